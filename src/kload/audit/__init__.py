@@ -1,0 +1,1 @@
+"""Explaining what happened or would happen: why, log, check and report."""

@@ -1,0 +1,1 @@
+"""From documents to a reply: context state, plan, rendering and the ledger."""

@@ -1,0 +1,1 @@
+"""Authored files: frontmatter, definitions, globs, resolving and reading."""

@@ -1,0 +1,1 @@
+"""Wiring kload into hosts: init, install, sync, uninstall and doctor."""

@@ -1,0 +1,1 @@
+"""Our own files: where they live, atomic writes, locks and the parse cache."""

@@ -1,0 +1,1 @@
+"""The memory vault: notes, journal, index and search."""

@@ -1,0 +1,1 @@
+"""Proof on the wire: the stand-in model, scenarios and the evidence table."""
