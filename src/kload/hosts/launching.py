@@ -1,0 +1,111 @@
+"""How to run a host headless against a stand-in model. Each host's `launch.py` fills in a `Launch`."""
+
+import importlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+DUMMY_KEY = "stand-in"
+
+Settings = Mapping[str, Mapping[str, Any]]
+"""Values to merge into JSON or TOML files, by path relative to the throwaway HOME."""
+
+
+@dataclass(frozen=True)
+class Call:
+    """A tool call in the host's own words. Arguments given as a string go to a free-form tool."""
+
+    name: str
+    arguments: Mapping[str, Any] | str = field(default_factory=dict)
+    namespace: str | None = None
+
+
+@dataclass(frozen=True)
+class Site:
+    """Where one run takes place."""
+
+    home: Path
+    project: Path
+    url: str
+    variant: str
+    has_ripgrep: bool
+    ask: Callable[[Sequence[str], Sequence[Mapping[str, Any]]], Mapping[str, Any]]
+    """Start the host with these arguments, send it JSON-RPC messages, and return its last answer."""
+
+
+@dataclass(frozen=True)
+class Start:
+    """What the user types."""
+
+    prompt: str
+    agent: str | None = None
+    skill: str | None = None
+    resume: bool = False
+
+    def typed(self, sigil: str = "/") -> str:
+        return f"{sigil}{self.skill} {self.prompt}" if self.skill else self.prompt
+
+
+@dataclass(frozen=True)
+class Tools:
+    """The host's call for each thing that a script can do. Paths are absolute."""
+
+    spawn: Callable[[str, str], Call]
+    skill: Callable[[str], Call]
+    read: Callable[[str], Call]
+    write: Callable[[str, str], Call]
+    shell: Callable[[str], Call]
+    search: Callable[[str], Call]
+    hand_back: Callable[[str], Call] | None = None
+    """How a subagent ends, where plain text does not end it."""
+
+
+def _no_settings(site: Site) -> Settings:
+    return {}
+
+
+@dataclass(frozen=True)
+class Launch:
+    title: str
+    package: str
+    version: str
+    """The npm package, and the version that the tests pin."""
+    protocol: str
+    environment: Callable[[Site], Mapping[str, str]]
+    arguments: Callable[[Site, Start], list[str]]
+    tools: Callable[[Site], Tools]
+    full_context: int
+    """A token count that makes the host compact when the model reports it."""
+    compaction_marks: tuple[str, ...]
+    """Phrases of the host's request for a summary."""
+    compacts_in_background: bool = False
+    pause: str | None = None
+    """For a host that compacts only between turns: words that end one, and that make it start another."""
+    side_answers: Mapping[str, str] = field(default_factory=dict)
+    """Replies to requests that belong to no conversation, by a phrase in the request."""
+    settings: Callable[[Site], Settings] = _no_settings
+    trust: Callable[[Site], Settings] = _no_settings
+    """The approvals that a user gives in the host's dialogs."""
+    variants: tuple[str, ...] = ("default",)
+    """Set-ups in which the host offers different tools. The first is the usual one."""
+    spawns_in_background: bool = False
+    instruction_file: str = "AGENTS.md"
+    """The project file that the host loads by itself."""
+
+
+def load(host: str) -> Launch:
+    launch: Launch = importlib.import_module(f"kload.hosts.{host}.launch").LAUNCH
+    return launch
+
+
+def skill_file(site: Site, name: str, folders: Sequence[str]) -> Path:
+    """Where a host with no skill tool would have the model read the skill."""
+    paths = [root / folder / name / "SKILL.md" for root in (site.project, site.home) for folder in folders]
+    return next((path for path in paths if path.exists()), paths[0])
+
+
+def add_file_patch(path: str, text: str) -> str:
+    """The `apply_patch` text that creates a file."""
+    lines = "".join(f"+{line}\n" for line in text.splitlines())
+    return f"*** Begin Patch\n*** Add File: {path}\n{lines}*** End Patch\n"

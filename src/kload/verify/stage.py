@@ -1,0 +1,95 @@
+"""One real host in a sandbox, talking to the stand-in model."""
+
+import re
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from kload.hosts import launching
+from kload.verify import process, protocols, server
+from kload.verify.player import Player
+from kload.verify.recording import Run
+from kload.verify.sandbox import Sandbox
+from kload.verify.script import MAIN, Step, marker
+
+DEFAULT_SECONDS = 120
+
+
+class StageError(Exception):
+    """The host could not be brought to the point of a run."""
+
+
+class Stage:
+    def __init__(
+        self,
+        host: str,
+        executable: Path,
+        box: Sandbox,
+        variant: str | None = None,
+        seconds: float = DEFAULT_SECONDS,
+    ) -> None:
+        self.host = host
+        self.executable = executable
+        self.box = box
+        self.launch = launching.load(host)
+        self.variant = variant or self.launch.variants[0]
+        self.seconds = seconds
+
+    def command(self, *arguments: str) -> process.Result:
+        """Run one of the host's own commands, such as a plugin install."""
+        return self.box.command([str(self.executable), *arguments], seconds=self.seconds)
+
+    def version(self) -> str:
+        result = self.command("--version")
+        if result.exit_code is None:
+            raise StageError(f"`{self.host} --version` gave no answer in {self.seconds:g} s and was stopped")
+        if result.exit_code or not (found := re.search(r"\d+\.\d+\.\d+", result.stdout)):
+            said = (result.stderr or result.stdout).strip()[-200:]
+            raise StageError(f"`{self.host} --version` named no version (exit {result.exit_code}): {said}")
+        return found[0]
+
+    def install(self, *options: str) -> None:
+        """Wire the sandbox by the real `kload install`."""
+        result = self.box.kload("install", self.host, *options)
+        if result.exit_code != 0:
+            raise StageError(f"`kload install {self.host}` failed: {(result.stdout + result.stderr).strip()}")
+
+    def run(
+        self,
+        *steps: Step,
+        prompt: str = "Go on.",
+        agent: str | None = None,
+        skill: str | None = None,
+        resume: bool = False,
+        cwd: str = ".",
+        threads: Mapping[str, Sequence[Step]] | None = None,
+        arguments: Sequence[str] = (),
+        trusted: bool = True,
+    ) -> Run:
+        """Type a prompt, and let the model play `steps`. `threads` scripts those that no `Spawn` starts."""
+        with server.serve(
+            protocols.load(self.launch.protocol), lambda request: player.answer(request)
+        ) as url:
+            site = self._site(url)
+            player = Player(self.launch, site, {MAIN: steps, **(threads or {})})
+            self.box.merge(self.launch.settings(site))
+            if trusted:
+                self.box.merge(self.launch.trust(site))
+            start = launching.Start(f"{prompt} {marker(MAIN)}", agent, skill, resume)
+            argv = [str(self.executable), *self.launch.arguments(site, start), *arguments]
+            env = {**self.launch.environment(site), **self.box.env, "PWD": str(self.box.path(cwd))}
+            result = process.run(argv, self.box.path(cwd), env, self.seconds)
+        return Run(player.requests, result.exit_code, result.stdout + result.stderr)
+
+    def _site(self, url: str) -> launching.Site:
+        box = self.box
+        return launching.Site(
+            home=box.home,
+            project=box.project,
+            url=url,
+            variant=self.variant,
+            has_ripgrep=shutil.which("rg", path=box.env["PATH"]) is not None,
+            ask=lambda arguments, messages: process.ask(
+                [str(self.executable), *arguments], box.project, box.env, self.seconds, messages
+            ),
+        )
