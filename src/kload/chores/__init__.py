@@ -1,0 +1,43 @@
+"""Side effects. They have a hook entry of their own, since a timeout would discard a delivery beside them."""
+
+from __future__ import annotations
+
+import sys
+
+from kload.model import BEFORE_COMPACT, END, START, STOP
+from kload.store import activity
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kload.model import Firing
+    from kload.settings import Settings
+
+# Each module has `run(firing, settings) -> str`, which returns a line for the user or nothing. One that needs
+# the project's trust also has `survey(settings)`, which asks for it.
+_REGISTRY = (
+    ("recovery", (BEFORE_COMPACT,)),
+    ("receipts", (STOP, END)),
+    ("bridge", (START,)),
+    ("analytics", (STOP, END)),
+    ("prune", (START,)),
+    ("checkpoint", (BEFORE_COMPACT, STOP, END)),
+)
+
+
+def run(firing: Firing, settings: Settings) -> str:
+    said = []
+    for name, kinds in _REGISTRY:
+        if any(event.kind in kinds for event in firing.events):
+            try:
+                __import__(f"kload.chores.{name}")
+                said.append(sys.modules[f"kload.chores.{name}"].run(firing, settings))
+            except Exception as error:  # one chore's failure must not cost the others
+                activity.note_error(f"chore {name}", error)
+    return "\n".join(filter(None, said))
+
+
+def survey(settings: Settings) -> None:
+    for name, _ in _REGISTRY:
+        __import__(f"kload.chores.{name}")
+        if ask := getattr(sys.modules[f"kload.chores.{name}"], "survey", None):
+            ask(settings)

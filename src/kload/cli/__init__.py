@@ -1,0 +1,90 @@
+"""The `kload` command. Each subcommand is one module with a `command`, imported only when it runs."""
+
+from __future__ import annotations
+
+import importlib
+import io
+import os
+import sys
+
+import click
+
+from kload import __version__
+from kload.store import activity, files
+from kload.store.text import near_match, one_line
+
+_SECTIONS = {
+    "Everyday commands": {
+        "init": "Look at this project and set it up.",
+        "why": "Explain what an agent, skill, path or prompt is given, and why.",
+        "log": "Show what each context got, and the evidence.",
+        "check": "Lint the project's agent files, for CI.",
+        "doctor": "Show whether each host is wired and trusted, and when it last fired.",
+        "off": "Mute something, or everything, for you in this project.",
+        "on": "Undo `kload off`.",
+    },
+    "Proof": {
+        "demo": "Deliver and prove a sample project; touches nothing of yours.",
+        "verify": "Run real hosts against a stand-in model and see what arrives.",
+        "report": "Write one self-contained HTML page about all of it.",
+    },
+    "Setup": {
+        "install": "Wire kload into hosts.",
+        "uninstall": "Take kload out of hosts.",
+        "sync": "Write agents and skill links for hosts that cannot read the originals.",
+        "trust": "Let this project reach outside itself and run chores.",
+    },
+    "Map and memory": {
+        "map": "Show or check the codebase map.",
+        "vault": "Keep and search the memory vault.",
+        "journal": "Record and look up why things are as they are.",
+        "mcp": "Serve the vault, journal and map over MCP.",
+    },
+}
+_NAMES = [name for section in _SECTIONS.values() for name in section]
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return _NAMES
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in _NAMES:
+            command: click.Command = importlib.import_module(f"kload.cli.{cmd_name}").command
+            command.name = cmd_name
+            return command
+        if not ctx.resilient_parsing and (match := near_match(cmd_name, _NAMES)):
+            ctx.fail(f"No such command {cmd_name!r}. Did you mean {match!r}?")
+        return None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, summaries in _SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(9), summary) for name, summary in summaries.items()])
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(__version__, prog_name="kload")
+def root() -> None:
+    """Get the right knowledge into an AI coding agent's context, whole, and prove that it arrived."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+    try:
+        root(prog_name="kload")
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"Error: {one_line(where + files.cause(error))}")
+    except Exception as error:
+        if os.environ.get("KLOAD_DEBUG"):
+            raise
+        activity.note_error("command " + " ".join(sys.argv[1:2]), error)
+        sys.exit(
+            f"Error: kload failed: {one_line(f'{type(error).__name__}: {error}')}\n"
+            "Run it again with KLOAD_DEBUG=1 for the details, and please report them."
+        )

@@ -1,0 +1,36 @@
+"""Claude Code as data, as measured on version 2.1.358."""
+
+from __future__ import annotations
+
+from kload.model import APPEND, DENY, REWRITE, Channel, NativeRule, Profile
+
+COMMANDS = 12  # per event; one more than the parts, so that a crash of one costs nothing
+_ESCAPES = (("<system-reminder>", "&lt;system-reminder>"), ("</system-reminder>", "&lt;/system-reminder>"))
+
+CONTEXT = Channel("context", APPEND, 10_000, parts=COMMANDS - 1, escapes=_ESCAPES)
+TOOL_CONTEXT = Channel("tool context", APPEND, 10_000, parts=COMMANDS - 1, relayed=True, escapes=_ESCAPES)
+TASK = Channel("task", REWRITE, 1_000_000)
+DENIAL = Channel("denial", DENY, 50_000)
+
+_FILE_TOOLS = ("read", "edit", "create", "mention")
+_HIDES_AGENTS_MD = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
+_LEAN_AGENTS = ("Explore", "Plan")
+
+PROFILE = Profile(
+    "claude",
+    "Claude Code",
+    channels=(CONTEXT, TOOL_CONTEXT, TASK, DENIAL),
+    loads=(
+        NativeRule("claude-rules", scoped=False, user=True, not_for=_LEAN_AGENTS),
+        NativeRule("claude-rules", scoped=True, tools=_FILE_TOOLS, user=True),
+        NativeRule("claude-md", scoped=False, user=True, not_for=_LEAN_AGENTS),
+        NativeRule("claude-md", scoped=True, tools=_FILE_TOOLS),
+        NativeRule("agents-md", scoped=False, unless=_HIDES_AGENTS_MD, not_for=_LEAN_AGENTS),
+        NativeRule("agents-md", scoped=True, tools=("read",), unless=_HIDES_AGENTS_MD),
+    ),
+    context_bytes=1_048_576,
+    opt_in=True,
+    colour=True,
+    forks_skills=True,
+    ends_batches=True,
+)

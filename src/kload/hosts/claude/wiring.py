@@ -1,0 +1,104 @@
+"""Claude Code's hook entries.
+
+The user's and the project's commands are identical, so that the host runs each once when both are installed.
+A plugin's always run besides those, so they have slots of their own.
+"""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from kload.hosts import commands
+from kload.hosts.claude.profile import COMMANDS
+from kload.hosts.wiring import Edit, Folders, JsonEntries, Member, Scope, TrustState, Wiring
+from kload.settings import Settings, folders
+from kload.store import files, jsonc
+from kload.store.places import SHELL_STATE_DIR
+
+_FILES = {"user": "{claude}/settings.json", "project": ".claude/settings.json", "plugin": "hooks/hooks.json"}
+_TIMEOUT_SECONDS = 20  # well past the hook's own deadlines, since a timeout discards what was printed
+_CHORE_TIMEOUT_SECONDS = 60
+_SESSIONS = f'"{SHELL_STATE_DIR}/sessions/claude"'
+_BEFORE = "Agent|Task|Workflow|Skill|Read|Write|Edit|MultiEdit|NotebookEdit|Bash|Grep|Glob"
+_AFTER = "Bash|Grep|Glob"
+_CHORE_EVENTS = ("SessionStart", "PreCompact", "SubagentStop", "Stop", "SessionEnd")
+
+
+def _unless_calm(marker: str) -> str:
+    """A spare command stays in the shell where an earlier event has found that one part will do."""
+    return f'[ -e {_SESSIONS}/"$CLAUDE_CODE_SESSION_ID"/{marker} ] || '
+
+
+_ONLY_IF_DUE = f'set -- {_SESSIONS}/${{CLAUDE_CODE_SESSION_ID:-*}}/*.due; [ ! -e "$1" ] || '
+
+
+def _group(command_lines: list[str], matcher: str = "", timeout: int = _TIMEOUT_SECONDS) -> dict[str, Any]:
+    entries = [{"type": "command", "command": line, "timeout": timeout} for line in command_lines]
+    return {"matcher": matcher, "hooks": entries} if matcher else {"hooks": entries}
+
+
+def _hooks(scope: Scope) -> list[Edit]:
+    prefix = "plugin" if scope == "plugin" else ""
+    first, *spares = (commands.posix(f"claude --slot {prefix}{slot}") for slot in range(COMMANDS))
+    hint = json.dumps({"systemMessage": commands.NOT_INSTALLED})
+    events = {
+        "SessionStart": [_group([commands.posix(f"claude --slot {prefix}0", absent=hint), *spares])],
+        "UserPromptSubmit": [_group([first, *(_unless_calm("prompt.calm") + spare for spare in spares)])],
+        "UserPromptExpansion": [_group([first, *spares])],
+        "SubagentStart": [_group([first, *(_unless_calm("spawn.calm") + spare for spare in spares)])],
+        "PreToolUse": [_group([first], _BEFORE)],
+        "PostToolUse": [_group([first], _AFTER)],
+        "PostToolBatch": [_group([_ONLY_IF_DUE + line for line in (first, *spares)])],
+    }
+    for event in _CHORE_EVENTS:
+        chores = _group([commands.posix("claude --chores")], timeout=_CHORE_TIMEOUT_SECONDS)
+        events.setdefault(event, []).append(chores)
+    return [JsonEntries(_FILES[scope], {("hooks", event): groups for event, groups in events.items()})]
+
+
+def _user_state_file() -> str:
+    """`.claude.json` lies beside the default folder, but inside a folder that the user has moved."""
+    moved = folders.expand("{claude}", "/") != folders.expand("~/.claude", "/")
+    return "{claude}/.claude.json" if moved else "~/.claude.json"
+
+
+def _mcp(scope: Scope) -> list[Edit]:
+    path = _user_state_file() if scope == "user" else ".mcp.json"
+    return [Member(path, ("mcpServers", "kload"), {"type": "stdio", "command": "kload", "args": ["mcp"]})]
+
+
+def _probe(cwd: str) -> tuple[str, str]:
+    payload = {"hook_event_name": "SessionStart", "source": "startup", "session_id": "doctor", "cwd": cwd}
+    return commands.posix("claude --slot 0"), json.dumps(payload)
+
+
+def _read(template: str, settings: Settings) -> dict[str, Any]:
+    try:
+        data = jsonc.loads(files.read_text(folders.expand(template, settings.root)))
+    except (OSError, ValueError):
+        return {}
+    return data if isinstance(data, dict) else {}
+
+
+def _trust(settings: Settings, scope: Scope) -> TrustState:
+    for template in (".claude/settings.local.json", _FILES["project"], _FILES["user"]):
+        disabled = _read(template, settings).get("disableAllHooks")
+        if disabled:
+            path = folders.expand(template, settings.root)
+            return TrustState(False, f"remove disableAllHooks from {settings.shown(path)}")
+        if disabled is not None:
+            break
+    return TrustState(True)
+
+
+WIRING = Wiring(
+    program="claude",
+    signs=Folders(user="{claude}", project=".claude"),
+    hooks=_hooks,
+    mcp=_mcp,
+    probe=_probe,
+    trust=_trust,
+    instruction_files=("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"),
+    reads_first_only=True,
+)

@@ -1,0 +1,83 @@
+"""How a host is wired, as data for `setup` to act on.
+
+Paths are templates for `settings.folders.expand`; a relative one lies in the project.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from kload.library.definitions import Definition
+from kload.settings import Settings
+
+Scope = Literal["user", "project", "plugin"]
+
+
+@dataclass(frozen=True)
+class JsonEntries:
+    """Items to append to arrays of a JSON file that others write too. Ours are known by `kload-hook`."""
+
+    path: str
+    arrays: dict[tuple[str, ...], list[dict[str, Any]]]
+    base: dict[str, Any] = field(default_factory=dict)  # what a new file starts with
+
+
+@dataclass(frozen=True)
+class Member:
+    """One member to set in a JSON or TOML file that others write too, such as an MCP server."""
+
+    path: str
+    keys: tuple[str, ...]
+    value: Any
+
+
+@dataclass(frozen=True)
+class OwnFile:
+    """A file that is wholly ours."""
+
+    path: str
+    text: str
+
+
+Edit = JsonEntries | Member | OwnFile
+
+
+@dataclass(frozen=True)
+class Translation:
+    """An agent in a host's own format, without knowledge. `text` is empty where it cannot be translated."""
+
+    filename: str
+    text: str
+    notes: Sequence[str] = ()  # what has no equivalent
+
+
+@dataclass(frozen=True)
+class Folders:
+    user: str = ""
+    project: str = ""
+
+
+@dataclass(frozen=True)
+class TrustState:
+    trusted: bool | None  # None where the host's files do not tell
+    cure: str = ""
+
+
+@dataclass(frozen=True)
+class Wiring:
+    program: str
+    signs: Folders  # whose existence shows that the user, or the project, uses this host
+    hooks: Callable[[Scope], Sequence[Edit]]
+    mcp: Callable[[Scope], Sequence[Edit]]
+    probe: Callable[
+        [str], tuple[str, str]
+    ]  # for a folder: an installed command, and a harmless payload for it
+    trust: Callable[[Settings, Scope], TrustState]
+    trust_step: str = ""  # what the user must still do after an install
+    agent_dirs: Folders = Folders()  # set for each scope whose Claude agents the host cannot read
+    translate_agent: Callable[[Definition, Settings], Translation] | None = None
+    skill_dirs: Folders = Folders()  # set for each scope whose Claude skills the host cannot read
+    instruction_files: Sequence[str] = ()  # what it reads at the project's root
+    reads_first_only: bool = False  # so that an earlier one of those hides the later ones

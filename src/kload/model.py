@@ -1,0 +1,401 @@
+"""The nouns of the pipeline. Plain slotted classes, because the hook cannot afford `dataclasses`."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# Event kinds
+START = "start"
+PROMPT = "prompt"
+SPAWN = "spawn"
+SKILL = "skill"
+BEFORE_TOOL = "before tool"
+AFTER_TOOL = "after tool"
+BATCH_END = "batch end"
+BEFORE_COMPACT = "before compaction"
+STOP = "stop"
+END = "end"
+
+# Why a context starts
+NEW = "new"
+RESUMED = "resumed"
+FORKED = "forked"
+CLEARED = "cleared"
+COMPACTED = "compacted"
+
+# How a tool touches a path
+READ = "read"
+WRITE = "write"
+SEARCH = "search"
+
+# Channel kinds
+APPEND = "append"
+REWRITE = "rewrite"
+DENY = "deny"
+STANDING = "standing"
+
+# Sources, in the order in which they spend the budget
+DECLARED = "declared"
+RULES = "rules"
+MAP = "map"
+MEMORY = "memory"
+SOURCES = (DECLARED, RULES, MAP, MEMORY)
+
+# Statuses
+OK = "ok"
+SENT = "sent"
+RECEIVED = "received"
+CUT = "cut"
+ALREADY = "already"
+NATIVE = "native"
+HELD = "held"
+MISSING = "missing"
+BROKEN_SYMLINK = "broken symlink"
+EMPTY = "empty"
+UNREADABLE = "unreadable"
+REFUSED = "refused"
+FAILURES = (CUT, HELD, MISSING, BROKEN_SYMLINK, EMPTY, UNREADABLE, REFUSED)
+
+
+class Problem:
+    """A fault in one of the user's files, which costs that file or key alone."""
+
+    __slots__ = ("file", "line", "code", "message")
+
+    def __init__(self, file: str, line: int, code: str, message: str) -> None:
+        self.file = file
+        self.line = line
+        self.code = code
+        self.message = message
+
+
+class Touch:
+    """An absolute path that a tool call reads, writes or searches.
+
+    `tool` is the kind of tool: read, edit, create, patch, search, shell, or mention for a file attached to a
+    prompt. Hosts load their own rules for some kinds only.
+    """
+
+    __slots__ = ("path", "how", "tool")
+
+    def __init__(self, path: str, how: str, tool: str) -> None:
+        self.path = path
+        self.how = how
+        self.tool = tool
+
+
+class Event:
+    """A moment in a context, in no host's words."""
+
+    __slots__ = ("kind", "cause", "name", "text", "touches", "cwd")
+
+    def __init__(
+        self,
+        kind: str,
+        *,
+        cause: str = "",
+        name: str = "",
+        text: str = "",
+        touches: tuple[Touch, ...] = (),
+        cwd: str = "",
+    ) -> None:
+        self.kind = kind
+        self.cause = cause  # START: NEW, RESUMED, ...; BEFORE_COMPACT: the host's trigger
+        self.name = name  # SPAWN: the agent; SKILL: the skill, or the absolute path of its SKILL.md
+        self.text = text  # PROMPT: the user's own words; SPAWN: the task; AFTER_TOOL: a search's output
+        self.touches = touches
+        self.cwd = cwd  # what relative paths in a search's output start from
+
+
+class Channel:
+    """One way into a context, with its measured capacity."""
+
+    __slots__ = ("name", "kind", "capacity", "unit", "parts", "relayed", "escapes", "lost_on", "lifetime")
+
+    def __init__(
+        self,
+        name: str,
+        kind: str,
+        capacity: int,
+        unit: str = "utf16",
+        *,
+        parts: int = 1,
+        relayed: bool = False,
+        escapes: tuple[tuple[str, str], ...] = (),
+        lost_on: tuple[str, ...] = (),
+        lifetime: int = 0,
+    ) -> None:
+        self.name = name
+        self.kind = kind
+        self.capacity = capacity  # of one part, after escaping
+        self.unit = unit  # "utf16", "bytes" or "chars"
+        self.parts = parts  # each is printed by a hook command of its own
+        self.relayed = relayed  # several parts are left to the commands of the batch's end
+        self.escapes = escapes  # replacements that the host makes in our text
+        self.lost_on = lost_on  # causes of a start, besides compaction, that drop what came this way
+        self.lifetime = lifetime  # tool calls after which the host collapses the text; 0 for never
+
+    def escaped(self, text: str) -> str:
+        for plain, replacement in self.escapes:
+            text = text.replace(plain, replacement)
+        return text
+
+    def measure(self, text: str) -> int:
+        text = self.escaped(text)
+        if self.unit == "chars" or text.isascii():
+            return len(text)
+        if self.unit == "bytes":
+            return len(text.encode("utf-8", "replace"))
+        return len(text.encode("utf-16-le", "replace")) // 2
+
+
+class NativeRule:
+    """A kind of rule file that a host loads by itself, and when.
+
+    `files` is one of: claude-rules, claude-md, agents-md, cursor-rules, copilot-instructions, copilot-md.
+    """
+
+    __slots__ = ("files", "scoped", "tools", "user", "unless", "not_for")
+
+    def __init__(
+        self,
+        files: str,
+        *,
+        scoped: bool,
+        tools: tuple[str, ...] = (),
+        user: bool = False,
+        unless: tuple[str, ...] = (),
+        not_for: tuple[str, ...] = (),
+    ) -> None:
+        self.files = files
+        self.scoped = scoped  # about files with globs or in subfolders, rather than always-on ones
+        self.tools = tools  # the `Touch.tool` kinds after which it loads; empty for "when the context starts"
+        self.user = user  # the user's own files of this kind load too
+        self.unless = unless  # files, at the project's root or beside the rule, that switch this off
+        self.not_for = not_for  # agents that go without; "*" for every subagent
+
+
+class Profile:
+    """A host as plain data. Folder templates take `{claude}`, `{codex}`, `{opencode}` and `~`."""
+
+    __slots__ = (
+        "name",
+        "title",
+        "channels",
+        "configs",
+        "skill_dirs",
+        "loads",
+        "context_bytes",
+        "opt_in",
+        "framed",
+        "colour",
+        "forks_skills",
+        "ends_batches",
+    )
+
+    def __init__(
+        self,
+        name: str,
+        title: str,
+        *,
+        channels: tuple[Channel, ...],
+        configs: tuple[str, ...] = (),
+        skill_dirs: tuple[str, ...] = (),
+        loads: tuple[NativeRule, ...] = (),
+        context_bytes: int = 196_608,
+        opt_in: bool = False,
+        framed: bool = False,
+        colour: bool = False,
+        forks_skills: bool = False,
+        ends_batches: bool = False,
+    ) -> None:
+        self.name = name
+        self.title = title
+        self.channels = channels
+        self.configs = configs  # its own kload.json files; a relative one is the project's
+        self.skill_dirs = skill_dirs  # its own skill folders, searched last; a relative one is the project's
+        self.loads = loads
+        self.context_bytes = context_bytes  # the default of `maxContextBytes`
+        self.opt_in = opt_in  # declared knowledge is only displayed until `inject` is on
+        self.framed = framed  # files go between KLOAD BEGIN and KLOAD END markers
+        self.colour = colour  # it shows ANSI colour in a report
+        self.forks_skills = forks_skills  # it runs a `context: fork` skill in a subagent
+        self.ends_batches = ends_batches  # it tells us when the tool calls of one reply are over
+
+
+class Firing:
+    """One decoded payload: what happened, in which context, and the channels that the reply may use.
+
+    With a SPAWN event the firing speaks for the child to come: its channels reach the child.
+    """
+
+    __slots__ = (
+        "events",
+        "session",
+        "agent_id",
+        "agent",
+        "cwd",
+        "channels",
+        "later",
+        "transcript",
+        "family",
+        "payload",
+    )
+
+    def __init__(
+        self,
+        events: tuple[Event, ...],
+        *,
+        session: str,
+        cwd: str,
+        agent_id: str = "",
+        agent: str = "",
+        channels: tuple[Channel, ...] = (),
+        later: Channel | None = None,
+        transcript: str = "",
+        family: str = "",
+        payload: dict[str, Any] | None = None,
+    ) -> None:
+        self.events = events
+        self.session = session
+        self.agent_id = agent_id  # empty for the main thread
+        self.agent = agent  # the agent that this context runs as, where the payload names it
+        self.cwd = cwd  # the session's folder, from which the project is found
+        self.channels = channels  # at most one of each kind; with none, wants wait for a later event
+        self.later = later  # comes before the next request, so a rewrite or denial is only its last resort
+        self.transcript = transcript  # of this very context
+        self.family = family or session  # what a spawn and its child's first firing have in common
+        self.payload = payload or {}
+
+    def event(self, kind: str) -> Event | None:
+        return next((event for event in self.events if event.kind == kind), None)
+
+    def channel(self, kind: str) -> Channel | None:
+        return next((channel for channel in self.channels if channel.kind == kind), None)
+
+
+class Want:
+    """Something that a context should hold, and why.
+
+    With `text` it is generated, and `name` is its key. With `path` it is that file. With neither, `name` is a
+    value of `knowledge_files`, looked up each time that it is needed.
+    """
+
+    __slots__ = (
+        "source",
+        "name",
+        "reason",
+        "path",
+        "text",
+        "origin",
+        "line",
+        "by_project",
+        "priority",
+        "owner",
+        "shape",
+        "note",
+        "native",
+        "guards",
+        "standing",
+        "restore",
+        "fleeting",
+        "covers",
+        "announce",
+        "moment",
+    )
+
+    def __init__(
+        self,
+        source: str,
+        name: str,
+        reason: str,
+        path: str = "",
+        text: str = "",
+        origin: str = "",
+        line: int = 0,
+        by_project: bool = True,
+        priority: tuple[int, ...] = (),
+        owner: str = "",
+        shape: tuple[str, ...] = (),
+        note: str = "",
+        native: bool = False,
+        guards: bool = False,
+        standing: bool = False,
+        restore: bool = True,
+        fleeting: bool = False,
+        covers: tuple[str, ...] = (),
+        announce: bool = False,
+        moment: str = "",
+    ) -> None:
+        self.source = source
+        self.name = name
+        self.reason = reason  # goes into the ledger, so it never quotes a prompt
+        self.path = path
+        self.text = text
+        self.origin = origin  # the file and line that asked
+        self.line = line
+        self.by_project = by_project  # asked for by the project's files, not the user's own
+        self.priority = tuple(priority)  # within its source; lower goes first
+        self.owner = owner  # "agent NAME" or "skill NAME", for declared knowledge
+        self.shape = tuple(shape)  # steps of `library.shaping` that turn the file into the text to send
+        self.note = note  # one line for the model under the heading, such as where the rule applies
+        self.native = native  # the host loads it by itself, so it counts as there and is never sent
+        self.guards = guards  # due before the write that this event announces
+        self.standing = standing  # the user asked for the system prompt
+        self.restore = restore  # comes back after compaction
+        self.fleeting = fleeting  # about this moment only: never deduplicated, restored or charged
+        self.covers = tuple(covers)  # keys that join `Scene.has` once this is sent
+        self.announce = announce  # the user is shown its arrival; failures and declared files always are
+        self.moment = moment  # the kind of event that raised it; the pipeline fills it in
+
+    @property
+    def key(self) -> str:
+        return f"{self.source}|{self.owner}|{self.path or self.name}"
+
+    def fields(self) -> list[Any]:
+        """The constructor's arguments, for storing."""
+        return [getattr(self, name) for name in self.__slots__]
+
+
+class Document:
+    """What one read of a want gave: the text and its hash, or why there is none."""
+
+    __slots__ = ("want", "status", "detail", "path", "real", "text", "sha256", "size", "stamp", "shortened")
+
+    def __init__(self, want: Want, status: str, detail: str = "", path: str = "", real: str = "") -> None:
+        self.want = want
+        self.status = status
+        self.detail = detail
+        self.path = path
+        self.real = real or path
+        self.text = ""
+        self.sha256 = ""
+        self.size = 0  # of the text, in UTF-8 bytes
+        self.stamp = ""  # of the file as it was read
+        self.shortened = ""  # how the text differs from the file, such as "summary"
+
+    @property
+    def identity(self) -> str:
+        """What makes two wants the same thing in a context."""
+        return self.real or f"{self.want.source}:{self.want.name}"
+
+    @property
+    def lines(self) -> int:
+        return self.text.count("\n") + (bool(self.text) and not self.text.endswith("\n"))
+
+
+class Reply:
+    """What one hook command has to say; the host's `encode` gives it the host's form."""
+
+    __slots__ = ("append", "rewrite", "deny", "standing", "report", "loaded", "total")
+
+    def __init__(self) -> None:
+        self.append = ""
+        self.rewrite = ""  # goes in front of the child's task, separator included
+        self.deny = ""
+        self.standing = ""  # all of the context's standing text, repeated in every reply
+        self.report = ""  # for the user only
+        self.loaded = 0  # of `total` declared files
+        self.total = 0

@@ -1,0 +1,166 @@
+"""Layered configuration, roots and trust, for one folder under one host."""
+
+from __future__ import annotations
+
+import os
+
+from kload.model import Problem, Profile
+from kload.settings import folders, keys, layers, mutes
+from kload.settings.trust import CURE, Trust, never_sent
+from kload.store.places import is_inside, tilde
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_ROOT_KEYS = {"knowledge": "knowledgeDirs", "agents": "agentDirs", "skills": "skillDirs"}
+_USER_SKILL_DIRS = ("{opencode}/skills", "{skills}")
+
+
+class Settings:
+    """Read afresh for each event. Whatever is wrong in the user's files is collected in `problems`."""
+
+    __slots__ = ("profile", "chain", "cwd", "root", "trust", "problems", "muted", "layers", "memo")
+
+    def __init__(self, cwd: str, profile: Profile, *, surveying: bool = False) -> None:
+        self.profile = profile
+        self.chain = folders.project_chain(cwd)
+        self.cwd = self.chain[0]
+        self.root = self.chain[-1]
+        self.trust = Trust(self.root, surveying=surveying)
+        self.problems: list[Problem] = []
+        self.muted = [] if surveying else mutes.read(self.root)
+        self.memo: dict[str, Any] = {}  # for any layer: what need not be worked out twice in one event
+        self.layers: list[layers.Layer] = []
+        self._add_files(("{claude}/kload.json", ".claude/kload.json"))
+        self.layers.append(layers.from_environment(self.problems))
+        self._add_files(profile.configs)
+
+    def _add_files(self, templates: tuple[str, ...]) -> None:
+        for template in templates:
+            for folder in reversed(self.chain) if _is_relative(template) else ("",):
+                path = folders.expand(template, folder or self.root)
+                if not os.path.lexists(path):
+                    continue
+                if folder and any(os.path.realpath(x.file) == os.path.realpath(path) for x in self.layers):
+                    continue
+                if folder and (refusal := self.refusal(path)):
+                    self.problems.append(Problem(path, 1, "refused", refusal))
+                    continue
+                layer = layers.from_file(path, folder, self.problems)
+                if folder:
+                    self._confine(layer)
+                self.layers.append(layer)
+
+    def _confine(self, layer: layers.Layer) -> None:
+        for key in keys.USER_ONLY:
+            if layer.values.get(key):
+                del layer.values[key]
+                self.problems.append(layer.problem(key, "refused", f"only your own kload.json can set {key}"))
+        for key in keys.LIMITS:
+            value = layer.values.get(key, 0)
+            if value > self.limit(key) and not self.trust.allows(f"raise {key} to {value}"):
+                del layer.values[key]
+                self.problems.append(layer.problem(key, "refused", f"the project raises {key}; {CURE}"))
+
+    def layer_of(self, key: str) -> layers.Layer | None:
+        """The layer whose value counts; None where the default does."""
+        return next((layer for layer in reversed(self.layers) if key in layer.values), None)
+
+    def __getitem__(self, key: str) -> Any:
+        layer = self.layer_of(key)
+        return layer.values[key] if layer else keys.KEYS[key][1]
+
+    def limit(self, key: str) -> int:
+        return int(self[key] or keys.KEYS[key][1] or self.profile.context_bytes)
+
+    @property
+    def off(self) -> bool:
+        return mutes.EVERYTHING in self.muted or bool(keys.switch(os.environ.get("KLOAD_OFF")))
+
+    @property
+    def injects(self) -> bool:
+        return bool(self["inject"]) or not self.profile.opt_in
+
+    @property
+    def vault_dir(self) -> str:
+        """The nearest vault, or where a new one would go. Ask `refusal` before reading from it."""
+        named = os.environ.get("KNOWLEDGE_VAULT") or ".knowledge"
+        places = [folders.expand(named, folder) for folder in self.chain]
+        return next((place for place in places if os.path.isdir(place)), places[-1])
+
+    def roots(self, kind: str) -> list[str]:
+        """The existing folders of "knowledge", "agents" or "skills" that we may read, in search order."""
+        return [root for root, refusal in self.candidate_roots(kind) if not refusal]
+
+    def candidate_roots(self, kind: str) -> list[tuple[str, str]]:
+        """Every existing root, with the reason why it is refused, if it is."""
+        if f"roots {kind}" not in self.memo:
+            found: dict[str, tuple[str, str]] = {}
+            for root, by_project in self._named_roots(kind):
+                if os.path.isdir(root):
+                    real, refusal = os.path.realpath(root), self.refusal(root, by_project=by_project)
+                    if real not in found or (found[real][1] and not refusal):
+                        found[real] = (root, refusal)
+            self.memo[f"roots {kind}"] = list(found.values())
+        roots: list[tuple[str, str]] = self.memo[f"roots {kind}"]
+        return roots
+
+    def _named_roots(self, kind: str) -> list[tuple[str, bool]]:
+        layer = self.layer_of(_ROOT_KEYS[kind])
+        discover = self["autoDiscover"]
+        reach = self.chain[: self["discoverDepth"] or 12] if discover else [self.cwd]
+        named: list[tuple[str, bool]] = []
+        for template in self[_ROOT_KEYS[kind]]:
+            if layer and layer.folder:
+                # In a project's file, {cwd} is the folder that it configures, wherever the session started.
+                named.append((folders.expand(template, layer.folder), True))
+            else:
+                named += _expanded(template, reach)
+        if discover:
+            extra = self.profile.skill_dirs if kind == "skills" else ()
+            for template in (f".claude/{kind}", "{claude}/" + kind, *extra):
+                named += _expanded(template, reach)
+        return list(dict.fromkeys(named))
+
+    def _user_roots(self) -> list[str]:
+        templates = ["{claude}/knowledge", "{claude}/skills", *_USER_SKILL_DIRS, *self.profile.skill_dirs]
+        for layer in self.layers:
+            if not layer.folder:
+                templates += layer.values.get("knowledgeDirs", []) + layer.values.get("skillDirs", [])
+        templates.append(os.environ.get("KNOWLEDGE_VAULT", ""))
+        roots = [folders.expand(t, self.root) for t in templates if t and not _is_relative(t)]
+        return roots + [os.path.realpath(root) for root in roots]
+
+    def in_project(self, path: str) -> bool:
+        """Whether the file is the project's, and so a stranger's, rather than the user's own."""
+        return is_inside(path, self.root) and not is_inside(path, folders.expand("{claude}", self.root))
+
+    def refusal(self, path: str, *, by_project: bool = True) -> str:
+        """Why we may not read `path`, or nothing. `by_project` is false where the user's own files name it."""
+        path = os.path.normpath(path)
+        real = os.path.realpath(path)
+        if reason := never_sent(path) or never_sent(real):
+            return reason
+        inside = self.in_project(path)
+        if is_inside(real, self.root) or not (by_project or inside):
+            return ""
+        # A link that lies in the user's own roots is the user's, wherever it leads.
+        own = (real,) if inside else (real, path)
+        if any(is_inside(p, root) for root in self._user_roots() for p in own) or self.trust.allows(real):
+            return ""
+        return f"{tilde(real)} is outside this project; {CURE}"
+
+    def shown(self, path: str) -> str:
+        """A path as people read it: from the project's root, or from `~`."""
+        if path != self.root and is_inside(path, self.root):
+            return path[len(self.root.rstrip(os.sep)) + 1 :].replace(os.sep, "/")
+        return tilde(path)
+
+
+def _is_relative(template: str) -> bool:
+    return template.startswith("{cwd}") or not (template.startswith(("{", "~")) or os.path.isabs(template))
+
+
+def _expanded(template: str, reach: list[str]) -> list[tuple[str, bool]]:
+    return [(folders.expand(template, f), False) for f in (reach if _is_relative(template) else reach[:1])]

@@ -1,0 +1,71 @@
+"""The parse cache: what a slow parser made of each file, valid for as long as the file's stamp is."""
+
+from __future__ import annotations
+
+import marshal
+import os
+import sys
+import time
+import zlib
+
+from kload.store import files
+from kload.store.places import safe_name, state_path
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+    from typing import Any, TypeVar
+
+    T = TypeVar("T")
+
+# Any install rewrites the package's files, so this changes with every upgrade, released or not.
+_PACKAGE = os.stat(os.path.join(os.path.dirname(os.path.dirname(__file__)), "__init__.py"))
+_BUILD = f"kload cache 1 {sys.hexversion} {_PACKAGE.st_ctime_ns} {_PACKAGE.st_mtime_ns}\n".encode()
+_SAVE_EVERY_SECONDS = 1.0
+
+
+def load(name: str) -> Any:
+    """The value saved under `name`; None if there is none, it is damaged, or another build wrote it."""
+    try:
+        data = files.read_stamped(state_path("cache", safe_name(name)), 1 << 28)[0]
+        body = memoryview(data)[len(_BUILD) + 4 :]
+        if data.startswith(_BUILD + zlib.crc32(body).to_bytes(4)):
+            stored_name, value = marshal.loads(body)
+            return value if stored_name == name else None
+    except (OSError, ValueError, EOFError, TypeError):
+        pass
+    return None
+
+
+def save(name: str, value: Any) -> None:
+    """Takes what `marshal` does. A cache that cannot be written only costs time."""
+    try:
+        body = marshal.dumps((name, value))
+        files.write_atomic(state_path("cache", safe_name(name)), _BUILD + zlib.crc32(body).to_bytes(4) + body)
+    except (OSError, ValueError):
+        pass
+
+
+def parsed(name: str, paths: Iterable[str], parse: Callable[[str], T]) -> dict[str, T]:
+    """`parse(path)` for each path, run only where the file changed since the last call with this `name`.
+
+    The result must depend on that file's content and path alone.
+    """
+    known: dict[str, tuple[str, T]] = load(name) or {}
+    current: dict[str, tuple[str, T]] = {}
+    changed = False
+    saved_at = time.monotonic()
+    for path in paths:
+        stamp = files.stamp(path)
+        entry = known.get(path)
+        if entry is None or not stamp or entry[0] != stamp:
+            entry = (stamp, parse(path))
+            changed = True
+            # A run that meets its deadline leaves its progress to the next one.
+            if time.monotonic() - saved_at > _SAVE_EVERY_SECONDS:
+                save(name, known | current)
+                saved_at = time.monotonic()
+        current[path] = entry
+    if changed or len(current) != len(known):
+        save(name, current)
+    return {path: entry[1] for path, entry in current.items()}

@@ -1,0 +1,15 @@
+"""SHA-256 without `hashlib`, whose OpenSSL import costs more than hashing a whole delivery."""
+
+from __future__ import annotations
+
+import sys
+
+try:
+    _sha256 = __import__("_sha2" if sys.version_info >= (3, 12) else "_sha256").sha256
+except ImportError:
+    from hashlib import sha256 as _sha256
+
+
+def sha256(content: str | bytes) -> str:
+    data = content.encode("utf-8", "replace") if isinstance(content, str) else content
+    return str(_sha256(data).hexdigest())

@@ -1,0 +1,44 @@
+"""Where kload keeps its state. `SHELL_STATE_DIR` says the same for hook commands, so keep the two alike."""
+
+from __future__ import annotations
+
+import os
+import zlib
+
+SHELL_STATE_DIR = "${KLOAD_HOME:-${XDG_STATE_HOME:-${LOCALAPPDATA:-$HOME/.local/state}}/kload}"
+_NAME_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-")
+
+
+def home() -> str:
+    return os.path.abspath(os.path.expanduser("~"))
+
+
+def state_path(*parts: str) -> str:
+    env = os.environ
+    base = env.get("XDG_STATE_HOME") or env.get("LOCALAPPDATA") or os.path.join(home(), ".local", "state")
+    return os.path.join(env.get("KLOAD_HOME") or os.path.join(base, "kload"), *parts)
+
+
+def safe_name(text: str) -> str:
+    """A file name for any text: itself where that is safe, else a readable tail and a checksum."""
+    if 0 < len(text) <= 80 and _NAME_CHARACTERS.issuperset(text):
+        return text
+    data = text.encode("utf-8", "replace")
+    tail = "".join(c if c in _NAME_CHARACTERS else "_" for c in text[-40:])
+    return f"{tail}-{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
+
+
+def project_path(root: str, *parts: str) -> str:
+    """Inside the state that belongs to the project at `root`."""
+    return state_path("projects", safe_name(root), *parts)
+
+
+def is_inside(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or below it, by their spelling alone."""
+    path, folder = os.path.normcase(path), os.path.normcase(folder)
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def tilde(path: str) -> str:
+    folder = home()
+    return "~" + path[len(folder) :] if len(folder) > 1 and is_inside(path, folder) else path
