@@ -1,0 +1,69 @@
+"""`kload vault`. Each subcommand is one module with a `command`, imported only when it runs."""
+
+from __future__ import annotations
+
+import importlib
+import os
+
+import click
+
+from kload.cli.output import WARN, settings_here
+from kload.store.text import near_match, one_line
+from kload.vault.location import Vault, open_vault
+
+_SUMMARIES = {
+    "init": "Create a vault here, and install its skills.",
+    "scan": "List the notes, and those whose cited files changed or are gone.",
+    "search": "Search the notes and the journal.",
+    "associate": "Show the notes that a prompt would bring up.",
+    "index": "Keep summaries and keywords for notes.",
+    "miss": "Record or list searches that failed to find a note.",
+    "vectorize": "Embed the notes and the journal for `search --deep`.",
+    "boot": "Print the session state, and what else a fresh context needs.",
+    "checkpoint": "Commit the vault, and nothing else.",
+    "vitals": "Report how the vault and the session are doing.",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_SUMMARIES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in _SUMMARIES:
+            found: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+            found.name = cmd_name
+            return found
+        if not ctx.resilient_parsing and (match := near_match(cmd_name, _SUMMARIES)):
+            ctx.fail(f"No such command {cmd_name!r}. Did you mean {match!r}?")
+        return None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(_SUMMARIES.items()))
+
+
+@click.group(cls=_Commands)
+@click.option("--vault", "folder", metavar="PATH", help="The vault, in place of KNOWLEDGE_VAULT.")
+def command(folder: str | None) -> None:
+    """Keep and search the memory vault: markdown notes in .knowledge/."""
+    if folder:
+        os.environ["KNOWLEDGE_VAULT"] = os.path.abspath(os.path.expanduser(folder))
+
+
+def vault_here() -> Vault:
+    """The vault for a command. Whatever is found wrong in its files is printed when the command ends."""
+    settings = settings_here()
+
+    def warn() -> None:
+        for problem in settings.problems:
+            message = f"{settings.shown(problem.file)}:{problem.line}: {problem.message}"
+            click.echo(f"{WARN} {one_line(message)}", err=True)
+
+    known = len(settings.problems)
+    vault = open_vault(settings)
+    if vault is None:
+        cause = next((p.message for p in settings.problems[known:]), "no vault here; run `kload vault init`")
+        raise click.ClickException(one_line(f"{settings.shown(settings.vault_dir)}: {cause}"))
+    click.get_current_context().call_on_close(warn)
+    return vault
