@@ -1,0 +1,118 @@
+"""Finding and hiding apparent secrets. A false alarm blocks someone's commit, so the rules lean to precision."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+ALLOW_MARK = "kload:allow-secret"
+_ALLOW_MARKS = (ALLOW_MARK, "gitleaks:allow", "pragma: allowlist secret")
+
+
+class Secret(NamedTuple):
+    """Where one is. It never holds the value, so it is safe to show."""
+
+    line: int
+    kind: str
+    start: int
+    end: int
+
+
+_TOKENS = {
+    "AWS access key": r"(?:AKIA|ASIA)[A-Z2-7]{16}\b",
+    "GitHub token": r"gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{40,}",
+    "GitLab token": r"glpat-[\w-]{20,}",
+    "Anthropic key": r"sk-ant-[\w-]{20,}",
+    "OpenAI key": r"sk-(?:proj|svcacct|admin|or-v1)-[\w-]{20,}|sk-[A-Za-z0-9]{32,}",
+    "xAI key": r"xai-[A-Za-z0-9]{40,}",
+    "Google key": r"AIza[\w-]{35}|ya29\.[\w-]{30,}|GOCSPX-[\w-]{24,}",
+    "Slack token": r"xox[abeprs]-\d[\w-]{15,}|hooks\.slack\.com/services/T\w+/B\w+/\w{20,}",
+    "Stripe key": r"[rs]k_live_[A-Za-z0-9]{16,}|whsec_[A-Za-z0-9]{24,}",
+    "npm token": r"npm_[A-Za-z0-9]{36}",
+    "PyPI token": r"pypi-AgE[\w-]{40,}",
+    "Hugging Face token": r"hf_[A-Za-z0-9]{34,}",
+    "SendGrid key": r"SG\.[\w-]{22}\.[\w-]{43}",
+    "JSON web token": r"eyJ[\w-]{10,}+\.eyJ[\w-]{10,}+\.[\w-]{20,}",
+}
+_TOKEN = re.compile(
+    r"(?:(?<![\w-])|(?<=\\n))(?:" + "|".join(f"({p})" for p in _TOKENS.values()) + ")", re.ASCII
+)
+_BREAK = r"(?:[\s>]|\\[rn])"
+_PRIVATE_KEY = re.compile(
+    rf"-----BEGIN [A-Z ]{{0,20}}PRIVATE KEY(?: BLOCK)?-----{_BREAK}*+(?:[\w-]++: [^\n\\]*+{_BREAK}++){{0,4}}"
+    rf"[A-Za-z0-9+/]{{40}}(?:[A-Za-z0-9+/=]|{_BREAK})*+(?:-----END [A-Z ]{{1,40}}-----)?"
+)
+_URL_PASSWORD = re.compile(r"://[^\s:/@]{0,100}:([^\s/@]{6,200})@([\w.-]+)")
+_HEADER = re.compile(r"\b(?:Bearer|Authorization: (?:Basic|token)) ([\w.~+/-]{16,}=*)", re.ASCII)
+_ASSIGNMENT = re.compile(
+    r"(?:secret|token|passw(?:or)?d|passphrase|credentials?|(?:api|access|private|secret|signing)[_ -]?key|_pass|_pwd)"
+    r"""(?:\\?["']|[*`]{1,2})?[ \t]{0,8}(?::=|=>|[:=])\*{0,2}[ \t]{0,8}(\\?["'`])?([^\s"'`\\,;]{6,4000}+)""",
+    re.IGNORECASE,
+)
+_PLACEHOLDER = re.compile(
+    r"example|sample|placeholder|your|change_?-?me|dummy|fake|redacted|test|passw|secret|x{4}|\*{3}|\.{3}|…"
+    r"|12345|abcde|0{6}",
+    re.IGNORECASE,
+)
+_CODE = re.compile(
+    r"^[$%<{\[(@~/.!]|[(\[{<]|://|^[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+\W*$|^[A-Z0-9]+(?:_[A-Z0-9]+)+$"
+)
+_LOCAL_HOSTS = re.compile(r"localhost|127\.0\.0\.1|(?:.*\.)?example\.\w+")
+
+
+def scan(text: str) -> list[Secret]:
+    """Apparent secrets, in order. A line that carries `ALLOW_MARK` is passed over."""
+    lines = text.split("\n")
+    found = _locate(text, eager=False)
+    return [secret for secret in found if not any(mark in lines[secret.line - 1] for mark in _ALLOW_MARKS)]
+
+
+def redact(text: str, *, eager: bool = False) -> str:
+    """The text with `<REDACTED:KIND>` for each secret. `eager` also hides values that look like plain words."""
+    pieces, position = [], 0
+    for secret in _locate(text, eager):
+        pieces += [text[position : secret.start], f"<REDACTED:{secret.kind.upper().replace(' ', '_')}>"]
+        position = secret.end
+    return "".join(pieces) + text[position:]
+
+
+def _locate(text: str, eager: bool) -> Iterator[Secret]:
+    line, counted, reached = 1, 0, 0
+    for start, end, kind in sorted(_candidates(text, eager), key=lambda span: span[0]):
+        if start >= reached:
+            line += text.count("\n", counted, start)
+            counted, reached = start, end
+            yield Secret(line, kind, start, end)
+
+
+def _candidates(text: str, eager: bool) -> Iterator[tuple[int, int, str]]:
+    for match in _PRIVATE_KEY.finditer(text):
+        yield *match.span(), "private key"
+    for match in _TOKEN.finditer(text):
+        if eager or (_entropy(match[0]) > 3 and not re.search(r"(?i)example|your[_-]|x{6}", match[0])):
+            yield *match.span(), list(_TOKENS)[(match.lastindex or 1) - 1]
+    for match in _URL_PASSWORD.finditer(text):
+        if eager or (_looks_real(match[1]) and not _LOCAL_HOSTS.fullmatch(match[2])):
+            yield *match.span(1), "password in a URL"
+    for match in _HEADER.finditer(text):
+        if eager or _looks_real(match[1]):
+            yield *match.span(1), "authorization header"
+    for match in _ASSIGNMENT.finditer(text):
+        if _looks_real(match[2]) or (eager and not match[2].startswith(("<", "$"))):
+            yield *match.span(2), "password or key"
+
+
+def _looks_real(value: str) -> bool:
+    """Random enough for a credential, and neither a placeholder, a word nor code that fetches one."""
+    if len(value) < 8 or not value.isascii() or _PLACEHOLDER.search(value) or _CODE.search(value):
+        return False
+    if re.fullmatch(r"[a-z]+(?:[-_/][a-z]+)+(?:[-_]v?\d{1,4})?\W?|[\d\W]+\w{0,2}", value):
+        return False
+    mixed = any(c.isdigit() for c in value) and any(c.isalpha() for c in value)
+    case_changes = len(re.findall(r"[a-z][A-Z]", value))
+    return _entropy(value) >= 2.75 and (mixed or (len(value) >= 20 and case_changes * 5 >= len(value)))
+
+
+def _entropy(value: str) -> float:
+    return -sum(n / len(value) * math.log2(n / len(value)) for n in Counter(value).values())
