@@ -1,0 +1,60 @@
+"""`knowledge.yaml`, the manifest of the Knowledge Context Protocol.
+
+The hook imports `unit`, `lookup` and `render`. The modules that read YAML run only when a file has changed.
+"""
+
+from __future__ import annotations
+
+from kload.library.manifest.unit import Unit
+from kload.model import Problem
+from kload.store import cache, files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from kload.library.manifest.lookup import Index
+    from kload.settings import Settings
+
+_MAX_PROBLEMS = 5  # `kload map check` lists them all
+
+
+class Manifest:
+    __slots__ = ("path", "units", "index")
+
+    def __init__(self, path: str, units: list[Unit], index: Index) -> None:
+        self.path = path  # empty where the project has none
+        self.units = units
+        self.index = index
+
+
+def load(settings: Settings) -> Manifest:
+    """The nearest manifest with all that it includes. What could not be used goes to `settings.problems`."""
+    if "manifest" not in settings.memo:
+        name = f"manifest {settings.root} {settings.cwd}"
+        saved = cache.load(name)
+        if not saved or not all(_is_unchanged(settings, *seen) for seen in saved[0]):
+            saved = _compile(settings)
+            cache.save(name, saved)
+        _, path, rows, index, faults = saved
+        settings.problems += [Problem(*fault) for fault in faults]
+        settings.memo["manifest"] = Manifest(path, [Unit(*row) for row in rows], index)
+    manifest: Manifest = settings.memo["manifest"]
+    return manifest
+
+
+def _is_unchanged(settings: Settings, path: str, stamp: str, refusal: str) -> bool:
+    if not stamp or files.stamp(path) != stamp:
+        return False
+    return stamp == "absent" or settings.refusal(path) == refusal
+
+
+def _compile(settings: Settings) -> tuple[Any, ...]:
+    from kload.library.manifest import compose, lenient, lookup, reading
+
+    reader = reading.Reader(settings)
+    path = reader.locate()
+    sheet = reader.sheet(path) if path else None
+    units = lenient.units(compose.entries(sheet, reader), reader) if sheet and sheet.is_manifest else []
+    faults = [(p.file, p.line, p.code, p.message) for p in reader.problems[:_MAX_PROBLEMS]]
+    return reader.seen, path, [unit.fields() for unit in units], lookup.build(units), faults

@@ -1,0 +1,149 @@
+"""Finding and parsing manifest files, with a record of every file that the result depends on."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from kload.library import yamldata
+from kload.library.frontmatter import normal_key
+from kload.model import Problem
+from kload.settings import Settings
+from kload.store import files
+
+NAME = "knowledge.yaml"
+ERROR = "manifest"
+WARNING = "manifest-warning"
+MAX_BYTES = 8 * 1024 * 1024
+_POINTER = re.compile(r"\s*>\s*knowledge\s*:\s*(\S.*)", re.IGNORECASE)
+
+
+@dataclass
+class Sheet:
+    """One parsed file."""
+
+    path: str
+    data: dict[str, Any]
+    lines: yamldata.Lines
+
+    @cached_property
+    def loose(self) -> dict[str, Any]:
+        """The data with every key as `normal_key` spells it."""
+        return mapping(_loosened(self.data))
+
+    @property
+    def folder(self) -> str:
+        return os.path.dirname(self.path)
+
+    @property
+    def is_manifest(self) -> bool:
+        """Other tools keep files of this name too."""
+        return any(key in self.loose for key in ("kcpversion", "project", "units", "composition"))
+
+    def problem(self, where: tuple[str | int, ...], message: str, code: str = ERROR) -> Problem:
+        while where and where not in self.lines:
+            where = where[:-1]
+        return Problem(self.path, self.lines.get(where, 1), code, message)
+
+
+class Reader:
+    def __init__(self, settings: Settings, *, named: str = "") -> None:
+        self.settings = settings
+        self.named = named  # a file that the user gave on the command line
+        self.problems: list[Problem] = []
+        self.seen: list[tuple[str, str, str]] = []  # each path with its stamp and refusal
+        self.sheets: dict[str, Sheet | None] = {}
+
+    def exists(self, path: str) -> bool:
+        stamp = files.stamp(path)
+        self.seen.append((path, stamp, "" if stamp == "absent" else self._refusal(path)))
+        return stamp != "absent"
+
+    def locate(self) -> str:
+        """The manifest nearest to the session's folder; in one folder, the pointer in llms.txt wins."""
+        for folder in self.settings.chain:
+            if pointed := self._pointed_at(os.path.join(folder, "llms.txt")):
+                return pointed
+            if self.exists(path := os.path.join(folder, NAME)) or os.path.islink(path):
+                return path
+        return ""
+
+    def sheet(self, path: str) -> Sheet | None:
+        if path not in self.sheets:
+            self.sheets[path] = self._parse(path)
+        return self.sheets[path]
+
+    def _refusal(self, path: str) -> str:
+        return "" if path == self.named else self.settings.refusal(path)
+
+    def _pointed_at(self, index: str) -> str:
+        try:
+            text = files.read_text(index) if self.exists(index) and not self._refusal(index) else ""
+        except OSError:
+            return ""
+        for number, line in enumerate(text.splitlines(), 1):
+            if line.startswith("##"):
+                break
+            if (match := _POINTER.match(line)) and not is_remote(target := match[1].strip(" \t`\"'<>")):
+                base = self.settings.root if target.startswith("/") else os.path.dirname(index)
+                if self.exists(path := joined(base, target.lstrip("/"))):
+                    return path
+                self.problems.append(
+                    Problem(index, number, ERROR, f"points to {target}, which does not exist")
+                )
+        return ""
+
+    def _parse(self, path: str) -> Sheet | None:
+        if refusal := self._refusal(path):
+            self.problems.append(Problem(path, 1, "refused", refusal))
+            return None
+        try:
+            data, lines = yamldata.load(files.read_text(path, MAX_BYTES))
+            if data is None or isinstance(data, dict):
+                return Sheet(path, data or {}, lines)
+            line, cause = 1, "must hold `project:` and `units:` at its top level"
+        except OSError as error:
+            line, cause = 1, files.cause(error)
+        except yamldata.YamlError as error:
+            line, cause = error.line, str(error)
+        self.problems.append(Problem(path, line, ERROR, f"{cause}; its units are left out of the map"))
+        return None
+
+
+def is_remote(source: str) -> bool:
+    return "://" in source
+
+
+def joined(folder: str, relative: str) -> str:
+    return os.path.normpath(os.path.join(folder, relative.replace("\\", "/").replace("\0", "")))
+
+
+def escapes(path: str) -> bool:
+    """Whether a unit's path is absolute or leaves its manifest's folder."""
+    normal = os.path.normpath(path.replace("\\", "/")).replace(os.sep, "/")
+    return normal.split("/")[0] in ("", "..", "~") or bool(
+        re.match(r"[A-Za-z]:/|\w+://", path.replace("\\", "/"))
+    )
+
+
+def mapping(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def items(value: Any) -> list[Any]:
+    """A single value counts as a list of one."""
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def text(value: Any) -> str:
+    """A scalar on one line; nothing for anything else."""
+    return " ".join(str(value).split()) if isinstance(value, (str, int, float)) else ""
+
+
+def _loosened(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {normal_key(key): _loosened(item) for key, item in value.items()}
+    return [_loosened(item) for item in value] if isinstance(value, list) else value

@@ -1,0 +1,91 @@
+"""Where in this codebase is what: the map at every start, and more as prompts and searches call for it."""
+
+from __future__ import annotations
+
+from kload.model import AFTER_TOOL, MAP, PROMPT, SPAWN, START, Want
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kload.library.manifest import Manifest
+    from kload.model import Event
+    from kload.settings import Settings
+    from kload.sources import Scene
+
+NAME = "knowledge.yaml"
+_LISTED = "map unit "  # keys in `Scene.has`
+_ANNOTATED = "map hit "
+_MAX_ANNOTATIONS = 20
+
+
+def wants(event: Event, scene: Scene) -> list[Want]:
+    if event.kind == START:
+        return survey(scene.settings)
+    if event.kind in (PROMPT, SPAWN) and event.text:
+        return _for_prompt(event.text, scene)
+    if event.kind == AFTER_TOOL and event.text:
+        return _for_search(event, scene)
+    return []
+
+
+def survey(settings: Settings) -> list[Want]:
+    from kload.library.manifest import render, unit
+
+    manifest = _manifest(settings)
+    text, listed = render.compact(manifest, settings, unit.Clock())
+    if not text:
+        return []
+    covers = tuple(_LISTED + each.id for each in listed)
+    return [Want(MAP, NAME, "the project has a map", text=text, origin=manifest.path, line=1, covers=covers)]
+
+
+def _manifest(settings: Settings) -> Manifest:
+    from kload.library import manifest  # most events need none
+
+    return manifest.load(settings)
+
+
+def _for_prompt(prompt: str, scene: Scene) -> list[Want]:
+    from kload.library.manifest import lookup, render, unit
+
+    manifest, clock = _manifest(scene.settings), unit.Clock()
+    matched = lookup.about(prompt, manifest.units, manifest.index)
+    matched = [each for each in matched if _LISTED + each.id not in scene.has and not each.hidden(clock)]
+    if matched and f"{MAP}:{NAME}" not in scene.has:  # the map itself is still on its way
+        listed = render.compact(manifest, scene.settings, clock)[1]
+        matched = [each for each in matched if each not in listed]
+    if not matched:
+        return []
+    known = {each.id for each in manifest.units if not each.hidden(clock)}
+    head = f"More of the map, for this request.{render.base_note(scene.settings)}\n"
+    text = head + "".join(render.line(each, clock, known) for each in matched)
+    return [_addition(manifest, "units", [u.id for u in matched], _LISTED, "match the prompt", text)]
+
+
+def _for_search(event: Event, scene: Scene) -> list[Want]:
+    from kload.library.manifest import lookup, render, unit
+
+    settings = scene.settings
+    manifest, clock = _manifest(settings), unit.Clock()
+    found = lookup.found_by(event.text, event.cwd or settings.cwd, manifest.units, settings.root)
+    found = [u for u in found if u.intent and _ANNOTATED + u.id not in scene.has and not u.hidden(clock)]
+    if not (found := found[:_MAX_ANNOTATIONS]):
+        return []
+    known = {each.id for each in manifest.units if not each.hidden(clock)}
+    text = "".join(f"{u.path}  # KCP: {u.intent}{render.caveat(u, clock, known)}\n" for u in found)
+    return [_addition(manifest, "search hits", [u.id for u in found], _ANNOTATED, "found by a search", text)]
+
+
+def _addition(manifest: Manifest, kind: str, ids: list[str], mark: str, reason: str, text: str) -> Want:
+    name = f"map {kind}: {ids[0]}" + (f" and {len(ids) - 1} more" if ids[1:] else "")
+    covers = tuple(mark + each for each in ids)
+    return Want(
+        MAP,
+        name,
+        reason,
+        text=text,
+        origin=manifest.path,
+        line=1,
+        priority=(1,),
+        restore=False,
+        covers=covers,
+    )
