@@ -1,0 +1,85 @@
+"""What the setup commands share: starting a draft, and showing what came of it."""
+
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from kload.cli.output import BAD, GOOD, NEUTRAL, WARN, echo_json, settings_here
+from kload.hosts import wirings
+from kload.setup import presence
+from kload.setup.draft import Draft
+from kload.store.text import one_line
+
+dry_run_option = click.option("--dry-run", is_flag=True, help="Show the changes as a diff, and make none.")
+
+_DONE = {"create": "created", "update": "updated", "remove": "removed"}
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+
+
+def draft_here(*, needs_project: bool = False) -> Draft:
+    draft = Draft(settings_here().cwd)
+    if needs_project and not draft.has_project:
+        raise click.UsageError("this folder is not a project; change to one first")
+    return draft
+
+
+def say(mark: str, text: str, *, err: bool = False) -> None:
+    click.echo(f"{mark} {one_line(text, 2000)}", err=err)
+
+
+def trust_steps(names: Sequence[str]) -> list[str]:
+    return [f"{presence.title(host)}: {step}" for host in names if (step := wirings.load(host).trust_step)]
+
+
+def show_changes(draft: Draft, *, applied: bool, diff: bool = False) -> None:
+    for change in draft.changes:
+        name = draft.shown(change.path)
+        if diff:
+            for line in change.diff(name):
+                click.secho(one_line(line.expandtabs(4), 2000), fg=_DIFF_COLOURS.get(line[:1]))
+        elif applied:
+            say(GOOD, f"{_DONE[change.action]} {name}")
+        else:
+            say(NEUTRAL, f"would {change.action} {name}")
+
+
+def show_remarks(draft: Draft) -> None:
+    for note in dict.fromkeys(draft.notes):
+        say(WARN, note)
+    for error in dict.fromkeys(draft.errors):
+        say(BAD, error, err=True)
+
+
+def as_data(draft: Draft, *, applied: bool) -> dict[str, Any]:
+    return {
+        "applied": applied,
+        "changes": [{"path": change.path, "action": change.action} for change in draft.changes],
+        "notes": list(dict.fromkeys(draft.notes)),
+        "errors": list(dict.fromkeys(draft.errors)),
+    }
+
+
+def finish(draft: Draft, *, dry_run: bool, as_json: bool, **lists: list[str]) -> None:
+    """Apply the draft and report it, followed by each list under its name."""
+    if not dry_run:
+        draft.apply()
+    if as_json:
+        echo_json(as_data(draft, applied=not dry_run) | lists)
+    else:
+        show_changes(draft, applied=not dry_run, diff=dry_run)
+        if not draft.changes and not draft.errors:
+            click.echo("Nothing to change.")
+        show_remarks(draft)
+        for name, lines in lists.items():
+            show_list(name.capitalize(), lines)
+    if draft.errors:
+        sys.exit(1)
+
+
+def show_list(heading: str, lines: Sequence[str]) -> None:
+    if lines:
+        click.secho(f"\n{heading}", bold=True)
+    for line in lines:
+        say(" ", line)

@@ -1,0 +1,31 @@
+"""kload sync"""
+
+import sys
+
+import click
+
+from kload.cli import drafts
+from kload.cli.output import echo_json, json_option
+from kload.setup.sync import sync
+
+
+@click.command()
+@click.option("--check", is_flag=True, help="Write nothing; exit 1 if anything is out of date.")
+@json_option
+def command(check: bool, as_json: bool) -> None:
+    """Write agents and skill links for hosts that cannot read the originals.
+
+    They hold no knowledge, so only a change to an agent, or a new or removed skill, calls for this.
+    """
+    draft = drafts.draft_here()
+    sync(draft)
+    if not check:
+        drafts.finish(draft, dry_run=False, as_json=as_json)
+        return
+    if as_json:
+        echo_json(drafts.as_data(draft, applied=False))
+    else:
+        drafts.show_changes(draft, applied=False)
+        drafts.show_remarks(draft)
+        click.echo("Out of date: run `kload sync`." if draft.changes else "Up to date.")
+    sys.exit(bool(draft.changes or draft.errors))

@@ -1,0 +1,35 @@
+"""kload uninstall"""
+
+import click
+
+from kload.cli import drafts
+from kload.cli.output import HOST, json_option
+from kload.hosts import wirings
+from kload.hosts.wiring import Scope
+from kload.setup import install, leftovers
+
+
+@click.command()
+@click.argument("names", metavar="[HOST]...", nargs=-1, type=HOST)
+@click.option("--project", is_flag=True, help="Unwire this project instead of yourself.")
+@click.option(
+    "--all", "everything", is_flag=True, help="Unwire both, delete kload's state, list what is left."
+)
+@drafts.dry_run_option
+@json_option
+def command(names: tuple[str, ...], project: bool, everything: bool, dry_run: bool, as_json: bool) -> None:
+    """Take kload out of hosts, and give their files back as they were.
+
+    With no HOST, out of every one. Your knowledge, your vault and the managed block always stay.
+    """
+    if project and everything:
+        raise click.UsageError("--all includes --project; give only one of them")
+    draft = drafts.draft_here(needs_project=project)
+    scopes: list[Scope] = ["project" if project else "user"]
+    if everything and draft.has_project:
+        scopes.append("project")
+    chosen, wholly = names or wirings.NAMES, everything and not names
+    install.uninstall(draft, chosen, scopes, everything=wholly)
+    left = leftovers.wiring(draft, chosen) + (leftovers.belongings(draft) if wholly else [])
+    draft.forgets = wholly
+    drafts.finish(draft, dry_run=dry_run, as_json=as_json, left=left)

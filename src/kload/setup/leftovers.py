@@ -1,0 +1,66 @@
+"""What an uninstall leaves behind, and why."""
+
+import os
+from collections.abc import Sequence
+
+from kload.hosts import wirings
+from kload.settings import folders
+from kload.setup import block, presence
+from kload.setup.draft import Draft
+from kload.store.places import is_inside, tilde
+
+_CURES = {
+    "user": "your own hooks; `kload uninstall {host}` removes them",
+    "project": "this project's hooks; `kload uninstall {host} --project` removes them",
+    "plugin": "the plugin kload@kload; remove it with `{host} plugin`",
+}
+_THEIRS = {
+    "{claude}/kload.json": "your settings",
+    "{claude}/knowledge": "your knowledge",
+    ".claude/kload.json": "the project's settings",
+    ".claude/knowledge": "the project's knowledge",
+    ".knowledge": "the vault",
+    ".claude/skills/knowledge-boot": "with the vault's other knowledge-* skills",
+}
+
+
+def wiring(draft: Draft, names: Sequence[str]) -> list[str]:
+    return [
+        f"{presence.title(host)}: {_CURES[scope].format(host=host)}"
+        for host in names
+        for scope in presence.scopes(draft, host)
+    ]
+
+
+def belongings(draft: Draft) -> list[str]:
+    removed = {change.path for change in draft.changes if change.after is None}
+    paths = {folders.expand(template, draft.root): what for template, what in _THEIRS.items()}
+    left = [
+        f"{draft.shown(path)}: {what}"
+        for path, what in paths.items()
+        if os.path.exists(path) and os.path.realpath(path) not in removed
+    ]
+    instruction_files = dict.fromkeys(
+        name for host in wirings.NAMES for name in wirings.load(host).instruction_files
+    )
+    left += [
+        f"{name}: the managed block, which is yours to delete"
+        for name in instruction_files
+        if block.BEGIN in presence.text_of(draft, name)
+    ]
+    left += [
+        f"{tilde(root)}: another project's hooks; run `kload uninstall --project` there"
+        for root in draft.receipts.projects
+        if root != draft.root
+    ]
+    left += [
+        f"{tilde(path)}: written for another project"
+        for path, receipt in draft.receipts.files.items()
+        if receipt.created and os.path.lexists(path) and _elsewhere(draft, path, removed)
+    ]
+    return [*left, "the kload program itself; `pipx uninstall kload` removes it"]
+
+
+def _elsewhere(draft: Draft, path: str, removed: set[str]) -> bool:
+    listed = (draft.root, *draft.receipts.projects, *folders.user_folders().values())
+    return path not in removed and not any(is_inside(path, folder) for folder in listed)

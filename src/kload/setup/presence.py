@@ -1,0 +1,62 @@
+"""Which hosts are here, and where kload is wired into them."""
+
+import os
+import re
+import shutil
+
+from kload import hosts
+from kload.hosts import wirings
+from kload.hosts.wiring import Scope
+from kload.settings import folders
+from kload.setup import edits
+from kload.setup.draft import Draft
+from kload.setup.errors import Refusal
+from kload.store import files
+
+# In a JSON map of enabled plugins, or as a TOML table that does not switch it off.
+_PLUGIN = re.compile(r'"kload@kload"(?:\s*:\s*true|\](?!\s*enabled\s*=\s*false))')
+
+
+def title(host: str) -> str:
+    return hosts.load(host).PROFILE.title
+
+
+def program(host: str) -> str | None:
+    return shutil.which(wirings.load(host).program)
+
+
+def on_machine(draft: Draft, host: str) -> bool:
+    return bool(program(host)) or _exists(draft, wirings.load(host).signs.user)
+
+
+def in_project(draft: Draft, host: str) -> bool:
+    return draft.has_project and _exists(draft, wirings.load(host).signs.project)
+
+
+def is_wired(draft: Draft, host: str, scope: Scope) -> bool:
+    if scope == "plugin":
+        return bool(_PLUGIN.search(text_of(draft, getattr(wirings.load(host), "plugin_list", ""))))
+    if scope == "project" and not draft.has_project:
+        return False
+    return any(edits.is_present(draft, edit) for edit in wirings.load(host).hooks(scope))
+
+
+def scopes(draft: Draft, host: str) -> list[Scope]:
+    every: tuple[Scope, ...] = ("user", "project", "plugin")
+    return [scope for scope in every if is_wired(draft, host, scope)]
+
+
+def wired_hosts(draft: Draft, scope: Scope) -> list[str]:
+    return [host for host in wirings.NAMES if is_wired(draft, host, scope)]
+
+
+def text_of(draft: Draft, template: str) -> str:
+    """A file's text; empty where it is absent or may not be read."""
+    try:
+        return files.read_text(draft.locate(template)) if template else ""
+    except (OSError, Refusal):
+        return ""
+
+
+def _exists(draft: Draft, template: str) -> bool:
+    return bool(template) and os.path.exists(folders.expand(template, draft.root))

@@ -1,0 +1,68 @@
+"""What an install found, where the files alone could not tell it later. It holds none of their content."""
+
+import os
+import shutil
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from kload.store import files, records
+from kload.store.places import state_path, tilde
+
+
+@dataclass
+class Receipt:
+    created: bool = False
+    blank: str | None = None  # the whole text of a file that held no value
+    hollows: dict[str, str] = field(default_factory=dict)
+    replaced: dict[str, str] = field(default_factory=dict)  # each setting's earlier spelling; empty for none
+
+
+@dataclass
+class Receipts:
+    files: dict[str, Receipt] = field(default_factory=dict)
+    folders: list[str] = field(default_factory=list)  # those that we made
+    projects: list[str] = field(default_factory=list)  # those with hooks of their own
+
+
+def load() -> Receipts:
+    record: dict[str, Any] = records.read(state_path("setup.json"))
+    try:
+        found = {path: Receipt(**receipt) for path, receipt in record["files"].items()}
+        return Receipts(found, list(record["folders"]), list(record["projects"]))
+    except (KeyError, TypeError, AttributeError):
+        return Receipts()
+
+
+def save(receipts: Receipts) -> None:
+    path = state_path("setup.json")
+    if receipts.files or receipts.projects:
+        receipts.folders = sorted({*receipts.folders, *missing_folders(path)})
+        records.write(path, asdict(receipts))
+    else:
+        files.remove(path)
+        remove_empty(receipts.folders)
+
+
+def delete_state(receipts: Receipts) -> list[str]:
+    """Gives a note where it stays: a folder that the user chose may hold their files too."""
+    folder = state_path()
+    if not os.environ.get("KLOAD_HOME"):
+        shutil.rmtree(folder, ignore_errors=True)
+    save(Receipts(folders=receipts.folders))
+    if os.path.isdir(folder) and os.listdir(folder):
+        return [f"Left {tilde(folder)}, which holds kload's state; it is safe to delete that."]
+    return []
+
+
+def missing_folders(path: str) -> list[str]:
+    parent = os.path.dirname(path)
+    return [] if parent == path or os.path.lexists(parent) else [parent, *missing_folders(parent)]
+
+
+def remove_empty(folders: Iterable[str]) -> None:
+    for folder in sorted(folders, key=len, reverse=True):
+        try:
+            os.rmdir(folder)
+        except OSError:
+            continue
