@@ -24,6 +24,7 @@ RESUMED = "resumed"
 FORKED = "forked"
 CLEARED = "cleared"
 COMPACTED = "compacted"
+PRUNED = "pruned"  # the host has blanked or removed old messages, with no summary
 
 # How a tool touches a path
 READ = "read"
@@ -102,7 +103,7 @@ class Event:
         cwd: str = "",
     ) -> None:
         self.kind = kind
-        self.cause = cause  # START: NEW, RESUMED, ...; BEFORE_COMPACT: the host's trigger
+        self.cause = cause  # START: NEW, RESUMED, ...; SKILL: PROMPT if typed; BEFORE_COMPACT: why
         self.name = name  # SPAWN: the agent; SKILL: the skill, or the absolute path of its SKILL.md
         self.text = text  # PROMPT: the user's own words; SPAWN: the task; AFTER_TOOL: a search's output
         self.touches = touches
@@ -242,6 +243,7 @@ class Firing:
         "transcript",
         "family",
         "payload",
+        "call",
     )
 
     def __init__(
@@ -257,6 +259,7 @@ class Firing:
         transcript: str = "",
         family: str = "",
         payload: dict[str, Any] | None = None,
+        call: object = None,
     ) -> None:
         self.events = events
         self.session = session
@@ -268,6 +271,7 @@ class Firing:
         self.transcript = transcript  # of this very context
         self.family = family or session  # what a spawn and its child's first firing have in common
         self.payload = payload or {}
+        self.call = call  # a tool call's arguments, by which the retry of a write is known
 
     def event(self, kind: str) -> Event | None:
         return next((event for event in self.events if event.kind == kind), None)
@@ -304,6 +308,7 @@ class Want:
         "covers",
         "announce",
         "moment",
+        "base",
     )
 
     def __init__(
@@ -328,6 +333,7 @@ class Want:
         covers: tuple[str, ...] = (),
         announce: bool = False,
         moment: str = "",
+        base: str = "",
     ) -> None:
         self.source = source
         self.name = name
@@ -349,6 +355,7 @@ class Want:
         self.covers = tuple(covers)  # keys that join `Scene.has` once this is sent
         self.announce = announce  # the user is shown its arrival; failures and declared files always are
         self.moment = moment  # the kind of event that raised it; the pipeline fills it in
+        self.base = base  # the root of the plugin that declares it
 
     @property
     def key(self) -> str:
@@ -362,7 +369,19 @@ class Want:
 class Document:
     """What one read of a want gave: the text and its hash, or why there is none."""
 
-    __slots__ = ("want", "status", "detail", "path", "real", "text", "sha256", "size", "stamp", "shortened")
+    __slots__ = (
+        "want",
+        "status",
+        "detail",
+        "path",
+        "real",
+        "text",
+        "sha256",
+        "file_sha256",
+        "size",
+        "stamp",
+        "shortened",
+    )
 
     def __init__(self, want: Want, status: str, detail: str = "", path: str = "", real: str = "") -> None:
         self.want = want
@@ -372,6 +391,7 @@ class Document:
         self.real = real or path
         self.text = ""
         self.sha256 = ""
+        self.file_sha256 = ""  # of the file's whole text, before any shaping
         self.size = 0  # of the text, in UTF-8 bytes
         self.stamp = ""  # of the file as it was read
         self.shortened = ""  # how the text differs from the file, such as "summary"

@@ -1,0 +1,104 @@
+"""Gemini CLI: hook payloads to events, and replies to hook output."""
+
+from __future__ import annotations
+
+import os
+
+from kload import model
+from kload.hosts.gemini import history
+from kload.hosts.gemini.profile import PROFILE, PROMPT, REQUEST, UNKEPT
+from kload.hosts.payload import folder, mapping, text
+from kload.model import Channel, Event, Firing, Reply
+from kload.store import fastjson
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+__all__ = ["PROFILE", "decode", "encode"]
+
+_CAUSES = {"resume": model.RESUMED, "clear": model.CLEARED}
+_OPENING, _OPENING_END = "<session_context>", "</session_context>"
+_HOOK_TEXT, _HOOK_TEXT_END = "<hook_context>", "</hook_context>"
+_ATTACHMENTS = "\n--- Content from referenced files ---"
+
+
+def decode(payload: dict[str, Any], event: str) -> Firing | None:
+    name, cwd = text(payload, "hook_event_name"), folder(payload, "cwd")
+    firing = Firing(
+        (),
+        session=text(payload, "session_id"),
+        cwd=cwd,
+        transcript=text(payload, "transcript_path"),
+        payload=payload,
+    )
+    if name in ("BeforeTool", "AfterTool"):
+        from kload.hosts.gemini import tools
+
+        tools.describe(firing, before=name == "BeforeTool")
+    else:
+        firing.events, firing.channels = _moment(name, firing)
+    return firing if firing.events else None
+
+
+def _moment(name: str, firing: Firing) -> tuple[tuple[Event, ...], tuple[Channel, ...]]:
+    payload = firing.payload
+    if name == "SessionStart":
+        # Headless, text given here goes in front of the user's prompt, and a resume then drops both. So where
+        # the session is recorded, and can be resumed, the text waits for the prompt's own hook.
+        start = Event(model.START, cause=_CAUSES.get(text(payload, "source"), model.NEW))
+        return (start,), () if os.path.exists(firing.transcript) else (UNKEPT,)
+    if name == "BeforeAgent":
+        prompt = text(payload, "prompt").lstrip()
+        channel = UNKEPT if prompt.startswith((_HOOK_TEXT, "/", "?")) else PROMPT
+        return (*history.losses(firing), _prompt(prompt, firing.cwd)), (channel,)
+    if name == "BeforeModel" and _first_message(payload).startswith(_OPENING):  # a subagent's is its task
+        return (*history.losses(firing), Event(model.BATCH_END)), (REQUEST,)
+    if name == "PreCompress" and (text(payload, "trigger") == "manual" or history.is_full(firing)):
+        return (Event(model.BEFORE_COMPACT, cause=text(payload, "trigger")),), ()
+    if name == "AfterAgent":
+        return (Event(model.STOP),), ()
+    if name == "SessionEnd":
+        return (Event(model.END, cause=model.CLEARED if text(payload, "reason") == "clear" else ""),), ()
+    return (), ()
+
+
+def _prompt(prompt: str, cwd: str) -> Event:
+    if prompt.startswith(_HOOK_TEXT):
+        prompt = prompt.partition(_HOOK_TEXT_END)[2]
+    typed, _, attached = prompt.partition(_ATTACHMENTS)
+    touched: tuple[model.Touch, ...] = ()
+    for line in attached.split("\n"):
+        if line.startswith("Content from @") and line.endswith(":"):
+            from kload.hosts.touches import of_file
+
+            touched += of_file(line.removeprefix("Content from @")[:-1], "mention", cwd)
+    return Event(model.PROMPT, text=typed.strip(), touches=touched)
+
+
+def _first_message(payload: dict[str, Any]) -> str:
+    messages = mapping(payload, "llm_request").get("messages")
+    first = messages[0] if isinstance(messages, list) and messages else None
+    return text(first, "content") if isinstance(first, dict) else ""
+
+
+def encode(firing: Firing, reply: Reply) -> str:
+    specific: dict[str, Any] = {}
+    if reply.append:
+        specific["additionalContext"] = reply.append
+    if reply.rewrite:
+        arguments = mapping(firing.payload, "tool_input")
+        specific["tool_input"] = arguments | {"prompt": reply.rewrite + text(arguments, "prompt")}
+    if reply.standing and firing.channel(model.STANDING):
+        # The host keeps the messages that we leave out, and rebuilds those we send without their signatures.
+        opening, end, rest = _first_message(firing.payload).partition(_OPENING_END)
+        content = f"{opening}{end}\n\n{reply.standing}\n\n{rest}"
+        specific["llm_request"] = {"messages": [{"role": "user", "content": content}]}
+    output: dict[str, Any] = {}
+    if reply.deny:
+        output |= {"decision": "deny", "reason": reply.deny}
+    if reply.report:
+        output["systemMessage"] = reply.report
+    if specific:
+        output["hookSpecificOutput"] = {"hookEventName": firing.payload["hook_event_name"], **specific}
+    return fastjson.dumps(output) if output else ""

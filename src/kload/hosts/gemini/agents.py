@@ -1,0 +1,96 @@
+"""Claude agents as Gemini CLI's. It refuses a file with any key or tool that it does not know."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import yaml
+
+from kload.hosts import agent_options
+from kload.hosts.agent_options import COUNT, NAME, NUMBER
+from kload.hosts.wiring import Translation
+from kload.library.definitions import Definition
+from kload.settings import Settings
+
+_BUILT_IN = ("generalist", "cli_help", "codebase_investigator", "browser_agent")
+_OPTIONS = {"model": NAME, "temperature": NUMBER, "max_turns": COUNT, "timeout_mins": COUNT}
+_TOOLS = {
+    "read": ("read_file", "read_many_files"),
+    "write": ("write_file",),
+    "edit": ("replace",),
+    "multiedit": ("replace",),
+    "bash": ("run_shell_command",),
+    "grep": ("grep_search",),
+    "glob": ("glob", "list_directory"),
+    "ls": ("list_directory",),
+    "webfetch": ("web_fetch",),
+    "websearch": ("google_web_search",),
+    "todowrite": ("write_todos",),
+    "skill": ("activate_skill",),
+    "askuserquestion": ("ask_user",),
+}
+_MCP_TOOL = re.compile(r"mcp__([a-z0-9][\w.:-]*?)(?:__(\*|[a-z0-9][\w.:-]*))?", re.ASCII | re.IGNORECASE)
+_PLACEHOLDER = re.compile(r"\$\{(\w+)\}(?=(\w?))", re.ASCII)
+
+
+def translate(definition: Definition, settings: Settings) -> Translation:
+    head = definition.read()
+    name = re.sub(r"[^a-z0-9_-]+", "-", definition.name.lower()).strip("-")
+    if not name or name in _BUILT_IN:
+        reason = "has an agent of this name" if name else "needs a name in Latin letters or digits"
+        return Translation(f"{name or definition.stem}.md", "", [f"Gemini CLI {reason}"])
+    notes = [] if name == definition.name else [f"Gemini CLI knows it as {name}"]
+    blocks = agent_options.blocks(definition.name, definition.path, head.fields, settings, notes)
+    fields = {
+        "name": name,
+        "description": " ".join(str(head.fields.get("description") or name).split()) or name,
+        **_tools(head.fields, notes),
+        **agent_options.merged(
+            [agent_options.turn_limit(head.fields, "max_turns"), *blocks], _OPTIONS, notes
+        ),
+    }
+    notes += agent_options.unmatched(head.fields, "Gemini CLI")
+    body, count = _PLACEHOLDER.subn(_defused, head.body.strip().replace("\r\n", "\n"))
+    if count:
+        notes.append("Gemini CLI fails on ${name} in an agent's text, so that is written $NAME or ${ name }")
+    header = yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, width=1_000_000)
+    return Translation(f"{name}.md", f"---\n{header}---\n{body}\n", notes)
+
+
+def _defused(match: re.Match[str]) -> str:
+    """The same meaning in a shell for a name in capitals, and in JavaScript for any other."""
+    return f"${match[1]}" if match[1].isupper() and not match[2] else f"${{ {match[1]} }}"
+
+
+def _tools(fields: dict[str, Any], notes: list[str]) -> dict[str, list[str]]:
+    """The host's list only picks from the session's own tools, under the session's own approvals."""
+    granted = agent_options.granted_tools(fields)
+    barred = agent_options.tool_names(fields.get("disallowedtools"))
+    denied = {tool for name in barred for tool in _equivalents(name.partition("(")[0])}
+    if granted is None and not denied:
+        return {}
+    kept = [*(tool for tools in _TOOLS.values() for tool in tools), "mcp_*"] if granted is None else []
+    for name in granted or ():
+        kept += _equivalents(name)
+        if not _equivalents(name):
+            notes.append(f"tools: Gemini CLI has no equivalent of {name}, so the agent goes without")
+    tools = []
+    for tool in dict.fromkeys(kept):
+        if tool in denied or any(_covers(each, tool) for each in denied):
+            continue
+        if any(_covers(tool, each) for each in denied):
+            notes.append(f"disallowedTools: Gemini CLI cannot deny a part of {tool}, so all of it is denied")
+        else:
+            tools.append(tool)
+    return {"tools": tools}
+
+
+def _covers(wildcard: str, tool: str) -> bool:
+    return wildcard.endswith("*") and tool.startswith(wildcard[:-1])
+
+
+def _equivalents(name: str) -> tuple[str, ...]:
+    if found := _MCP_TOOL.fullmatch(name):
+        return (f"mcp_{found[1]}_{found[2] or '*'}",)
+    return _TOOLS.get(name.strip().lower(), ())

@@ -1,0 +1,35 @@
+"""Gemini CLI as data, as measured on version 0.72.0."""
+
+from __future__ import annotations
+
+from kload.model import APPEND, DENY, PRUNED, RESUMED, REWRITE, STANDING, Channel, Profile
+
+_ESCAPES = (("<", "&lt;"), (">", "&gt;"))
+RESULT_BYTES = 64 * 1024  # of a tool's result with our text
+SHELL_RESULT_BYTES = 40_000
+
+PROMPT = Channel("prompt", APPEND, 400_000, "bytes", escapes=_ESCAPES)
+# A resumed history leaves out each message that starts with hook text, a slash or a question mark.
+UNKEPT = Channel("unkept message", APPEND, 400_000, "bytes", escapes=_ESCAPES, lost_on=(RESUMED,))
+REQUEST = Channel("request", STANDING, 400_000, "bytes")
+TASK = Channel("task", REWRITE, 400_000, "bytes")
+
+
+def result(room: int = RESULT_BYTES) -> Channel:
+    """Our text joins a tool's result, and the two are cut together."""
+    return Channel("tool result", APPEND, max(0, room - 200), "bytes", escapes=_ESCAPES, lost_on=(PRUNED,))
+
+
+def denial(*, in_subagent: bool = False) -> Channel:
+    return Channel("denial", DENY, 65_000 if in_subagent else 400_000, "bytes", lost_on=(PRUNED,))
+
+
+PROFILE = Profile(
+    "gemini",
+    "Gemini CLI",
+    channels=(PROMPT, UNKEPT, REQUEST, TASK, result(), denial()),
+    configs=("{gemini}/kload.json", ".gemini/kload.json"),
+    skill_dirs=(".agents/skills", ".gemini/skills", "{skills}", "{gemini}/skills"),
+    framed=True,
+    ends_batches=True,
+)

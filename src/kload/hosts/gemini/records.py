@@ -1,0 +1,58 @@
+"""Gemini CLI's record of a session: a line of JSON for each message, written again whenever it changes."""
+
+from __future__ import annotations
+
+import os
+
+from kload.store import fastjson
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_TAIL_BYTES = 256 * 1024
+
+
+def read(path: str, offset: int = 0) -> bytes:
+    """The file from `offset`, which counts from its end if negative; nothing where there is no such file."""
+    try:
+        if not os.path.isfile(path):
+            return b""
+        with open(path, "rb") as file:
+            file.seek(offset if offset >= 0 else max(0, os.path.getsize(path) + offset))
+            return file.read()
+    except OSError:
+        return b""
+
+
+def parse(line: bytes) -> dict[str, Any]:
+    try:
+        record = fastjson.loads(line.decode("utf-8", "replace"))
+    except ValueError:
+        return {}
+    return record if isinstance(record, dict) else {}
+
+
+def last_reply(path: str) -> dict[str, Any]:
+    """The latest message of the model."""
+    for offset in (-_TAIL_BYTES, 0):
+        data = read(path, offset)
+        found = data.rfind(b',"type":"gemini",')
+        start = data.rfind(b"\n", 0, found) + 1
+        if found >= 0 and (record := parse(data[start:].partition(b"\n")[0])):
+            return record
+    return {}
+
+
+def objects(value: Any) -> list[dict[str, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def texts(record: dict[str, Any]) -> list[str]:
+    """What a message gives the model to read: its text parts, and its tools' results and errors."""
+    found = [record.get("content")]
+    for part in objects(record.get("content")):
+        found.append(part.get("text"))
+        for call in objects([part.get("functionResponse")]):
+            found += [value for response in objects([call.get("response")]) for value in response.values()]
+    return [each for each in found if isinstance(each, str) and each]

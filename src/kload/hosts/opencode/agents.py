@@ -1,0 +1,69 @@
+"""Claude agents as OpenCode subagents. Only known keys get through, since others can reach the provider."""
+
+from __future__ import annotations
+
+from kload.hosts import agent_options
+from kload.hosts.agent_options import COUNT, MODEL, NAME, NUMBER, OBJECT
+from kload.hosts.opencode import permissions
+from kload.library import definitions, frontmatter
+from kload.store import cache, files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from kload.library.definitions import Definition
+    from kload.settings import Settings
+
+_BUILT_IN = ("build", "plan", "general", "explore", "compaction", "title", "summary")
+_OPTIONS = {
+    "model": MODEL,
+    "variant": NAME,
+    "temperature": NUMBER,
+    "top_p": NUMBER,
+    "steps": COUNT,
+    "permission": OBJECT,
+}
+
+
+def registered(settings: Settings, taken: list[str], servers: list[str]) -> dict[str, dict[str, Any]]:
+    """Each agent's `config` and `notes`, by name. The host has the agents `taken` and MCP `servers`."""
+    found = definitions.every(definitions.AGENT, settings)
+    contents = cache.parsed(f"opencode agents {settings.cwd}", [each.path for each in found], _read)
+    agents: dict[str, dict[str, Any]] = {}
+    for definition in found:
+        fields, body = contents[definition.path]
+        if definition.name not in (*agents, *taken, *_BUILT_IN) and _is_agent(definition, fields):
+            notes: list[str] = []
+            config = _translate(definition, fields, body, settings, servers, notes)
+            agents[definition.name] = {"config": config, "notes": notes}
+    return agents
+
+
+def _read(path: str) -> tuple[dict[str, Any], str]:
+    try:
+        head = frontmatter.parse(files.read_text(path))
+    except OSError:
+        return {}, ""
+    return head.fields, head.body.strip()
+
+
+def _is_agent(definition: Definition, fields: dict[str, Any]) -> bool:
+    """A README in the folder is none."""
+    return bool(definition.declared or fields.get("name") or fields.get("description"))
+
+
+def _translate(
+    definition: Definition,
+    fields: dict[str, Any],
+    body: str,
+    settings: Settings,
+    servers: list[str],
+    notes: list[str],
+) -> dict[str, Any]:
+    blocks = agent_options.blocks(definition.name, definition.path, fields, settings, notes)
+    options = agent_options.merged([agent_options.turn_limit(fields, "steps"), *blocks], _OPTIONS, notes)
+    options["permission"] = permissions.translate(fields, blocks, servers, notes)
+    notes += agent_options.unmatched(fields, "OpenCode")
+    description = str(fields.get("description") or definition.name).strip()
+    return {"mode": "subagent", "description": description, "prompt": body or description, **options}

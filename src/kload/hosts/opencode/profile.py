@@ -1,0 +1,35 @@
+"""OpenCode as data, as measured on version 1.19.5."""
+
+from __future__ import annotations
+
+from kload.model import APPEND, DENY, PRUNED, STANDING, Channel, NativeRule, Profile
+
+_MEASURED = 1_000_000  # no limit was found
+
+SYSTEM = Channel("system prompt", STANDING, _MEASURED, "bytes")
+MESSAGE = Channel("message", APPEND, _MEASURED, "bytes", lost_on=(PRUNED,))
+RESULT = Channel("tool result", APPEND, _MEASURED, "bytes", lost_on=(PRUNED,))
+DENIAL = Channel("denial", DENY, _MEASURED, "bytes", lost_on=(PRUNED,))
+
+PROFILE = Profile(
+    "opencode",
+    "OpenCode",
+    channels=(SYSTEM, MESSAGE, RESULT, DENIAL),
+    configs=("{opencode}/kload.json", ".opencode/kload.json"),
+    skill_dirs=(
+        ".opencode/skills",
+        ".opencode/skill",
+        ".agents/skills",
+        "{opencode}/skills",
+        "{opencode}/skill",
+        "{skills}",
+    ),
+    loads=(
+        NativeRule("agents-md", scoped=False),
+        NativeRule("agents-md", scoped=True, tools=("read",)),
+        NativeRule("claude-md", scoped=False, user=True, unless=("AGENTS.md",)),
+        NativeRule("claude-md", scoped=True, tools=("read",), unless=("AGENTS.md",)),
+    ),
+    framed=True,
+    ends_batches=True,
+)

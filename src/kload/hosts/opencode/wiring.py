@@ -1,0 +1,49 @@
+"""OpenCode's wiring: one plugin file, which registers Claude's agents by itself."""
+
+from __future__ import annotations
+
+import json
+import os
+from importlib import resources
+
+from kload.hosts import commands
+from kload.hosts.wiring import Edit, Folders, Member, OwnFile, Scope, TrustState, Wiring
+from kload.settings import Settings, folders
+
+
+def _hooks(scope: Scope) -> list[Edit]:
+    plugin = resources.files("kload").joinpath("assets/opencode/kload.js").read_text(encoding="utf-8")
+    return [OwnFile(f"{'{opencode}' if scope == 'user' else '.opencode'}/plugins/kload.js", plugin)]
+
+
+def _mcp(scope: Scope) -> list[Edit]:
+    # The host merges all the configuration files that it finds, so a user's opencode.jsonc still counts.
+    path = "{opencode}/opencode.json" if scope == "user" else "opencode.json"
+    if scope == "user" and os.path.exists(folders.expand(f"{path}c", "/")):
+        path += "c"
+    return [Member(path, ("mcp", "kload"), {"type": "local", "command": ["kload", "mcp"]})]
+
+
+def _probe(cwd: str) -> tuple[str, str]:
+    payload = {"protocol": 1, "event": "request", "start": "new", "session": "doctor", "cwd": cwd}
+    return commands.posix("opencode"), json.dumps(payload)
+
+
+def _trust(settings: Settings, scope: Scope) -> TrustState:
+    switches = ("OPENCODE_PURE", *(("OPENCODE_DISABLE_PROJECT_CONFIG",) if scope == "project" else ()))
+    for variable in switches:
+        if os.environ.get(variable, "").lower() in ("1", "true"):
+            return TrustState(False, f"unset {variable}")
+    return TrustState(True)
+
+
+WIRING = Wiring(
+    program="opencode",
+    signs=Folders(user="{opencode}", project=".opencode"),
+    hooks=_hooks,
+    mcp=_mcp,
+    probe=_probe,
+    trust=_trust,
+    instruction_files=("AGENTS.md", "CLAUDE.md"),
+    reads_first_only=True,
+)
