@@ -1,0 +1,121 @@
+"""Codex: hook payloads to events, and replies to hook output."""
+
+from __future__ import annotations
+
+import os
+
+from kload import model
+from kload.hosts.codex.profile import CONTEXT, DENIAL, PROFILE
+from kload.hosts.payload import folder, mapping, text
+from kload.model import Channel, Event, Firing, Reply
+from kload.store import fastjson
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+__all__ = ["PROFILE", "answer", "decode", "encode"]
+
+_CAUSES = {"resume": model.RESUMED, "fork": model.FORKED, "clear": model.CLEARED, "compact": model.COMPACTED}
+_ENDINGS = {"Stop": model.STOP, "SubagentStop": model.STOP, "SessionEnd": model.END}
+_TURNED_BACK = "kload held this call back once. Read the rules that come with this result, then try again."
+
+
+def decode(payload: dict[str, Any], event: str) -> Firing | None:
+    name = text(payload, "hook_event_name")
+    events, channels = _moment(name, payload)
+    if not events:
+        return None
+    return Firing(
+        events,
+        session=text(payload, "session_id"),
+        cwd=_session_folder(payload),
+        agent_id=text(payload, "agent_id"),
+        agent=text(payload, "agent_type"),
+        channels=channels,
+        transcript=text(payload, "agent_transcript_path", "transcript_path"),
+        payload=payload,
+    )
+
+
+def _session_folder(payload: dict[str, Any]) -> str:
+    """A shell call's `cwd` is its own working folder, which may lie in another project; ours is the session's."""
+    if text(payload, "tool_name") == "Bash" and os.path.exists(text(payload, "transcript_path")):
+        return os.getcwd()
+    return folder(payload, "cwd")
+
+
+def _moment(name: str, payload: dict[str, Any]) -> tuple[tuple[Event, ...], tuple[Channel, ...]]:
+    if name == "SessionStart":
+        return (Event(model.START, cause=_CAUSES.get(text(payload, "source"), model.NEW)),), (CONTEXT,)
+    if name == "SubagentStart":
+        from kload.hosts.codex.transcript import is_fork
+
+        inherits = is_fork(text(payload, "transcript_path"))
+        return (Event(model.START, cause=model.FORKED if inherits else model.NEW),), (CONTEXT,)
+    if name == "UserPromptSubmit":
+        from kload.hosts import prompts
+
+        prompt = text(payload, "prompt")
+        return prompts.events(prompt, prompts.mentions(prompt, "$")), (CONTEXT,)
+    if name == "PreToolUse":
+        return _before_tool(payload), (CONTEXT, DENIAL)
+    if name == "PostToolUse":
+        return (_after_tool(payload),), (CONTEXT,)
+    if name == "PreCompact":
+        return (Event(model.BEFORE_COMPACT, cause=text(payload, "trigger")),), ()
+    if name == "PostCompact" and text(payload, "agent_id"):  # the main thread gets a SessionStart instead
+        return (Event(model.START, cause=model.COMPACTED),), ()
+    return ((Event(_ENDINGS[name]),) if name in _ENDINGS else ()), ()
+
+
+def _before_tool(payload: dict[str, Any]) -> tuple[Event, ...]:
+    from kload.hosts import touches
+
+    tool, arguments, cwd = text(payload, "tool_name"), mapping(payload, "tool_input"), folder(payload, "cwd")
+    touched: tuple[model.Touch, ...] = ()
+    if tool == "Bash":
+        touched = touches.of_shell(text(arguments, "command"), cwd)
+    elif tool == "apply_patch":
+        touched = touches.of_patch(text(arguments, "command"), cwd)
+    elif tool == "view_image":
+        touched = touches.of_file(text(arguments, "path"), "read", cwd)
+    return (Event(model.BEFORE_TOOL, touches=touched), *touches.skill_events(touched))
+
+
+def _after_tool(payload: dict[str, Any]) -> Event:
+    from kload.hosts import touches
+
+    command = text(mapping(payload, "tool_input"), "command") if text(payload, "tool_name") == "Bash" else ""
+    return touches.after_shell(command, text(payload, "tool_response"), folder(payload, "cwd"))
+
+
+def answer(payload: dict[str, Any]) -> str:
+    """Refuse a call that a translated agent's tool list does not grant, since Codex has no such list."""
+    agent = text(payload, "agent_type")
+    if not agent or text(payload, "hook_event_name") != "PreToolUse":
+        return ""
+    from kload.hosts.codex.denials import refusal
+
+    writes = any(touch.how == model.WRITE for touch in _before_tool(payload)[0].touches)
+    reason = refusal(agent, text(payload, "tool_name"), writes, _session_folder(payload))
+    return _output(payload, _denial(reason), "") if reason else ""
+
+
+def encode(firing: Firing, reply: Reply) -> str:
+    specific = _denial(_TURNED_BACK) if reply.deny else {}
+    # A denial's reason is a tool result, which Codex shortens; context beside it arrives whole.
+    if context := "\n\n".join(filter(None, (reply.deny, reply.append))):
+        specific["additionalContext"] = context
+    return _output(firing.payload, specific, reply.report)
+
+
+def _denial(reason: str) -> dict[str, str]:
+    return {"permissionDecision": "deny", "permissionDecisionReason": reason}
+
+
+def _output(payload: dict[str, Any], specific: dict[str, str], report: str) -> str:
+    output: dict[str, Any] = {"systemMessage": report} if report else {}
+    if specific:
+        output["hookSpecificOutput"] = {"hookEventName": payload["hook_event_name"], **specific}
+    return fastjson.dumps(output) if output else ""

@@ -1,0 +1,19 @@
+"""Codex as data, as measured on version 0.177.3."""
+
+from __future__ import annotations
+
+from kload.model import APPEND, DENY, Channel, NativeRule, Profile
+
+# Our hook entries lift the host's limit, which would cut at 10,000 bytes.
+CONTEXT = Channel("context", APPEND, 1_200_000, "bytes")
+DENIAL = Channel("denial", DENY, 1_200_000, "bytes")
+
+PROFILE = Profile(
+    "codex",
+    "Codex",
+    channels=(CONTEXT, DENIAL),
+    configs=("{codex}/kload.json", ".codex/kload.json"),
+    skill_dirs=(".agents/skills", ".codex/skills", "{skills}", "{codex}/skills"),
+    loads=(NativeRule("agents-md", scoped=False, user=True, unless=("AGENTS.override.md",)),),
+    framed=True,
+)

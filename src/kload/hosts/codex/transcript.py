@@ -1,0 +1,21 @@
+"""Codex's rollout files: one for each thread, holding what its model was given."""
+
+from __future__ import annotations
+
+from kload.hosts import records
+from kload.hosts.payload import mapping
+
+_META_BYTES = 1_000  # the ids lead the first line, which goes on with the whole system prompt
+
+
+def is_fork(path: str) -> bool:
+    """Whether this thread began with a copy of another's history."""
+    return b'"forked_from_id":"' in records.head(path, _META_BYTES)
+
+
+def texts(path: str) -> list[str] | None:
+    entries = records.read(path, b'"role":"developer"', b'"role":"user"')
+    if entries is None:
+        return None
+    items = [mapping(entry, "payload") for entry in entries if entry.get("type") == "response_item"]
+    return [text for item in items for text in records.texts_of(item.get("content"))]

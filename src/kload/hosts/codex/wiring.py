@@ -1,0 +1,81 @@
+"""Codex's hook entries.
+
+Any change to an entry, or to its position, makes Codex stop running it until each user approves it again. So
+these are frozen: a new need is met in `decode`, or by a group appended after the others.
+"""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from kload.hosts import commands
+from kload.hosts.codex import agents, trust
+from kload.hosts.wiring import Edit, Folders, JsonEntries, Member, Scope, TrustState, Wiring
+from kload.settings import Settings
+
+_FILES = {"user": "{codex}/hooks.json", "project": ".codex/hooks.json", "plugin": "hooks/hooks.json"}
+_TIMEOUT_SECONDS = 20
+_CHORE_SECONDS = {"SessionStart": 60, "PreCompact": 60, "SubagentStop": 60, "Stop": 60, "SessionEnd": 3}
+_DELIVERIES = ("SessionStart", "UserPromptSubmit", "SubagentStart", "PreToolUse", "PostToolUse")
+_ABSENT = json.dumps({"systemMessage": "This project loads its rules with kload, which is not installed."})
+
+
+def _entry(arguments: str, timeout: int, absent: str = "") -> dict[str, Any]:
+    return {
+        "type": "command",
+        "command": commands.posix(arguments, absent=absent),
+        "commandWindows": commands.powershell(arguments),
+        "timeout": timeout,
+    }
+
+
+def _groups(scope: Scope) -> dict[str, list[dict[str, Any]]]:
+    deliver = f"codex --slot {scope}"
+    groups: dict[str, list[dict[str, Any]]] = {}
+    for event in _DELIVERIES:
+        absent = _ABSENT if event == "SessionStart" and scope != "user" else ""
+        groups[event] = [
+            {"hooks": [_entry(deliver, _TIMEOUT_SECONDS, absent) | {"additionalContextLimit": 0}]}
+        ]
+    groups["PostToolUse"][0] = {"matcher": "Bash", **groups["PostToolUse"][0]}
+    groups["PostCompact"] = [{"hooks": [_entry(deliver, _TIMEOUT_SECONDS)]}]
+    for event, seconds in _CHORE_SECONDS.items():
+        groups.setdefault(event, []).append({"hooks": [_entry("codex --chores", seconds)]})
+    return groups
+
+
+def _hooks(scope: Scope) -> list[Edit]:
+    return [
+        JsonEntries(_FILES[scope], {("hooks", event): groups for event, groups in _groups(scope).items()})
+    ]
+
+
+def _mcp(scope: Scope) -> list[Edit]:
+    path = "{codex}/config.toml" if scope == "user" else ".codex/config.toml"
+    return [Member(path, ("mcp_servers", "kload"), {"command": "kload", "args": ["mcp"]})]
+
+
+def _probe(cwd: str) -> tuple[str, str]:
+    payload = {"hook_event_name": "SessionStart", "source": "startup", "session_id": "doctor", "cwd": cwd}
+    return commands.posix("codex --slot user"), json.dumps(payload)
+
+
+def _trust(settings: Settings, scope: Scope) -> TrustState:
+    return trust.state(settings, scope, _FILES[scope])
+
+
+WIRING = Wiring(
+    program="codex",
+    signs=Folders(user="{codex}", project=".codex"),
+    hooks=_hooks,
+    mcp=_mcp,
+    probe=_probe,
+    trust=_trust,
+    trust_step=trust.APPROVE,
+    agent_dirs=Folders(user="{codex}/agents", project=".codex/agents"),
+    translate_agent=agents.translate,
+    skill_dirs=Folders(user="{skills}", project=".agents/skills"),
+    instruction_files=("AGENTS.override.md", "AGENTS.md"),
+    reads_first_only=True,
+)

@@ -1,0 +1,63 @@
+"""One of the user's Claude agents as a Copilot agent. Copilot reads a project's where they are."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from kload.hosts import portable
+from kload.hosts.wiring import Translation
+from kload.library.definitions import Definition
+from kload.settings import Settings
+
+_BUILT_IN = (
+    "general-purpose",
+    "explore",
+    "task",
+    "code-review",
+    "research",
+    "rubber-duck",
+    "security-review",
+)
+_TOOLS = {
+    "Read": "view",
+    "Write": "create",
+    "Edit": "edit",
+    "Bash": "shell",
+    "Grep": "grep",
+    "Glob": "glob",
+    "WebFetch": "web_fetch",
+    "WebSearch": "web_search",
+    "Agent": "task",
+    "Skill": "skill",
+    "AskUserQuestion": "ask_user",
+}
+
+
+def translate(definition: Definition, settings: Settings) -> Translation:
+    agent = portable.read(definition, settings, ("model",), _BUILT_IN)
+    filename = f"{agent.name}.agent.md"
+    if agent.obstacle:
+        return Translation(filename, "", [f"not translated for Copilot: {agent.obstacle}"])
+    fields: dict[str, Any] = {"name": agent.name, "description": agent.description, **agent.options}
+    if agent.granted is not None or agent.denied:
+        fields["tools"] = _tools(agent)
+    head = "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in fields.items())
+    return Translation(filename, f"---\n{head}---\n{agent.body}\n", agent.notes)
+
+
+def _tools(agent: portable.Agent) -> list[str]:
+    """Copilot has a list of grants only, so denials become the list of everything else."""
+    tools = [tool for name, tool in _TOOLS.items() if agent.may_use(name)]
+    if agent.granted is None:
+        agent.notes.append("Copilot has no list of denials, so this agent goes without MCP tools too")
+    unknown = []
+    for name in agent.granted or ():
+        server, _, tool = name.removeprefix("mcp__").partition("__")
+        if not name.startswith("mcp__"):
+            unknown += [] if name in _TOOLS else [name]
+        elif not any(denied.startswith(f"mcp__{server}") for denied in agent.denied):
+            tools.append(f"{server}/{tool or '*'}")
+    if unknown:
+        agent.notes.append(f"Copilot has no equivalent of the tools {', '.join(unknown)}")
+    return tools

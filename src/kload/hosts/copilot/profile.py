@@ -1,0 +1,34 @@
+"""Copilot CLI as data, as measured on version 1.0.102."""
+
+from __future__ import annotations
+
+from kload.model import APPEND, DENY, RESUMED, Channel, NativeRule, Profile
+
+_UNCUT = 1_200_000
+
+CONTEXT = Channel("context", APPEND, _UNCUT, "bytes", lost_on=(RESUMED,))
+PROMPT = Channel("prompt", APPEND, _UNCUT, "bytes")
+TOOL_RESULT = Channel("tool result", APPEND, 10_000, "bytes")  # of 10,240 that all hooks share
+DENIAL = Channel("denial", DENY, _UNCUT, "bytes", lost_on=(RESUMED,))
+
+_LEAN_AGENTS = ("*", "!general-purpose")
+_VIEW = ("read",)
+
+PROFILE = Profile(
+    "copilot",
+    "Copilot CLI",
+    channels=(CONTEXT, PROMPT, TOOL_RESULT, DENIAL),
+    configs=("{copilot}/kload.json", ".github/copilot/kload.json"),
+    skill_dirs=(".github/skills", ".agents/skills", "{copilot}/skills", "{skills}"),
+    loads=(
+        NativeRule("copilot-md", scoped=False, not_for=_LEAN_AGENTS),
+        NativeRule("copilot-instructions", scoped=False, not_for=_LEAN_AGENTS),
+        NativeRule("copilot-instructions", scoped=True, tools=_VIEW),
+        NativeRule("claude-rules", scoped=False, not_for=_LEAN_AGENTS),
+        NativeRule("claude-rules", scoped=True, tools=_VIEW),
+        NativeRule("claude-md", scoped=False, not_for=_LEAN_AGENTS),
+        NativeRule("claude-md", scoped=True, tools=_VIEW),
+        NativeRule("agents-md", scoped=False, not_for=_LEAN_AGENTS),
+        NativeRule("agents-md", scoped=True, tools=_VIEW),
+    ),
+)

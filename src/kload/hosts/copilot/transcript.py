@@ -1,0 +1,44 @@
+"""Copilot's `events.jsonl`. A session's subagents share it, so one of theirs is named `PATH#agent=ID`."""
+
+from __future__ import annotations
+
+from kload.hosts import records
+from kload.hosts.payload import mapping, text
+from kload.settings import folders
+from kload.store.places import safe_name
+
+_OF_AGENT = "#agent="
+_HEAD_BYTES = 32_000
+_UNSAVED_HOOKS = ("sessionStart", "preToolUse")  # their text is recorded only as the hook's accepted output
+
+
+def locate(given: str, session: str, agent_id: str) -> str:
+    path = given or folders.expand(f"{{copilot}}/session-state/{safe_name(session)}/events.jsonl", "/")
+    return path + _OF_AGENT + agent_id if agent_id else path
+
+
+def main_agent(path: str) -> str:
+    """The agent that `copilot --agent` started with, which no payload names."""
+    for entry in records.entries(records.head(path, _HEAD_BYTES), b'"subagent.selected"'):
+        if entry.get("type") == "subagent.selected" and not entry.get("agentId"):
+            return text(mapping(entry, "data"), "agentName")
+    return ""
+
+
+def texts(path: str) -> list[str] | None:
+    path, _, agent_id = path.partition(_OF_AGENT)
+    entries = records.read(path, b'"user.message"', b'"additionalContext"', b"postToolUse hooks")
+    if entries is None:
+        return None
+    found = []
+    for entry in entries:
+        kind, data = entry.get("type"), mapping(entry, "data")
+        if text(entry, "agentId") != agent_id:
+            continue
+        if kind == "user.message":
+            found.append(text(data, "transformedContent", "content"))
+        elif kind == "tool.execution_complete":
+            found.append(text(mapping(data, "result"), "content"))
+        elif kind == "hook.end" and data.get("hookType") in _UNSAVED_HOOKS:
+            found.append(text(mapping(data, "output"), "additionalContext"))
+    return found

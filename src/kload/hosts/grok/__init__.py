@@ -1,0 +1,97 @@
+"""Grok: hook payloads to events, and replies to hook output. Only tool events reach its model."""
+
+from __future__ import annotations
+
+from kload import model
+from kload.hosts import prompts
+from kload.hosts.grok import transcript
+from kload.hosts.grok.profile import DENIAL, PROFILE, TASK, TOOL_CONTEXT
+from kload.hosts.payload import folder, mapping, text
+from kload.model import Channel, Event, Firing, Reply
+from kload.store import fastjson
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+__all__ = ["PROFILE", "decode", "encode"]
+
+_CAUSES = {"load": model.RESUMED, "resume": model.RESUMED, "fork": model.FORKED, "clear": model.CLEARED}
+_ENDINGS = {"Stop": model.STOP, "SubagentStop": model.STOP, "SessionEnd": model.END}
+
+
+def decode(payload: dict[str, Any], event: str) -> Firing | None:
+    name, cwd = text(payload, "hook_event_name"), folder(payload, "cwd")
+    events, channels = _moment(name, payload, cwd)
+    if not events:
+        return None
+    session, agent = text(payload, "session_id", "sessionId"), text(payload, "subagentType")
+    records = transcript.session_folder(text(payload, "transcript_path"), session, cwd)
+    is_subagent = bool(agent)
+    if not agent:  # a compaction never names its agent, nor does a session that `--agent` started
+        agent, is_subagent = transcript.agent_of(records)
+    return Firing(
+        events,
+        session=session,
+        cwd=cwd,
+        agent_id=session if is_subagent else "",
+        agent=agent,
+        channels=channels,
+        transcript=transcript.history(records),
+        family=folder(payload, "workspaceRoot", "cwd"),  # a child has its own session, and names no parent
+        payload=payload,
+    )
+
+
+def _moment(name: str, payload: dict[str, Any], cwd: str) -> tuple[tuple[Event, ...], tuple[Channel, ...]]:
+    if name == "SessionStart":
+        return (Event(model.START, cause=_CAUSES.get(text(payload, "source"), model.NEW)),), ()
+    if name == "UserPromptSubmit":
+        prompt = prompts.without_ours(text(payload, "prompt"))
+        return prompts.events(prompt, prompts.mentions(prompt, "/")), ()
+    if name == "PreToolUse" and text(payload, "tool_name") == "spawn_subagent":
+        arguments = mapping(payload, "tool_input")
+        task = text(arguments, "prompt")
+        if not task or text(arguments, "resume_from"):  # Grok has cut the payload, or the child is not new
+            return (), ()
+        agent = text(arguments, "subagent_type") or "general-purpose"
+        return (Event(model.SPAWN, name=agent, text=task),), (TASK,)
+    if name == "PreToolUse":
+        from kload.hosts.grok.tools import before
+
+        events = before(payload, cwd)
+        writes = any(touch.how == model.WRITE for touch in events[0].touches)
+        return events, (TOOL_CONTEXT, DENIAL) if writes else (TOOL_CONTEXT,)
+    if name == "PostToolUse":
+        from kload.hosts.grok.tools import after
+
+        return (after(payload, cwd),), (TOOL_CONTEXT,)
+    if name == "PreCompact":
+        return (Event(model.BEFORE_COMPACT, cause=text(payload, "source")),), ()
+    if name == "PostCompact":
+        return (Event(model.START, cause=model.COMPACTED),), ()
+    if name == "Stop" and text(payload, "reason") in ("shutdown", "channel_closed"):
+        return (), ()  # it only echoes the SessionEnd
+    if name == "SessionEnd" and text(payload, "subagentType"):
+        return (), ()
+    return ((Event(_ENDINGS[name]),) if name in _ENDINGS else ()), ()
+
+
+def encode(firing: Firing, reply: Reply) -> str:
+    """Grok shows nothing of a hook that lets the call go on, so the report is left to `kload log`."""
+    specific: dict[str, Any] = {}
+    if context := "\n\n".join(filter(None, (reply.deny, reply.append))):
+        specific["additionalContext"] = context
+    if reply.rewrite:
+        arguments = mapping(firing.payload, "tool_input")
+        task = f"{reply.rewrite}{prompts.TASK_FOLLOWS}\n{text(arguments, 'prompt')}"
+        specific["updatedInput"] = arguments | {"prompt": task}
+    if reply.deny:
+        from kload.hosts.grok.tools import harmless
+
+        specific["updatedInput"] = harmless(text(firing.payload, "tool_name"), firing.cwd)
+    if not specific:
+        return ""
+    return fastjson.dumps(
+        {"hookSpecificOutput": {"hookEventName": firing.payload["hook_event_name"], **specific}}
+    )

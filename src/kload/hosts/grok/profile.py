@@ -1,0 +1,28 @@
+"""Grok as data, as measured on version 1.0.41."""
+
+from __future__ import annotations
+
+from kload.model import APPEND, DENY, REWRITE, Channel, NativeRule, Profile
+
+COMMANDS = 12  # per event; one more than the parts, so that a crash of one costs nothing
+_ESCAPES = (("<system-reminder>", "<\\system-reminder>"), ("</system-reminder>", "<\\/system-reminder>"))
+
+TOOL_CONTEXT = Channel("tool context", APPEND, 10_000, "chars", parts=COMMANDS - 1, escapes=_ESCAPES)
+DENIAL = Channel("denial", DENY, 10_000, "chars", parts=COMMANDS - 1, escapes=_ESCAPES)
+TASK = Channel("task", REWRITE, 1_200_000, "bytes")
+
+PROFILE = Profile(
+    "grok",
+    "Grok",
+    channels=(TOOL_CONTEXT, TASK, DENIAL),
+    configs=("{grok}/kload.json", ".grok/kload.json"),
+    skill_dirs=(".grok/skills", ".agents/skills", "{grok}/skills", "{skills}"),
+    loads=(
+        NativeRule("claude-rules", scoped=False, user=True),
+        NativeRule("claude-rules", scoped=True, user=True),  # it ignores `paths`
+        NativeRule("cursor-md", scoped=False),
+        NativeRule("cursor-md", scoped=True),
+        NativeRule("claude-md", scoped=False, user=True),
+        NativeRule("agents-md", scoped=False),
+    ),
+)

@@ -1,0 +1,45 @@
+"""Grok's folder for a session, which a subagent has too."""
+
+from __future__ import annotations
+
+import os
+
+from kload.hosts import records
+from kload.hosts.payload import text
+from kload.settings import folders
+from kload.store.places import safe_name
+
+_UNQUOTED = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.~"
+_SUMMARY_BYTES = 64_000
+
+
+def session_folder(transcript: str, session: str, cwd: str) -> str:
+    if transcript:
+        return os.path.dirname(transcript)
+    quoted = "".join(
+        chr(byte) if byte in _UNQUOTED else f"%{byte:02X}" for byte in cwd.encode("utf-8", "replace")
+    )
+    return os.path.join(folders.expand("{grok}", cwd), "sessions", quoted, safe_name(session))
+
+
+def history(folder: str) -> str:
+    return os.path.join(folder, "chat_history.jsonl")
+
+
+def agent_of(folder: str) -> tuple[str, bool]:
+    """The agent that a session runs as, unless it is Grok's own, and whether it is a subagent."""
+    data = records.head(os.path.join(folder, "summary.json"), _SUMMARY_BYTES)
+    for summary in records.entries(data.replace(b"\n", b" "), b"agent_name"):
+        agent = text(summary, "agent_name")
+        return "" if agent.startswith("grok-build") else agent, text(summary, "session_kind").startswith(
+            "subagent"
+        )
+    return "", False
+
+
+def texts(path: str) -> list[str] | None:
+    entries = records.read(path, b'"type":"user"')
+    if entries is None:
+        return None
+    said = (entry.get("content") for entry in entries if entry.get("type") == "user")
+    return [text for content in said for text in records.texts_of(content)]

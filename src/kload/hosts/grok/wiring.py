@@ -1,0 +1,78 @@
+"""Grok's hook entries. The user's and the project's are identical, so that Grok runs each once.
+
+Grok reads Claude's agents and skills where they are, so nothing is translated.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+from typing import Any
+
+from kload.hosts import commands, hostfiles
+from kload.hosts.grok.profile import COMMANDS
+from kload.hosts.payload import mapping
+from kload.hosts.wiring import Edit, Folders, JsonEntries, Member, Scope, TrustState, Wiring
+from kload.settings import Settings
+from kload.store.places import SHELL_STATE_DIR
+
+_FILES = {"user": "{grok}/hooks/kload.json", "project": ".grok/hooks/kload.json"}
+_TIMEOUT_SECONDS = 20
+_CHORE_TIMEOUT_SECONDS = 60
+_CHORE_EVENTS = ("SessionStart", "PreCompact", "SubagentStop", "Stop", "SessionEnd")
+_AFTER = "run_terminal_command|grep|spawn_subagent"
+# Commands run one after another, so a spare can ask the shell whether the first has left parts.
+# Grok refuses a command that names an unset variable without a default.
+_ONLY_IF_DUE = f'set -- "{SHELL_STATE_DIR}/sessions/grok/${{GROK_SESSION_ID:-}}"/*.due; [ ! -e "$1" ] || '
+
+
+def _command(arguments: str, *, spare: bool = False) -> str:
+    if os.name == "nt":  # an entry has one command, and there PowerShell runs it
+        return f"kload-hook {arguments}"
+    return (_ONLY_IF_DUE if spare else "") + commands.posix(arguments)
+
+
+def _group(command_lines: list[str], timeout: int = _TIMEOUT_SECONDS) -> dict[str, Any]:
+    return {"hooks": [{"type": "command", "command": line, "timeout": timeout} for line in command_lines]}
+
+
+def _hooks(scope: Scope) -> list[Edit]:
+    if scope not in _FILES:
+        return []
+    parts = [_command(f"grok --slot {slot}", spare=slot > 0) for slot in range(COMMANDS)]
+    events = {event: [_group(parts[:1])] for event in ("SessionStart", "UserPromptSubmit", "PostCompact")}
+    events |= {"PreToolUse": [_group(parts)], "PostToolUse": [{"matcher": _AFTER, **_group(parts)}]}
+    for event in _CHORE_EVENTS:
+        events.setdefault(event, []).append(_group([_command("grok --chores")], _CHORE_TIMEOUT_SECONDS))
+    return [JsonEntries(_FILES[scope], {("hooks", event): groups for event, groups in events.items()})]
+
+
+def _mcp(scope: Scope) -> list[Edit]:
+    path = "{grok}/config.toml" if scope == "user" else ".grok/config.toml"
+    return [Member(path, ("mcp_servers", "kload"), {"command": "kload", "args": ["mcp"]})]
+
+
+def _probe(cwd: str) -> tuple[str, str]:
+    payload = {"hook_event_name": "SessionStart", "source": "new", "session_id": "doctor", "cwd": cwd}
+    return _command("grok --slot 0"), json.dumps(payload | {"workspaceRoot": cwd})
+
+
+def _trust(settings: Settings, scope: Scope) -> TrustState:
+    gate = mapping(hostfiles.read("{grok}/config.toml", settings), "folder_trust")
+    if scope != "project" or gate.get("enabled") is False:
+        return TrustState(True)
+    decided = mapping(hostfiles.read("{grok}/trusted_folders.toml", settings), "folders")
+    if hostfiles.covers([path for path in decided if mapping(decided, path).get("trusted")], settings.root):
+        return TrustState(True)
+    return TrustState(False, "run grok --trust here once")
+
+
+WIRING = Wiring(
+    program="grok",
+    signs=Folders(user="{grok}", project=".grok"),
+    hooks=_hooks,
+    mcp=_mcp,
+    probe=_probe,
+    trust=_trust,
+    instruction_files=("AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "AGENT.md"),
+)

@@ -1,0 +1,27 @@
+"""Reading a host's own configuration, which may be absent or broken."""
+
+from __future__ import annotations
+
+import os
+import tomllib
+from collections.abc import Iterable
+from typing import Any
+
+from kload.settings import Settings, folders
+from kload.store import files, jsonc
+from kload.store.places import is_inside
+
+
+def read(template: str, settings: Settings) -> dict[str, Any]:
+    """A JSON or TOML file's data; none where it cannot be read."""
+    try:
+        text = files.read_text(folders.expand(template, settings.root))
+        data = tomllib.loads(text) if template.endswith(".toml") else jsonc.loads(text)
+    except (OSError, ValueError):
+        return {}
+    return data if isinstance(data, dict) else {}
+
+
+def covers(trusted: Iterable[object], folder: str) -> bool:
+    """Whether `folder` is in one of a host's trusted folders."""
+    return any(is_inside(folder, os.path.realpath(path)) for path in trusted if isinstance(path, str))
