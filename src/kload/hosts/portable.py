@@ -7,15 +7,12 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
-from kload.hosts.payload import mapping
-from kload.library import frontmatter
+from kload.hosts import agent_options
 from kload.library.definitions import Definition
 from kload.settings import Settings
-from kload.store import jsonc
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}")
 _SAME_TOOL = {"Task": "Agent", "MultiEdit": "Edit", "NotebookEdit": "Edit", "LS": "Glob"}
-_NO_EQUIVALENT = ("permissionMode", "maxTurns", "hooks", "mcpServers", "memory", "isolation", "skills")
 
 
 @dataclass
@@ -50,57 +47,28 @@ def read(
     elif not agent.description:
         agent.obstacle = "it has no description"
     _take_tools(agent, head.fields)
-    _take_options(agent, head.fields, settings, options)
-    ignored = [key for key in _NO_EQUIVALENT if head.fields.get(frontmatter.normal_key(key))]
+    blocks = agent_options.blocks(agent.name, definition.path, head.fields, settings, agent.notes)
+    agent.options = agent_options.merged(blocks, dict.fromkeys(options, agent_options.NAME), agent.notes)
+    title = settings.profile.title
+    agent.notes += agent_options.unmatched(head.fields, title)
+    if "maxturns" in head.fields:
+        agent.notes.append(f"{title} has no equivalent of maxTurns")
     if head.fields.get("model") not in (None, "inherit") and "model" not in agent.options:
-        ignored.append("model")
-    if ignored:
-        agent.notes.append(f"{settings.profile.title} has no equivalent of {', '.join(ignored)}")
+        agent.notes.append(
+            f"it runs on the session's model; runtimes.{settings.profile.name}.model sets another"
+        )
     return agent
 
 
 def _take_tools(agent: Agent, fields: dict[str, Any]) -> None:
     """A tool with a pattern, such as `Bash(git *)`, cannot be narrowed elsewhere, so it is withheld whole."""
-    listed = _tools(fields.get("tools"))
-    if fields.get("tools") is not None and "*" not in listed:
+    listed = agent_options.granted_tools(fields)
+    if listed is not None:
         agent.granted = [_SAME_TOOL.get(tool, tool) for tool in listed if "(" not in tool]
-    refused = _tools(fields.get("disallowedtools"))
+    refused = agent_options.tool_names(fields.get("disallowedtools"))
     names = (tool.partition("(")[0] for tool in refused)
     agent.denied = [_SAME_TOOL.get(tool, tool) for tool in names]
-    if narrowed := [tool for tool in listed + refused if "(" in tool]:
+    if narrowed := [tool for tool in (*(listed or ()), *refused) if "(" in tool]:
         agent.notes.append(
             f"a tool's pattern has no equivalent, so the tool is not granted: {', '.join(narrowed)}"
         )
-
-
-def _tools(value: Any) -> list[str]:
-    return [tool for item in frontmatter.strings(value) for tool in re.findall(r"[^\s(]+(?:\(.*?\))?", item)]
-
-
-def _take_options(agent: Agent, fields: dict[str, Any], settings: Settings, known: Collection[str]) -> None:
-    host, runtimes = settings.profile.name, _object(fields.get("runtimes"), "runtimes", agent)
-    layers = {
-        "agentDefaults": settings["agentDefaults"],
-        f"agentOverrides.{agent.name}": mapping(settings["agentOverrides"], agent.name),
-        f"runtimes.{host}": _object(runtimes.get(host), f"runtimes.{host}", agent),
-    }
-    for origin, values in layers.items():
-        for key, value in values.items():
-            if key not in known:
-                agent.notes.append(f"{origin}.{key} is ignored: {host} takes only {', '.join(known)}")
-            elif value == "inherit":
-                agent.options.pop(key, None)
-            elif isinstance(value, str) and value.isprintable() and value:
-                agent.options[key] = value
-            else:
-                agent.notes.append(f"{origin}.{key} is ignored: it must be one line of text")
-
-
-def _object(value: Any, name: str, agent: Agent) -> dict[str, Any]:
-    try:
-        value = jsonc.loads(value) if isinstance(value, str) else value
-    except ValueError:
-        pass
-    if value is not None and not isinstance(value, dict):
-        agent.notes.append(f"{name} is ignored: it must be a block of keys, or a JSON object")
-    return value if isinstance(value, dict) else {}

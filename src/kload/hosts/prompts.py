@@ -16,7 +16,7 @@ def without_ours(prompt: str) -> str:
 
 def mentions(prompt: str, sigil: str) -> list[str]:
     """The names after a sigil that starts a word. `$HOME` and `/usr/bin` name no skill."""
-    names = []
+    names: list[str] = []
     at = prompt.find(sigil)
     while at >= 0 and len(names) < _MAX_SKILLS:
         end = at + 1

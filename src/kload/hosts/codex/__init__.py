@@ -24,7 +24,7 @@ _TURNED_BACK = "kload held this call back once. Read the rules that come with th
 def decode(payload: dict[str, Any], event: str) -> Firing | None:
     name = text(payload, "hook_event_name")
     events, channels = _moment(name, payload)
-    if not events:
+    if not events or _refusal(payload, events[0]):
         return None
     return Firing(
         events,
@@ -35,11 +35,12 @@ def decode(payload: dict[str, Any], event: str) -> Firing | None:
         channels=channels,
         transcript=text(payload, "agent_transcript_path", "transcript_path"),
         payload=payload,
+        call=payload.get("tool_input"),
     )
 
 
 def _session_folder(payload: dict[str, Any]) -> str:
-    """A shell call's `cwd` is its own working folder, which may lie in another project; ours is the session's."""
+    """A shell call's `cwd` is its own, and may lie elsewhere. Codex runs us in the session's."""
     if text(payload, "tool_name") == "Bash" and os.path.exists(text(payload, "transcript_path")):
         return os.getcwd()
     return folder(payload, "cwd")
@@ -90,15 +91,20 @@ def _after_tool(payload: dict[str, Any]) -> Event:
     return touches.after_shell(command, text(payload, "tool_response"), folder(payload, "cwd"))
 
 
-def answer(payload: dict[str, Any]) -> str:
-    """Refuse a call that a translated agent's tool list does not grant, since Codex has no such list."""
+def _refusal(payload: dict[str, Any], event: Event) -> str:
     agent = text(payload, "agent_type")
-    if not agent or text(payload, "hook_event_name") != "PreToolUse":
+    if not agent or event.kind != model.BEFORE_TOOL:
         return ""
     from kload.hosts.codex.denials import refusal
 
-    writes = any(touch.how == model.WRITE for touch in _before_tool(payload)[0].touches)
-    reason = refusal(agent, text(payload, "tool_name"), writes, _session_folder(payload))
+    writes = any(touch.how == model.WRITE for touch in event.touches)
+    return refusal(agent, text(payload, "tool_name"), writes, _session_folder(payload))
+
+
+def answer(payload: dict[str, Any]) -> str:
+    """Refuse a call that a translated agent's tool list does not grant, since Codex has no such list."""
+    is_call = text(payload, "hook_event_name") == "PreToolUse"
+    reason = _refusal(payload, _before_tool(payload)[0]) if is_call else ""
     return _output(payload, _denial(reason), "") if reason else ""
 
 

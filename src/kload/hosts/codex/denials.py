@@ -1,4 +1,4 @@
-"""What a translated agent may not do. Codex drops an agent with an unknown key, so a comment holds the list."""
+"""What a translated agent may not do. An unknown key would cost it its place, so a comment says it."""
 
 from __future__ import annotations
 

@@ -53,6 +53,7 @@ def decode(payload: dict[str, Any], event: str) -> Firing | None:
         channels=channels,
         transcript=record,
         payload=payload,
+        call=payload.get("toolArgs"),
     )
 
 

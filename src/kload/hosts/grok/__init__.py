@@ -5,7 +5,7 @@ from __future__ import annotations
 from kload import model
 from kload.hosts import prompts
 from kload.hosts.grok import transcript
-from kload.hosts.grok.profile import DENIAL, PROFILE, TASK, TOOL_CONTEXT
+from kload.hosts.grok.profile import DENIAL, PROFILE, TASK, TOOL_CONTEXT, WRITE_CONTEXT
 from kload.hosts.payload import folder, mapping, text
 from kload.model import Channel, Event, Firing, Reply
 from kload.store import fastjson
@@ -40,6 +40,7 @@ def decode(payload: dict[str, Any], event: str) -> Firing | None:
         transcript=transcript.history(records),
         family=folder(payload, "workspaceRoot", "cwd"),  # a child has its own session, and names no parent
         payload=payload,
+        call=payload.get("tool_input"),
     )
 
 
@@ -61,7 +62,7 @@ def _moment(name: str, payload: dict[str, Any], cwd: str) -> tuple[tuple[Event, 
 
         events = before(payload, cwd)
         writes = any(touch.how == model.WRITE for touch in events[0].touches)
-        return events, (TOOL_CONTEXT, DENIAL) if writes else (TOOL_CONTEXT,)
+        return events, (WRITE_CONTEXT, DENIAL) if writes else (TOOL_CONTEXT,)
     if name == "PostToolUse":
         from kload.hosts.grok.tools import after
 

@@ -8,7 +8,9 @@ COMMANDS = 12  # per event; one more than the parts, so that a crash of one cost
 _ESCAPES = (("<system-reminder>", "<\\system-reminder>"), ("</system-reminder>", "<\\/system-reminder>"))
 
 TOOL_CONTEXT = Channel("tool context", APPEND, 10_000, "chars", parts=COMMANDS - 1, escapes=_ESCAPES)
-DENIAL = Channel("denial", DENY, 10_000, "chars", parts=COMMANDS - 1, escapes=_ESCAPES)
+# A denial shares one command's 10,000 characters with the first part beside it.
+WRITE_CONTEXT = Channel("tool context", APPEND, 8_400, "chars", parts=COMMANDS - 1, escapes=_ESCAPES)
+DENIAL = Channel("denial", DENY, 1_590, "chars", escapes=_ESCAPES)
 TASK = Channel("task", REWRITE, 1_200_000, "bytes")
 
 PROFILE = Profile(
@@ -20,8 +22,6 @@ PROFILE = Profile(
     loads=(
         NativeRule("claude-rules", scoped=False, user=True),
         NativeRule("claude-rules", scoped=True, user=True),  # it ignores `paths`
-        NativeRule("cursor-md", scoped=False),
-        NativeRule("cursor-md", scoped=True),
         NativeRule("claude-md", scoped=False, user=True),
         NativeRule("agents-md", scoped=False),
     ),
