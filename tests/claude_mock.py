@@ -1,4 +1,4 @@
-"""Claude Code's side of the hook protocol: it runs the commands that `kload install` writes, as the host does."""
+"""Claude Code's side of the hook protocol: it runs the installed commands as the host does."""
 
 import json
 import re
@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import count
 
-from kload import hosts
+from kload.hosts.claude.wiring import WIRING
 
 CAP = 10_000
 _LABEL = re.compile(r"\[kload part (\d+)/\d+[^\n]*\]\n")
@@ -61,7 +61,7 @@ class Claude:
         self.world, self.session, self.cwd = world, session, cwd or world.project
         self.env = {"CLAUDE_CODE_SESSION_ID": session} | (env or {})
         self.transcript = world.base / f"{session}.jsonl"
-        self.wirings = [hosts.wiring("claude").hooks(scope)[0].arrays for scope in scopes]
+        self.wirings = [WIRING.hooks(scope)[0].arrays for scope in scopes]
 
     def fire(self, event, **fields):
         payload = {"session_id": self.session, "transcript_path": str(self.transcript), "cwd": str(self.cwd)}

@@ -22,6 +22,7 @@ END = "end"
 NEW = "new"
 RESUMED = "resumed"
 FORKED = "forked"
+CLONED = "cloned"  # a subagent with all of its parent's history; of a FORKED one, only its transcript tells
 CLEARED = "cleared"
 COMPACTED = "compacted"
 PRUNED = "pruned"  # the host has blanked or removed old messages, with no summary
@@ -75,8 +76,8 @@ class Problem:
 class Touch:
     """An absolute path that a tool call reads, writes or searches.
 
-    `tool` is the kind of tool: read, edit, create, patch, search, shell, or mention for a file attached to a
-    prompt. Hosts load their own rules for some kinds only.
+    `tool` is the kind of tool: read, edit, create, patch, search, shell, cat (a shell call of just that), or
+    mention for a file attached to a prompt. Hosts load their own rules for some kinds only.
     """
 
     __slots__ = ("path", "how", "tool")
@@ -158,7 +159,7 @@ class NativeRule:
     `files` is one of: claude-rules, claude-md, agents-md, cursor-rules, copilot-instructions, copilot-md.
     """
 
-    __slots__ = ("files", "scoped", "tools", "user", "unless", "not_for")
+    __slots__ = ("files", "scoped", "tools", "user", "unless", "not_for", "flat", "skips", "once", "dialect")
 
     def __init__(
         self,
@@ -169,13 +170,21 @@ class NativeRule:
         user: bool = False,
         unless: tuple[str, ...] = (),
         not_for: tuple[str, ...] = (),
+        flat: bool = False,
+        skips: tuple[str, ...] = (),
+        once: bool = False,
+        dialect: str = "",
     ) -> None:
         self.files = files
         self.scoped = scoped  # about files with globs or in subfolders, rather than always-on ones
         self.tools = tools  # the `Touch.tool` kinds after which it loads; empty for "when the context starts"
         self.user = user  # the user's own files of this kind load too
         self.unless = unless  # files, at the project's root or beside the rule, that switch this off
-        self.not_for = not_for  # agents that go without; "*" for every subagent
+        self.not_for = not_for  # agents that go without; "*" for every subagent, "!NAME" to except one
+        self.flat = flat  # not the files in subfolders of a rules folder
+        self.skips = skips  # endings of paths that it does not load
+        self.once = once  # never again after a compaction
+        self.dialect = dialect  # of `library.globs`, where it reads globs otherwise than the files' own tool
 
 
 class Profile:

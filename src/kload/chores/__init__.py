@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 # Each module has `run(firing, settings) -> str`, which returns a line for the user or nothing. One that needs
 # the project's trust also has `survey(settings)`, which asks for it.
 _REGISTRY = (
-    ("recovery", (BEFORE_COMPACT,)),
+    ("recovery", (BEFORE_COMPACT, END)),
     ("receipts", (STOP, END)),
     ("bridge", (START,)),
     ("analytics", (STOP, END)),

@@ -8,11 +8,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Protocol
 
-    from kload.hosts.wiring import Wiring
     from kload.model import Firing, Profile, Reply
 
     class Host(Protocol):
-        """A host may also have `answer(payload) -> str`, for a payload that is a question, not an event."""
+        """A host may also have `answer(payload) -> str`, which, if not empty, is printed instead."""
 
         PROFILE: Profile
 
@@ -40,14 +39,14 @@ def load(name: str) -> Host:
     return host
 
 
-def wiring(name: str) -> Wiring:
-    found: Wiring = _module(f"{name}.wiring").WIRING
-    return found
-
-
 def transcripts(name: str) -> Transcripts | None:
     try:
         reader: Transcripts = _module(f"{name}.transcript")
     except ModuleNotFoundError:
         return None
     return reader
+
+
+def transcript_texts(name: str, path: str) -> list[str] | None:
+    reader = transcripts(name) if name in NAMES else None
+    return reader.texts(path) if reader else None

@@ -6,9 +6,13 @@ costs a hook its trust under Codex. They exit 0 whatever happens, even after klo
 
 from __future__ import annotations
 
+import sys
+
 # `kload install` puts a launcher here, so that hooks work where kload's own folder is not on PATH.
 LAUNCHER_DIR = ".local/share/kload/bin"
 _ON_PATH = f'PATH="$HOME/{LAUNCHER_DIR}:$PATH"'
+
+MCP = ("kload", "mcp") if sys.platform == "win32" else ("sh", "-c", f"{_ON_PATH} exec kload mcp")
 
 NOT_INSTALLED = (
     "This project loads its rules with kload, which is not installed: "

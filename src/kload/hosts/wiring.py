@@ -76,6 +76,8 @@ class Wiring:
     ]  # for a folder: an installed command, and a harmless payload for it
     trust: Callable[[Settings, Scope], TrustState]
     trust_step: str = ""  # what the user must still do after an install
+    tolerates: Sequence[str] = ()  # what its JSON reader takes: "BOM", "comments", "trailing commas"
+    plugin_list: str = ""  # the user's file that names the installed plugins
     agent_dirs: Folders = Folders()  # set for each scope whose Claude agents the host cannot read
     translate_agent: Callable[[Definition, Settings], Translation] | None = None
     skill_dirs: Folders = Folders()  # set for each scope whose Claude skills the host cannot read

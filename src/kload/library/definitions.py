@@ -71,6 +71,10 @@ def below(kind: str, root: str, settings: Settings) -> list[Definition]:
     return found
 
 
+def at(kind: str, path: str) -> Definition:
+    return Definition(kind, path, cache.parsed(f"{kind} {path}", [path], _summarise)[path])
+
+
 def find(kind: str, name: str, settings: Settings, among: list[str] | None = None) -> Definition | None:
     """The first root's definition with this `name:` or file name; failing that, one spelled loosely alike."""
     among = roots(kind, settings) if among is None else among

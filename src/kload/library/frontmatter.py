@@ -119,7 +119,7 @@ def unquote(text: str) -> str:
 
 
 def split_commas(text: str) -> list[str]:
-    """The items of a comma-separated list; a comma inside braces, brackets or parentheses separates nothing."""
+    """The items of a comma-separated list; a comma inside any kind of bracket separates nothing."""
     items, depth, start = [], 0, 0
     for index, character in enumerate(text):
         depth = max(0, depth + (character in "{[(") - (character in "}])"))

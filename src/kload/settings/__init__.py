@@ -123,11 +123,12 @@ class Settings:
                 named += _expanded(template, reach)
         return list(dict.fromkeys(named))
 
-    def _user_roots(self) -> list[str]:
+    def _user_roots(self, *more_keys: str) -> list[str]:
         templates = ["{claude}/knowledge", "{claude}/skills", *_USER_SKILL_DIRS, *self.profile.skill_dirs]
         for layer in self.layers:
             if not layer.folder:
-                templates += layer.values.get("knowledgeDirs", []) + layer.values.get("skillDirs", [])
+                for key in ("knowledgeDirs", "skillDirs", *more_keys):
+                    templates += layer.values.get(key, [])
         templates.append(os.environ.get("KNOWLEDGE_VAULT", ""))
         roots = [folders.expand(t, self.root) for t in templates if t and not _is_relative(t)]
         return roots + [os.path.realpath(root) for root in roots]
@@ -136,8 +137,13 @@ class Settings:
         """Whether the file is the project's, and so a stranger's, rather than the user's own."""
         return is_inside(path, self.root) and not is_inside(path, folders.expand("{claude}", self.root))
 
+    def is_users(self, path: str) -> bool:
+        """Whether the file lies where only the user puts files, so that its word needs no trust."""
+        own = [*folders.user_folders().values(), *self._user_roots("agentDirs")]
+        return not self.in_project(path) and any(is_inside(path, folder) for folder in own)
+
     def refusal(self, path: str, *, by_project: bool = True) -> str:
-        """Why we may not read `path`, or nothing. `by_project` is false where the user's own files name it."""
+        """Why we may not read `path`, or nothing. Without `by_project`, the user's own files name it."""
         path = os.path.normpath(path)
         real = os.path.realpath(path)
         if reason := never_sent(path) or never_sent(real):

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 # Any install rewrites the package's files, so this changes with every upgrade, released or not.
 _PACKAGE = os.stat(os.path.join(os.path.dirname(os.path.dirname(__file__)), "__init__.py"))
-_BUILD = f"kload cache 1 {sys.hexversion} {_PACKAGE.st_ctime_ns} {_PACKAGE.st_mtime_ns}\n".encode()
+BUILD = f"kload cache 1 {sys.hexversion} {_PACKAGE.st_ctime_ns} {_PACKAGE.st_mtime_ns}\n".encode()
 _SAVE_EVERY_SECONDS = 1.0
 
 
@@ -28,8 +28,8 @@ def load(name: str) -> Any:
     """The value saved under `name`; None if there is none, it is damaged, or another build wrote it."""
     try:
         data = files.read_stamped(state_path("cache", safe_name(name)), 1 << 28)[0]
-        body = memoryview(data)[len(_BUILD) + 4 :]
-        if data.startswith(_BUILD + zlib.crc32(body).to_bytes(4)):
+        body = memoryview(data)[len(BUILD) + 4 :]
+        if data.startswith(BUILD + zlib.crc32(body).to_bytes(4)):
             stored_name, value = marshal.loads(body)
             return value if stored_name == name else None
     except (OSError, ValueError, EOFError, TypeError):
@@ -41,7 +41,7 @@ def save(name: str, value: Any) -> None:
     """Takes what `marshal` does. A cache that cannot be written only costs time."""
     try:
         body = marshal.dumps((name, value))
-        files.write_atomic(state_path("cache", safe_name(name)), _BUILD + zlib.crc32(body).to_bytes(4) + body)
+        files.write_atomic(state_path("cache", safe_name(name)), BUILD + zlib.crc32(body).to_bytes(4) + body)
     except (OSError, ValueError):
         pass
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import zlib
 
 try:
     _sha256 = __import__("_sha2" if sys.version_info >= (3, 12) else "_sha256").sha256
@@ -13,3 +14,9 @@ except ImportError:
 def sha256(content: str | bytes) -> str:
     data = content.encode("utf-8", "replace") if isinstance(content, str) else content
     return str(_sha256(data).hexdigest())
+
+
+def checksum(content: str | bytes) -> str:
+    """Short and fast, for telling our own things apart."""
+    data = content.encode("utf-8", "replace") if isinstance(content, str) else content
+    return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-import zlib
+
+from kload.store.digest import checksum
 
 SHELL_STATE_DIR = "${KLOAD_HOME:-${XDG_STATE_HOME:-${LOCALAPPDATA:-$HOME/.local/state}}/kload}"
 _NAME_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-")
@@ -23,14 +24,17 @@ def safe_name(text: str) -> str:
     """A file name for any text: itself where that is safe, else a readable tail and a checksum."""
     if 0 < len(text) <= 80 and _NAME_CHARACTERS.issuperset(text):
         return text
-    data = text.encode("utf-8", "replace")
     tail = "".join(c if c in _NAME_CHARACTERS else "_" for c in text[-40:])
-    return f"{tail}-{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
+    return f"{tail}-{checksum(text)}"
 
 
 def project_path(root: str, *parts: str) -> str:
     """Inside the state that belongs to the project at `root`."""
     return state_path("projects", safe_name(root), *parts)
+
+
+def session_path(host: str, session: str, *parts: str) -> str:
+    return state_path("sessions", host, safe_name(session), *parts)
 
 
 def is_inside(path: str, folder: str) -> bool:

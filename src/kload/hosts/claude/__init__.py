@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import os
+
 from kload import model
-from kload.hosts.claude.profile import CONTEXT, DENIAL, PROFILE, TASK, TOOL_CONTEXT
+from kload.delivery import spares
+from kload.hosts.claude.profile import CONTEXT, DENIAL, ONE_PART, PROFILE, TASK, TOOL_CONTEXT
 from kload.hosts.payload import folder, mapping, text
 from kload.model import Channel, Event, Firing, Reply
 from kload.store import fastjson
@@ -35,8 +38,6 @@ def decode(payload: dict[str, Any], event: str) -> Firing | None:
     agent_id, agent = text(payload, "agent_id"), text(payload, "agent_type")
     if name == "SubagentStop" and not agent:
         return None  # the summariser
-    if name == "SubagentStart" and not agent_id:
-        agent_id = agent
     events, channels = _moment(name, payload, cwd)
     if not events:
         return None
@@ -44,12 +45,13 @@ def decode(payload: dict[str, Any], event: str) -> Firing | None:
         events,
         session=text(payload, "session_id"),
         cwd=cwd,
-        agent_id=agent_id,
+        agent_id=agent_id or (agent if name == "SubagentStart" else ""),
         agent=agent,
         channels=channels,
         later=CONTEXT if events[0].kind == model.SPAWN else None,
         transcript=_transcript(payload, agent_id),
         payload=payload,
+        call=payload.get("tool_input"),
     )
 
 
@@ -57,12 +59,14 @@ def _moment(name: str, payload: dict[str, Any], cwd: str) -> tuple[tuple[Event, 
     if name == "SessionStart":
         return (Event(model.START, cause=_CAUSES.get(text(payload, "source"), model.NEW)),), (CONTEXT,)
     if name == "SubagentStart":
-        inherits = text(payload, "agent_type") == "fork"
-        return (Event(model.START, cause=model.FORKED if inherits else model.NEW),), (CONTEXT,)
+        cause = model.CLONED if text(payload, "agent_type") == "fork" else model.NEW
+        if not text(payload, "agent_id"):
+            cause = model.CLEARED  # with nothing to tell one launch from the next, each starts afresh
+        return (Event(model.START, cause=cause),), (_gated(payload, spares.SPAWN_CALM),)
     if name == "UserPromptSubmit":
         prompt = text(payload, "prompt")
         typed = "" if prompt.lstrip().startswith("<task-notification>") else prompt
-        return (Event(model.PROMPT, text=typed),), (CONTEXT,)
+        return (Event(model.PROMPT, text=typed),), (_gated(payload, spares.PROMPT_CALM),)
     if name == "UserPromptExpansion":
         return (Event(model.SKILL, name=text(payload, "command_name"), cause=model.PROMPT),), (CONTEXT,)
     if name == "PreToolUse":
@@ -75,7 +79,17 @@ def _moment(name: str, payload: dict[str, Any], cwd: str) -> tuple[tuple[Event, 
         return (Event(model.BATCH_END),), (CONTEXT,)
     if name == "PreCompact":
         return (Event(model.BEFORE_COMPACT, cause=text(payload, "trigger")),), ()
-    return ((Event(_ENDINGS[name]),) if name in _ENDINGS else ()), ()
+    cause = model.CLEARED if text(payload, "reason") == "clear" else ""
+    return ((Event(_ENDINGS[name], cause=cause),) if name in _ENDINGS else ()), ()
+
+
+def _gated(payload: dict[str, Any], marker: str) -> Channel:
+    """The same test that the spare commands make in the shell."""
+    session = text(payload, "session_id")
+    alone = os.environ.get("CLAUDE_CODE_SESSION_ID") == session and spares.is_set(
+        PROFILE.name, session, marker
+    )
+    return ONE_PART if alone else CONTEXT
 
 
 def _before_tool(

@@ -8,11 +8,12 @@ COMMANDS = 12  # per event; one more than the parts, so that a crash of one cost
 _ESCAPES = (("<system-reminder>", "&lt;system-reminder>"), ("</system-reminder>", "&lt;/system-reminder>"))
 
 CONTEXT = Channel("context", APPEND, 10_000, parts=COMMANDS - 1, escapes=_ESCAPES)
+ONE_PART = Channel("context", APPEND, 10_000, escapes=_ESCAPES)  # while the spare commands stand down
 TOOL_CONTEXT = Channel("tool context", APPEND, 10_000, parts=COMMANDS - 1, relayed=True, escapes=_ESCAPES)
 TASK = Channel("task", REWRITE, 1_000_000)
 DENIAL = Channel("denial", DENY, 50_000)
 
-_FILE_TOOLS = ("read", "edit", "create", "mention")
+_FILE_TOOLS = ("read", "edit", "create", "cat", "mention")
 _HIDES_AGENTS_MD = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
 _LEAN_AGENTS = ("Explore", "Plan")
 

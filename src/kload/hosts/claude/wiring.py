@@ -9,6 +9,7 @@ from __future__ import annotations
 import json
 from typing import Any
 
+from kload.delivery.spares import DUE, PROMPT_CALM, SPAWN_CALM
 from kload.hosts import commands
 from kload.hosts.claude.profile import COMMANDS
 from kload.hosts.wiring import Edit, Folders, JsonEntries, Member, Scope, TrustState, Wiring
@@ -20,6 +21,8 @@ _FILES = {"user": "{claude}/settings.json", "project": ".claude/settings.json", 
 _TIMEOUT_SECONDS = 20  # well past the hook's own deadlines, since a timeout discards what was printed
 _CHORE_TIMEOUT_SECONDS = 60
 _SESSIONS = f'"{SHELL_STATE_DIR}/sessions/claude"'
+# Grok and Copilot run these entries too, and set these variables for hooks alone.
+_ONLY_UNDER_CLAUDE = '[ -z "${GROK_HOOK_EVENT:-}${COPILOT_PROJECT_DIR:-}" ] || exit 0; '
 _BEFORE = "Agent|Task|Workflow|Skill|Read|Write|Edit|MultiEdit|NotebookEdit|Bash|Grep|Glob"
 _AFTER = "Bash|Grep|Glob"
 _CHORE_EVENTS = ("SessionStart", "PreCompact", "SubagentStop", "Stop", "SessionEnd")
@@ -27,14 +30,17 @@ _CHORE_EVENTS = ("SessionStart", "PreCompact", "SubagentStop", "Stop", "SessionE
 
 def _unless_calm(marker: str) -> str:
     """A spare command stays in the shell where an earlier event has found that one part will do."""
-    return f'[ -e {_SESSIONS}/"$CLAUDE_CODE_SESSION_ID"/{marker} ] || '
+    return f'[ -e {_SESSIONS}/"${{CLAUDE_CODE_SESSION_ID:-}}"/{marker} ] || '
 
 
-_ONLY_IF_DUE = f'set -- {_SESSIONS}/${{CLAUDE_CODE_SESSION_ID:-*}}/*.due; [ ! -e "$1" ] || '
+_ONLY_IF_DUE = f'set -- {_SESSIONS}/${{CLAUDE_CODE_SESSION_ID:-*}}/*{DUE}; [ ! -e "$1" ] || '
 
 
 def _group(command_lines: list[str], matcher: str = "", timeout: int = _TIMEOUT_SECONDS) -> dict[str, Any]:
-    entries = [{"type": "command", "command": line, "timeout": timeout} for line in command_lines]
+    entries = [
+        {"type": "command", "command": _ONLY_UNDER_CLAUDE + line, "timeout": timeout}
+        for line in command_lines
+    ]
     return {"matcher": matcher, "hooks": entries} if matcher else {"hooks": entries}
 
 
@@ -44,9 +50,9 @@ def _hooks(scope: Scope) -> list[Edit]:
     hint = json.dumps({"systemMessage": commands.NOT_INSTALLED})
     events = {
         "SessionStart": [_group([commands.posix(f"claude --slot {prefix}0", absent=hint), *spares])],
-        "UserPromptSubmit": [_group([first, *(_unless_calm("prompt.calm") + spare for spare in spares)])],
+        "UserPromptSubmit": [_group([first, *(_unless_calm(PROMPT_CALM) + spare for spare in spares)])],
         "UserPromptExpansion": [_group([first, *spares])],
-        "SubagentStart": [_group([first, *(_unless_calm("spawn.calm") + spare for spare in spares)])],
+        "SubagentStart": [_group([first, *(_unless_calm(SPAWN_CALM) + spare for spare in spares)])],
         "PreToolUse": [_group([first], _BEFORE)],
         "PostToolUse": [_group([first], _AFTER)],
         "PostToolBatch": [_group([_ONLY_IF_DUE + line for line in (first, *spares)])],
@@ -65,7 +71,8 @@ def _user_state_file() -> str:
 
 def _mcp(scope: Scope) -> list[Edit]:
     path = _user_state_file() if scope == "user" else ".mcp.json"
-    return [Member(path, ("mcpServers", "kload"), {"type": "stdio", "command": "kload", "args": ["mcp"]})]
+    program, *arguments = commands.MCP
+    return [Member(path, ("mcpServers", "kload"), {"type": "stdio", "command": program, "args": arguments})]
 
 
 def _probe(cwd: str) -> tuple[str, str]:
@@ -99,6 +106,8 @@ WIRING = Wiring(
     mcp=_mcp,
     probe=_probe,
     trust=_trust,
+    tolerates=("BOM",),
+    plugin_list=_FILES["user"],
     instruction_files=("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"),
     reads_first_only=True,
 )

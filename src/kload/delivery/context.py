@@ -1,0 +1,165 @@
+"""What one context wants and what it has. Restoring, retrying and late delivery all follow from the two."""
+
+from __future__ import annotations
+
+from kload import model
+from kload.model import Channel, Document, Want
+from kload.store import fastjson, files
+from kload.store.digest import checksum
+from kload.store.places import safe_name, session_path
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
+
+VERSION = 1
+UNPROVEN = ".unproven"  # beside a context's state: something was sent since its transcript was last read
+_INHERITED = Channel("history", model.APPEND, 0)
+
+
+class ContextState:
+    __slots__ = (
+        "known",
+        "epoch",
+        "agent",
+        "wanted",
+        "settled",
+        "has",
+        "covered",
+        "standing",
+        "mentions",
+        "announced",
+        "unconfirmed",
+        "guard",
+        "firings",
+        "outbox",
+        "printer",
+        "history",
+    )
+
+    def __init__(self) -> None:
+        self.known = False  # it has had its start
+        self.epoch = 0  # compactions so far
+        self.agent = ""
+        self.wanted: dict[str, list[Any]] = {}  # by `Want.key`
+        self.settled: dict[str, dict[str, Any]] = {}  # what the last attempt at each want came to
+        self.has: dict[str, dict[str, Any]] = {}  # by `Document.identity`; queued parts count
+        self.covered: list[str] = []
+        self.standing = ""
+        self.mentions: dict[str, float] = {}  # when the user last named each agent or skill
+        self.announced: dict[str, float] = {}  # those whose report this turn has shown
+        self.unconfirmed: dict[str, Any] = {}  # a rewritten task, until the child's transcript shows it
+        self.guard: dict[str, Any] = {}
+        self.firings: dict[str, list[Any]] = {}  # by payload: its time, then the slots that have run
+        self.outbox: list[dict[str, Any]] = []
+        self.printer = 0  # the process that printed the last part
+        self.history: list[str] = []  # what a forked child came with; known at its start only, and not stored
+
+    def dump(self) -> str:
+        return fastjson.dumps({name: getattr(self, name) for name in self.__slots__ if name != "history"})
+
+    def want(self, want: Want) -> None:
+        stored = self.wanted.get(want.key)
+        before = Want(*stored) if stored else None
+        if before is None or (before.text, before.shape) != (want.text, want.shape):
+            self.wanted[want.key] = want.fields()
+            self.settled.pop(want.key, None)
+
+    def forget(self, keys: Iterable[str]) -> None:
+        for key in list(keys):
+            self.wanted.pop(key, None)
+            self.settled.pop(key, None)
+
+    def wants(self) -> list[Want]:
+        return [Want(*fields) for fields in self.wanted.values()]
+
+    def holds(self, document: Document) -> bool:
+        held = self.has.get(document.identity)
+        if held is None:
+            return False
+        same_file = held["file_sha256"] == document.file_sha256
+        return bool(
+            held["sha256"] == document.sha256 or (same_file and (document.shortened or held["whole"]))
+        )
+
+    def add(self, document: Document, channel: Channel | None) -> None:
+        """The context has it now; with no channel, because the host loads it."""
+        want = document.want
+        self.cover(want.covers)
+        if not want.fleeting:
+            self.has[document.identity] = {
+                "name": want.name,
+                "source": want.source,
+                "path": document.path,
+                "sha256": document.sha256,
+                "file_sha256": document.file_sha256,
+                "whole": not document.shortened,
+                "bytes": document.size,
+                "native": channel is None,
+                "lost_on": list(channel.lost_on) if channel else [],
+                "lifetime": channel.lifetime if channel else 0,
+            }
+
+    def inherit(self, document: Document) -> None:
+        if document.text and any(document.text.strip() in text for text in self.history):
+            self.add(document, _INHERITED)
+
+    def cover(self, keys: Iterable[str]) -> None:
+        self.covered = list(dict.fromkeys([*self.covered, *keys]))
+
+    def lose(self, identities: Iterable[str]) -> None:
+        for identity in list(identities):
+            self.has.pop(identity, None)
+
+    def start(self, cause: str) -> None:
+        """Take account of what the host has dropped."""
+        if cause not in (model.COMPACTED, model.CLEARED):
+            self.lose(identity for identity, held in self.has.items() if cause in held["lost_on"])
+            return
+        kept = cause == model.COMPACTED
+        self.forget(w.key for w in self.wants() if w.fleeting or w.native or not (kept and w.restore))
+        self.epoch += 1
+        self.settled, self.has, self.announced, self.unconfirmed, self.guard = {}, {}, {}, {}, {}
+        self.covered, self.outbox, self.standing = [], [], ""
+
+    def age(self) -> None:
+        """One more tool call has passed. What the host then collapses comes again only if asked for again."""
+        for identity, held in list(self.has.items()):
+            if held["lifetime"] == 1:
+                self.lose([identity])
+                self.forget(key for key, last in self.settled.items() if last["identity"] == identity)
+            elif held["lifetime"]:
+                held["lifetime"] -= 1
+
+
+def path_of(host: str, session: str, agent_id: str = "") -> str:
+    """Without an extension: the state, its lock and its markers share the name."""
+    return session_path(host, session, "agent-" + safe_name(agent_id) if agent_id else "main")
+
+
+def read(path: str) -> ContextState:
+    """A missing or damaged file gives a blank state, so that things are repeated rather than omitted."""
+    state = ContextState()
+    try:
+        header, _, body = files.read_stamped(path + ".json", 1 << 26)[0].partition(b"\n")
+        if header.decode() == _header(body):
+            for name, value in fastjson.loads(body.decode()).items():
+                setattr(state, name, value)
+    except (OSError, ValueError, AttributeError):
+        return ContextState()
+    return state
+
+
+def write(path: str, state: ContextState) -> None:
+    body = state.dump().encode()
+    files.write_atomic(path + ".json", _header(body).encode() + b"\n" + body)
+
+
+def _header(body: bytes) -> str:
+    return f'{{"version":{VERSION},"checksum":"{checksum(body)}"}}'
+
+
+def loaded(host: str, session: str, agent_id: str = "") -> list[dict[str, Any]]:
+    """What a context holds: `name`, `source`, `path`, `bytes`, `sha256` and `native` for each."""
+    return list(read(path_of(host, session, agent_id)).has.values())

@@ -1,0 +1,76 @@
+"""`wanted − has`: which wants need reading at this event, and which results are news."""
+
+from __future__ import annotations
+
+from kload import model
+from kload.settings.mutes import spellings
+from kload.store import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from kload.delivery.budget import Budget
+    from kload.delivery.context import ContextState
+    from kload.model import Document, Want
+    from kload.settings import Settings
+
+_HEADING_ALLOWANCE = 500
+
+
+def is_muted(want: Want, settings: Settings) -> bool:
+    if not settings.muted:
+        return False
+    names = {want.source, want.owner.partition(" ")[2].lower(), *spellings(want.name)}
+    if want.path:
+        names |= {settings.shown(want.path).lower(), *spellings(want.path)} - {"skill", "skill.md"}
+    return not names.isdisjoint(settings.muted)
+
+
+def wants(state: ContextState, budget: Budget, capacity: int, *, retry_failures: bool) -> list[Want]:
+    """Those that are new, lost or edited, or were held and may fit now."""
+    return [
+        model.Want(*fields)
+        for key, fields in state.wanted.items()
+        if key not in state.settled
+        or _needs_another_try(state.settled[key], state, budget, capacity, retry_failures)
+    ]
+
+
+def _needs_another_try(
+    last: dict[str, Any], state: ContextState, budget: Budget, capacity: int, retry_failures: bool
+) -> bool:
+    if last["status"] in model.FAILURES and not last["characters"]:
+        return retry_failures
+    if last["path"] and not (last["stamp"] and last["stamp"] == files.stamp(last["path"])):
+        return True
+    if last["status"] == model.HELD:
+        fits = last["characters"] + _HEADING_ALLOWANCE <= capacity
+        return fits and not budget.objection(last["identity"], last["source"], last["bytes"])
+    return last["identity"] not in state.has
+
+
+def is_news(document: Document, state: ContextState) -> bool:
+    """Whether the context has yet to be told of this outcome."""
+    last = state.settled.get(document.want.key)
+    if last is None:
+        return True
+    if document.status in model.FAILURES:
+        return bool(last["status"] != document.status)
+    return document.status != model.ALREADY
+
+
+def settle(document: Document, state: ContextState) -> None:
+    key = document.want.key
+    if document.want.fleeting:
+        state.forget([key])
+    elif key in state.wanted:
+        state.settled[key] = {
+            "status": document.status,
+            "identity": document.identity,
+            "source": document.want.source,
+            "path": document.path,
+            "stamp": document.stamp,
+            "bytes": document.size,
+            "characters": len(document.text),
+        }

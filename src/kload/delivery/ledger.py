@@ -1,0 +1,117 @@
+"""The history of deliveries: a JSON line per record, a file per project and day. Hashes, never prompts."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from kload.store import fastjson, files
+from kload.store.places import project_path
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from kload.model import Document, Firing
+
+VERSION = 1
+# Records that carry no documents
+COMPACTION = "compaction"
+ADOPTION = "adoption"  # names the context that an earlier spawn's record was for
+RECEIPT = "receipt"  # settles documents of earlier records
+
+_RECORD: dict[str, Any] = {
+    "id": str,
+    "time": (int, float),
+    "host": str,
+    "session": str,
+    "agent_id": str,
+    "agent": str,
+}
+_RECORD |= {"event": str, "transcript": str, "epoch": int, "documents": list}
+_DOCUMENT: dict[str, Any] = {
+    "name": str,
+    "path": str,
+    "source": str,
+    "status": str,
+    "reason": str,
+    "detail": str,
+}
+_DOCUMENT |= {"sha256": str, "bytes": int, "parts": list}
+
+
+def record(
+    host: str, firing: Firing, event: str, agent: str = "", epoch: int = 0, **more: Any
+) -> dict[str, Any]:
+    return {
+        "version": VERSION,
+        "id": os.urandom(6).hex(),
+        "time": round(time.time(), 3),
+        "host": host,
+        "session": firing.session,
+        "agent_id": firing.agent_id,
+        "agent": agent or firing.agent,
+        "epoch": epoch,
+        "event": event,
+        "transcript": firing.transcript,
+        "documents": [],
+        **more,
+    }
+
+
+def entry(document: Document, **more: Any) -> dict[str, Any]:
+    want = document.want
+    optional: dict[str, Any] = {
+        "owner": want.owner,
+        "origin": want.origin,
+        "line": want.line,
+        "shortened": document.shortened,
+    }
+    optional |= {"covers": list(want.covers), "fleeting": want.fleeting, **more}
+    return {
+        "name": want.name,
+        "path": document.path,
+        "source": want.source,
+        "status": document.status,
+        "reason": want.reason,
+        "detail": document.detail,
+        "sha256": document.sha256,
+        "bytes": document.size,
+        "parts": [],
+        **{key: value for key, value in optional.items() if value},
+    }
+
+
+def append(root: str, records: list[dict[str, Any]]) -> None:
+    if records:
+        path = project_path(root, "ledger", time.strftime("%Y-%m-%d.jsonl", time.gmtime()))
+        files.append_line(path, "\n".join(map(fastjson.dumps, records)))
+
+
+def read(root: str, *, session: str = "", days: int | None = None) -> Iterator[dict[str, Any]]:
+    """Records as written, oldest first, from the newest `days` files. A damaged line is passed over."""
+    folder = project_path(root, "ledger")
+    names = sorted(n for n in os.listdir(folder) if n.endswith(".jsonl")) if os.path.isdir(folder) else []
+    needle = fastjson.dumps(session).encode() if session else b""
+    for name in names[-days:] if days else names:
+        try:
+            data = files.read_stamped(os.path.join(folder, name), 1 << 30)[0]
+        except OSError:
+            continue
+        for line in data.splitlines():
+            if needle in line and (found := _parsed(line)) and session in ("", found["session"]):
+                yield found
+
+
+def _parsed(line: bytes) -> dict[str, Any] | None:
+    try:
+        found = fastjson.loads(line.decode())
+    except ValueError:
+        return None
+    sound = _has(found, _RECORD) and found.get("version") == VERSION
+    return found if sound and all(_has(document, _DOCUMENT) for document in found["documents"]) else None
+
+
+def _has(value: Any, fields: dict[str, Any]) -> bool:
+    return isinstance(value, dict) and all(isinstance(value.get(key), kind) for key, kind in fields.items())

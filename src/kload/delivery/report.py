@@ -1,0 +1,107 @@
+"""The load report, which only the user sees."""
+
+from __future__ import annotations
+
+import os
+
+from kload import model
+from kload.store.places import tilde
+from kload.store.text import one_line, tokens
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kload.model import Document, Problem
+    from kload.settings import Settings
+
+_BOLD, _DIM, _RED, _GREEN, _YELLOW, _CYAN = "1", "2", "31", "32", "33", "36"
+_MOST_ROWS = 60
+_PRESENT = {model.ALREADY: " · already in context", model.NATIVE: " · loaded by the host"}
+_HINT = 'To deliver them, set "inject": true in .claude/kload.json, or run `kload init`.'
+
+
+class _Pen:
+    __slots__ = ("colour",)
+
+    def __init__(self, settings: Settings) -> None:
+        wanted = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+        choice = settings["color"]
+        self.colour = settings.profile.colour and (choice == "always" or (choice == "auto" and wanted))
+
+    def __call__(self, code: str, text: str) -> str:
+        return f"\x1b[{code}m{text}\x1b[0m" if self.colour else text
+
+
+def of_documents(documents: list[Document], settings: Settings) -> str:
+    groups: dict[str, list[Document]] = {}
+    for document in documents:
+        want = document.want
+        failed = document.status in model.FAILURES and not want.fleeting
+        if want.owner or failed or (want.announce and document.status == model.SENT):
+            groups.setdefault(want.owner or want.source, []).append(document)
+    return "\n\n".join(_group(group, members, settings) for group, members in groups.items())
+
+
+def of_problems(problems: list[Problem], settings: Settings) -> str:
+    pen = _Pen(settings)
+    rows = [
+        f"{pen(_YELLOW, '⚠')} kload: {one_line(settings.shown(p.file))}:{p.line}: {one_line(p.message)}"
+        for p in problems[:10]
+    ]
+    return "\n".join(rows + [f"  and {len(problems) - 10} more; run `kload check`"] * (len(problems) > 10))
+
+
+def _group(group: str, documents: list[Document], settings: Settings) -> str:
+    pen = _Pen(settings)
+    kind, _, name = one_line(group).partition(" ")
+    title = f"{pen(_BOLD, 'Loading knowledge files')} · {pen(_CYAN, name or kind)}" + f" {kind}" * bool(name)
+    good = [d for d in documents if d.status not in model.FAILURES]
+    linked_from = _linked_folder(good)
+    width = max(len(one_line(d.want.name, 80)) for d in documents)
+    shown = (
+        documents if len(documents) <= _MOST_ROWS else [d for d in documents if d not in good][:_MOST_ROWS]
+    )
+    rows = [_row(document, width, not linked_from, pen, settings) for document in shown]
+    if len(shown) < len(documents):
+        rows.append(f"   … and {len(documents) - len(shown)} more, which `kload log` lists")
+    display_only = bool(name) and not settings.injects
+    summary = [f"{len(good)}/{len(documents)} loaded"]
+    summary += [token_text(sum(tokens(d.size) for d in good))] * settings["showTokens"]
+    summary += [f"from {one_line(tilde(linked_from))}"] * bool(linked_from) + ["display only"] * display_only
+    lines = [title, "", *rows, "", "   " + pen(_DIM, " · ".join(summary))]
+    lines += ["   " + pen(_DIM, _HINT)] * display_only
+    definition = settings.memo.get("definitions", {}).get(group)
+    if definition and definition.stale and settings["warnStale"]:
+        reasons = one_line("; ".join(definition.stale))
+        lines += ["", f"   {pen(_YELLOW, '⚠')}  stale self-load block in the {kind} definition: {reasons}."]
+        lines.append(
+            f"      With kload delivering, delete it from {one_line(settings.shown(definition.path))}."
+        )
+    return "\n".join(lines)
+
+
+def _row(document: Document, width: int, show_link: bool, pen: _Pen, settings: Settings) -> str:
+    name = one_line(document.want.name, 80).ljust(width)
+    if document.status in model.FAILURES:
+        held = "held: " if document.status == model.HELD else "refused: " * (document.status == model.REFUSED)
+        return f"   {pen(_RED, '✗')}  {name}  {held}{one_line(document.detail)}"
+    detail = f"{document.lines} lines"
+    detail += f"  {token_text(tokens(document.size))}" * settings["showTokens"]
+    detail += f" · {document.shortened}" * bool(document.shortened) + _PRESENT.get(document.status, "")
+    if show_link and document.real != document.path:
+        detail += f"  → {one_line(tilde(document.real))}"
+    return f"   {pen(_GREEN, '✓')}  {name}  {pen(_DIM, detail)}"
+
+
+def _linked_folder(documents: list[Document]) -> str:
+    """The one real folder behind the files' one root, if that is a link."""
+    pairs = {(os.path.dirname(d.path), os.path.dirname(d.real)) for d in documents}
+    folder, real = pairs.pop() if len(pairs) == 1 else ("", "")
+    same_names = all(os.path.basename(d.path) == os.path.basename(d.real) for d in documents)
+    return real if real != folder and same_names else ""
+
+
+def token_text(count: int) -> str:
+    if count < 1000:
+        return f"~{count} tok"
+    thousands = f"{count / 1000:.1f}".removesuffix(".0") if count < 10_000 else round(count / 1000)
+    return f"~{thousands}K tok"

@@ -1,0 +1,116 @@
+"""`kload-hook HOST`: a payload on stdin, a reply on stdout, and exit code 0 whatever happens."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+    from kload.model import Reply
+
+# Well inside the hosts' timeouts, which discard even what was printed. Waiting for the lock is extra.
+DEADLINE_SECONDS = 4
+CHORE_DEADLINE_SECONDS = 45
+MAX_PAYLOAD_BYTES = 128 * 1024 * 1024
+
+
+class _Overdue(BaseException):
+    """Not an Exception, so that nothing on the way up can swallow it."""
+
+
+def main() -> NoReturn:
+    try:
+        _serve(sys.argv[1:])
+    except BaseException as error:
+        _set_deadline(1)
+        from kload.store import activity
+
+        activity.note_error("hook " + " ".join(sys.argv[1:2]), error)
+    finally:
+        os._exit(0)  # a normal exit only frees memory, and takes a tenth of the run
+
+
+def _serve(arguments: list[str]) -> None:
+    _set_deadline(DEADLINE_SECONDS)
+    from kload import hosts
+    from kload.store import fastjson, files
+
+    if not arguments or arguments[0] not in hosts.NAMES:
+        files.write_all(2, f"usage: kload-hook {'|'.join(hosts.NAMES)} < payload.json\n".encode())
+        return
+    options = {name: arguments[index + 1] for index, name in enumerate(arguments[:-1])}
+    raw = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES) if sys.stdin else b""
+    try:
+        payload = fastjson.loads(raw.decode("utf-8", "replace").removeprefix("\ufeff"))
+    except ValueError:
+        return
+    host = hosts.load(arguments[0])
+    if not isinstance(payload, dict):
+        return
+    if hasattr(host, "answer") and (answer := host.answer(payload)):
+        files.write_all(1, answer.encode("utf-8", "replace"))
+        return
+    firing = host.decode(payload, options.get("--event", ""))
+    if firing is None:
+        return
+    from kload.settings import Settings
+
+    settings = Settings(firing.cwd, host.PROFILE)
+    if settings.off:
+        return
+
+    def speak(reply: Reply) -> None:
+        output = host.encode(firing, reply)
+        files.write_all(1, output.encode("utf-8", "replace"))
+        if settings["debug"] or settings.memo.get("debug") or any(map(os.environ.get, _DEBUG_VARIABLES)):
+            from kload.pipeline import debug
+
+            debug.note(arguments, raw, firing, reply, settings)
+
+    if "--chores" in arguments:
+        from kload import chores, model
+
+        _set_deadline(CHORE_DEADLINE_SECONDS)
+        reply = model.Reply()
+        reply.report = chores.run(firing, settings)
+        speak(reply)
+    else:
+        from kload.pipeline import commit
+
+        _set_deadline(DEADLINE_SECONDS + commit.LOCK_WAIT_SECONDS)
+        command = commit.Command(
+            options.get("--slot", ""), raw, speak, lambda: _set_deadline(DEADLINE_SECONDS)
+        )
+        commit.run(firing, settings, command)
+
+
+_DEBUG_VARIABLES = ("KLOAD_DEBUG", "KLOAD_PROBE_OUT")
+
+if sys.platform == "win32":
+    _timers: list[object] = []
+
+    def _set_deadline(seconds: float) -> None:
+        import _thread
+        import time
+
+        def watch(token: object) -> None:
+            time.sleep(seconds)
+            if _timers[-1] is token:
+                os._exit(0)
+
+        _timers.append(object())
+        _thread.start_new_thread(watch, (_timers[-1],))
+
+else:
+
+    def _set_deadline(seconds: float) -> None:
+        signal = __import__("_signal")  # `signal` would import `enum`
+
+        def expire(*_: object) -> None:
+            raise _Overdue(f"gave up after {seconds} seconds")
+
+        signal.signal(signal.SIGALRM, expire)
+        signal.setitimer(signal.ITIMER_REAL, seconds)

@@ -1,0 +1,59 @@
+"""What Claude Code's transcript shows that the model was given.
+
+The raw file will not do: it also keeps each hook's full output, even where the host cut it.
+"""
+
+from __future__ import annotations
+
+import os
+
+from kload.store import fastjson
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_WORTH_PARSING = (b"hook_additional_context", b'"user"')
+
+
+def texts(path: str) -> list[str] | None:
+    found: list[str] = []
+    try:
+        with open(_located(path), "rb") as lines:
+            for line in lines:
+                if any(mark in line for mark in _WORTH_PARSING):
+                    found += _given(line)
+    except (OSError, ValueError):
+        return None
+    return found
+
+
+def _located(path: str) -> str:
+    """A workflow's agents lie deeper than the others."""
+    folder, name = os.path.split(path)
+    if not os.path.exists(path) and name.startswith("agent-"):
+        path = next((os.path.join(f, name) for f, _, names in os.walk(folder) if name in names), path)
+    if not os.path.isfile(path):
+        raise FileNotFoundError(path)
+    return path
+
+
+def _given(line: bytes) -> list[str]:
+    try:
+        record = fastjson.loads(line.decode("utf-8", "replace"))
+        if record["type"] == "attachment" and record["attachment"]["type"] == "hook_additional_context":
+            return _strings(record["attachment"]["content"])
+        if record["type"] == "user" and not record.get("isCompactSummary"):
+            return _strings(record["message"]["content"])
+    except (ValueError, KeyError, TypeError):
+        pass
+    return []
+
+
+def _strings(content: Any) -> list[str]:
+    """A denial's reason comes as a failed tool result. Other results are the model's own finds."""
+    if isinstance(content, list):
+        return [text for item in content for text in _strings(item)]
+    if isinstance(content, dict):
+        return _strings(content.get("content") if content.get("is_error") else content.get("text"))
+    return [content] if isinstance(content, str) else []

@@ -1,0 +1,74 @@
+"""The one read that gives a want its text, its hash and its status."""
+
+from __future__ import annotations
+
+import os
+
+from kload import model
+from kload.library import frontmatter, lookup
+from kload.model import Document, Want
+from kload.settings.trust import holds_private_key
+from kload.store import files
+from kload.store.digest import sha256
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kload.settings import Settings
+
+_TRIGGER_KEYS = ("paths", "keywords", "agents", "always")
+
+
+def load(want: Want, settings: Settings) -> Document:
+    if want.text:
+        return _filled(Document(want, model.OK), want.text, want.text)
+    path, by_project = (want.path, want.by_project) if want.path else lookup.locate(want, settings)
+    if not path:
+        return Document(want, model.MISSING, lookup.why_missing(want, settings))
+    document = Document(want, model.OK, path=path, real=os.path.realpath(path))
+    if refusal := settings.refusal(path, by_project=by_project):
+        return _failed(document, model.REFUSED, refusal)
+    try:
+        data, document.stamp = files.read_stamped(document.real, settings.limit("maxFileBytes"))
+        whole = (
+            data.decode("utf-8-sig") if settings["strictUtf8"] and b"\0" not in data else files.decode(data)
+        )
+    except (FileNotFoundError, NotADirectoryError):
+        if os.path.islink(path):
+            return _failed(document, model.BROKEN_SYMLINK, f"broken symlink -> {os.readlink(path)}")
+        return _failed(document, model.MISSING, "no such file")
+    except files.TooLarge as error:
+        return _failed(document, model.HELD, f"{error} (maxFileBytes)")
+    except UnicodeError:
+        return _failed(document, model.UNREADABLE, "is not UTF-8, and strictUtf8 is on")
+    except OSError as error:
+        return _failed(document, model.UNREADABLE, files.cause(error))
+    if holds_private_key(whole):
+        return _failed(document, model.REFUSED, "private keys are never sent")
+    if want.shape:
+        from kload.library.shaping import shape
+
+        text, document.shortened = shape(whole, want.shape, path, settings)
+    else:
+        text = _without_triggers(whole)
+    if not text.strip():
+        return _failed(document, model.EMPTY, "0 bytes of content")
+    return _filled(document, text, whole)
+
+
+def _without_triggers(text: str) -> str:
+    """Frontmatter that says when a file applies is meant for us. Any other is part of the file."""
+    head, body = frontmatter.split(text)
+    keys = (line.partition(":")[0].rstrip().lower() for line in (head or "").split("\n"))
+    return body if any(key in _TRIGGER_KEYS for key in keys) else text
+
+
+def _failed(document: Document, status: str, detail: str) -> Document:
+    document.status, document.detail = status, detail
+    return document
+
+
+def _filled(document: Document, text: str, whole: str) -> Document:
+    data = text.encode("utf-8", "replace")
+    document.text, document.size, document.sha256 = text, len(data), sha256(data)
+    document.file_sha256 = document.sha256 if text is whole else sha256(whole)
+    return document

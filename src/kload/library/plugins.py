@@ -1,0 +1,85 @@
+"""Where the plugin behind a `plugin:name` lives."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from kload.settings import folders
+from kload.store import files, jsonc
+from kload.store.places import is_inside
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from kload.settings import Settings
+
+
+def root_of(plugin: str, settings: Settings) -> str:
+    """A plugin given on the host's command line wins over an installed one."""
+    for root in _session_plugins(settings):
+        if (_manifest(root).get("name") or os.path.basename(root)) == plugin:
+            return root
+    return _installed(plugin, settings)
+
+
+def definition_roots(root: str, kind: str) -> list[str]:
+    """The plugin's folders of agents or of skills: the standard ones, and those that its manifest adds."""
+    found = []
+    for key in ("agents",) if kind == "agent" else ("skills", "commands"):
+        added = _manifest(root).get(key) or []
+        for name in [key, *(added if isinstance(added, list) else [added])]:
+            path = os.path.normpath(os.path.join(root, str(name)))
+            folder = os.path.dirname(path) if os.path.isfile(path) else path
+            if is_inside(folder, root) and os.path.isdir(folder):
+                found.append(folder)
+    return list(dict.fromkeys(found))
+
+
+def _read(path: str) -> dict[str, Any]:
+    try:
+        data = jsonc.loads(files.read_text(path))
+    except (OSError, ValueError):
+        return {}
+    return data if isinstance(data, dict) else {}
+
+
+def _manifest(root: str) -> dict[str, Any]:
+    return _read(os.path.join(root, ".claude-plugin", "plugin.json"))
+
+
+def _installed(plugin: str, settings: Settings) -> str:
+    registry = _read(folders.expand("{claude}/plugins/installed_plugins.json", settings.root)).get("plugins")
+    for name, installs in registry.items() if isinstance(registry, dict) else ():
+        for install in installs if isinstance(installs, list) else [installs]:
+            if name.partition("@")[0] != plugin or not isinstance(install, dict):
+                continue
+            project, path = install.get("projectPath"), str(install.get("installPath"))
+            if (not project or is_inside(settings.cwd, os.path.realpath(project))) and os.path.isdir(path):
+                return os.path.normpath(path)
+    return ""
+
+
+def _session_plugins(settings: Settings) -> list[str]:
+    words = [part for word in _host_arguments() for part in word.split("=", 1)]
+    named = [words[index + 1] for index, word in enumerate(words[:-1]) if word == "--plugin-dir"]
+    named += filter(None, [os.environ.get("CLAUDE_PLUGIN_ROOT")])
+    started_in = os.environ.get("CLAUDE_PROJECT_DIR") or settings.cwd
+    return [os.path.realpath(folders.expand(name, started_in)) for name in named]
+
+
+def _host_arguments() -> list[str]:
+    """No payload or variable names a `--plugin-dir`, so we look at the host's own command line."""
+    pid = os.environ.get("CLAUDE_PID", "")
+    if not pid.isdigit():
+        return []
+    try:
+        if sys.platform == "darwin":
+            import subprocess
+
+            listing = subprocess.run(["/bin/ps", "-ww", "-o", "args=", "-p", pid], capture_output=True)
+            return os.fsdecode(listing.stdout).split()
+        return os.fsdecode(files.read_stamped(f"/proc/{pid}/cmdline")[0]).split("\0")
+    except OSError:
+        return []

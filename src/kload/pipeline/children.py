@@ -1,0 +1,60 @@
+"""What a subagent has before its first event: its parent's history, or what its spawn put into its task."""
+
+from __future__ import annotations
+
+from kload import hosts, model
+from kload.delivery import context, evidence, ledger, proof, render, tickets
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from kload.delivery.context import ContextState
+    from kload.model import Firing
+    from kload.settings import Settings
+
+_LOOKS = 3  # events without a transcript, after which we repeat rather than omit
+
+
+def inheritance(firing: Firing, settings: Settings) -> ContextState:
+    host = settings.profile.name
+    state = tickets.claim(host, firing.family, firing.agent) or context.ContextState()
+    start = firing.event(model.START)
+    if start and start.cause in (model.CLONED, model.FORKED) and firing.agent_id:
+        parent = context.read(context.path_of(host, firing.session))
+        if start.cause == model.CLONED:
+            state.wanted, state.settled = parent.wanted | state.wanted, parent.settled | state.settled
+            state.has, state.covered = parent.has | state.has, parent.covered
+        elif history := hosts.transcript_texts(host, firing.transcript):
+            from kload.library import knowledge
+
+            state.history = history
+            for want in parent.wants():
+                state.inherit(knowledge.load(want, settings))
+    return state
+
+
+def confirm_rewrite(state: ContextState, firing: Firing, host: str) -> list[dict[str, Any]]:
+    """Our own record proves nothing, as another hook may displace a rewrite. Only the transcript does."""
+    pending = state.unconfirmed
+    records = []
+    if not state.known:
+        records.append(ledger.record(host, firing, ledger.ADOPTION, of=pending["record"]))
+    reader = hosts.transcripts(host) if firing.transcript else None
+    texts = reader.texts(firing.transcript) if reader else None
+    pending["looks"] = pending.get("looks", 0) + 1
+    if reader and not texts and pending["looks"] < _LOOKS:
+        held = [state.has[identity] for identity in pending["identities"] if identity in state.has]
+        files = [(each["name"], each["path"]) for each in held if each["path"]]
+        if files and not state.known and firing.channel(model.APPEND):
+            state.outbox.append({"text": render.rewrite_notice(files), "records": []})
+        return records
+    state.unconfirmed = {}
+    if reader and not any(whole for _, whole in proof.sightings(pending["proof"], texts or [])):
+        state.lose(pending["identities"])
+        if texts:
+            verdicts = evidence.displaced(len(pending["identities"]))
+            records.append(
+                ledger.record(host, firing, ledger.RECEIPT, of=pending["record"], verdicts=verdicts)
+            )
+    return records

@@ -1,0 +1,119 @@
+"""The steps of one decision: take in the events, ask the sources, read what is due, and plan."""
+
+from __future__ import annotations
+
+from kload import model, sources
+from kload.delivery import due, ledger
+from kload.delivery.budget import Budget
+from kload.model import Event, Reply
+from kload.sources import Scene
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from kload.delivery.context import ContextState
+    from kload.delivery.plan import Plan
+    from kload.model import Document, Firing, Want
+    from kload.settings import Settings
+
+
+class Decision:
+    __slots__ = ("firing", "state", "settings", "scene", "plan", "reply", "records", "child", "calm")
+
+    def __init__(self, firing: Firing, state: ContextState, settings: Settings) -> None:
+        self.firing = firing
+        self.state = state
+        self.settings = settings
+        self.scene = Scene(settings)
+        self.plan: Plan | None = None  # None where nothing was due
+        self.reply = Reply()  # but for appended text, which goes through the state's outbox
+        self.records: list[dict[str, Any]] = []  # for the ledger
+        self.child: ContextState | None = None  # a spawn's ticket
+        self.calm: bool | None = None  # for a spawn: whether one part will do when the child starts
+
+    @property
+    def documents(self) -> list[Document]:
+        return self.plan.documents if self.plan else []
+
+    @property
+    def news(self) -> list[Document]:
+        return self.plan.news if self.plan else []
+
+    @property
+    def text(self) -> str:
+        """All that the model gets, with the parts joined as hosts join them."""
+        return "\n".join(
+            part for message in (self.plan.messages if self.plan else ()) for part in message.parts
+        )
+
+    def record(self, event: str, **more: Any) -> dict[str, Any]:
+        host, state = self.settings.profile.name, self.state
+        return ledger.record(host, self.firing, event, state.agent, state.epoch, **more)
+
+
+def begin(decision: Decision) -> tuple[Event, ...]:
+    """Bring the state up to date. A context that we meet midway, or under a new agent, gets a start."""
+    firing, state = decision.firing, decision.state
+    events = firing.events
+    start = firing.event(model.START)
+    if start:
+        if start.cause == model.COMPACTED and (state.has or state.covered):
+            decision.records.append(decision.record(ledger.COMPACTION))
+        state.start(start.cause)
+    elif not state.known or firing.agent not in ("", state.agent):
+        events = (Event(model.START, cause=model.RESUMED if state.known else model.NEW), *events)
+    if state.known and firing.agent not in ("", state.agent):
+        state.forget(want.key for want in state.wants() if want.moment == model.START and want.owner)
+    state.known, state.agent = True, firing.agent or state.agent
+    if firing.event(model.PROMPT):
+        state.forget(key for key in state.wanted if key not in state.settled and _is_fleeting(state, key))
+    if firing.event(model.AFTER_TOOL):
+        state.age()
+    if state.guard:
+        from kload.delivery import guard
+
+        guard.release_if_replied(state, firing, decision.settings.profile)
+    return events
+
+
+def _is_fleeting(state: ContextState, key: str) -> bool:
+    return model.Want(*state.wanted[key]).fleeting
+
+
+def raise_wants(decision: Decision, events: tuple[Event, ...]) -> list[Want]:
+    state, settings = decision.state, decision.settings
+    decision.scene = Scene(
+        settings, state.agent, bool(decision.firing.agent_id), {*state.has, *state.covered}
+    )
+    return [want for want in sources.wants(events, decision.scene) if not due.is_muted(want, settings)]
+
+
+def deliver(decision: Decision, raised: list[Want]) -> None:
+    firing, state, settings = decision.firing, decision.state, decision.settings
+    invoked = {want.key: want for want in raised if want.owner}
+    if (start := firing.event(model.START)) and start.cause in (model.RESUMED, model.PRUNED):
+        invoked = {key: want for key, want in invoked.items() if want.moment != model.START}
+    for want in raised:
+        if want.fleeting and not want.text:
+            state.cover(want.covers)
+        elif want.source != model.DECLARED or settings.injects:
+            state.want(want)
+    # The commands at the end of a batch are there to print what is queued.
+    if not firing.channels or (state.outbox and firing.event(model.BATCH_END)):
+        return
+    budget = Budget(state, settings.limit("maxContextBytes"), decision.scene.token_caps)
+    passing = (channel for channel in firing.channels if channel.kind != model.DENY)
+    capacity = max((c.capacity * (c.parts - len(state.outbox)) for c in passing), default=0)
+    between_turns = any(event.kind in (model.START, model.PROMPT) for event in firing.events)
+    wants = {want.key: want for want in due.wants(state, budget, capacity, retry_failures=between_turns)}
+    wants = {key: want for key, want in wants.items() if _still_wanted(want, settings)} | invoked
+    guarding = [want for want in raised if want.guards] if firing.channel(model.DENY) else []
+    if wants or guarding:
+        from kload.pipeline import sending
+
+        sending.send(decision, list(wants.values()), budget, set(invoked), guarding)
+
+
+def _still_wanted(want: Want, settings: Settings) -> bool:
+    return (want.source != model.DECLARED or settings.injects) and not due.is_muted(want, settings)

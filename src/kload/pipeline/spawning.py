@@ -1,0 +1,91 @@
+"""A launch, decided for a child that does not exist yet."""
+
+from __future__ import annotations
+
+import os
+
+from kload import model
+from kload.delivery.context import ContextState
+from kload.model import Event, Firing
+from kload.pipeline import announcing
+from kload.pipeline.deciding import Decision, begin, deliver, raise_wants
+from kload.sources import declared
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kload.model import Channel
+    from kload.settings import Settings
+
+
+def launch_of(firing: Firing, settings: Settings) -> tuple[str, Event | None] | None:
+    """The agent that this firing launches, if any, and the skill that it is forked to run."""
+    if spawn := firing.event(model.SPAWN):
+        return spawn.name, None
+    skill = firing.event(model.SKILL)
+    if skill and settings.profile.forks_skills:
+        definition, _ = declared.resolve("skill", skill.name, settings)
+        if definition and definition.fork_agent:
+            return definition.fork_agent, skill
+    return None
+
+
+def decide(
+    launch: tuple[str, Event | None], firing: Firing, main: ContextState, settings: Settings
+) -> Decision:
+    """A forecast, where the child's own start can carry it all; else the rewritten task."""
+    agent, skill = launch
+    later = firing.later or (
+        next(c for c in settings.profile.channels if c.kind == model.APPEND) if skill else None
+    )
+    rewrite = firing.channel(model.REWRITE)
+    via = settings["injectVia"] if settings.profile.opt_in else None
+    if not agent and not rewrite:
+        decision = Decision(firing, ContextState(), settings)
+        decision.calm = False
+        return decision
+    forecast = _for_child(agent, skill, later, firing, main, settings) if later else None
+    overflowed = bool(forecast and forecast.plan and forecast.plan.overflowed)
+    if forecast is None or (rewrite and (via == "prompt" or (overflowed and via != "context"))):
+        decision = _for_child(agent, skill, rewrite, firing, main, settings)
+        decision.calm = not (decision.plan and decision.plan.overflowed)
+        decision.child = decision.state if decision.news else None
+    else:
+        decision = forecast
+        decision.calm = len(decision.state.outbox) <= 1
+        decision.child, decision.records = _reminder(decision), []
+    announcing.report(decision, main)
+    if decision.child:
+        decision.child.known, decision.child.announced = False, decision.state.announced
+    return decision
+
+
+def _for_child(
+    agent: str,
+    skill: Event | None,
+    channel: Channel | None,
+    firing: Firing,
+    main: ContextState,
+    settings: Settings,
+) -> Decision:
+    spawn = firing.event(model.SPAWN) or Event(model.SPAWN, name=agent)
+    child = Firing(
+        (Event(model.START, cause=model.NEW), *([skill] if skill else []), spawn),
+        session=firing.session,
+        cwd=firing.cwd,
+        agent_id="spawn-" + os.urandom(4).hex(),
+        agent=agent,
+        channels=(channel,) if channel else (),
+    )
+    decision = Decision(child, ContextState(), settings)
+    wants = raise_wants(decision, begin(decision))
+    deliver(decision, announcing.permitted(wants, child, main, settings))
+    return decision
+
+
+def _reminder(forecast: Decision) -> ContextState:
+    """All that the child's start cannot work out by itself: what its task, or a forked skill, calls for."""
+    ticket = ContextState()
+    for want in forecast.state.wants():
+        if want.moment in (model.SKILL, model.SPAWN):
+            ticket.want(want)
+    return ticket
