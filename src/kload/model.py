@@ -114,7 +114,18 @@ class Event:
 class Channel:
     """One way into a context, with its measured capacity."""
 
-    __slots__ = ("name", "kind", "capacity", "unit", "parts", "relayed", "escapes", "lost_on", "lifetime")
+    __slots__ = (
+        "name",
+        "kind",
+        "capacity",
+        "unit",
+        "parts",
+        "relayed",
+        "escapes",
+        "lost_on",
+        "lifetime",
+        "kept",
+    )
 
     def __init__(
         self,
@@ -128,6 +139,7 @@ class Channel:
         escapes: tuple[tuple[str, str], ...] = (),
         lost_on: tuple[str, ...] = (),
         lifetime: int = 0,
+        kept: bool = False,
     ) -> None:
         self.name = name
         self.kind = kind
@@ -138,6 +150,7 @@ class Channel:
         self.escapes = escapes  # replacements that the host makes in our text
         self.lost_on = lost_on  # causes of a start, besides compaction, that drop what came this way
         self.lifetime = lifetime  # tool calls after which the host collapses the text; 0 for never
+        self.kept = kept  # what came this way outlives a compaction
 
     def escaped(self, text: str) -> str:
         for plain, replacement in self.escapes:

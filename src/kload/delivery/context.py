@@ -98,6 +98,7 @@ class ContextState:
                 "bytes": document.size,
                 "native": channel is None,
                 "lost_on": list(channel.lost_on) if channel else [],
+                "kept": bool(channel and channel.kept),
                 "lifetime": channel.lifetime if channel else 0,
             }
 
@@ -117,10 +118,14 @@ class ContextState:
         if cause not in (model.COMPACTED, model.CLEARED):
             self.lose(identity for identity, held in self.has.items() if cause in held["lost_on"])
             return
-        kept = cause == model.COMPACTED
-        self.forget(w.key for w in self.wants() if w.fleeting or w.native or not (kept and w.restore))
+        goes_on = cause == model.COMPACTED
+        returning = [want for want in self.wants() if goes_on and want.restore and not want.fleeting]
+        for want in returning:
+            want.native = False  # only a rule that the host will not load again has `restore`
+        self.wanted = {want.key: want.fields() for want in returning}
+        self.has = {identity: held for identity, held in self.has.items() if goes_on and held["kept"]}
         self.epoch += 1
-        self.settled, self.has, self.announced, self.unconfirmed, self.guard = {}, {}, {}, {}, {}
+        self.settled, self.announced, self.unconfirmed, self.guard = {}, {}, {}, {}
         self.covered, self.outbox, self.standing = [], [], ""
 
     def age(self) -> None:

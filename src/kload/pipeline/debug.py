@@ -1,4 +1,4 @@
-"""The debug log: which hooks fired and what they said. Raw payloads hold prompts, and come only on request."""
+"""The debug log: which hooks fired and what they said. Raw payloads hold prompts, so they are opt-in."""
 
 from __future__ import annotations
 

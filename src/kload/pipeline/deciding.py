@@ -83,9 +83,8 @@ def _is_fleeting(state: ContextState, key: str) -> bool:
 
 def raise_wants(decision: Decision, events: tuple[Event, ...]) -> list[Want]:
     state, settings = decision.state, decision.settings
-    decision.scene = Scene(
-        settings, state.agent, bool(decision.firing.agent_id), {*state.has, *state.covered}
-    )
+    firing, has = decision.firing, {*state.has, *state.covered}
+    decision.scene = Scene(settings, state.agent, bool(firing.agent_id), has, firing.session)
     return [want for want in sources.wants(events, decision.scene) if not due.is_muted(want, settings)]
 
 

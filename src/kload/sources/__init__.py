@@ -30,15 +30,21 @@ if TYPE_CHECKING:
 class Scene:
     """What a source may know of the context that an event is about, and what it tells the plan in return."""
 
-    __slots__ = ("settings", "agent", "is_subagent", "has", "token_caps", "prompt_bytes")
+    __slots__ = ("settings", "agent", "is_subagent", "has", "session", "token_caps", "prompt_bytes")
 
     def __init__(
-        self, settings: Settings, agent: str = "", is_subagent: bool = False, has: Collection[str] = ()
+        self,
+        settings: Settings,
+        agent: str = "",
+        is_subagent: bool = False,
+        has: Collection[str] = (),
+        session: str = "",
     ) -> None:
         self.settings = settings
         self.agent = agent
         self.is_subagent = is_subagent
         self.has = has  # real paths, "SOURCE:NAME" of generated texts, and the `covers` of what was sent
+        self.session = session
         self.token_caps: dict[str, int] = {}  # a source sets its own budget per context, on every event
         self.prompt_bytes = (
             0  # on a start or prompt, a source adds the most that one prompt is likely to draw
