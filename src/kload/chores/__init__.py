@@ -19,6 +19,7 @@ _REGISTRY = (
     ("receipts", (STOP, END)),
     ("bridge", (START,)),
     ("analytics", (STOP, END)),
+    ("drift", (START,)),
     ("prune", (START,)),
     ("checkpoint", (BEFORE_COMPACT, STOP, END)),
 )

@@ -14,6 +14,8 @@ from kload.store.text import one_line
 
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show the changes as a diff, and make none.")
 
+CHECK_STEP = "Start a new session; `kload doctor` then shows whether the hook fired."
+
 _DONE = {"create": "created", "update": "updated", "remove": "removed"}
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -26,7 +28,7 @@ def draft_here(*, needs_project: bool = False) -> Draft:
 
 
 def say(mark: str, text: str, *, err: bool = False) -> None:
-    click.echo(f"{mark} {one_line(text, 2000)}", err=err)
+    click.echo(f"{mark} {one_line(text, len(text))}", err=err)
 
 
 def trust_steps(names: Sequence[str]) -> list[str]:

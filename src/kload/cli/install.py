@@ -2,9 +2,9 @@
 
 import click
 
+from kload import hosts
 from kload.cli import drafts
 from kload.cli.output import HOST, json_option, settings_here
-from kload.hosts import wirings
 from kload.setup import install, presence
 
 
@@ -25,7 +25,7 @@ def command(
     draft = drafts.draft_here(needs_project=project)
     found = [
         host
-        for host in wirings.NAMES
+        for host in hosts.NAMES
         if not names and (presence.on_machine(draft, host) or (project and presence.in_project(draft, host)))
     ]
     if not (names or found):
@@ -40,5 +40,5 @@ def command(
                 f"{presence.title(host)}: declared knowledge is only displayed until you run `{again}`."
             )
     if done:
-        steps.append("Start a new session; `kload doctor` then shows whether the hook fired.")
+        steps.append(drafts.CHECK_STEP)
     drafts.finish(draft, dry_run=dry_run, as_json=as_json, next=[] if dry_run else steps)

@@ -2,9 +2,9 @@
 
 import click
 
+from kload import hosts
 from kload.cli import drafts
 from kload.cli.output import HOST, json_option
-from kload.hosts import wirings
 from kload.hosts.wiring import Scope
 from kload.setup import install, leftovers
 
@@ -28,7 +28,7 @@ def command(names: tuple[str, ...], project: bool, everything: bool, dry_run: bo
     scopes: list[Scope] = ["project" if project else "user"]
     if everything and draft.has_project:
         scopes.append("project")
-    chosen, wholly = names or wirings.NAMES, everything and not names
+    chosen, wholly = names or hosts.NAMES, everything and not names
     install.uninstall(draft, chosen, scopes, everything=wholly)
     left = leftovers.wiring(draft, chosen) + (leftovers.belongings(draft) if wholly else [])
     draft.forgets = wholly

@@ -37,6 +37,12 @@ class Survey:
     def stale(self) -> list[str]:
         return sorted(p for p in self.wanted | self.present if self.wanted.get(p) != self.present.get(p))
 
+    def narrow_to_kinds_present(self) -> None:
+        """Want agents only if some were generated here before, and links likewise."""
+        kinds = {path in self.links for path in self.present}
+        self.wanted = {path: text for path, text in self.wanted.items() if (path in self.links) in kinds}
+        self.notes = self.notes if False in kinds else []
+
 
 def survey(host: str, scope: str, root: str) -> Survey:
     wiring, result = wirings.load(host), Survey()

@@ -15,7 +15,6 @@ from kload.setup.jsontree import Tree
 from kload.setup.receipts import Receipt
 from kload.setup.textfile import TextFile, editing
 
-ANYTHING = (jsontree.BOM, jsontree.COMMENTS, jsontree.TRAILING_COMMAS, "UTF-16")
 _UNREAD = {
     jsontree.BOM: "it starts with a byte order mark, which the host cannot read; save it as plain UTF-8",
     jsontree.COMMENTS: "it has a comment, which the host cannot read; remove it",

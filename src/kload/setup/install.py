@@ -18,7 +18,7 @@ def install(
         wiring = wirings.load(host)
         with draft.all_or_nothing(f"Nothing was changed for {presence.title(host)}."):
             for edit in (*wiring.hooks(scope), *(wiring.mcp(scope) if mcp else ())):
-                edits.make(draft, edit, getattr(wiring, "tolerates", edits.ANYTHING))
+                edits.make(draft, edit, wiring.tolerates)
             done.append(host)
     if not done:
         return done
@@ -44,7 +44,7 @@ def uninstall(
         for root in draft.receipts.projects
         if presence.wired_hosts(draft if root == draft.root else Draft(root), "project")
     ]
-    in_use = draft.receipts.projects or any(presence.scopes(draft, host) for host in wirings.NAMES)
+    in_use = draft.receipts.projects or any(presence.scopes(draft, host) for host in hosts.NAMES)
     if everything or not in_use:
         with draft.all_or_nothing("It was left alone."):
             launcher.remove(draft)
@@ -60,6 +60,8 @@ def _unwire(draft: Draft, names: Sequence[str], scope: Scope) -> None:
             if edit not in shared and not edits.leads_outside(draft, edit):
                 with draft.all_or_nothing("It was left alone."):
                     edits.undo(draft, edit)
-    if not any(hosts.load(host).PROFILE.opt_in for host in staying):
-        with draft.all_or_nothing("It was left alone."):
-            options.restore_option(draft, scope, "inject", True)
+    needs_inject = any(hosts.load(host).PROFILE.opt_in for host in staying)
+    for key in sorted(options.keys_set(draft)):
+        if not staying or (key == "inject" and not needs_inject):
+            with draft.all_or_nothing("It was left alone."):
+                options.restore_option(draft, scope, key)

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 
-from kload.hosts import wirings
 from kload.settings import folders
 from kload.setup import block, presence
 from kload.setup.draft import Draft
@@ -40,14 +39,7 @@ def belongings(draft: Draft) -> list[str]:
         for path, what in paths.items()
         if os.path.exists(path) and os.path.realpath(path) not in removed
     ]
-    instruction_files = dict.fromkeys(
-        name for host in wirings.NAMES for name in wirings.load(host).instruction_files
-    )
-    left += [
-        f"{name}: the managed block, which is yours to delete"
-        for name in instruction_files
-        if block.BEGIN in presence.text_of(draft, name)
-    ]
+    left += [f"{name}: the managed block, which is yours to delete" for name in block.holders(draft)]
     left += [
         f"{tilde(root)}: another project's hooks; run `kload uninstall --project` there"
         for root in draft.receipts.projects

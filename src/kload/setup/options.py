@@ -20,19 +20,17 @@ def set_option(draft: Draft, scope: Scope, key: str, value: Any) -> None:
         text = jsonedit.set_member(before, (spelling,), value, receipt.hollows)
         if text != before:
             node = Tree(before).find((spelling,))
-            receipt.replaced.setdefault(key, before[node.start : node.end] if node else "")
+            receipt.replaced[key] = (before[node.start : node.end] if node else "", value)
             file.text, draft.receipts.files[file.path] = text, receipt
 
 
-def restore_option(draft: Draft, scope: Scope, key: str, value: Any) -> None:
+def restore_option(draft: Draft, scope: Scope, key: str) -> None:
     """Only where we are known to have set it, and it still has our value."""
-    if not any(key in receipt.replaced for receipt in draft.receipts.files.values()):
-        return
     with editing(draft, FILES[scope]) as file:
         receipt = draft.receipts.files.get(file.path)
         if not receipt or key not in receipt.replaced:
             return
-        earlier, tree = receipt.replaced.pop(key), Tree(file.text or "")
+        (earlier, value), tree = receipt.replaced.pop(key), Tree(file.text or "")
         keys = (_spelling(tree, key),)
         if (node := tree.find(keys)) and tree.data(node) == value:
             if earlier:
@@ -40,6 +38,10 @@ def restore_option(draft: Draft, scope: Scope, key: str, value: Any) -> None:
             else:
                 text = jsonedit.remove_member(tree.text, keys, receipt.hollows)
             edits.close(draft, file, text, {})
+
+
+def keys_set(draft: Draft) -> set[str]:
+    return {key for receipt in draft.receipts.files.values() for key in receipt.replaced}
 
 
 def _spelling(tree: Tree, key: str) -> str:

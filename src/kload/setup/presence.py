@@ -35,7 +35,7 @@ def in_project(draft: Draft, host: str) -> bool:
 
 def is_wired(draft: Draft, host: str, scope: Scope) -> bool:
     if scope == "plugin":
-        return bool(_PLUGIN.search(text_of(draft, getattr(wirings.load(host), "plugin_list", ""))))
+        return bool(_PLUGIN.search(text_of(draft, wirings.load(host).plugin_list)))
     if scope == "project" and not draft.has_project:
         return False
     return any(edits.is_present(draft, edit) for edit in wirings.load(host).hooks(scope))
@@ -47,7 +47,7 @@ def scopes(draft: Draft, host: str) -> list[Scope]:
 
 
 def wired_hosts(draft: Draft, scope: Scope) -> list[str]:
-    return [host for host in wirings.NAMES if is_wired(draft, host, scope)]
+    return [host for host in hosts.NAMES if is_wired(draft, host, scope)]
 
 
 def text_of(draft: Draft, template: str) -> str:

@@ -15,7 +15,7 @@ class Receipt:
     created: bool = False
     blank: str | None = None  # the whole text of a file that held no value
     hollows: dict[str, str] = field(default_factory=dict)
-    replaced: dict[str, str] = field(default_factory=dict)  # each setting's earlier spelling; empty for none
+    replaced: dict[str, Any] = field(default_factory=dict)  # by key: its earlier text, if any, and our value
 
 
 @dataclass

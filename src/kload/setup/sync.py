@@ -2,14 +2,17 @@
 
 from collections.abc import Iterable
 
-from kload.hosts import generated, wirings
+from kload import hosts
+from kload.hosts import generated
+from kload.model import Problem
+from kload.settings import Settings
 from kload.setup import presence
 from kload.setup.draft import Draft, Link
 
 _LEFT = "It was left alone."
 
 
-def sync(draft: Draft, names: Iterable[str] = wirings.NAMES) -> None:
+def sync(draft: Draft, names: Iterable[str] = hosts.NAMES) -> None:
     """For each host that is wired. A project's generated files are kept up also without the host."""
     wanted: dict[str, bytes | Link | None] = {}
     needed: set[str] = set()
@@ -17,9 +20,10 @@ def sync(draft: Draft, names: Iterable[str] = wirings.NAMES) -> None:
         wired = presence.scopes(draft, host)
         for scope in _scopes(draft):
             found = generated.survey(host, scope, draft.root)
-            shared_only = found.links >= found.present.keys()  # links may be another host's
-            if not (_serves(wired, scope) or (scope == "project" and not shared_only)):
-                continue
+            if not _serves(wired, scope):
+                if scope == "user":
+                    continue
+                found.narrow_to_kinds_present()
             draft.notes += [f"{presence.title(host)}: {note}" for note in found.notes]
             needed |= found.wanted.keys()
             for path in found.stale:
@@ -33,11 +37,21 @@ def sync(draft: Draft, names: Iterable[str] = wirings.NAMES) -> None:
                 draft.write(path, content)
 
 
+def drift(settings: Settings) -> list[Problem]:
+    """What `sync` would change in a project that has generated files, whatever this machine has wired."""
+    surveys = [generated.survey(host, "project", settings.root) for host in hosts.NAMES]
+    for found in surveys:
+        found.narrow_to_kinds_present()
+    needed = {path for found in surveys for path in found.wanted}
+    stale = {path for found in surveys for path in found.stale if path in found.wanted or path not in needed}
+    return [Problem(path, 1, "sync-drift", "is out of date; run `kload sync`") for path in sorted(stale)]
+
+
 def unsync(draft: Draft, names: Iterable[str], asked: Iterable[str]) -> None:
     """Remove what was generated for these hosts, unless a host that is still wired needs it."""
-    wired = {host: presence.scopes(draft, host) for host in wirings.NAMES}
+    wired = {host: presence.scopes(draft, host) for host in hosts.NAMES}
     for scope in _scopes(draft):
-        served = [host for host in wirings.NAMES if _serves(wired[host], scope)]
+        served = [host for host in hosts.NAMES if _serves(wired[host], scope)]
         needed = {path for host in served for path in generated.survey(host, scope, draft.root).present}
         for host in set(names) - set(served):
             found = generated.survey(host, scope, draft.root)

@@ -42,8 +42,8 @@ def remove(text: str, keys: Keys) -> str:
     header = r"[ \t]*\.[ \t]*".join(f"[\"']?{re.escape(key)}[\"']?" for key in keys)
     # The table runs to its last line that is neither blank, nor a comment, nor the next header.
     body = r"(?:(?:[ \t]*(?:#.*)?\r?\n)*?[ \t]*[^\s#\[].*(?:\n|\Z))*"
-    for found in re.finditer(rf"(?:\A|\r?\n)[ \t]*\[[ \t]*{header}[ \t]*\].*\n{body}", text):
-        before, after = text[: found.start()], text[found.end() :]
+    for found in re.finditer(rf"(?:\A|\r?\n)(?=([ \t]*\[[ \t]*{header}[ \t]*\].*\n{body}))", text):
+        before, after = text[: found.start()], text[found.end(1) :]
         joins_lines = before and after and not before.endswith("\n")
         result = before + (newline(text) if joins_lines else "") + after
         if _differ_only_in(text, result, keys):

@@ -1,0 +1,100 @@
+"""kload init"""
+
+import json
+import shlex
+import sys
+from typing import Any
+
+import click
+
+from kload.cli import drafts
+from kload.cli.output import BAD, echo_json, json_option
+from kload.library.rules.inventory import Listed
+from kload.setup import init, presence
+from kload.setup.draft import Draft
+
+_TEAMMATES = ["pipx install .    # once, in a clone of kload", "kload install     # in this project"]
+_FIRST_RULE = "Write .claude/knowledge/NAME.md with `always: true` or `paths:` in its frontmatter."
+
+
+@click.command()
+@click.option("--yes", "-y", is_flag=True, help="Do it without asking.")
+@click.option("--block", is_flag=True, help="Also write the managed block, for editors that run no hooks.")
+@json_option
+def command(yes: bool, block: bool, as_json: bool) -> None:
+    """Look at this project and set it up.
+
+    It says what it found and what it would change, and asks first. With --json it changes nothing unless
+    --yes is given too.
+    """
+    draft = drafts.draft_here(needs_project=True)
+    findings = init.init(draft, with_block=block)
+    if as_json:
+        if yes:
+            draft.apply()
+        echo_json(drafts.as_data(draft, applied=yes) | _as_data(draft, findings))
+    else:
+        _show_plan(draft, findings)
+        _confirm(yes or not draft.changes)
+        _finish(draft, findings)
+    sys.exit(bool(draft.errors))
+
+
+def _show_plan(draft: Draft, findings: init.Findings) -> None:
+    click.secho(f"Project {draft.root}", bold=True)
+    drafts.show_list("Hosts", [f"{presence.title(host)}: {where}" for host, where in findings.hosts.items()])
+    drafts.show_list("Read as they are", findings.files)
+    width = min(60, max((len(rule.name) for rule in findings.rule_files), default=0))
+    drafts.show_list("Rule files of other tools", [_rule_line(rule, width) for rule in findings.rule_files])
+    if draft.changes:
+        drafts.show_list(
+            "Settings", [f"{key}: {json.dumps(value)}" for key, value in findings.settings.items()]
+        )
+    drafts.show_list("Changes", [f"{change.action} {draft.shown(change.path)}" for change in draft.changes])
+    click.echo()
+    drafts.show_remarks(draft)
+
+
+def _rule_line(rule: Listed, width: int) -> str:
+    scope = "always on" if rule.always else "by description"
+    if rule.matches is not None:
+        scope = f"matches {rule.matches:,} file{'s' * (rule.matches != 1)}"
+    return f"{rule.name:{width}}  {rule.tokens:>7,} tokens  {scope}{'; excluded' * rule.excluded}"
+
+
+def _confirm(yes: bool) -> None:
+    try:
+        if yes or click.confirm("Make these changes?", default=True):
+            return
+    except click.Abort:
+        click.echo()
+    sys.exit("Nothing was changed. `kload init --yes` does it without asking.")
+
+
+def _finish(draft: Draft, findings: init.Findings) -> None:
+    foreseen = len(draft.errors)
+    draft.apply()
+    for error in draft.errors[foreseen:]:
+        drafts.say(BAD, error, err=True)
+    count = len(draft.changes)
+    click.echo(f"Changed {count} file{'s' * (count != 1)}." if count else "Nothing to change.")
+    steps = drafts.trust_steps(list(findings.hosts)) if count else []
+    steps += [] if findings.files or findings.rule_files else [_FIRST_RULE]
+    drafts.show_list("Next", [*steps, drafts.CHECK_STEP])
+    if paths := init.to_commit(draft):
+        drafts.show_list("Commit, from the project's root", [shlex.join(["git", "add", *paths])])
+    drafts.show_list("Teammates run", _TEAMMATES)
+
+
+def _as_data(draft: Draft, findings: init.Findings) -> dict[str, Any]:
+    return {
+        "hosts": list(findings.hosts),
+        "found": findings.files,
+        "rules": [
+            {key: getattr(rule, key) for key in ("name", "source", "tokens", "matches", "always", "excluded")}
+            for rule in findings.rule_files
+        ],
+        "settings": findings.settings,
+        "commit": init.to_commit(draft),
+        "next": drafts.trust_steps(list(findings.hosts)),
+    }

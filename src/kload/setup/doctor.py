@@ -1,0 +1,134 @@
+"""Four facts for each host, kept apart: installed, configured, trusted, and seen to fire."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from kload import hosts
+from kload.hosts import wirings
+from kload.hosts.wiring import Scope
+from kload.library import definitions
+from kload.settings import Settings
+from kload.setup import edits, launcher, predecessors, presence, probe, sync
+from kload.setup.draft import Draft
+from kload.setup.errors import Refusal
+from kload.store import activity, files
+from kload.store.places import tilde
+
+ERROR, WARNING = "error", "warning"
+_LOG_LINES = 5
+
+
+@dataclass(frozen=True)
+class Finding:
+    host: str | None
+    severity: str
+    message: str
+    cure: str
+
+
+@dataclass
+class Health:
+    host: str
+    program: str | None
+    scopes: list[Scope]
+    trusted: bool | None = None  # None where it is not configured, or the host's files do not tell
+    command_runs: bool | None = None
+    fired_here: float | None = None
+    fired_anywhere: float | None = None
+
+
+@dataclass
+class Diagnosis:
+    hosts: list[Health] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)  # the end of the hook's error log
+
+
+def examine(cwd: str) -> Diagnosis:
+    draft, result = Draft(cwd), Diagnosis(errors=_logged_errors())
+    for host in hosts.NAMES:
+        health = Health(host, presence.program(host), presence.scopes(draft, host))
+        here, anywhere = activity.last_firing(host, draft.root), activity.last_firing(host)
+        health.fired_here, health.fired_anywhere = here and here[0], anywhere and anywhere[0]
+        result.hosts.append(health)
+        result.findings += _entries(Draft(cwd), health)
+        if health.scopes:
+            result.findings += _working(Settings(cwd, hosts.load(host).PROFILE), health)
+    if not any(health.scopes for health in result.hosts):
+        result.findings.append(Finding(None, ERROR, "kload is not wired into any host", "kload init"))
+    result.findings += _surroundings(draft, Settings(cwd, hosts.load(hosts.NAMES[0]).PROFILE))
+    if result.errors:
+        cure = f"report them, then: rm {shlex.quote(activity.error_log())}"
+        result.findings.append(Finding(None, WARNING, "kload has logged errors of its own", cure))
+    return result
+
+
+def _entries(draft: Draft, health: Health) -> Iterator[Finding]:
+    """What an install would change or refuse, found by drafting one."""
+    host, wiring = health.host, wirings.load(health.host)
+    if health.program and not health.scopes:
+        yield Finding(host, WARNING, "installed, but not configured", _install(host, "user"))
+    for scope in [s for s in health.scopes if s != "plugin"] or (["user"] if health.program else []):
+        known = len(draft.changes)
+        try:
+            for edit in wiring.hooks(scope):
+                edits.make(draft, edit, wiring.tolerates)
+        except Refusal as refusal:
+            yield Finding(host, ERROR, draft.describe(refusal), f"mend that, then: {_install(host, scope)}")
+        for change in draft.changes[known:] if health.scopes else ():
+            message = f"kload's entries in {draft.shown(change.path)} are incomplete or out of date"
+            yield Finding(host, ERROR, message, _install(host, scope))
+
+
+def _working(settings: Settings, health: Health) -> Iterator[Finding]:
+    host, wiring = health.host, wirings.load(health.host)
+    states = [wiring.trust(settings, scope) for scope in health.scopes]
+    best = max(states, key=lambda state: (state.trusted is True, state.trusted is None))  # one scope will do
+    health.trusted = best.trusted
+    # A project's hooks for a host that this user lacks are for their teammates.
+    used = bool(health.program or health.fired_anywhere or health.scopes != ["project"])
+    if used and health.trusted is False:
+        yield Finding(host, ERROR, "the host does not trust kload's hooks", best.cure or wiring.trust_step)
+    if (failure := probe.failure(host, settings.cwd)) is not None:
+        health.command_runs = not failure
+    if used and failure:
+        yield Finding(host, ERROR, f"the hook command does not work: {failure}", _install(host, "user"))
+    if used and not health.fired_here:
+        where = " in this project" if health.fired_anywhere else ""
+        step = wiring.trust_step if health.trusted is None else ""
+        cure = f"run `{wiring.program}` here and send a prompt. {step}".strip()
+        yield Finding(host, WARNING, f"configured, never seen to fire{where}", cure)
+    kinds = (definitions.AGENT, definitions.SKILL)
+    if not settings.injects and any(d.declared for kind in kinds for d in definitions.every(kind, settings)):
+        scope: Scope = "project" if (layer := settings.layer_of("inject")) and layer.folder else "user"
+        message = "declared knowledge is displayed, but not delivered"
+        yield Finding(host, WARNING, message, f"{_install(host, scope)} --inject")
+
+
+def _surroundings(draft: Draft, settings: Settings) -> Iterator[Finding]:
+    for target in launcher.broken(draft)[:1]:
+        yield Finding(None, ERROR, f"the launcher points at {tilde(target)}, which is gone", "kload install")
+    sync.sync(draft)
+    if stale := [draft.shown(change.path) for change in draft.changes]:
+        more = f" and {len(stale) - 1} more" if stale[1:] else ""
+        yield Finding(None, WARNING, f"generated files are out of date: {stale[0]}{more}", "kload sync")
+    for each in predecessors.installs(draft):
+        yield Finding(None, WARNING, each.complaint, each.cure)
+    if settings.off:
+        cure = "kload on" if settings.muted else "unset KLOAD_OFF"
+        yield Finding(None, WARNING, "kload is switched off here", cure)
+    for problem in settings.problems:
+        message = f"{settings.shown(problem.file)}:{problem.line}: {problem.message}"
+        yield Finding(None, WARNING, message, "kload trust" if "kload trust" in message else "kload check")
+
+
+def _install(host: str, scope: Scope) -> str:
+    return f"kload install {host}" + " --project" * (scope == "project")
+
+
+def _logged_errors() -> list[str]:
+    try:
+        return files.read_text(activity.error_log()).splitlines()[-_LOG_LINES:]
+    except OSError:
+        return []

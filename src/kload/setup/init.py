@@ -1,0 +1,57 @@
+"""Looking at a project, and drafting all that it needs."""
+
+import posixpath
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from kload import hosts
+from kload.library.rules import inventory
+from kload.settings import Settings
+from kload.setup import block, install, locators, options, predecessors, presence
+from kload.setup.draft import Draft
+from kload.store.places import is_inside
+
+
+@dataclass(frozen=True)
+class Findings:
+    hosts: dict[str, str]  # with where each was found
+    files: list[str]
+    rule_files: list[inventory.Listed]
+    settings: dict[str, Any]
+
+
+def init(draft: Draft, *, with_block: bool) -> Findings:
+    settings = Settings(draft.root, hosts.load(hosts.NAMES[0]).PROFILE)
+    of_project = [host for host in hosts.NAMES if presence.in_project(draft, host)]
+    of_user = [host for host in hosts.NAMES if presence.on_machine(draft, host)]
+    found = {
+        host: _where(host in of_project, host in of_user) for host in dict.fromkeys(of_project + of_user)
+    }
+    if not found:
+        draft.notes.append("No host was found; once you have one, run `kload init` again.")
+    # The user's scope too: a project's hooks may be skipped in a subfolder, or until the folder is trusted.
+    install.install(draft, list(found), "user")
+    install.install(draft, of_project or of_user, "project")
+
+    proposal = inventory.proposal(settings)
+    values = {key: value for key, value in proposal.config.items() if not settings.layer_of(key)}
+    values = {"inject": True} | values
+    with draft.all_or_nothing("The project's settings were not changed."):
+        for key, value in values.items():
+            options.set_option(draft, "project", key, value)
+    if with_block:
+        block.write(draft, list(found), locators.lines(settings, block.BODY_WORDS))
+    draft.notes += [f"{each.complaint}: {each.cure}." for each in predecessors.installs(draft)]
+    return Findings(found, predecessors.files(draft, settings), list(proposal.files), values)
+
+
+def to_commit(draft: Draft) -> list[str]:
+    """The project's changed files; where a folder gets several, the folder."""
+    paths = [draft.shown(change.path) for change in draft.changes if is_inside(change.path, draft.root)]
+    folders = Counter(posixpath.dirname(path) for path in paths)
+    return sorted({f if (f := posixpath.dirname(path)) and folders[f] > 3 else path for path in paths})
+
+
+def _where(in_project: bool, on_machine: bool) -> str:
+    return " and ".join(["in this project"] * in_project + ["on this machine"] * on_machine)

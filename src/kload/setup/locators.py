@@ -1,0 +1,79 @@
+"""The managed block's text: where the knowledge lies and when it applies, never what it says."""
+
+import os
+
+from kload.library import definitions, knowledge
+from kload.library.rules import inventory
+from kload.model import DECLARED, Want
+from kload.settings import Settings
+from kload.store.places import is_inside
+
+_OPENING = (
+    "## Project knowledge",
+    "",
+    "Read each file below when its condition holds, unless its text is already in your context. Paths start"
+    " at the project's root. If you cannot read one, name it and stop the work that depends on it.",
+    "",
+)
+_CONDITIONS = {
+    "path": "before touching {}",
+    "extension": "before touching {} files",
+    "keyword": "when the task mentions {}",
+    "agent": "as agent {}",
+}
+_PLACES = {
+    ".claude/knowledge/": "the other files here say in their frontmatter when they apply",
+    "knowledge.yaml": "before exploring; it maps the codebase",
+    ".knowledge/": "search these notes before deciding something anew",
+}
+_MOST_VALUES = 3
+
+
+def lines(settings: Settings, words: int) -> list[str]:
+    """At most `words` words. Always-on files come first; the folders stand in for files that do not fit."""
+    places = [f"- `{p}`: {when}" for p, when in _PLACES.items() if os.path.exists(f"{settings.root}/{p}")]
+    places = places or ["- `.claude/knowledge/`: each file here says in its frontmatter when it applies"]
+    room = words - len(" ".join([*_OPENING, *places]).split())
+    chosen = []
+    for path, conditions in sorted(_conditions(settings).items(), key=lambda item: "always" not in item[1]):
+        line = f"- `{path}`: " + ("always" if "always" in conditions else "; ".join(conditions))
+        if len(line.split()) <= room:
+            room -= len(line.split())
+            chosen.append(line)
+    return [*_OPENING, *chosen, *places]
+
+
+def _conditions(settings: Settings) -> dict[str, list[str]]:
+    found: dict[str, dict[str, list[str]]] = {}
+    for rule in inventory.every(settings):
+        for kind, value, _ in rule.triggers:
+            found.setdefault(rule.path, {}).setdefault(kind, []).append(value)
+    for kind in (definitions.AGENT, definitions.SKILL):
+        for owner in definitions.every(kind, settings):
+            for name, _ in owner.declared if settings.in_project(owner.path) else ():
+                path = knowledge.load(Want(DECLARED, name, "", origin=owner.path), settings).path
+                found.setdefault(path, {}).setdefault(kind, []).append(owner.name)
+    return {
+        settings.shown(path): phrases
+        for path, triggers in found.items()
+        if _is_shared(path, settings) and (phrases := _phrases(triggers))
+    }
+
+
+def _is_shared(path: str, settings: Settings) -> bool:
+    inside = is_inside(path, settings.root) and is_inside(os.path.realpath(path), settings.root)
+    return inside and os.path.isfile(path) and not settings.refusal(path) and _is_plain(settings.shown(path))
+
+
+def _phrases(triggers: dict[str, list[str]]) -> list[str]:
+    phrases = ["always"] if "always" in triggers else []
+    for kind, template in (*_CONDITIONS.items(), (definitions.SKILL, "with skill {}")):
+        if values := [f"`{value}`" for value in dict.fromkeys(triggers.get(kind, ())) if _is_plain(value)]:
+            more = " and more" if len(values) > _MOST_VALUES else ""
+            phrases.append(template.format(", ".join(values[:_MOST_VALUES]) + more))
+    return phrases
+
+
+def _is_plain(text: str) -> bool:
+    """Whether it stays text between backticks."""
+    return text.isprintable() and len(text) <= 200 and "`" not in text and "<!--" not in text

@@ -1,0 +1,82 @@
+import pytest
+
+from tests.setup.disk import agent, pretend
+
+BEGIN, END = "<!-- KLOAD:BEGIN project-context format=1 -->", "<!-- KLOAD:END project-context -->"
+KIYO = "<!-- KIYO:BEGIN project-context -->\r\nTheirs, café.\r\n<!-- KIYO:END project-context -->"
+
+
+def holders(world):
+    found = [path for path in world.project.rglob("*.md") if BEGIN in path.read_text(errors="replace")]
+    return sorted(path.relative_to(world.project).as_posix() for path in found)
+
+
+def test_it_holds_locators_within_its_budget_and_no_knowledge(world):
+    for number in range(60):
+        world.write(f".claude/knowledge/r{number}.md", f"---\npaths: [src/{number}/**]\n---\nPELICAN\n")
+    world.write(".claude/knowledge/z.md", "---\nalways: true\n---\nPELICAN\n")
+    world.write("~/.claude/knowledge/private.md", "---\nalways: true\n---\nPELICAN\n")
+    world.kload("init", "--block", "--yes")
+    text = (world.project / "AGENTS.md").read_text()
+    assert text.startswith(BEGIN) and text.endswith(END + "\n") and 200 < len(text.split()) <= 250
+    assert "`.claude/knowledge/z.md`: always" in text and "r0.md`: before touching `src/0/**`" in text
+    assert not [word for word in ("PELICAN", "private", str(world.base)) if word in text]
+
+
+@pytest.mark.parametrize(
+    ("programs", "existing", "expected"),
+    [
+        (["claude", "opencode"], [], ["AGENTS.md"]),
+        (["claude"], ["AGENTS.md"], ["AGENTS.md"]),
+        (["claude", "codex"], ["CLAUDE.md"], ["CLAUDE.md"]),  # a new AGENTS.md would hide it from OpenCode
+        (["claude", "codex"], ["CLAUDE.md", "AGENTS.md"], ["AGENTS.md", "CLAUDE.md"]),
+        (["claude"], [".claude/CLAUDE.md"], [".claude/CLAUDE.md"]),
+        (["codex"], ["AGENTS.override.md"], ["AGENTS.md"]),
+        (["copilot"], [".github/copilot-instructions.md"], [".github/copilot-instructions.md"]),
+        (["gemini"], ["GEMINI.md", ".cursor/x"], ["AGENTS.md", "GEMINI.md"]),
+    ],
+)
+def test_it_goes_where_the_host_reads_and_hides_nothing(world, programs, existing, expected):
+    pretend(world, *programs)
+    for name in existing:
+        world.write(name, "# Ours\n")
+    world.kload("init", "--block", "--yes")
+    assert holders(world) == expected
+
+
+@pytest.mark.parametrize("codec", ["utf-8-sig", "utf-16", "cp1252"])
+def test_the_rest_of_the_file_is_kept_and_only_init_renews_the_block(world, codec):
+    pretend(world, "claude")
+    path = world.write("AGENTS.md", KIYO.encode(codec))
+    world.kload("init", "--block", "--yes")
+    first = path.read_bytes()
+    assert first.decode(codec).startswith(f"{KIYO}\r\n\r\n{BEGIN}\r\n")
+
+    world.write(".claude/agents/rev.md", agent("rev", "knowledge_files: [a.md]"))
+    world.write(".claude/knowledge/a.md", "text")
+    world.kload("install", "claude", "--project")
+    world.kload("uninstall", "--all")
+    assert path.read_bytes() == first
+    world.kload("init", "--block", "--yes")
+    text = path.read_bytes().decode(codec)
+    assert text.count(BEGIN) == 1 and "`.claude/knowledge/a.md`: as agent `rev`" in text
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (f"# Ours\n{BEGIN}\nPrecious.\n", "AGENTS.md:2: the block needs"),
+        (f"{BEGIN.replace('1', '2')}\n{END}", "newer"),
+    ],
+)
+def test_a_block_that_we_cannot_be_sure_of_is_refused(world, text, message):
+    path = world.write("AGENTS.md", text)
+    assert message in world.kload("init", "--block", "--yes", code=1).stderr
+    assert path.read_text() == text
+
+
+def test_a_link_to_a_global_file_is_not_followed(world):
+    target = world.write("~/.codex/AGENTS.md", "Mine.\n")
+    (world.project / "AGENTS.md").symlink_to(target)
+    world.kload("init", "--block", "--yes")
+    assert target.read_text() == "Mine.\n" and holders(world) == []

@@ -1,0 +1,89 @@
+import json
+
+import pytest
+
+from tests.setup.disk import agent, pretend, snapshot
+
+
+def test_it_asks_first_and_ends_with_what_to_commit(world):
+    pretend(world, "claude", "grok")
+    world.write(".claude/agents/rev.md", agent("rev", "knowledge_files: [a.md]"))
+    world.write(".codex/config.toml", "")
+    world.write("knowledge.yaml", "units: []\n")
+    world.write(".knowledge/note.md", "note")
+    world.write("preload-skills.json", {})
+    before = snapshot(world)
+    for answer in ("", "n\n"):
+        plan = world.kload("init", stdin=answer, code=1).stdout
+    assert not world.json("init")["applied"] and snapshot(world) == before
+    expected = (
+        "create .claude/settings.json",
+        "knowledge.yaml",
+        ".knowledge",
+        "preload-skills.json",
+        "1 agent",
+    )
+    assert [text for text in expected if text not in plan] == []
+
+    shown = world.kload("init", stdin="y\n").stdout
+    add = ".claude/kload.json .claude/settings.json .codex/agents/rev.toml .codex/hooks.json"
+    assert f"git add {add}\n" in shown and "kload install" in shown.partition("Teammates run")[2]
+    assert json.loads((world.project / ".claude/kload.json").read_text()) == {"inject": True}
+    assert (world.home / ".claude/settings.json").exists() and (world.home / ".grok/hooks").exists()
+    assert not (world.project / ".grok").exists()
+    assert "Nothing to change" in world.kload("init").stdout
+
+    world.kload("uninstall", "--all")
+    assert snapshot(world) == before
+
+
+def test_it_lists_other_tools_rules_and_fills_the_settings(world):
+    pretend(world, "claude")
+    world.write(".cursor/rules/sql.mdc", "---\nglobs: db/**/*.sql\n---\n" + "Use uuid keys. " * 40)
+    world.write(".cursor/rules/huge.mdc", "---\nalwaysApply: true\n---\n" + "word " * 40_000)
+    world.write("db/001.sql", "")
+    world.write("db/old/002.sql", "")
+    path = world.write(".claude/kload.json", '{\n  // ours\n  "debug": false\n}\n')
+    lines = world.kload("init", "--yes").stdout.splitlines()
+    assert any("sql" in line and "tokens" in line and "matches 2 files" in line for line in lines)
+    assert path.read_text().startswith('{\n  // ours\n  "debug": false,\n')
+    written = json.loads(path.read_text().replace("// ours", ""))
+    assert written["ruleSources"] == ["cursor"] and written["maxTokens"] > 0
+    assert ["huge" in name for name in written["exclude"]] == [True]
+
+    path.write_text('{"inject": true, "ruleSources": [], "exclude": [], "maxTokens": 5}')
+    assert world.json("init", "--yes")["changes"] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cure"),
+    [
+        (
+            "~/.claude/settings.json",
+            {"enabledPlugins": {"kload@nightlion": True}},
+            "uninstall kload@nightlion",
+        ),
+        (
+            "~/.codex/config.toml",
+            '[plugins."knowledge@agiterra-knowledge"]\n',
+            "codex plugin remove knowledge@",
+        ),
+        (
+            "opencode.json",
+            {"plugin": ["opencode-plugin-preload-skills@1.8"]},
+            "delete opencode-plugin-preload",
+        ),
+        (".opencode/opencode.jsonc", {"plugin": ["opencode-kcp-plugin"]}, "delete opencode-kcp-plugin"),
+        (".opencode/plugin/kload.js", "// the Node tool", "delete that file"),
+        (
+            "~/.claude/settings.json",
+            {"enabledPlugins": {"kload@nightlion": False, "kload@kload": True}},
+            None,
+        ),
+        ("opencode.jsonc", '{\n  // "plugin": ["opencode-kcp-plugin"]\n}', None),
+    ],
+)
+def test_it_warns_of_a_tool_that_would_deliver_twice(world, name, content, cure):
+    world.write(name, content)
+    warnings = [note for note in world.json("init")["notes"] if "deliver twice" in note]
+    assert [cure in warning for warning in warnings] == ([True] if cure else [])
