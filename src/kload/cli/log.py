@@ -1,0 +1,82 @@
+from __future__ import annotations
+
+from datetime import datetime
+from itertools import groupby
+
+import click
+
+from kload import model
+from kload.audit import history
+from kload.cli import output
+from kload.store import activity
+from kload.store.text import one_line
+
+_SESSIONS = 5
+_MARKS = {model.RECEIVED: output.GOOD, model.SENT: click.style("?", fg="yellow")}
+_MARKS |= dict.fromkeys(model.FAILURES, output.BAD)
+
+
+@click.command()
+@click.option("--session", default="", metavar="ID", help="Only this session; the start of its id will do.")
+@output.json_option
+def command(session: str, as_json: bool) -> None:
+    """Show what each context got in this project's last five sessions, and the evidence.
+
+    "received" means that the text is whole in the host's own transcript; "sent", that nothing confirms it.
+    """
+    root = output.settings_here().root
+    contexts = history.contexts(root, session=session, sessions=_SESSIONS)
+    if session and not contexts:
+        raise click.ClickException(
+            f"no session {one_line(session)} in this project; `kload log` lists the latest"
+        )
+    if as_json:
+        return output.echo_json({"contexts": [_as_json(context) for context in contexts]})
+    if not contexts:
+        click.echo(
+            "Nothing has been delivered in this project yet. `kload doctor` shows whether the hook fires."
+        )
+    order = list(dict.fromkeys(context.session for context in contexts))
+    contexts.sort(key=lambda context: order.index(context.session))
+    for index, (each, group) in enumerate(groupby(contexts, lambda context: context.session)):
+        members = list(group)
+        started = min((a.time for c in members for a in c.documents), default=0)
+        day = f" · {datetime.fromtimestamp(started):%Y-%m-%d}" if started else ""
+        click.secho("\n" * bool(index) + one_line(f"{members[0].host} session {each}{day}"), bold=True)
+        for context in members:
+            click.echo("\n".join(_lines(context)))
+
+
+def _as_json(context: history.Context) -> dict[str, object]:
+    return {
+        "host": context.host,
+        "session": context.session,
+        "agent_id": context.agent_id or None,
+        "agent": context.agent or None,
+        "documents": [output.arrival_json(arrival) for arrival in context.documents],
+        "compactions": [activity.timestamp(time) for time in context.compactions],
+    }
+
+
+def _lines(context: history.Context) -> list[str]:
+    width = max((len(one_line(arrival.name, 50)) for arrival in context.documents), default=0)
+    rows = [(time, click.style("── compacted ──", dim=True)) for time in context.compactions]
+    for arrival in context.documents:
+        status = "display only" if arrival.status == model.OK else arrival.status
+        facts = [
+            f"{arrival.bytes:,} bytes, {arrival.sha256[:8]}" * bool(arrival.sha256),
+            arrival.reason,
+            arrival.timing,
+        ]
+        why = click.style(one_line(" · ".join(filter(None, facts))), dim=True)
+        detail = f"\n{'':{width + 17}}{one_line(arrival.detail)}" * bool(arrival.detail)
+        mark = _MARKS.get(arrival.status, output.NEUTRAL)
+        rows.append(
+            (
+                arrival.time,
+                f"{mark} {one_line(arrival.name, 50):{width}}  {one_line(status):8}  {why}{detail}",
+            )
+        )
+    rows.sort(key=lambda row: row[0])
+    title = "  " + click.style(one_line(context.title), fg="cyan")
+    return [title, *(f"    {datetime.fromtimestamp(time):%H:%M:%S} {row}" for time, row in rows)]

@@ -1,0 +1,51 @@
+from __future__ import annotations
+
+import click
+
+from kload import model, sources
+from kload.cli import output
+from kload.delivery import due
+from kload.settings import Settings, mutes
+from kload.store.text import near_match, one_line
+
+
+@click.command()
+@click.argument("name", required=False, metavar="[NAME|SOURCE]")
+@output.json_option
+def command(name: str | None, as_json: bool) -> None:
+    """Mute something, or everything, for you in this project.
+
+    NAME is a rule, a knowledge file, an agent or a skill. SOURCE is declared, rules, map or memory.
+    KLOAD_OFF=1 mutes everything for one run.
+    """
+    settings = output.settings_here()
+    muted = list(dict.fromkeys([*settings.muted, name.lower() if name else mutes.EVERYTHING]))
+    if name and name.lower() not in model.SOURCES:
+        _warn_if_unknown(name, settings)
+    mutes.write(settings.root, muted)
+    show(muted, as_json)
+
+
+def _warn_if_unknown(name: str, settings: Settings) -> None:
+    """It is muted all the same: it may be a plugin's, or on another branch."""
+    settings.muted = []
+    wants = sources.survey(settings)
+    settings.muted = [name.lower()]
+    if not any(due.is_muted(want, settings) for want in wants):
+        match = near_match(name, [*model.SOURCES, *(s for want in wants for s in mutes.spellings(want.name))])
+        hint = f"; did you mean {match}?" if match else ""
+        click.echo(f"{output.WARN} {one_line(f'nothing here is named {name}{hint}')}", err=True)
+
+
+def show(muted: list[str], as_json: bool) -> None:
+    names = [name for name in muted if name != mutes.EVERYTHING]
+    if as_json:
+        output.echo_json({"off": mutes.EVERYTHING in muted, "muted": names})
+    elif mutes.EVERYTHING in muted:
+        click.echo("kload is off for you in this project. `kload on` undoes that.")
+    elif names:
+        click.echo(
+            f"Muted for you in this project: {one_line(', '.join(names), 2000)}. `kload on NAME` undoes one."
+        )
+    else:
+        click.echo("kload is on in this project, with nothing muted.")

@@ -1,0 +1,40 @@
+from __future__ import annotations
+
+import os
+
+import click
+
+from kload.audit import asks
+from kload.cli import output
+from kload.store.places import is_inside, tilde
+from kload.store.text import one_line
+
+
+@click.command()
+@click.option("--revoke", is_flag=True, help="Take the trust back.")
+@click.option("--dry-run", is_flag=True, help="Only list what the project asks for.")
+@output.json_option
+def command(revoke: bool, dry_run: bool, as_json: bool) -> None:
+    """Let this project reach outside itself and run chores.
+
+    Trust covers what the project asks for now. Whatever it asks for later is refused until you run this again.
+    """
+    settings = output.settings_here()
+    asked = [] if revoke else asks.of_project(settings.cwd)
+    asked = [ask for ask in asked if not any(other != ask and is_inside(ask, other) for other in asked)]
+    if revoke and not dry_run:
+        settings.trust.revoke()
+    elif not dry_run:
+        settings.trust.grant(asked)
+    project = one_line(tilde(settings.root))
+    if as_json:
+        output.echo_json({"project": settings.root, "trusted": not (revoke or dry_run), "allows": asked})
+    elif revoke:
+        click.echo(f"{project} {'would no longer be' if dry_run else 'is no longer'} trusted.")
+    elif not asked:
+        click.echo(f"{project} asks for nothing that needs trust. If it does later, kload will say so.")
+    else:
+        click.echo(f"{project} asks to:" if dry_run else f"Trusted. {project} may now:")
+        for ask in asked:
+            click.echo(f"  {one_line('read ' + tilde(ask) if os.path.isabs(ask) else ask)}")
+        click.echo("`kload trust` allows that." if dry_run else "`kload trust --revoke` takes that back.")
