@@ -1,4 +1,4 @@
-"""Finding and hiding apparent secrets. A false alarm blocks someone's commit, so the rules lean to precision."""
+"""Finding and hiding apparent secrets. A false alarm blocks a commit, so the rules lean to precision."""
 
 import math
 import re
@@ -46,10 +46,17 @@ _PRIVATE_KEY = re.compile(
 _URL_PASSWORD = re.compile(r"://[^\s:/@]{0,100}:([^\s/@]{6,200})@([\w.-]+)")
 _HEADER = re.compile(r"\b(?:Bearer|Authorization: (?:Basic|token)) ([\w.~+/-]{16,}=*)", re.ASCII)
 _ASSIGNMENT = re.compile(
-    r"(?:secret|token|passw(?:or)?d|passphrase|credentials?|(?:api|access|private|secret|signing)[_ -]?key|_pass|_pwd)"
+    r"(?:secret|token|passw(?:or)?d|passphrase|credentials?"
+    r"|(?:api|access|private|secret|signing)[_ -]?key|_pass|_pwd)"
     r"""(?:\\?["']|[*`]{1,2})?[ \t]{0,8}(?::=|=>|[:=])\*{0,2}[ \t]{0,8}(\\?["'`])?([^\s"'`\\,;]{6,4000}+)""",
     re.IGNORECASE,
 )
+# How each match of the two slow patterns starts, in lower case. Looking for these first is ten times faster.
+_TOKEN_STARTS = (
+    b"akia asia ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- sk- xai- aiza ya29. gocspx- xox hooks.slack "
+)
+_TOKEN_STARTS += b"rk_live_ sk_live_ whsec_ npm_ pypi- hf_ sg. eyj"
+_ASSIGNMENT_STARTS = b"secret token pass credential api access private signing _pass _pwd"
 _PLACEHOLDER = re.compile(
     r"example|sample|placeholder|your|change_?-?me|dummy|fake|redacted|test|passw|secret|x{4}|\*{3}|\.{3}|…"
     r"|12345|abcde|0{6}",
@@ -69,7 +76,7 @@ def scan(text: str) -> list[Secret]:
 
 
 def redact(text: str, *, eager: bool = False) -> str:
-    """The text with `<REDACTED:KIND>` for each secret. `eager` also hides values that look like plain words."""
+    """The text with `<REDACTED:KIND>` for each secret. `eager` also hides plain-looking values."""
     pieces, position = [], 0
     for secret in _locate(text, eager):
         pieces += [text[position : secret.start], f"<REDACTED:{secret.kind.upper().replace(' ', '_')}>"]
@@ -89,7 +96,7 @@ def _locate(text: str, eager: bool) -> Iterator[Secret]:
 def _candidates(text: str, eager: bool) -> Iterator[tuple[int, int, str]]:
     for match in _PRIVATE_KEY.finditer(text):
         yield *match.span(), "private key"
-    for match in _TOKEN.finditer(text):
+    for match in _matches(_TOKEN, _TOKEN_STARTS, text):
         if eager or (_entropy(match[0]) > 3 and not re.search(r"(?i)example|your[_-]|x{6}", match[0])):
             yield *match.span(), list(_TOKENS)[(match.lastindex or 1) - 1]
     for match in _URL_PASSWORD.finditer(text):
@@ -98,9 +105,24 @@ def _candidates(text: str, eager: bool) -> Iterator[tuple[int, int, str]]:
     for match in _HEADER.finditer(text):
         if eager or _looks_real(match[1]):
             yield *match.span(1), "authorization header"
-    for match in _ASSIGNMENT.finditer(text):
+    for match in _matches(_ASSIGNMENT, _ASSIGNMENT_STARTS, text):
         if _looks_real(match[2]) or (eager and not match[2].startswith(("<", "$"))):
             yield *match.span(2), "password or key"
+
+
+def _matches(pattern: re.Pattern[str], starts: bytes, text: str) -> Iterator[re.Match[str]]:
+    """As `pattern.finditer(text)`, where every match begins with one of the words in `starts`."""
+    folded = text.encode("ascii", "replace").lower()  # one byte for each character
+    positions = []
+    for start in starts.split():
+        position = -1
+        while (position := folded.find(start, position + 1)) >= 0:
+            positions.append(position)
+    reached = 0
+    for position in sorted(positions):
+        if position >= reached and (match := pattern.match(text, position)):
+            reached = match.end()
+            yield match
 
 
 def _looks_real(value: str) -> bool:

@@ -19,9 +19,13 @@ _SUMMARIES = {
     "index": "Keep summaries and keywords for notes.",
     "miss": "Record or list searches that failed to find a note.",
     "vectorize": "Embed the notes and the journal for `search --deep`.",
-    "boot": "Print the session state, and what else a fresh context needs.",
+    "boot": "Show where work stood: session state, recovery data, journal.",
+    "state": "Check the session state, or queue a lesson in it.",
+    "state": "Check the session state against its contract, or queue lessons in it.",
     "checkpoint": "Commit the vault, and nothing else.",
-    "vitals": "Report how the vault and the session are doing.",
+    "vitals": "Show how the session is going.",
+    "grade": "Score a calibration or handoff quiz and journal it.",
+    "recycle": "Clear the context of the agent in this terminal.",
 }
 
 

@@ -1,0 +1,144 @@
+"""The MCP server's tools. A docstring here is what the model reads. Each call sees the project afresh."""
+
+import os
+
+from kload import hosts
+from kload.cli.output import settings_here
+from kload.delivery import context
+from kload.library import manifest
+from kload.library.manifest import lookup, render, unit
+from kload.sources import map as map_source
+from kload.sources import rules
+from kload.store import activity, files, secrets
+from kload.store.places import is_inside
+from kload.store.text import one_line
+from kload.vault import journal, notes
+from kload.vault import search as searching
+from kload.vault.journal import showing
+from kload.vault.location import Vault, open_vault
+
+_MOST = 50
+
+
+def search(query: str, limit: int = 10) -> str:
+    """Search the project's notes by keyword. Gives paths and summaries, best first."""
+    vault = _vault()
+    lines = []
+    for hit in searching.search(vault, query, limit=_bounded(limit), journal=False):
+        stale = f" (may be stale: it cites {', '.join(hit.gone)}, now gone)" if hit.gone else ""
+        lines.append(one_line(f"{hit.path}: {hit.summary}{stale}", 600))
+    return _with_faults(vault, "\n".join(lines) or "No note matches.")
+
+
+def read_note(path: str) -> str:
+    """Read a markdown note of the vault. `path` is as search gives it, or relative to the vault."""
+    vault = _vault()
+    note = _note_path(vault, path)
+    if not os.path.exists(note):
+        raise ValueError(f"there is no note {vault.settings.shown(note)}; use search to find one")
+    notice = showing.notice(vault, note)
+    return notes.read(note)[0] + (f"\n\n[kload] {notice}" if notice else "")
+
+
+def write_note(path: str, content: str) -> str:
+    """Create or wholly replace a markdown note in the vault, such as `project-exports.md`."""
+    vault = _vault()
+    note, data = _note_path(vault, path), content.encode("utf-8", "replace")
+    if not content.strip() or len(data) > notes.MAX_BYTES:
+        raise ValueError(f"not written: a note needs content, of at most {notes.MAX_BYTES:,} bytes")
+    if found := secrets.scan(content):
+        raise ValueError(f"not written: line {found[0].line} holds an apparent secret ({found[0].kind})")
+    notice = showing.notice(vault, note)  # while the old text's citations are still there
+    files.write_atomic(note, data, private=False)
+    return f"Wrote {vault.settings.shown(note)}. {notice}".strip()
+
+
+def journal_add(
+    category: str,
+    summary: str,
+    context: str,
+    source: str = "",
+    tags: tuple[str, ...] = (),
+    refs: tuple[str, ...] = (),
+) -> str:
+    """Record for good why something is as it is, and get an id to cite in a note.
+
+    `category`: learning, correction, decision, experiment or conversation. `refs`: entry ids or notes' paths.
+    """
+    return f"Added [j:{journal.add(_vault(), category, summary, context, source, tags, refs).id}]"
+
+
+def journal_search(query: str = "", category: str = "", tag: str = "", ref: str = "", limit: int = 20) -> str:
+    """Find journal entries, best or newest first. `ref` is an entry's id or a note's path."""
+    vault = _vault()
+    found = journal.select(vault, category, tag, ref)
+    if query.strip():
+        selected = set(found)
+        found = [entry for entry in journal.search(vault, query) if entry in selected]
+    return _with_faults(vault, "\n".join(map(showing.in_brief, found[: _bounded(limit)])) or "No entries.")
+
+
+def journal_show(ids: list[str | int]) -> str:
+    """Read journal entries in full, by the ids that notes cite as [j:ID]."""
+    vault = _vault()
+    shown = []
+    for name in map(str, ids[:_MOST]):
+        shown += [*map(showing.in_full, journal.find(vault, [name]))] or [
+            f"There is no entry {one_line(name)}."
+        ]
+    return _with_faults(vault, "\n\n".join(shown))
+
+
+def codebase_map(query: str = "") -> str:
+    """Where in this codebase is what. With `query`, only the parts about it."""
+    settings = settings_here()
+    if not query.strip():
+        return "".join(want.text for want in map_source.survey(settings)) or "This project has no map."
+    found, clock = manifest.load(settings), unit.Clock()
+    known = {each.id for each in found.units if not each.hidden(clock)}
+    matched = [each for each in lookup.about(query, found.units, found.index) if each.id in known]
+    return "".join(render.line(each, clock, known) for each in matched) or "Nothing in the map matches."
+
+
+def loaded_skills() -> str:
+    """List the skills and rules that kload has put into the context, with their sizes."""
+    # A server is not told its session, but the hook has just fired for the turn that makes this call.
+    root = settings_here().root
+    firings = [(firing, host) for host in hosts.NAMES if (firing := activity.last_firing(host, root))]
+    if not firings:
+        return "kload's hook has not run in this project, so nothing is loaded."
+    (_, session), host = max(firings)
+    held = [os.path.realpath(each["path"]) for each in context.loaded(host, session) if each["path"]]
+    return rules.loaded_skills(settings_here(host), held)
+
+
+def _vault() -> Vault:
+    settings = settings_here()
+    known = len(settings.problems)
+    if vault := open_vault(settings):
+        return vault
+    causes = (problem.message for problem in settings.problems[known:])
+    raise ValueError(next(causes, f"{settings.root} has no vault; `kload vault init` creates one"))
+
+
+def _note_path(vault: Vault, given: str) -> str:
+    given = given.strip().replace("\\", "/")
+    starts = (vault.settings.root, vault.base, vault.folder)
+    places = [os.path.normpath(os.path.join(start, os.path.expanduser(given))) for start in starts]
+    path = next((place for place in places if is_inside(place, vault.folder)), places[-1])
+    real, folder = os.path.realpath(path), os.path.realpath(vault.folder)
+    is_markdown = path.lower().endswith(".md") and real.lower().endswith(".md")
+    if not (is_markdown and is_inside(real, folder)) or f"{os.sep}." in real[len(folder) :]:
+        raise ValueError(
+            f"{one_line(given)} is not a visible *.md file inside {vault.settings.shown(vault.folder)}"
+        )
+    return vault.path(path)
+
+
+def _bounded(limit: int) -> int:
+    return max(1, min(limit, _MOST))
+
+
+def _with_faults(vault: Vault, text: str) -> str:
+    faults = (f"{vault.settings.shown(p.file)}: {p.message}" for p in vault.settings.problems[:5])
+    return text + "".join(f"\n[kload] {one_line(fault)}" for fault in faults)

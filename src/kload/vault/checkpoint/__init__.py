@@ -1,0 +1,132 @@
+"""Committing the vault, and nothing else, in whichever repository holds it."""
+
+import os
+import time
+from dataclasses import dataclass, field
+from fnmatch import fnmatch
+
+from kload.store import files, secrets
+from kload.store.lock import Lock
+from kload.store.places import project_path
+from kload.vault import journal, session
+from kload.vault.checkpoint import pushing
+from kload.vault.checkpoint.git import Failed, Git
+from kload.vault.location import Vault
+
+# Transcripts, databases and leftovers stay out even of a vault whose .gitignore does not know them.
+NEVER_COMMITTED = (
+    "meta/precompact/",
+    "journal.db*",
+    "vectors.db*",
+    ".journal-last-dump",
+    ".last-checkpoint.log",
+    ".kload-*.tmp",
+    ".env*",
+)
+_UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG", "rebase-merge", "rebase-apply")
+
+
+@dataclass
+class Outcome:
+    commit: str = ""
+    files: list[str] = field(default_factory=list)
+    left_staged: list[str] = field(default_factory=list)
+    skipped: str = ""  # why there is nowhere to commit, which is no fault
+    refusal: str = ""
+    pushed: bool = False
+    push_failure: str = ""
+
+
+def dated(subject: str) -> str:
+    return f"{subject} ({time.strftime('%Y-%m-%d %H:%M')})"
+
+
+def make(vault: Vault, message: str, *, push: bool) -> Outcome:
+    outcome, git = Outcome(), Git(vault.folder)
+    try:
+        git("--version")
+        if git.maybe("rev-parse", "--is-inside-work-tree") != "true":
+            return Outcome(skipped="the vault is in no git repository")
+        if git.maybe("check-ignore", "--no-index", "note.md"):
+            return Outcome(skipped="git is told to ignore the vault")
+        with Lock(project_path(os.path.realpath(vault.folder), "checkpoint.lock"), wait=10):
+            branch = _branch(git)
+            journal.preserve_database_rows(vault)
+            _commit(vault, git, message, outcome)
+            if push:
+                outcome.pushed, outcome.push_failure = pushing.push(git, branch)
+    except TimeoutError:
+        outcome.refusal = "nothing was committed: another checkpoint is still running"
+    except (Failed, ValueError) as error:
+        outcome.refusal = f"nothing was committed: {secrets.redact(str(error), eager=True)}"
+    return outcome
+
+
+def _branch(git: Git) -> str:
+    state = git("rev-parse", "--absolute-git-dir")
+    if any(os.path.exists(os.path.join(state, name)) for name in _UNDER_WAY):
+        raise Failed("a merge, rebase or the like is under way; finish it first")
+    if not (branch := git.maybe("symbolic-ref", "-q", "HEAD")):
+        raise Failed("HEAD is detached; switch to a branch")
+    return branch.removeprefix("refs/heads/")
+
+
+def _commit(vault: Vault, git: Git, message: str, outcome: Outcome) -> None:
+    prefix = git("rev-parse", "--show-prefix")
+    new, changed = [], []
+    for line in git.names("status", "--porcelain", "--untracked-files=all", "--no-renames", "--", "."):
+        staged, unstaged, name = line[0], line[1], line[3:].removeprefix(prefix)
+        is_new = staged in "?A"
+        if _stays_out(name) or (name == session.FILE and is_new) or name.endswith("/"):
+            continue
+        if "U" in line[:2]:
+            raise Failed(f"{name} has an unresolved conflict")
+        if staged == "?":
+            new.append(name)
+        elif staged != " " and unstaged != " ":
+            outcome.left_staged.append(name)  # the staged version exists nowhere else
+        else:
+            changed.append(name)
+    # After `git rm --cached` a file is listed twice; committing it would put it back.
+    untracking = set(new) & set(changed)
+    outcome.left_staged += sorted(untracking)
+    new, changed = ([name for name in names if name not in untracking] for names in (new, changed))
+    if not new + changed:
+        return
+    _refuse_secrets(vault, new + changed)
+    if new:
+        git("add", "--intent-to-add", paths=new)
+    try:
+        git("commit", "--only", "--no-gpg-sign", "-m", message, "-m", pushing.TRAILER, paths=new + changed)
+    except Failed:
+        if new:
+            git("rm", "--cached", "--force", "--ignore-unmatch", paths=new)
+        raise
+    outcome.commit, outcome.files = git("rev-parse", "HEAD"), sorted(new + changed)
+
+
+def _stays_out(name: str) -> bool:
+    return any(
+        name.startswith(pattern) or fnmatch(name.rpartition("/")[2], pattern) for pattern in NEVER_COMMITTED
+    )
+
+
+def _refuse_secrets(vault: Vault, names: list[str]) -> None:
+    found = []
+    for name in names:
+        path = os.path.join(vault.folder, name)
+        if os.path.islink(path) or not os.path.isfile(path):
+            continue
+        data = files.read_stamped(path, 1 << 28)[0]
+        try:
+            text = files.decode(data)
+        except files.Unreadable:
+            text = data.decode("latin-1")
+        found += [
+            f"{vault.settings.shown(path)}:{secret.line} ({secret.kind})" for secret in secrets.scan(text)
+        ]
+    if found:
+        places = ", ".join(found[:5]) + (f" and {len(found) - 5} more" if len(found) > 5 else "")
+        raise Failed(
+            f"apparent secrets at {places}. Remove them, or put {secrets.ALLOW_MARK} on a line that has none"
+        )

@@ -1,0 +1,79 @@
+"""Pushing checkpoints, without the user's other commits and without touching the project's files."""
+
+from kload.store import secrets
+from kload.vault.checkpoint.git import Failed, Git
+
+TRAILER = "Kload-Checkpoint: 1"
+_ATTEMPTS = 3
+
+
+def push(git: Git, branch: str) -> tuple[bool, str]:
+    """Whether anything was pushed, and why not where something should have been."""
+    remote = git.maybe("config", f"branch.{branch}.remote") or "origin"
+    head = git.maybe("rev-parse", "-q", "--verify", "HEAD")
+    if not head or remote not in git("remote").splitlines():
+        return False, ""
+    tracking = f"refs/remotes/{remote}/{branch}"
+    known = git.maybe("rev-parse", "-q", "--verify", tracking)
+    try:
+        if not git(
+            "rev-list", "-1", "-F", f"--grep={TRAILER}", head, "--not", known or f"--remotes={remote}"
+        ):
+            return False, ""  # so a quiet turn costs no network
+        for attempts_left in reversed(range(_ATTEMPTS)):
+            tip = _fetch(git, remote, branch, tracking)
+            commit = _to_push(git, head, tip, remote, branch)
+            try:
+                if commit:
+                    git(
+                        "push",
+                        "--no-follow-tags",
+                        "--recurse-submodules=no",
+                        "--",
+                        remote,
+                        f"{commit}:refs/heads/{branch}",
+                    )
+                break
+            except Failed:
+                if not attempts_left or tip == _fetch(git, remote, branch, tracking):
+                    raise
+        if not git("rev-parse", "--show-prefix"):
+            git.maybe(
+                "merge", "--ff-only", tracking
+            )  # a repository that is all vault can take the others' notes
+        return bool(commit), ""
+    except Failed as error:
+        return False, f"committed, but not pushed: {secrets.redact(str(error), eager=True)}"
+
+
+def _fetch(git: Git, remote: str, branch: str, tracking: str) -> str:
+    """The remote branch's commit; empty where it has no such branch."""
+    if not git("ls-remote", "--", remote, f"refs/heads/{branch}"):
+        return ""
+    git("fetch", "--no-tags", "--no-recurse-submodules", "--", remote, f"+refs/heads/{branch}:{tracking}")
+    return git("rev-parse", tracking)
+
+
+def _to_push(git: Git, head: str, tip: str, remote: str, branch: str) -> str:
+    """A commit that adds only checkpoints to `tip`; empty where the remote has them all."""
+    prefix = git("rev-parse", "--show-prefix")
+    if prefix and not tip:
+        raise Failed(f"{remote} has no branch {branch}; push it once yourself")
+    outgoing = (head, "--not", tip or f"--remotes={remote}")
+    others = git("rev-list", "-F", "--invert-grep", f"--grep={TRAILER}", *outgoing).split()
+    # An amended or squashed checkpoint keeps its trailer, so look at the files too.
+    touched = git.names("log", "--format=", "--name-only", "--no-renames", "--no-relative", "--cc", *outgoing)
+    if others or not all(name.startswith(prefix) for name in touched):
+        raise Failed(
+            f"{branch} has unpushed commits of your own; the checkpoints go along when you push those"
+        )
+    if not tip:
+        return head
+    base = git.maybe("merge-base", head, tip)
+    if base in (head, tip):
+        return head if base == tip else ""
+    # Merging in the object store leaves the working tree alone, and the user's next pull is a fast-forward.
+    if not (tree := git.maybe("merge-tree", "--write-tree", tip, head)):
+        raise Failed(f"{remote}/{branch} has moved on and does not merge by itself; run `git pull`")
+    parents = ("-p", tip, "-p", head)
+    return git("commit-tree", "--no-gpg-sign", *parents, "-m", "Merge vault checkpoints", "-m", TRAILER, tree)

@@ -1,0 +1,38 @@
+"""Entries as text, for a terminal or a model."""
+
+from kload.store.text import one_line
+from kload.vault.journal.entry import Entry
+from kload.vault.journal.reading import about
+from kload.vault.location import Vault
+
+_IDS_NAMED = 12
+
+
+def _heading(entry: Entry) -> str:
+    return f"j:{entry.id:<8}  [{one_line(entry.timestamp[:10])}]  {one_line(entry.category, 40)}"
+
+
+def in_brief(entry: Entry) -> str:
+    return f"{_heading(entry):<36}  {one_line(entry.summary, 160)}"
+
+
+def in_full(entry: Entry) -> str:
+    details = {"source": entry.source, "tags": ", ".join(entry.tags), "refs": ", ".join(entry.refs)}
+    lines = [entry.summary, "", *entry.context.expandtabs(4).splitlines(), ""]
+    lines += [f"{name}: {value}" for name, value in details.items() if value]
+    return "\n".join(
+        [_heading(entry), *(f"  {one_line(line, len(line))}".rstrip() for line in lines)]
+    ).rstrip()
+
+
+def notice(vault: Vault, note: str) -> str:
+    """That a note has entries, and how to read them; nothing of what they say. Empty where it has none."""
+    ids = list(dict.fromkeys(entry.id for entry in about(vault, note)))[-_IDS_NAMED:]
+    if not ids:
+        return ""
+    cited = ", ".join(f"j:{name}" for name in ids)
+    return (
+        f"The journal records why {one_line(vault.settings.shown(note))} says what it does: [{cited}]. "
+        f"Read that with `kload journal show {' '.join(ids)}`. A change should keep the intent behind the "
+        "note, or come with a new entry that says why the old reason no longer holds."
+    )

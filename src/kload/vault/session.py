@@ -1,0 +1,137 @@
+"""The session state: one person's place in their work, and the contract that keeps it fit to resume from."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from kload.store import files
+from kload.store.lock import Lock
+from kload.store.places import project_path
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from kload.vault.location import Vault
+
+FILE = "meta/session-state.md"
+DIRECTIONS = "HUMAN DIRECTIONS IN FORCE"
+ASKS = "OPEN ASKS & AWAITED DECISIONS"
+HOLDS = "HOLDS"
+ACTIVE_WORK = "Active Work"
+LESSONS = "Pending Lessons"
+MAX_BYTES = 15_360
+_HOLD_FIELDS = ("why", "until", "lifted-by")
+_SECTIONS = (
+    DIRECTIONS,
+    ASKS,
+    HOLDS,
+    ACTIVE_WORK,
+    "Pending Tasks",
+    "Key References",
+    "Corrections & Mechanisms",
+    "Watermark",
+    "History",
+    "Context for Next Session",
+)
+TEMPLATE = "# Session State\n\nLast updated: never\n" + "".join(f"\n## {title}\n" for title in _SECTIONS)
+
+
+def path_in(vault: Vault) -> str:
+    return os.path.join(vault.folder, *FILE.split("/"))
+
+
+def read(vault: Vault) -> str | None:
+    """None where there is none yet, as in a fresh clone. Raises OSError."""
+    return files.read_text(vault.path(FILE)) if os.path.lexists(path_in(vault)) else None
+
+
+def is_blank(text: str) -> bool:
+    return all(line.startswith(("#", "Last updated:")) or not line.strip() for line in text.splitlines())
+
+
+def _headings(lines: list[str]) -> list[tuple[int, str]]:
+    found, fenced = [], False
+    for number, line in enumerate(lines):
+        fenced ^= line.lstrip().startswith(("```", "~~~"))
+        if line.startswith(("## ", "##\t", "##\xa0")) and not fenced:
+            found.append((number, " ".join(line[3:].split()).rstrip("# ")))
+    return found
+
+
+def _span(lines: list[str], title: str) -> tuple[int, int] | None:
+    """The line of the heading that starts with `title`, and the line after its section."""
+    headings = _headings(lines)
+    for (start, heading), (end, _) in zip(headings, [*headings[1:], (len(lines), "")], strict=False):
+        if heading.casefold().startswith(title.casefold()):
+            return start, end
+    return None
+
+
+def section(text: str, title: str) -> list[str] | None:
+    """The lines under a heading; None where there is no such heading."""
+    lines = text.splitlines()
+    span = _span(lines, title)
+    return None if span is None else "\n".join(lines[span[0] + 1 : span[1]]).strip().splitlines()
+
+
+def items(text: str, title: str) -> list[str]:
+    """A section's top-level list items, each with the lines that continue it."""
+    found: list[str] = []
+    for line in section(text, title) or []:
+        bullet, *rest = line.split(None, 1) or [""]
+        if not line[:1].isspace() and (bullet in ("-", "*", "+", "•") or bullet.rstrip(".)").isdigit()):
+            found.append("".join(rest))
+        elif found and line.strip():
+            found[-1] += " " + line.strip()
+    return found
+
+
+def breaches(text: str) -> list[str]:
+    """How the text falls short of the contract."""
+    titles = [title for _, title in _headings(text.splitlines())]
+    found = [] if titles[:1] == [DIRECTIONS] else [f"the first section must be `## {DIRECTIONS}`"]
+    found += [
+        f"the section `## {title}` is missing" for title in (ASKS, HOLDS) if section(text, title) is None
+    ]
+    for hold in items(text, HOLDS):
+        words = hold.lower().replace("*", "").replace("lifted by", "lifted-by").strip("(_.) ")
+        lacking = [field for field in _HOLD_FIELDS if field not in words]
+        if lacking and words not in ("none", "nothing", "n/a", ""):
+            found.append(f"the hold “{hold[:40]}” lacks {', '.join(lacking)}")
+    if (size := len(text.encode("utf-8", "replace"))) > MAX_BYTES:
+        found.append(
+            f"it takes {size:,} bytes, and the limit is {MAX_BYTES:,}; move what is settled to notes"
+        )
+    return found
+
+
+def queue_lesson(vault: Vault, kind: str, lesson: str) -> None:
+    def change(lines: list[str]) -> None:
+        if _span(lines, LESSONS) is None:
+            lines += ["", f"## {LESSONS}"]
+        _, end = _span(lines, LESSONS) or (0, len(lines))
+        while not lines[end - 1].strip():
+            end -= 1
+        lines.insert(end, f"- {time.strftime('%Y-%m-%d %H:%M')} — [kind: {kind}] {' '.join(lesson.split())}")
+
+    _edit(vault, change)
+
+
+def clear_lessons(vault: Vault) -> None:
+    def change(lines: list[str]) -> None:
+        while span := _span(lines, LESSONS):
+            del lines[span[0] : span[1]]
+
+    _edit(vault, change)
+
+
+def _edit(vault: Vault, change: Callable[[list[str]], None]) -> None:
+    with Lock(project_path(vault.folder, "session-state.lock"), wait=10):
+        text = read(vault) or TEMPLATE
+        newline = "\r\n" if "\r\n" in text else "\n"
+        lines = text.splitlines()
+        change(lines)
+        data = (newline.join(lines).rstrip() + newline).encode()
+        files.write_atomic(vault.path(FILE), data, private=False)
