@@ -51,9 +51,14 @@ def _moment(name: str, firing: Firing) -> tuple[tuple[Event, ...], tuple[Channel
     if name == "BeforeAgent":
         prompt = text(payload, "prompt").lstrip()
         channel = UNKEPT if prompt.startswith((_HOOK_TEXT, "/", "?")) else PROMPT
-        return (*history.losses(firing), _prompt(prompt, firing.cwd)), (channel,)
-    if name == "BeforeModel" and _first_message(payload).startswith(_OPENING):  # a subagent's is its task
+        return (*history.losses(firing), *_prompt(prompt, firing.cwd)), (channel,)
+    if name == "BeforeModel" and _first_message(payload).startswith(_OPENING):
         return (*history.losses(firing), Event(model.BATCH_END)), (REQUEST,)
+    if name == "BeforeModel":
+        from kload.hosts.gemini import callers
+
+        callers.identify_request(firing, _first_message(payload))
+        return (Event(model.BATCH_END),) if firing.agent_id else (), ()
     if name == "PreCompress" and (text(payload, "trigger") == "manual" or history.is_full(firing)):
         return (Event(model.BEFORE_COMPACT, cause=text(payload, "trigger")),), ()
     if name == "AfterAgent":
@@ -63,7 +68,7 @@ def _moment(name: str, firing: Firing) -> tuple[tuple[Event, ...], tuple[Channel
     return (), ()
 
 
-def _prompt(prompt: str, cwd: str) -> Event:
+def _prompt(prompt: str, cwd: str) -> tuple[Event, ...]:
     if prompt.startswith(_HOOK_TEXT):
         prompt = prompt.partition(_HOOK_TEXT_END)[2]
     typed, _, attached = prompt.partition(_ATTACHMENTS)
@@ -73,7 +78,12 @@ def _prompt(prompt: str, cwd: str) -> Event:
             from kload.hosts.touches import of_file
 
             touched += of_file(line.removeprefix("Content from @")[:-1], "mention", cwd)
-    return Event(model.PROMPT, text=typed.strip(), touches=touched)
+    words = typed.strip()
+    event = Event(model.PROMPT, text=words, touches=touched)
+    # Headless, the host leaves a typed `/name` as it is.
+    if words.startswith("/") and "/" not in (name := words.split()[0][1:]):
+        return Event(model.SKILL, name=name, cause=model.PROMPT), event
+    return (event,)
 
 
 def _first_message(payload: dict[str, Any]) -> str:

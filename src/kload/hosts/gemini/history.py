@@ -6,7 +6,7 @@ from kload.hosts.gemini import records
 from kload.hosts.payload import mapping, text
 from kload.model import COMPACTED, PRUNED, START, Event, Firing
 from kload.store import records as state
-from kload.store.places import safe_name, state_path
+from kload.store.places import session_path
 
 _SUMMARY_THANKS = b'"type":"gemini","content":[{"text":"Got it. Thanks for the additional context!"}]'
 _OUR_TEXT = (b"</hook_context>", b"Tool execution blocked: ")
@@ -15,13 +15,9 @@ _WINDOW_TOKENS = 1_048_576
 _THRESHOLD = 0.5
 
 
-def state_file(session: str, name: str) -> str:
-    return state_path("sessions", "gemini", safe_name(session), name)
-
-
 def losses(firing: Firing) -> tuple[Event, ...]:
     """A start, if the record shows a loss since the last call."""
-    path = state_file(firing.session, "history.seen")
+    path = session_path("gemini", firing.session, "history.seen")
     seen = state.read(path)
     offset = seen.get("offset", 0) if seen.get("path") == firing.transcript else 0
     added = records.read(firing.transcript, offset)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from kload.model import APPEND, DENY, PRUNED, RESUMED, REWRITE, STANDING, Channel, Profile
+from kload.model import APPEND, DENY, PRUNED, RESUMED, REWRITE, STANDING, Channel, NativeRule, Profile
 
 _ESCAPES = (("<", "&lt;"), (">", "&gt;"))
+_TOOLS_THAT_LOAD = ("read", "create", "edit")
 RESULT_BYTES = 64 * 1024  # of a tool's result with our text
 SHELL_RESULT_BYTES = 40_000
 
@@ -12,7 +13,7 @@ PROMPT = Channel("prompt", APPEND, 400_000, "bytes", escapes=_ESCAPES)
 # A resumed history leaves out each message that starts with hook text, a slash or a question mark.
 UNKEPT = Channel("unkept message", APPEND, 400_000, "bytes", escapes=_ESCAPES, lost_on=(RESUMED,))
 REQUEST = Channel("request", STANDING, 400_000, "bytes")
-TASK = Channel("task", REWRITE, 400_000, "bytes")
+TASK = Channel("task", REWRITE, 1_100_000, "bytes")
 
 
 def result(room: int = RESULT_BYTES) -> Channel:
@@ -30,6 +31,10 @@ PROFILE = Profile(
     channels=(PROMPT, UNKEPT, REQUEST, TASK, result(), denial()),
     configs=("{gemini}/kload.json", ".gemini/kload.json"),
     skill_dirs=(".agents/skills", ".gemini/skills", "{skills}", "{gemini}/skills"),
+    loads=(
+        NativeRule("gemini-md", scoped=False),
+        NativeRule("gemini-md", scoped=True, tools=_TOOLS_THAT_LOAD),
+    ),
     framed=True,
     ends_batches=True,
 )

@@ -35,10 +35,18 @@ def parse(line: bytes) -> dict[str, Any]:
 
 def last_reply(path: str) -> dict[str, Any]:
     """The latest message of the model."""
+    return _last(path, b',"type":"gemini",')
+
+
+def last_message(path: str) -> dict[str, Any]:
+    return _last(path, b'\n{"id":')
+
+
+def _last(path: str, mark: bytes) -> dict[str, Any]:
     for offset in (-_TAIL_BYTES, 0):
         data = read(path, offset)
-        found = data.rfind(b',"type":"gemini",')
-        start = data.rfind(b"\n", 0, found) + 1
+        found = data.rfind(mark)
+        start = data.rfind(b"\n", 0, found + 1) + 1
         if found >= 0 and (record := parse(data[start:].partition(b"\n")[0])):
             return record
     return {}

@@ -24,8 +24,9 @@ _SKILL_WRAPPING = 4_000  # bytes around a skill's body: tags, and a listing of i
 def describe(firing: Firing, *, before: bool) -> None:
     """Fills in the context, events and channels of a tool hook's firing."""
     tool, arguments = text(firing.payload, "tool_name"), mapping(firing.payload, "tool_input")
+    firing.call = arguments
     if tool != _SPAWN:
-        callers.identify(firing, tool, arguments, before=before)
+        callers.identify_call(firing, tool, arguments, before=before)
     # The user's own `/name` is a call that no model made or can repeat; the prompt after it takes the text.
     typed = tool == _SKILL and callers.is_unrecorded(firing.transcript, tool)
     if not before:

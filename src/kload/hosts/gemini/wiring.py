@@ -51,7 +51,8 @@ def _hooks(scope: Scope) -> list[Edit]:
 
 
 def _mcp(scope: Scope) -> list[Edit]:
-    return [Member(FILES[scope], ("mcpServers", "kload"), {"command": "kload", "args": ["mcp"]})]
+    program, *arguments = commands.MCP
+    return [Member(FILES[scope], ("mcpServers", "kload"), {"command": program, "args": arguments})]
 
 
 def _probe(cwd: str) -> tuple[str, str]:
@@ -96,5 +97,6 @@ WIRING = Wiring(
     agent_dirs=Folders(user="{gemini}/agents", project=".gemini/agents"),
     translate_agent=agents.translate,
     skill_dirs=Folders(user="{skills}", project=".agents/skills"),
+    tolerates=("comments",),
     instruction_files=("GEMINI.md",),
 )

@@ -46,6 +46,7 @@ def decode(payload: dict[str, Any], event: str) -> Firing | None:
         channels=channels,
         later=later,
         transcript=_transcript(text(payload, "child", "session")),
+        call=payload.get("args"),
         payload=payload,
     )
 

@@ -6,7 +6,7 @@ from kload.model import APPEND, DENY, PRUNED, STANDING, Channel, NativeRule, Pro
 
 _MEASURED = 1_000_000  # no limit was found
 
-SYSTEM = Channel("system prompt", STANDING, _MEASURED, "bytes")
+SYSTEM = Channel("system prompt", STANDING, 1_100_000, "bytes")
 MESSAGE = Channel("message", APPEND, _MEASURED, "bytes", lost_on=(PRUNED,))
 RESULT = Channel("tool result", APPEND, _MEASURED, "bytes", lost_on=(PRUNED,))
 DENIAL = Channel("denial", DENY, _MEASURED, "bytes", lost_on=(PRUNED,))

@@ -34,8 +34,8 @@ def _config(payload: dict[str, Any], settings: Settings) -> dict[str, Any]:
 def _loaded(payload: dict[str, Any], settings: Settings) -> dict[str, Any]:
     from kload.delivery import context
 
-    has = context.loaded(PROFILE.name, text(payload, "session"), text(payload, "child"))
-    listing = rules.loaded_skills(settings, has)
+    state = context.read(context.path_of(PROFILE.name, text(payload, "session"), text(payload, "child")))
+    listing = rules.loaded_skills(settings, state.has)
     return {"output": listing, "report": listing if rules.shows_toasts(settings) else ""}
 
 

@@ -21,7 +21,7 @@ def _mcp(scope: Scope) -> list[Edit]:
     path = "{opencode}/opencode.json" if scope == "user" else "opencode.json"
     if scope == "user" and os.path.exists(folders.expand(f"{path}c", "/")):
         path += "c"
-    return [Member(path, ("mcp", "kload"), {"type": "local", "command": ["kload", "mcp"]})]
+    return [Member(path, ("mcp", "kload"), {"type": "local", "command": list(commands.MCP)})]
 
 
 def _probe(cwd: str) -> tuple[str, str]:
@@ -44,6 +44,7 @@ WIRING = Wiring(
     mcp=_mcp,
     probe=_probe,
     trust=_trust,
+    tolerates=("BOM", "comments", "trailing commas"),
     instruction_files=("AGENTS.md", "CLAUDE.md"),
     reads_first_only=True,
 )
