@@ -1,4 +1,4 @@
-"""Cutting a shell script into its simple commands, well enough to see their paths. Nothing is run or expanded."""
+"""Cutting a shell script into its simple commands, well enough to see their paths. Nothing is run."""
 
 from __future__ import annotations
 

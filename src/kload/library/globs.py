@@ -23,13 +23,59 @@ MAX_ALTERNATIVES = 256
 ROOTED = "rooted"
 # The same, but a pattern with no slash matches at any depth. For our own `paths`, Cursor and Copilot.
 FLOATING = "floating"
-# As FLOATING, and a match on a folder covers all that is in it, as in .gitignore. For Claude Code's rules.
+# As FLOATING, in any letter case, and a match on a folder covers all that is in it. For Claude Code's rules.
 IGNORE = "ignore"
 # preload-skills.json: from the root; braces, brackets and `!` are literal; `**` crosses folders anywhere.
 PRELOAD = "preload"
 
+# By kind of rule
+DIALECTS = {
+    "knowledge": FLOATING,
+    "listed": PRELOAD,
+    "claude-rules": IGNORE,
+    "cursor-rules": FLOATING,
+    "copilot-instructions": FLOATING,
+    "claude-md": ROOTED,
+    "agents-md": ROOTED,
+    "copilot-md": ROOTED,
+}
+
 DEEP = "/"  # any number of folders; no real name can hold a slash
 _ANY: _Character = (True, "")
+_compiled: dict[tuple[str, str], list[Glob]] = {}
+
+
+def covers(pattern: str, dialect: str, names: Sequence[str]) -> bool:
+    """`names` is a path from the root, split at its slashes. Raises ValueError beyond the limits."""
+    if dialect == IGNORE:
+        pattern, names = pattern.lower(), [name.lower() for name in names]
+    if (pattern, dialect) not in _compiled:
+        _compiled[pattern, dialect] = compile(pattern, dialect)
+    return any(matches(glob, names) for glob in _compiled[pattern, dialect])
+
+
+def is_negative(pattern: str, dialect: str) -> bool:
+    return dialect != PRELOAD and pattern.startswith("!")
+
+
+def unsigned(pattern: str, dialect: str, root: str) -> str:
+    """Without its `!`, or the root's own path, which preload-skills.json needed to match anything."""
+    if dialect == PRELOAD:
+        return pattern.removeprefix(root.replace("\\", "/") + "/")
+    return pattern.removeprefix("!")
+
+
+def means_everything(patterns: list[str], dialect: str) -> bool:
+    """Whether the dialect's own tool takes a rule with these patterns for an always-on one."""
+    everything = ("**",) if dialect == IGNORE else ("**", "**/*", "*")
+    return any(p in everything for p in patterns) and not any(is_negative(p, dialect) for p in patterns)
+
+
+def is_orthodox(pattern: str, dialect: str) -> bool:
+    """False for the spellings that we understand and the dialect's own tool silently matches with nothing."""
+    if dialect == IGNORE:
+        return not pattern.startswith("./")
+    return not (pattern.startswith("/") or pattern.endswith("/"))
 
 
 def compile(pattern: str, dialect: str) -> list[Glob]:
@@ -111,7 +157,7 @@ def _braces(text: str) -> list[int]:
 
 
 def _whole_name_stars(pattern: str) -> list[str] | None:
-    """Rewrites each `**` within a name, as in `src/**.ts`, to `*` and `*/**/*`, which together mean the same."""
+    """Each `**` within a name, as in `src/**.ts`, becomes `*` and `*/**/*`, which together mean the same."""
     spelled = [""]
     for name in pattern.split("/"):
         first, *others = [name] if name == "**" else name.split("**")

@@ -1,0 +1,95 @@
+"""`analytics`: how often each rule was sent, counted from the ledger into preload-skills' own file."""
+
+from __future__ import annotations
+
+import os
+
+from kload import model
+from kload.library.rules import preload_file
+from kload.store import files, jsonc
+from kload.store.lock import Lock
+from kload.store.places import project_path
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from kload.model import Firing
+    from kload.settings import Settings
+
+FILE = os.path.join(".opencode", "preload-skills-analytics.json")
+MAX_SESSIONS = 1_000
+_TRIGGER_TYPES = {
+    "always": "initial",
+    "condition": "conditional",
+    "extension": "fileType",
+    "path": "path",
+    "agent": "agent",
+    "keyword": "content",
+}
+
+
+def run(firing: Firing, settings: Settings) -> str:
+    path = _destination(settings)
+    if not path or not (usage := _usage(firing.session, settings.root)):
+        return ""
+    if refusal := _refusal(path, settings):
+        return f"kload: analytics are not written: {refusal}"
+    try:
+        with Lock(project_path(settings.root, "analytics.lock"), 2):
+            _merge(path, firing.session, usage)
+    except (OSError, ValueError) as error:
+        return f"kload: {settings.shown(path)} is left as it is: {files.cause(error)}"
+    return ""
+
+
+def survey(settings: Settings) -> None:
+    if path := _destination(settings):
+        _refusal(path, settings)
+
+
+def _destination(settings: Settings) -> str:
+    if not (settings["analytics"] or preload_file(settings)) or model.RULES in settings.muted:
+        return ""
+    from kload.library.rules import options
+
+    chosen = options.of(settings)
+    layer = chosen.layer_of("analytics")
+    return os.path.join(layer.folder or settings.root, FILE) if layer and chosen["analytics"] else ""
+
+
+def _refusal(path: str, settings: Settings) -> str:
+    """A stranger's link must not choose what we overwrite, inside the project or out."""
+    real = os.path.realpath(path)
+    if real == path or settings.trust.allows(f"write analytics to {real}"):
+        return ""
+    from kload.settings.trust import CURE
+
+    return f"{settings.shown(path)} is a link to another place; {CURE}"
+
+
+def _usage(session: str, root: str) -> dict[str, dict[str, Any]]:
+    from kload.delivery import ledger
+
+    usage: dict[str, dict[str, Any]] = {}
+    for record in ledger.read(root, session=session):
+        for document in record["documents"]:
+            if document["source"] == model.RULES and document["status"] == model.SENT and document["path"]:
+                name, when = document["name"], round(record["time"] * 1000)
+                trigger = _TRIGGER_TYPES.get(document["reason"].partition(" ")[0], "initial")
+                first = {"skillName": name, "loadCount": 0, "triggerType": trigger, "firstLoaded": when}
+                entry = usage.setdefault(name, first)
+                entry |= {"loadCount": entry["loadCount"] + 1, "lastLoaded": when}
+    return usage
+
+
+def _merge(path: str, session: str, usage: dict[str, dict[str, Any]]) -> None:
+    sessions = jsonc.loads(files.read_text(path)) if os.path.exists(path) else {}
+    if not isinstance(sessions, dict) or not all(isinstance(entry, dict) for entry in sessions.values()):
+        raise ValueError("it does not hold analytics; move it away to start afresh")
+    entry = {"sessionId": session, "skillUsage": usage}
+    if sessions.pop(session, None) != entry:
+        import json
+
+        kept = dict([*sessions.items(), (session, entry)][-MAX_SESSIONS:])
+        files.write_atomic(path, json.dumps(kept, indent=2).encode() + b"\n", private=False)

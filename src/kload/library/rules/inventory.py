@@ -1,0 +1,138 @@
+"""All the rules of a repository, and how much of it each covers. This walks the project, unlike the hook."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+from kload.library import frontmatter, rules
+from kload.library.rules import ALWAYS, EXTENSION, PATH, Rule, headers, names, nested, options, shelves
+from kload.library.rules.indexing import build, path_keys
+from kload.library.rules.matching import for_path
+from kload.model import Problem
+from kload.settings import Settings
+from kload.store import files
+from kload.store.text import tokens
+
+MAX_FILES = 300_000
+BUDGET_TOKENS = 16_000  # proposed for all rules in one context
+BROAD_TOKENS = 8_000  # of which rules that apply to nearly everything may take this much
+_BROAD_SHARE = 0.9
+_UNWALKED = nested.FOREIGN_FOLDERS | {"__pycache__", ".hg", ".svn", ".tox", ".mypy_cache", ".next", "venv"}
+_SOURCE_OF = {kind: source for source, kinds in rules.BRIDGED.items() for kind in kinds}
+
+
+@dataclass
+class Listed:
+    """One of another tool's rule files."""
+
+    name: str
+    source: str
+    tokens: int
+    matches: int | None  # how many of the project's files; None unless it is scoped by path
+    always: bool
+    excluded: bool
+
+
+@dataclass
+class Proposal:
+    files: list[Listed]
+    config: dict[str, Any]  # for kload.json
+
+
+def every(settings: Settings, every_source: bool = False) -> list[Rule]:
+    """`every_source` takes in the other tools' files that `ruleSources` does not list."""
+    chosen = options.of(settings)
+    kinds = set(_SOURCE_OF) if every_source else chosen.bridged_kinds
+    found = [rule for shelf in shelves.every(kinds, chosen, settings) for rule in shelf.rules()]
+    for rule in found:
+        rule.path = rule.path or names.path(rule, settings)
+    found += nested.at_start(kinds, settings)
+    marks = ("/CLAUDE.md", "/AGENTS.md", ".mdc")
+    folders: dict[str, None] = {}
+    for name in project_files(settings) if kinds else ():
+        if name.endswith(marks):
+            leading = name.partition(".cursor/rules/")[0].split("/")
+            folders |= dict.fromkeys(nested.folders_along(leading, settings))
+    return found + [rule for folder in folders for rule in nested.in_folder(folder, kinds, settings)]
+
+
+def of_file(path: str, kind: str, settings: Settings) -> Rule:
+    """One rule file of a kind, wherever it lies. Its globs start from the project's root."""
+    triggers, faults = headers.read(path, kind)
+    rule = Rule(kind, settings.shown(path), path, path, triggers, settings.root)
+    problems = build([rule], [Problem(path, *fault) for fault in faults])[-1]
+    settings.problems += [Problem(*fields) for fields in problems]
+    return rule
+
+
+def project_files(settings: Settings) -> list[str]:
+    """From the root, with forward slashes. Links, dependencies and nested worktrees are passed over."""
+    if "project files" not in settings.memo:
+        found: list[str] = []
+        for folder, below, here in os.walk(settings.root):
+            prefix = "" if folder == settings.root else settings.shown(folder) + "/"
+            skipped = _UNWALKED | {"worktrees"} if prefix.endswith(".claude/") else _UNWALKED
+            below[:] = sorted(name for name in below if name not in skipped and len(found) < MAX_FILES)
+            found += [prefix + name for name in sorted(here) if name != ".git"]
+        settings.memo["project files"] = found
+    listed: list[str] = settings.memo["project files"]
+    return listed
+
+
+def matching(rule: Rule, among: list[str], settings: Settings) -> int:
+    """How many of `project_files` fire the rule."""
+    if settings.memo.get("filed files", (None,))[0] is not among:
+        filed: dict[str, list[str]] = {}
+        for name in among:
+            for key in shelves.keys_of(name.split("/")):
+                filed.setdefault(key, []).append(name)
+        settings.memo["filed files"] = (among, filed, {})
+    _, filed, counted = settings.memo["filed files"]
+    patterns = [(kind, value) for kind, value, _ in rule.triggers if kind in (PATH, EXTENSION)]
+    scope = (rule.kind, rule.base, *patterns)
+    if scope not in counted:
+        if rule.base != settings.root:
+            candidates = set(filed.get("/" + os.path.basename(rule.base).lower(), ()))
+        else:
+            keys = [key for kind, value in patterns for key in path_keys(kind, value, rule, filed)]
+            candidates = {name for key in keys for name in filed.get(key, ())}
+        paths = (os.path.join(settings.root, name.replace("/", os.sep)) for name in candidates)
+        counted[scope] = sum(for_path(rule, path) is not None for path in paths)
+    return int(counted[scope])
+
+
+def proposal(settings: Settings) -> Proposal:
+    """What to bridge. Of the rules that would always load, the largest are excluded until the rest fit."""
+    among = project_files(settings)
+    listed = []
+    for rule in every(settings, every_source=True):
+        if rule.kind in _SOURCE_OF and rule.by_project:
+            always = bool(rule.values(ALWAYS))
+            matches = matching(rule, among, settings) if rule.values(PATH) and not always else None
+            listed.append(
+                Listed(rule.name, _SOURCE_OF[rule.kind], _cost(rule, settings), matches, always, False)
+            )
+    broad = [each for each in listed if each.always or (each.matches or 0) > _BROAD_SHARE * len(among)]
+    spent = 0
+    for each in sorted(broad, key=lambda each: each.tokens):
+        spent += each.tokens
+        each.excluded = spent > BROAD_TOKENS
+    largest = max((each.tokens for each in listed if not each.excluded), default=0)
+    config = {
+        "ruleSources": [source for source in rules.BRIDGED if any(each.source == source for each in listed)],
+        "exclude": [each.name for each in listed if each.excluded],
+        "maxTokens": max(BUDGET_TOKENS, (BROAD_TOKENS + largest + 999) // 1_000 * 1_000) if listed else 0,
+    }
+    return Proposal(listed, {key: value for key, value in config.items() if value})
+
+
+def _cost(rule: Rule, settings: Settings) -> int:
+    if described := rule.values(rules.DESCRIPTION):
+        return tokens(len(f"- {rule.name}: {described[0]}".encode()))
+    try:
+        text = "" if settings.refusal(rule.path) else files.read_text(rule.path)
+    except OSError:
+        return 0
+    return tokens(len(frontmatter.split(text)[1].encode("utf-8", "replace")))

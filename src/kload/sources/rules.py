@@ -1,0 +1,74 @@
+"""What applies to this path, prompt, agent or project. Where there are no rules, nothing else is imported."""
+
+from __future__ import annotations
+
+from kload.library.rules import LISTING_KEYS, preload_file
+from kload.model import RULES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection
+
+    from kload.model import Event, Want
+    from kload.settings import Settings
+    from kload.sources import Scene
+    from kload.sources.rules_explain import Verdict
+
+_KEYS = {*LISTING_KEYS, "ruleSources", "groups"}
+
+
+def wants(event: Event, scene: Scene) -> list[Want]:
+    if not _has_rules(scene.settings):
+        return []
+    from kload.library.rules import options
+
+    if budget := options.of(scene.settings)["maxTokens"]:
+        scene.token_caps[RULES] = budget
+    from kload.sources import rules_firing
+
+    hits = rules_firing.hits(event, scene)
+    if not hits:
+        return []
+    from kload.sources import rules_wants
+
+    return rules_wants.of_hits(hits, scene)
+
+
+def survey(settings: Settings) -> list[Want]:
+    from kload.sources import rules_wants
+
+    return rules_wants.of_every_rule(settings) if _has_rules(settings) else []
+
+
+def explain(events: tuple[Event, ...], scene: Scene) -> list[Verdict]:
+    """One verdict on every rule, for `kload why`."""
+    from kload.sources import rules_explain
+
+    return rules_explain.verdicts(events, scene)
+
+
+def tools_enabled(settings: Settings) -> bool:
+    """Whether the model is offered `loaded_skills`."""
+    from kload.library.rules import options
+
+    return _has_rules(settings) and bool(options.of(settings)["enableTools"])
+
+
+def shows_toasts(settings: Settings) -> bool:
+    from kload.library.rules import options
+
+    return bool(options.of(settings)["showToasts"])
+
+
+def loaded_skills(settings: Settings, has: Collection[str]) -> str:
+    """The answer of the `loaded_skills` tool. `has` holds the real paths of what the context was sent."""
+    from kload.sources import rules_loaded
+
+    return rules_loaded.listing(settings, has)
+
+
+def _has_rules(settings: Settings) -> bool:
+    if "has rules" not in settings.memo:
+        configured = any(not _KEYS.isdisjoint(layer.values) for layer in settings.layers)
+        settings.memo["has rules"] = configured or settings.roots("knowledge") or preload_file(settings)
+    return bool(settings.memo["has rules"])

@@ -1,0 +1,120 @@
+"""Which rules an event fires."""
+
+from __future__ import annotations
+
+import os
+
+from kload.library.rules import ALWAYS, DESCRIPTION, LISTED, matching, options, shelves
+from kload.model import PROMPT, SPAWN, START, Touch
+from kload.store.places import is_inside
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kload.library.rules import Rule, Trigger
+    from kload.model import Event
+    from kload.settings import Settings
+    from kload.sources import Scene
+
+    Hit = tuple[Rule, Trigger, Touch | None]
+
+_KEYWORD_RULES_PER_PROMPT = 3
+_LABEL_BYTES = 300
+
+
+def hits(event: Event, scene: Scene) -> list[Hit]:
+    found: list[Hit] = []
+    if event.kind == START:
+        found += _at_start(scene)
+    if event.kind in (START, PROMPT):
+        found += _for_agent(scene)  # on some hosts the agent can change with any prompt
+        scene.prompt_bytes += _likely_prompt_bytes(scene.settings)
+    if event.kind in (PROMPT, SPAWN) and event.text:
+        found += _for_prompt(event.text, scene.settings)
+    if event.touches:
+        found += _for_touches(event.touches, scene.settings)
+    return found
+
+
+def _shelves(settings: Settings) -> list[shelves.Shelf]:
+    if "rule shelves" not in settings.memo:
+        chosen = options.of(settings)
+        settings.memo["rule shelves"] = shelves.every(chosen.bridged_kinds, chosen, settings)
+    found: list[shelves.Shelf] = settings.memo["rule shelves"]
+    return found
+
+
+def _at_start(scene: Scene) -> list[Hit]:
+    settings = scene.settings
+    rules = [rule for shelf in _shelves(settings) for rule in shelf.filed_under([shelves.AT_START])]
+    if kinds := options.of(settings).bridged_kinds:
+        from kload.library.rules import nested
+
+        rules += nested.at_start(kinds, settings)
+    if listed := [rule for shelf in _shelves(settings) if shelf.is_list for rule in shelf.rules()]:
+        from kload.library.rules import conditions, names
+
+        # Looked up now, so that a wrong name is reported before the day its trigger fires.
+        unmet = [
+            rule for rule in listed if conditions.unmet(rule, settings) or not names.path(rule, settings)
+        ]
+        skipped = {rule.order for rule in unmet}
+        rules = [rule for rule in rules if rule.kind != LISTED or rule.order not in skipped]
+    return [
+        (rule, each, None) for rule in rules for each in rule.triggers if each[0] in (ALWAYS, DESCRIPTION)
+    ]
+
+
+def _for_agent(scene: Scene) -> list[Hit]:
+    key = shelves.AGENT_KEY + scene.agent.lower()
+    rules = [rule for shelf in _shelves(scene.settings) for rule in shelf.filed_under([key])]
+    return [(rule, trigger, None) for rule in rules if (trigger := matching.for_agent(rule, scene.agent))]
+
+
+def _for_prompt(prompt: str, settings: Settings) -> list[Hit]:
+    words = matching.searchable(prompt, options.of(settings)["triggerIgnoreTags"])
+    found: list[Hit] = []
+    for shelf in _shelves(settings):
+        for rule in shelf.rules(number for keyword, number in shelf.keywords if keyword in words):
+            if trigger := matching.for_prompt(rule, words):
+                found.append((rule, trigger, None))
+    return found
+
+
+def _for_touches(touches: tuple[Touch, ...], settings: Settings) -> list[Hit]:
+    kinds = options.of(settings).bridged_kinds
+    by_folder: dict[str, list[Rule]] = {}
+    found: list[Hit] = []
+    for touch in (in_project(touch, settings) for touch in touches):
+        names = matching.names_from(settings.root, touch.path)
+        keys = shelves.keys_of(names or [os.path.basename(touch.path)])
+        rules = [rule for shelf in _shelves(settings) for rule in shelf.filed_under(keys)]
+        if kinds:
+            from kload.library.rules import nested
+
+            for folder in nested.folders_along(names, settings):
+                if folder not in by_folder:
+                    by_folder[folder] = nested.in_folder(folder, kinds, settings)
+                rules += by_folder[folder]
+        found += [
+            (rule, trigger, touch) for rule in rules if (trigger := matching.for_path(rule, touch.path))
+        ]
+    return found
+
+
+def in_project(touch: Touch, settings: Settings) -> Touch:
+    """A host may know the project by a link, as /tmp is one on macOS."""
+    if is_inside(touch.path, settings.root):
+        return touch
+    return Touch(os.path.realpath(touch.path), touch.how, touch.tool)
+
+
+def _likely_prompt_bytes(settings: Settings) -> int:
+    sizes = []
+    for shelf in _shelves(settings):
+        sizes += shelf.largest_keyword_rules
+        if shelf.is_list and shelf.keywords:
+            from kload.library.rules import names
+
+            paths = {names.path(rule, settings) for rule in shelf.rules(n for _, n in shelf.keywords)}
+            sizes += [os.path.getsize(path) for path in paths if os.path.isfile(path)]
+    return sum(size + _LABEL_BYTES for size in sorted(sizes)[-_KEYWORD_RULES_PER_PROMPT:])
