@@ -24,7 +24,7 @@ _TURNED_BACK = "kload held this call back once. Read the rules that come with th
 def decode(payload: dict[str, Any], event: str) -> Firing | None:
     name = text(payload, "hook_event_name")
     events, channels = _moment(name, payload)
-    if not events or _refusal(payload, events[0]):
+    if not events:
         return None
     return Firing(
         events,
@@ -63,6 +63,8 @@ def _moment(name: str, payload: dict[str, Any]) -> tuple[tuple[Event, ...], tupl
         return _before_tool(payload), (CONTEXT, DENIAL)
     if name == "PostToolUse":
         return (_after_tool(payload),), (CONTEXT,)
+    if name == "PreModelRequest" and text(payload, "kind") == "sampling":
+        return (Event(model.BATCH_END),), ()
     if name == "PreCompact":
         return (Event(model.BEFORE_COMPACT, cause=text(payload, "trigger")),), ()
     if name == "PostCompact" and text(payload, "agent_id"):  # the main thread gets a SessionStart instead
@@ -91,20 +93,15 @@ def _after_tool(payload: dict[str, Any]) -> Event:
     return touches.after_shell(command, text(payload, "tool_response"), folder(payload, "cwd"))
 
 
-def _refusal(payload: dict[str, Any], event: Event) -> str:
+def answer(payload: dict[str, Any]) -> str:
+    """Refuse a call that a translated agent's tool list does not grant, since Codex has no such list."""
     agent = text(payload, "agent_type")
-    if not agent or event.kind != model.BEFORE_TOOL:
+    if not agent or text(payload, "hook_event_name") != "PreToolUse":
         return ""
     from kload.hosts.codex.denials import refusal
 
-    writes = any(touch.how == model.WRITE for touch in event.touches)
-    return refusal(agent, text(payload, "tool_name"), writes, _session_folder(payload))
-
-
-def answer(payload: dict[str, Any]) -> str:
-    """Refuse a call that a translated agent's tool list does not grant, since Codex has no such list."""
-    is_call = text(payload, "hook_event_name") == "PreToolUse"
-    reason = _refusal(payload, _before_tool(payload)[0]) if is_call else ""
+    writes = any(touch.how == model.WRITE for touch in _before_tool(payload)[0].touches)
+    reason = refusal(agent, text(payload, "tool_name"), writes, _session_folder(payload))
     return _output(payload, _denial(reason), "") if reason else ""
 
 

@@ -39,7 +39,8 @@ def _groups(scope: Scope) -> dict[str, list[dict[str, Any]]]:
             {"hooks": [_entry(deliver, _TIMEOUT_SECONDS, absent) | {"additionalContextLimit": 0}]}
         ]
     groups["PostToolUse"][0] = {"matcher": "Bash", **groups["PostToolUse"][0]}
-    groups["PostCompact"] = [{"hooks": [_entry(deliver, _TIMEOUT_SECONDS)]}]
+    for event in ("PostCompact", "PreModelRequest"):  # these take no text
+        groups[event] = [{"hooks": [_entry(deliver, _TIMEOUT_SECONDS)]}]
     for event, seconds in _CHORE_SECONDS.items():
         groups.setdefault(event, []).append({"hooks": [_entry("codex --chores", seconds)]})
     return groups
@@ -53,7 +54,8 @@ def _hooks(scope: Scope) -> list[Edit]:
 
 def _mcp(scope: Scope) -> list[Edit]:
     path = "{codex}/config.toml" if scope == "user" else ".codex/config.toml"
-    return [Member(path, ("mcp_servers", "kload"), {"command": "kload", "args": ["mcp"]})]
+    program, *arguments = commands.MCP
+    return [Member(path, ("mcp_servers", "kload"), {"command": program, "args": arguments})]
 
 
 def _probe(cwd: str) -> tuple[str, str]:
@@ -73,6 +75,7 @@ WIRING = Wiring(
     probe=_probe,
     trust=_trust,
     trust_step=trust.APPROVE,
+    plugin_list="{codex}/config.toml",
     agent_dirs=Folders(user="{codex}/agents", project=".codex/agents"),
     translate_agent=agents.translate,
     skill_dirs=Folders(user="{skills}", project=".agents/skills"),

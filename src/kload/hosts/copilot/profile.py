@@ -13,6 +13,7 @@ DENIAL = Channel("denial", DENY, _UNCUT, "bytes", lost_on=(RESUMED,))
 
 _LEAN_AGENTS = ("*", "!general-purpose")
 _VIEW = ("read",)
+_UNREAD = (".claude/CLAUDE.md", "CLAUDE.local.md")
 
 PROFILE = Profile(
     "copilot",
@@ -23,12 +24,12 @@ PROFILE = Profile(
     loads=(
         NativeRule("copilot-md", scoped=False, not_for=_LEAN_AGENTS),
         NativeRule("copilot-instructions", scoped=False, not_for=_LEAN_AGENTS),
-        NativeRule("copilot-instructions", scoped=True, tools=_VIEW),
+        NativeRule("copilot-instructions", scoped=True, tools=_VIEW, once=True),
         NativeRule("claude-rules", scoped=False, not_for=_LEAN_AGENTS),
-        NativeRule("claude-rules", scoped=True, tools=_VIEW),
-        NativeRule("claude-md", scoped=False, not_for=_LEAN_AGENTS),
-        NativeRule("claude-md", scoped=True, tools=_VIEW),
+        NativeRule("claude-rules", scoped=True, tools=_VIEW, once=True, dialect="floating"),
+        NativeRule("claude-md", scoped=False, not_for=_LEAN_AGENTS, skips=_UNREAD),
+        NativeRule("claude-md", scoped=True, tools=_VIEW, once=True, skips=_UNREAD),
         NativeRule("agents-md", scoped=False, not_for=_LEAN_AGENTS),
-        NativeRule("agents-md", scoped=True, tools=_VIEW),
+        NativeRule("agents-md", scoped=True, tools=_VIEW, once=True),
     ),
 )

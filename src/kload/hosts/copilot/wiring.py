@@ -60,7 +60,8 @@ def _hooks(scope: Scope) -> list[Edit]:
 
 def _mcp(scope: Scope) -> list[Edit]:
     path = "{copilot}/mcp-config.json" if scope == "user" else ".mcp.json"
-    return [Member(path, ("mcpServers", "kload"), {"type": "stdio", "command": "kload", "args": ["mcp"]})]
+    program, *arguments = commands.MCP
+    return [Member(path, ("mcpServers", "kload"), {"type": "stdio", "command": program, "args": arguments})]
 
 
 def _probe(cwd: str) -> tuple[str, str]:

@@ -63,10 +63,11 @@ def _moment(name: str, payload: dict[str, Any], cwd: str) -> tuple[tuple[Event, 
         events = before(payload, cwd)
         writes = any(touch.how == model.WRITE for touch in events[0].touches)
         return events, (WRITE_CONTEXT, DENIAL) if writes else (TOOL_CONTEXT,)
-    if name == "PostToolUse":
+    if name in ("PostToolUse", "PostToolUseFailure"):
         from kload.hosts.grok.tools import after
 
-        return (after(payload, cwd),), (TOOL_CONTEXT,)
+        # Every call of a reply is announced before any of them runs.
+        return (after(payload, cwd), Event(model.BATCH_END)), (TOOL_CONTEXT,)
     if name == "PreCompact":
         return (Event(model.BEFORE_COMPACT, cause=text(payload, "source")),), ()
     if name == "PostCompact":

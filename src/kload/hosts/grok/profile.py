@@ -11,7 +11,7 @@ TOOL_CONTEXT = Channel("tool context", APPEND, 10_000, "chars", parts=COMMANDS -
 # A denial shares one command's 10,000 characters with the first part beside it.
 WRITE_CONTEXT = Channel("tool context", APPEND, 8_400, "chars", parts=COMMANDS - 1, escapes=_ESCAPES)
 DENIAL = Channel("denial", DENY, 1_590, "chars", escapes=_ESCAPES)
-TASK = Channel("task", REWRITE, 1_200_000, "bytes")
+TASK = Channel("task", REWRITE, 1_200_000, "bytes", kept=True)
 
 PROFILE = Profile(
     "grok",
@@ -20,9 +20,10 @@ PROFILE = Profile(
     configs=("{grok}/kload.json", ".grok/kload.json"),
     skill_dirs=(".grok/skills", ".agents/skills", "{grok}/skills", "{skills}"),
     loads=(
-        NativeRule("claude-rules", scoped=False, user=True),
-        NativeRule("claude-rules", scoped=True, user=True),  # it ignores `paths`
+        NativeRule("claude-rules", scoped=False, user=True, flat=True),
+        NativeRule("claude-rules", scoped=True, user=True, flat=True),  # it ignores `paths`
         NativeRule("claude-md", scoped=False, user=True),
         NativeRule("agents-md", scoped=False),
     ),
+    ends_batches=True,
 )

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 _FILE_TOOLS = {"read_file": "read", "write": "create", "search_replace": "edit"}
 _SHELL = "run_terminal_command"
+_LONGEST_ESCAPE = 6
 
 
 def before(payload: dict[str, Any], cwd: str) -> tuple[Event, ...]:
@@ -29,10 +30,10 @@ def before(payload: dict[str, Any], cwd: str) -> tuple[Event, ...]:
 
 def _arguments(payload: dict[str, Any]) -> dict[str, Any]:
     """Past 128 KB they come as JSON text with its end cut off, nearly always inside one long string."""
-    cut = text(payload, "tool_input")
-    for dropped in range(40, 47) if cut else ():  # the host's note of the cut, and at most one escape
+    cut = text(payload, "tool_input").removesuffix(" [truncated]")
+    for dropped in range(_LONGEST_ESCAPE) if cut else ():
         try:
-            return mapping({"mended": fastjson.loads(cut[:-dropped] + '"}')}, "mended")
+            return mapping({"mended": fastjson.loads(cut[: len(cut) - dropped] + '"}')}, "mended")
         except ValueError:
             continue
     return mapping(payload, "tool_input")

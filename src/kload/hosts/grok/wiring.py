@@ -42,6 +42,8 @@ def _hooks(scope: Scope) -> list[Edit]:
     parts = [_command(f"grok --slot {slot}", spare=slot > 0) for slot in range(COMMANDS)]
     events = {event: [_group(parts[:1])] for event in ("SessionStart", "UserPromptSubmit", "PostCompact")}
     events |= {"PreToolUse": [_group(parts)], "PostToolUse": [{"matcher": _AFTER, **_group(parts)}]}
+    for event in ("PostToolUse", "PostToolUseFailure"):  # a guarded write waits for the end of its batch
+        events.setdefault(event, []).append(_group([_command(f"grok --slot {COMMANDS}", spare=True)]))
     for event in _CHORE_EVENTS:
         events.setdefault(event, []).append(_group([_command("grok --chores")], _CHORE_TIMEOUT_SECONDS))
     return [JsonEntries(_FILES[scope], {("hooks", event): groups for event, groups in events.items()})]
@@ -49,7 +51,8 @@ def _hooks(scope: Scope) -> list[Edit]:
 
 def _mcp(scope: Scope) -> list[Edit]:
     path = "{grok}/config.toml" if scope == "user" else ".grok/config.toml"
-    return [Member(path, ("mcp_servers", "kload"), {"command": "kload", "args": ["mcp"]})]
+    program, *arguments = commands.MCP
+    return [Member(path, ("mcp_servers", "kload"), {"command": program, "args": arguments})]
 
 
 def _probe(cwd: str) -> tuple[str, str]:

@@ -1,0 +1,44 @@
+import json
+
+import pytest
+
+
+def before(world, tool, arguments):
+    payload = {"hook_event_name": "PreToolUse", "session_id": "s", "cwd": str(world.project)}
+    output = world.hook("grok", payload | {"tool_name": tool, "tool_input": arguments})
+    return json.loads(output)["hookSpecificOutput"] if output else {}
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("read_file", {"target_file": "db/a.sql"}),
+        ("search_replace", {"file_path": "db/a.sql"}),
+        ("run_terminal_command", {"command": "cat db/a.sql"}),
+        ("grep", {"pattern": "x", "path": "db", "glob": "*.sql"}),
+        ("write", '{"file_path":"db/a.sql","content":"cut in an escape \\u00 [truncated]'),
+    ],
+)
+def test_every_way_of_touching_a_file_brings_its_rule(world, tool, arguments):
+    world.write(".claude/knowledge/sql.md", "---\npaths: ['db/*.sql']\n---\nSQL RULE\n")
+
+    assert "SQL RULE" in before(world, tool, arguments)["additionalContext"]
+
+
+def test_a_task_that_grok_has_cut_is_never_rewritten(world):
+    world.write(".claude/knowledge/core.md", "---\nalways: true\n---\nCORE\n")
+
+    assert before(world, "spawn_subagent", '{"prompt":"long [truncated]') == {}
+    assert before(world, "spawn_subagent", {"prompt": "short"})["updatedInput"]["prompt"].endswith("\nshort")
+
+
+@pytest.mark.parametrize("size", [100, 1_300, 9_000, 30_000])
+def test_a_turned_back_write_says_no_more_than_one_command_may(world, size):
+    world.write(".claude/kload.json", {"guardWrites": True})
+    world.write(".claude/knowledge/core.md", "---\nalways: true\n---\n" + "c" * 9_500)
+    world.write(".claude/knowledge/sql.md", "---\npaths: ['db/*']\n---\n" + "s" * size)
+
+    reply = before(world, "write", {"file_path": "db/a.sql", "content": "x"})
+
+    assert reply["updatedInput"] == {"file_path": str(world.project), "content": ""}
+    assert len(reply["additionalContext"]) <= 10_000

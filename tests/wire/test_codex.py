@@ -1,0 +1,109 @@
+"""What is special to Codex. `kload verify` covers what all hosts share."""
+
+import json
+
+import pytest
+
+from kload.hosts import wirings
+from kload.hosts.codex import PROFILE
+from kload.hosts.launching import Call
+from kload.settings import Settings
+from kload.verify import samples
+from kload.verify.samples import Sample
+from kload.verify.script import Read, Shell, Skill, Spawn, Write, marker
+
+AGENT, SKILL = Sample("agent", 100_000), Sample("skill", 50_000)
+CORE, SQL, TOPIC = Sample("core"), Sample("sql", 30_000), Sample("topic")
+READER = "---\nname: reader\ndescription: Reads.\ntools: Read, Grep\n---\nRead only.\n"
+MUTE = "---\nname: mute\ndescription: Thinks.\ntools: []\nruntimes: {codex: {model_reasoning_effort: high}}\n---\n"
+FILES = {
+    **samples.agent("rev", AGENT),
+    **samples.skill("sk", SKILL),
+    **samples.rule(CORE, always=True),
+    **samples.rule(SQL, paths=["db/**"]),
+    ".claude/agents/reader.md": READER,
+    ".claude/agents/mute.md": MUTE,
+    "db/README": "Migrations.\n",
+}
+
+
+def faults(request, *wanted):
+    return [fault for sample in wanted if (fault := sample.fault_in(request))]
+
+
+def statuses(codex):
+    contexts = json.loads(codex.box.kload("log", "--json").stdout)["contexts"]
+    return {(context["agent"], d["name"], d["status"]) for context in contexts for d in context["documents"]}
+
+
+@pytest.mark.parametrize("variant", ["v2", "v1", "plain"])
+def test_two_installs_deliver_once_under_each_tool_set(stage, variant):
+    codex = stage("codex", FILES | {".claude/kload.json": {"guardWrites": True}}, variant)
+    codex.install()
+    codex.install("--project")
+
+    run = codex.run(Spawn("rev"), Skill("sk"), [Write("db/1.sql"), Write("db/2.sql")], Write("db/3.sql"))
+
+    assert not faults(run.first("rev"), AGENT, CORE)
+    assert not faults(run.last(), SKILL, CORE, SQL)
+    assert [path.name for path in codex.box.path("db").glob("*.sql")] == ["3.sql"]
+    assert {status for _, _, status in statuses(codex)} == {"received"}
+    assert ("rev", AGENT.file, "received") in statuses(codex)
+
+
+def test_a_child_that_inherits_history_has_each_text_once(stage):
+    codex = stage("codex", FILES | samples.rule(TOPIC, keywords=["invoice"]))
+    codex.install()
+    codex.run(prompt="The invoice.")
+
+    def fork(thread, **more):
+        arguments = {"agent_type": "rev", "message": f"Go. {marker(thread)}", "task_name": thread, **more}
+        return Call("spawn_agent", arguments, "collaboration")
+
+    wait = Call("wait_agent", {"timeout_ms": 20_000}, "collaboration")
+    steps = (fork("whole"), wait, fork("partial", fork_turns="1"), wait)
+    run = codex.run(*steps, threads={"whole": [], "partial": []}, resume=True)
+
+    assert not faults(run.first("whole"), AGENT, CORE, TOPIC)
+    assert "The invoice." not in run.first("partial").text
+    assert not faults(run.first("partial"), AGENT, CORE)
+
+
+def test_a_translated_agent_has_no_tool_that_its_list_withholds(stage):
+    codex = stage("codex", FILES)
+    codex.install()
+
+    reader = Spawn("reader", Read("db/README"), Write("a.py"), Shell("echo x > b.py"))
+    run = codex.run(reader, Spawn("mute", Read("db/README")))
+
+    assert "Migrations." in run.last("reader").text
+    assert not list(codex.box.project.glob("*.py"))
+    assert "Migrations." not in run.last("mute").text
+    assert run.last("mute").body["reasoning"]["effort"] == "high"
+
+
+def test_a_command_run_in_another_folder_gets_this_projects_rules(stage):
+    codex = stage("codex", FILES, "plain")
+    codex.install()
+    arguments = {"cmd": "cat ../project/db/README", "workdir": str(codex.box.home)}
+
+    assert not faults(codex.run(Call("exec_command", arguments)).last(), SQL)
+
+
+def test_trust_is_told_from_codexs_own_record_and_survives_a_second_install(stage, monkeypatch):
+    codex = stage("codex", FILES)
+    codex.install()
+    monkeypatch.setenv("CODEX_HOME", str(codex.box.path("~/.codex")))
+    hooks = codex.box.path("~/.codex/hooks.json")
+
+    def trusted():
+        return wirings.load("codex").trust(Settings(str(codex.box.project), PROFILE), "user").trusted
+
+    assert trusted() is False
+    codex.run()
+    codex.install()
+    assert trusted() is True
+    assert not faults(codex.run(trusted=False).first(), CORE)
+    hooks.write_text(hooks.read_text().replace('"timeout": 20', '"timeout": 21'))
+    assert not trusted()
+    assert not CORE.lines_in(codex.run(trusted=False).first())
