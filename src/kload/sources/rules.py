@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from kload.library.rules import LISTING_KEYS, preload_file
-from kload.model import RULES
+from kload.model import COMPACTED, RULES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,7 +31,8 @@ def wants(event: Event, scene: Scene) -> list[Want]:
         return []
     from kload.sources import rules_wants
 
-    return rules_wants.of_hits(hits, scene)
+    found = rules_wants.of_hits(hits, scene)
+    return [want for want in found if event.cause != COMPACTED or want.restore or want.native]
 
 
 def survey(settings: Settings) -> list[Want]:

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from kload.library import globs, rules
-from kload.library.rules import Rule, Trigger, conditions, inventory, matching, native, options
+from kload.library.rules import Rule, conditions, inventory, matching, native, options
 from kload.model import PROMPT, SPAWN, Event
 from kload.settings import Settings
 from kload.sources import Scene, rules_firing, rules_wants
 from kload.store.text import near_match
+
+if TYPE_CHECKING:
+    from kload.library.rules import Trigger
 
 FIRES = "fires"
 NATIVE = "native"

@@ -1,0 +1,81 @@
+import os
+import random
+
+import pytest
+
+from kload.hosts import touches
+
+PATCH = (
+    "*** Begin Patch\n*** Update File: a.py\n*** Move to: b.py\n+x > y\n*** Add File: c d.py\n*** End Patch"
+)
+
+
+@pytest.fixture
+def seen(tmp_path):
+    for name in ("a.py", "db/1.sql", "my file.txt", "s/SKILL.md"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text("")
+    return lambda found: [f"{touch.how} {os.path.relpath(touch.path, tmp_path)}" for touch in found]
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("cat a.py 'my file.txt' | head -n 5", ["read a.py", "read my file.txt"]),
+        ("cat my\\ file.txt", ["read my file.txt"]),
+        ("X=1 sudo psql < db/1.sql >>out.log 2>&1", ["write out.log", "read db/1.sql"]),
+        ("make 2>/dev/null &>all.log", ["write all.log"]),
+        ("echo a.py 'x > y' | tee -a db/2.sql", ["write db/2.sql"]),
+        ("sed -Ei 's/a/b.c/' a.py; sed -n 1p db/1.sql", ["write a.py", "read db/1.sql"]),
+        ("cp a.py db/", ["write db/a.py", "read a.py", "search db/*"]),
+        ("git mv a.py b.py", ["write b.py", "write a.py"]),
+        ("cd db && touch 2.sql", ["write db/2.sql"]),
+        ("(cd db; rm 1.sql); cat a.py", ["write db/1.sql", "read a.py"]),
+        ("cat > db/2.sql <<'EOF'\nselect 1 > a.py; it's\nEOF\nwc a.py", ["write db/2.sql", "read a.py"]),
+        (f"cd db && apply_patch <<EOF\n{PATCH}\nEOF", ["write db/a.py", "write db/b.py", "write db/c d.py"]),
+        ("git apply <<E\n--- /dev/null\n+++ b/db/3.sql\n@@\nE", ["write db/3.sql"]),
+        ('bash -lc "echo \\"x\\" > $PWD/b.py"', ["write b.py"]),
+        ("rg a.py db -g '*.{sql,py}'", ["search db/*.sql", "search db/*.py"]),
+        ("find . -name '*.sql'", ["search *.sql"]),
+        ("python gen.py --out=db/9.sql", ["read db/9.sql"]),
+        ("git commit -m 'fix db/1.sql now' # a.py", []),
+        ("git add . && git push origin feature/x; curl http://x.test/a.py; cat $DIR/a.py", []),
+    ],
+)
+def test_shell(seen, tmp_path, command, expected):
+    assert seen(touches.of_shell(command, str(tmp_path))) == expected
+
+
+def test_no_text_breaks_the_shell_reader(tmp_path):
+    pick = random.Random(1)
+    pieces = [
+        *" \n'\"\\<>|&;()`$#-{},\0",
+        "cd",
+        "cp",
+        "sed -i",
+        "sh -c",
+        "rg",
+        "-g",
+        "-t",
+        "<<",
+        "a.py",
+        "\ud800",
+    ]
+    for _ in range(3_000):
+        command = "".join(pick.choices(pieces + [" "] * 8, k=pick.randint(0, 12)))
+        assert all(os.path.isabs(touch.path) for touch in touches.of_shell(command, str(tmp_path))), command
+
+
+def test_only_a_searchs_output_is_kept_and_its_files_are_touched(seen, tmp_path):
+    found = touches.after_shell(
+        "cd db && grep -rn x .", "./1.sql:3:x\n./1.sql:4:x\ngone.sql:1:x", str(tmp_path)
+    )
+    assert (seen(found.touches), found.cwd) == (["search db/1.sql"], str(tmp_path / "db")) and found.text
+    other = touches.after_shell("ls", "a.py", str(tmp_path))
+    assert not other.text and not other.touches
+
+
+def test_reading_a_skills_file_loads_the_skill(seen, tmp_path):
+    (event,) = touches.skill_events(touches.of_shell("sed -n 1,99p s/SKILL.md", str(tmp_path)))
+    assert event.name == str(tmp_path / "s/SKILL.md")
+    assert not touches.skill_events(touches.of_file("s/SKILL.md", "edit", str(tmp_path)))

@@ -1,0 +1,60 @@
+import random
+import re
+
+import pytest
+from wcmatch import glob as reference
+
+from kload.library import globs
+from kload.library.rules import KNOWLEDGE, PATH, Rule, indexing, shelves
+
+_PIECES = ["a", "b", "ab", ".", ".c", "*", "*", "?", "[ab]", "[!a]", "[a-c]", "{a,b*}", "{a,{b,.c}}", "\\*"]
+_NAMES = ["a", "b", "ab", "aab", "a.c", ".c", "b.c", "*", "abab"]
+
+
+def cases(seed, pieces, count=4_000):
+    pick = random.Random(seed)
+    for _ in range(count):
+        names = ["".join(pick.choices(pieces, k=pick.randint(1, 3))) for _ in range(pick.randint(1, 3))]
+        names = ["**" if pick.random() < 0.25 else name for name in names if name.strip(".")] or ["*"]
+        yield "/".join(names), pick.choices(_NAMES, k=pick.randint(1, 4))
+
+
+@pytest.mark.parametrize(("dialect", "flag"), [(globs.ROOTED, 0), (globs.FLOATING, reference.MATCHBASE)])
+def test_agrees_with_wcmatch(dialect, flag):
+    flags = reference.GLOBSTAR | reference.BRACE | reference.DOTGLOB | reference.FORCEUNIX | flag
+    matched = 0
+    for pattern, names in cases(1, _PIECES, 2_500):
+        expected = reference.globmatch("/".join(names), pattern, flags=flags)
+        assert globs.covers(pattern, dialect, names) == expected, (pattern, names)
+        matched += expected
+    assert matched > 200
+
+
+def test_the_preload_dialect_agrees_with_its_definition():
+    meanings = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+    for pattern, names in cases(2, ["a", "b", ".c", "*", "?", "a**b", "**.c", "{a,b}", "[a]"]):
+        if "***" not in pattern and not re.search(r"[^/]\*\*/", pattern):
+            expression = re.sub(r"\*\*/|\*\*|.", lambda m: meanings.get(m[0], re.escape(m[0])), pattern)
+            expected = bool(re.fullmatch(expression, "/".join(names)))
+            assert globs.covers(pattern, globs.PRELOAD, names) == expected, (pattern, names)
+
+
+@pytest.mark.parametrize("pattern", ["*.py", "src", "src/", "api", "src/*", "/src/api/a.py", "**/*.PY"])
+def test_claude_codes_dialect_is_that_of_gitignore(pattern):
+    assert globs.covers(pattern, globs.IGNORE, ["src", "api", "a.py"])
+    assert not globs.covers(pattern, globs.IGNORE, ["lib", "b.js"])
+
+
+def test_the_index_never_hides_a_match():
+    for pattern, names in cases(3, _PIECES):
+        if globs.covers(pattern, globs.FLOATING, names):
+            keys = indexing.path_keys(PATH, pattern, Rule(KNOWLEDGE, "r", "", "", [], "/"), {"/a": [1]})
+            assert shelves.keys_of(names).intersection(keys), (pattern, names)
+
+
+def test_patterns_that_make_a_backtracking_matcher_explode_finish():
+    assert not globs.covers("*a" * 400 + "*b*", globs.ROOTED, ["a" * 900])
+    assert not globs.covers("**/a/" * 150 + "b/*", globs.ROOTED, ["a"] * 400)
+    for pattern in ("{a,b}" * 9, "x" * 1_001):
+        with pytest.raises(ValueError, match="than"):
+            globs.compile(pattern, globs.ROOTED)
