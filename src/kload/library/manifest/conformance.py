@@ -71,8 +71,11 @@ def _links(sheet: Sheet) -> Iterator[Problem]:
         elif name in seen:
             yield sheet.problem((*where, "id"), f"the manifest id {name} is used twice")
         seen.add(name)
-        if not text(link.get("url")).startswith("https://"):
-            yield sheet.problem((*where, "url"), f"manifest {name} needs a url that starts with https://")
+        if not (url := text(link.get("url"))).startswith("https://"):
+            code = WARNING if url.startswith("/") else ERROR  # the protocol's own samples have such paths
+            yield sheet.problem(
+                (*where, "url"), f"manifest {name} needs a url that starts with https://", code
+            )
         yield from choice(sheet, (*where, "relationship"), link.get("relationship"), _LINKS, WARNING)
 
 

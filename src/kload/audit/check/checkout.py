@@ -1,0 +1,74 @@
+"""Knowledge that is in the repository, but did not make it into this checkout."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+
+from kload.audit.check.pages import TOOL_FOLDERS
+from kload.audit.check.project import Project
+from kload.model import Problem
+from kload.store import files
+from kload.store.places import is_inside
+
+_SUBMODULE = re.compile(r"^[ \t]*path[ \t]*=[ \t]*\"?(.+?)\"?[ \t\r]*$", re.MULTILINE)
+_LINK_TEXT = re.compile(r"[^\s@#\0][^\n\0]{0,300}")  # git writes the target, with no line end
+_SHELVES = ("agents", "skills", "knowledge", "rules", "commands", "instructions")
+
+
+def problems(project: Project) -> Iterator[Problem]:
+    yield from _empty_submodules(project)
+    texts = {page.path: page.text for page in project.pages}
+    for name in project.files:
+        names = name.split("/")
+        in_place_of_a_folder = names[-1] in TOOL_FOLDERS or (
+            not set(names).isdisjoint(TOOL_FOLDERS) and not set(names[-2:]).isdisjoint(_SHELVES)
+        )
+        if in_place_of_a_folder and project.path(name) not in texts:
+            texts[project.path(name)] = _text(project.path(name), project)
+    for path, text in texts.items():
+        if _LINK_TEXT.fullmatch(text) and text.strip(".") and not os.path.isabs(text):
+            target = os.path.normpath(os.path.join(os.path.dirname(path), text))
+            if is_inside(target, project.root) and os.path.exists(target) and target != path:
+                yield Problem(
+                    path, 1, "symlink-as-text", f"holds only the path {text}, which is all that a model gets"
+                )
+
+
+def _empty_submodules(project: Project) -> Iterator[Problem]:
+    """Only those that agents draw on."""
+    listing = project.path(".gitmodules")
+    text = _text(listing, project, 1 << 20)
+    roots = [r for view in project.views for kind in _SHELVES[:3] for r in view.roots(kind)]
+    roots += [project.settings.vault_dir, *map(project.path, TOOL_FOLDERS)]
+    links = [os.path.join(root, name) for root in roots if project.holds(root) for name in _entries(root)]
+    reached = [os.path.realpath(link) for link in links if os.path.islink(link)]
+    reached += [document.real for _, document in project.every_document() if document.real]
+    for match in _SUBMODULE.finditer(text):
+        folder = project.path(match[1])
+        if (
+            not is_inside(folder, project.root)
+            or not os.path.isdir(folder)
+            or set(_entries(folder)) - {".git"}
+        ):
+            continue
+        if any(is_inside(folder, root) for root in roots) or any(is_inside(path, folder) for path in reached):
+            line = text.count("\n", 0, match.start()) + 1
+            yield Problem(
+                listing, line, "empty-submodule", f"{match[1]} is empty, so its files reach no agent"
+            )
+
+
+def _entries(folder: str) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []
+
+
+def _text(path: str, project: Project, limit: int = 400) -> str:
+    try:
+        return "" if project.settings.refusal(path) else files.read_text(path, limit)
+    except OSError:
+        return ""

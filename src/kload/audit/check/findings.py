@@ -1,0 +1,30 @@
+"""A finding: a problem as people and CI see it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from kload.audit.check.codes import CODES, WARNING
+from kload.model import Problem
+from kload.settings import Settings
+from kload.store.text import one_line
+
+
+@dataclass(frozen=True, order=True)
+class Finding:
+    file: str  # from the project's root
+    line: int
+    code: str
+    severity: str
+    message: str  # printable, on one line
+    cure: str
+
+
+def from_problem(problem: Problem, settings: Settings) -> Finding:
+    severity, cure = CODES.get(problem.code, (WARNING, ""))
+    file, message = settings.shown(problem.file), one_line(problem.message, 600)
+    return Finding(file, max(problem.line, 1), problem.code, severity, message, cure)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

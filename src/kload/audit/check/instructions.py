@@ -1,0 +1,91 @@
+"""Instruction files that a host cuts short, or passes over because another is there."""
+
+from __future__ import annotations
+
+import os
+import tomllib
+from collections.abc import Iterator
+
+from kload.audit.check import hostfacts
+from kload.audit.check.pages import INSTRUCTIONS, Page
+from kload.audit.check.project import Project
+from kload.library import rules
+from kload.library.rules import Rule, native, options
+from kload.model import READ, Problem, Touch
+from kload.settings import Settings
+from kload.store import files, secrets
+from kload.store.text import one_line
+
+_CHAIN_NAMES = ("AGENTS.override.md", "AGENTS.md")
+
+
+def problems(project: Project) -> Iterator[Problem]:
+    limit = _chain_limit(project)
+    for folder in dict.fromkeys(page.home for page in project.of_kind(INSTRUCTIONS) if page.home):
+        yield from _cut(folder, limit, project)
+    for rule in project.rules:
+        if rule.kind in (rules.AGENTS_MD, rules.CLAUDE_MD) and (page := project.page(rule.path)):
+            yield from _hidden(rule, page, project) if not page.bundle else ()
+
+
+def _chain_limit(project: Project) -> int:
+    path = project.path(".codex/config.toml")
+    try:
+        config = {} if project.settings.refusal(path) else tomllib.loads(files.read_text(path))
+    except (OSError, ValueError):
+        config = {}
+    limit = config.get("project_doc_max_bytes")
+    return limit if isinstance(limit, int) and limit > 0 else hostfacts.CHAIN_BYTES
+
+
+def _link_of_chain(folder: str, project: Project) -> Page | None:
+    return next(filter(None, (project.page(os.path.join(folder, name)) for name in _CHAIN_NAMES)), None)
+
+
+def _cut(folder: str, limit: int, project: Project) -> Iterator[Problem]:
+    """Codex spends its bytes from the root down, so what it loses is the folder's own file."""
+    if not (page := _link_of_chain(folder, project)):
+        return
+    spent, above = 0, folder
+    while above != project.root:
+        above = os.path.dirname(above)
+        spent += len(parent.data) if (parent := _link_of_chain(above, project)) else 0
+    room = max(limit - spent, 0)
+    if lost := page.data[room:].lstrip():
+        line = page.data.count(b"\n", 0, len(page.data) - len(lost)) + 1
+        text = secrets.redact("".join(page.text.split("\n")[line - 1 : line]).strip())
+        where = "at the root" if folder == project.root else f"in {project.settings.shown(folder)}/"
+        message = (
+            f"a Codex session {where} has {spent + len(page.data):,} bytes of AGENTS.md and keeps {limit:,}; "
+            f"it loses all from line {line} on: {one_line(text, 60)}"
+        )
+        yield Problem(page.path, line, "agents-md-cut", message)
+
+
+def _hidden(rule: Rule, page: Page, project: Project) -> Iterator[Problem]:
+    for view in project.views:
+        if rule.kind in options.of(view).bridged_kinds or not (hider := _hider(rule, view)):
+            continue
+        other = project.page(hider)
+        # A file that points to the other is meant to lead there, or to add to it for one host.
+        if other and (os.path.basename(rule.path) in other.text or os.path.basename(hider) in page.text):
+            continue
+        if page.text.strip():
+            message = f"{view.profile.title} never loads it, because {view.shown(hider)} is there"
+            yield Problem(rule.path, 1, "hidden-instructions", message)
+
+
+def _hider(rule: Rule, view: Settings) -> str:
+    """The file without which this host would load the rule."""
+    touch = Touch(os.path.join(rule.base, "file"), READ, "read")
+    if native.loading(rule, touch, "", False, view):
+        return ""
+    loads = (load for load in view.profile.loads if load.files == rule.kind)
+    places = (
+        os.path.join(folder, *name.split("/"))
+        for load in loads
+        if load.scoped == (rule.base != view.root)
+        for folder in (rule.base, view.root)
+        for name in load.unless
+    )
+    return next(filter(os.path.exists, places), "")

@@ -1,0 +1,105 @@
+"""Running every family of findings over one project."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from kload.audit.check import (
+    capacity,
+    ceilings,
+    checkout,
+    declarations,
+    headers,
+    hygiene,
+    instructions,
+    links,
+    manifests,
+    names,
+    scopes,
+    skills,
+)
+from kload.audit.check.findings import Finding, from_problem
+from kload.audit.check.options import Ignore
+from kload.audit.check.project import Project
+from kload.model import Problem
+from kload.settings.folders import project_chain
+from kload.setup.sync import drift
+from kload.store.places import is_inside
+
+_FAMILIES = (
+    declarations,
+    names,
+    headers,
+    scopes,
+    links,
+    manifests,
+    checkout,
+    capacity,
+    instructions,
+    skills,
+    ceilings,
+    hygiene,
+)
+
+
+class SeveralProjects(ValueError):
+    pass
+
+
+@dataclass
+class Outcome:
+    root: str
+    findings: list[Finding]
+    files: int
+    ignored: int
+
+
+def findings(folder: str | os.PathLike[str]) -> list[Finding]:
+    """What `kload check` reports for the project that holds this folder, by file and line."""
+    return run([os.fspath(folder)], whole=True).findings
+
+
+def run(paths: Sequence[str], ignores: Iterable[Ignore] = (), *, whole: bool = False) -> Outcome:
+    """The findings in these files and folders or, with `whole`, in all of their project."""
+    places = [_located(path) for path in paths]
+    project = Project(_root_of(places), places)
+    places = [project.root] if whole else [*places, *map(os.path.realpath, places)]
+    if not whole:
+        project.focus = [page for page in project.pages if _within(page.path, places)]
+    about = (problem for problem in _problems(project) if _within(problem.file, places))
+    found = {from_problem(problem, project.settings) for problem in about if project.holds(problem.file)}
+    ignores = [*project.options.ignores, *ignores]
+    kept = sorted(finding for finding in found if not any(ignore.covers(finding) for ignore in ignores))
+    return Outcome(project.root, kept, len(project.focus), len(found) - len(kept))
+
+
+def _problems(project: Project) -> Iterator[Problem]:
+    for family in _FAMILIES:
+        yield from family.problems(project)
+    yield from drift(project.settings)
+    # What the delivering code noted on the way, but for what two families have just said more fully.
+    noted = (problem for view in project.views for problem in view.problems)
+    yield from (problem for problem in noted if problem.code not in ("frontmatter", "manifest"))
+
+
+def _located(path: str) -> str:
+    """Absolute, and without links but for a file that is itself one."""
+    folder, name = os.path.split(os.path.abspath(path))
+    return os.path.realpath(path) if os.path.isdir(path) else os.path.join(os.path.realpath(folder), name)
+
+
+def _root_of(places: list[str]) -> str:
+    roots = {project_chain(place if os.path.isdir(place) else os.path.dirname(place))[-1] for place in places}
+    widest = min(roots, key=len)
+    if all(is_inside(root, widest) for root in roots):
+        return widest
+    here = project_chain(os.getcwd())[-1]
+    if all(is_inside(root, here) for root in roots):
+        return here
+    raise SeveralProjects("these paths lie in different projects; check one project at a time")
+
+
+def _within(path: str, places: list[str]) -> bool:
+    return any(is_inside(path, place) for place in places)

@@ -1,0 +1,70 @@
+"""One name for two things. Copies with the same text are no conflict: hosts need them in their own folders."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from kload.audit.check.project import Project
+from kload.library import definitions
+from kload.library.definitions import AGENT, SKILL
+from kload.library.walk import files_below
+from kload.model import Problem
+from kload.settings import Settings
+
+
+def problems(project: Project) -> Iterator[Problem]:
+    found: dict[tuple[str, str], Problem] = {}
+    for view in project.views:
+        for problem in (*_definitions(AGENT, view, project), *_definitions(SKILL, view, project)):
+            found.setdefault((problem.file, problem.code), problem)
+    yield from found.values()
+    yield from _knowledge(project)
+    yield from _in_collections(project)
+
+
+def _definitions(kind: str, view: Settings, project: Project) -> Iterator[Problem]:
+    first: dict[str, tuple[str, str]] = {}
+    for root in view.roots(kind + "s"):
+        for definition in definitions.below(kind, root, view):
+            winner_root, winner = first.setdefault(definition.name, (root, definition.path))
+            page, other = project.page(definition.path), project.page(winner)
+            if not page or (other and other.text == page.text) or definition.stem.lower() == "readme":
+                continue
+            what = f"the {kind} {definition.name}"
+            if winner_root == root:
+                message = f"{what} is defined in {view.shown(winner)} too; a host keeps only one"
+                yield Problem(page.path, page.line_of("name"), "duplicate-name", message)
+            elif not (other and _is_variant(page.path, other.path)):
+                yield Problem(
+                    page.path, page.line_of("name"), "shadowed", f"{what} is hidden by {view.shown(winner)}"
+                )
+
+
+def _is_variant(path: str, winner: str) -> bool:
+    """Projects keep one version of a skill for Claude Code and another for Codex, neither of which sees both."""
+    return f"{os.sep}.claude{os.sep}" in winner and f"{os.sep}.codex{os.sep}" in path
+
+
+def _knowledge(project: Project) -> Iterator[Problem]:
+    settings = project.settings
+    first: dict[str, str] = {}
+    for root in settings.roots("knowledge"):
+        for path in files_below(root, settings):
+            name = os.path.relpath(path, root)
+            if os.path.realpath(winner := first.setdefault(name, path)) != os.path.realpath(path):
+                yield Problem(
+                    path, 1, "shadowed", f"the name {name} leads to {settings.shown(winner)} instead"
+                )
+
+
+def _in_collections(project: Project) -> Iterator[Problem]:
+    """Within one plugin, or one folder of a collection, as those are installed together."""
+    first: dict[tuple[str, str, str], str] = {}
+    for page in project.of_kind(AGENT, SKILL):
+        if not page.home and (name := page.field("name")) and not page.path.endswith(".agent.md"):
+            together = project.plugin_of(page) or os.path.dirname(page.bundle or page.path)
+            other = project.page(first.setdefault((page.kind, together, name), page.path))
+            if other and other.text != page.text:
+                message = f"the {page.kind} {name} is defined in {project.settings.shown(other.path)} too"
+                yield Problem(page.path, page.line_of("name"), "duplicate-name", message)

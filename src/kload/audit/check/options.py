@@ -1,0 +1,83 @@
+"""The `check` key of kload.json: what to ignore, and the authoring ceilings."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from kload.audit.check.codes import CODES
+from kload.audit.check.findings import Finding
+from kload.library import globs
+from kload.library.frontmatter import normal_key
+from kload.model import Problem
+from kload.settings import Settings
+from kload.store import jsonc
+from kload.store.text import near_match
+
+KEYS = ("ignore", "ceilings")
+CEILINGS = {
+    "alwaysOnLines": 120,
+    "alwaysOnWords": 600,
+    "skillLines": 250,
+    "skillWords": 1200,
+    "blockWords": 250,
+}
+
+
+class Ignore:
+    """`CODE`, `GLOB` or `CODE:GLOB`. Raises ValueError for a code or glob that cannot be meant."""
+
+    def __init__(self, entry: str) -> None:
+        code, colon, pattern = (part.strip() for part in entry.partition(":"))
+        if code.lower() not in CODES:
+            match = "" if set(code) & set("/\\*.") else near_match(code, CODES)
+            if match or colon or not code:
+                raise ValueError(f"unknown code {code}" + (f"; did you mean {match}?" if match else ""))
+            code, pattern = "", code
+        self.code = code.lower()
+        self.globs = globs.compile(pattern.replace("\\", "/"), globs.IGNORE) if pattern else None
+
+    def covers(self, finding: Finding) -> bool:
+        if self.code not in ("", finding.code):
+            return False
+        return self.globs is None or any(globs.matches(glob, finding.file.split("/")) for glob in self.globs)
+
+
+class Options:
+    """A bad entry costs that entry, and goes to `settings.problems`."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self.ignores: list[Ignore] = []
+        self.ceilings = dict(CEILINGS)
+        given = self._known(settings["check"], KEYS)
+        entries = given.get("ignore") or []
+        for entry in entries if isinstance(entries, list) else [entries]:
+            try:
+                if not isinstance(entry, str):
+                    raise ValueError("each entry must be a string: CODE, GLOB or CODE:GLOB")
+                self.ignores.append(Ignore(entry))
+            except ValueError as error:
+                self._fault("config-value", f"check.ignore: {error}", "ignore", str(entry))
+        ceilings = given.get("ceilings") or {}
+        if not isinstance(ceilings, dict):
+            self._fault("config-value", "check.ceilings must be an object", "ceilings")
+            return
+        for key, value in self._known(ceilings, CEILINGS).items():
+            if str(value).isdecimal():
+                self.ceilings[key] = int(value)
+            else:
+                self._fault("config-value", f"{key} must be a whole number, or 0 for no ceiling", key)
+
+    def _known(self, given: dict[str, Any], keys: Iterable[str]) -> dict[str, Any]:
+        spelled = {normal_key(key): key for key in keys}
+        for key in given:
+            if normal_key(key) not in spelled and not key.startswith(("$", "_", "//")):
+                hint = f"; did you mean {match}?" if (match := near_match(key, keys)) else ""
+                self._fault("config-key", f"unknown key {key} under check{hint}", key)
+        return {spelled[normal_key(key)]: value for key, value in given.items() if normal_key(key) in spelled}
+
+    def _fault(self, code: str, message: str, *keys: str) -> None:
+        if layer := self._settings.layer_of("check"):
+            line = jsonc.line_of(layer.text, "check", *keys)
+            self._settings.problems.append(Problem(layer.file, line, code, message))

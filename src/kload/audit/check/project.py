@@ -1,0 +1,152 @@
+"""A repository, read once for all the families of findings."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from kload import hosts, model, sources
+from kload.audit.check import pages
+from kload.audit.check.gitignore import GitIgnore
+from kload.audit.check.options import Options
+from kload.audit.check.pages import Page
+from kload.library import definitions, knowledge, manifest, rules
+from kload.library.rules import Rule, inventory
+from kload.library.walk import files_below
+from kload.model import Document, Problem
+from kload.settings import Settings
+from kload.store import files
+from kload.store.places import is_inside
+from kload.vault import notes
+from kload.vault.location import open_vault
+
+
+def unmuted(folder: str, host: str) -> Settings:
+    """A mute is one person's, and the check is the team's."""
+    settings = Settings(folder, hosts.load(host).PROFILE)
+    settings.muted = []
+    return settings
+
+
+class Project:
+    def __init__(self, folder: str, named: Iterable[str] = ()) -> None:
+        self.named = [path for path in named if os.path.isfile(path)]  # files that the user asked about
+        self.views = [unmuted(folder, host) for host in hosts.NAMES]
+        self.settings = self.views[0]
+        self.root = self.settings.root
+        self.options = Options(self.settings)
+        self.gitignore = GitIgnore(self.settings)
+        self.files = inventory.project_files(self.settings)
+        self.names = set(self.files)
+        for view in self.views:
+            view.memo["project files"] = self.files
+        self.documents = {
+            view: [knowledge.load(w, view) for w in sources.survey(view)] for view in self.views
+        }
+        self._pages: dict[str, Page] = {}
+        self._collect()
+        self.pages = list(self._pages.values())
+        self.focus = self.pages  # those whose own text is to be searched
+
+    def path(self, name: str) -> str:
+        return os.path.normpath(os.path.join(self.root, name))
+
+    def of_kind(self, *kinds: str) -> list[Page]:
+        return [page for page in self.pages if page.kind in kinds]
+
+    def page(self, path: str) -> Page | None:
+        """Whichever link leads to it."""
+        return self._pages.get(os.path.realpath(path))
+
+    def holds(self, path: str) -> bool:
+        return self.settings.in_project(path)
+
+    def has_file_ending(self, ending: str) -> bool:
+        """Texts often cite a path from some package's folder."""
+        return f"/{ending}\n" in self._listing
+
+    @cached_property
+    def _listing(self) -> str:
+        return "".join(f"/{name}\n" for name in self.files)
+
+    def plugin_of(self, page: Page) -> str:
+        """The root of the Claude Code plugin that it belongs to, if any."""
+        name = self.settings.shown(page.path)
+        while name:
+            name = name.rpartition("/")[0]
+            if f"{name}/.claude-plugin/plugin.json".lstrip("/") in self.names:
+                return self.path(name)
+        return ""
+
+    @cached_property
+    def rules(self) -> list[Rule]:
+        """The project's own, in every tool's format, whether or not `ruleSources` lists it."""
+        every = inventory.every(self.settings, every_source=True)
+        return [rule for rule in every if self.holds(rule.origin)]
+
+    def every_document(self) -> Iterator[tuple[Settings, Document]]:
+        for view, documents in self.documents.items():
+            yield from ((view, document) for document in documents if self.holds(document.want.origin))
+
+    def _collect(self) -> None:
+        for path, kind in self._delivered():
+            if is_inside(path, self.root):
+                self._add(path, kind, self.root, self._bundle_of(self.settings.shown(path)))
+        for name in self.files:
+            if name.lower().endswith((".md", ".mdc", ".toml", ".cursorrules")):
+                bundle = self._bundle_of(name)
+                kind = pages.kind_of(name, bool(bundle))
+                home = pages.home_of(name, kind)
+                if kind and (home == "" or not self.gitignore.covers(name)):
+                    self._add(self.path(name), kind, "" if home is None else self.path(home), bundle)
+        for _, document in self.every_document():
+            if document.status == model.OK and document.path:
+                self._add(document.path, rules.KNOWLEDGE, self.root)
+        for page in list(self._pages.values()):
+            for path in filter(os.path.isfile, page.imports):
+                self._add(path, pages.OTHER, page.home)
+        for path in self.named:
+            if path.lower().endswith((".md", ".mdc", ".txt")):
+                self._add(path, pages.OTHER, "")
+
+    def _delivered(self) -> Iterator[tuple[str, str]]:
+        """What kload finds by its configuration, wherever that puts it."""
+        for view in self.views:
+            for root in view.roots("knowledge"):
+                yield from ((path, rules.KNOWLEDGE) for path in files_below(root, view, (".md", ".mdc")))
+            for kind in (definitions.AGENT, definitions.SKILL):
+                found = definitions.every(kind, view)
+                yield from ((d.path, kind) for d in found if d.stem.lower() != "readme")
+        if vault := open_vault(self.settings):
+            yield from ((path, pages.NOTE) for path in notes.paths(vault))
+        if (found_map := manifest.load(self.settings)).units:
+            yield found_map.path, pages.OTHER
+
+    @cached_property
+    def _bundles(self) -> set[str]:
+        return {name.rpartition("/")[0] for name in self.files if name.lower().endswith("/skill.md")}
+
+    def _bundle_of(self, name: str) -> str:
+        while (name := name.rpartition("/")[0]) and name not in self._bundles:
+            pass
+        return self.path(name) if name else ""
+
+    def _add(self, path: str, kind: str, home: str, bundle: str = "") -> None:
+        real = os.path.realpath(path)
+        if real in self._pages or not is_inside(real, self.root) or self.settings.refusal(real):
+            return
+        try:
+            data = files.read_stamped(real)[0]
+            page = Page(real, kind, data, files.decode(data), home, bundle)
+        except OSError as error:
+            if kind != pages.CANDIDATE:
+                cause = (
+                    f"broken symlink -> {os.readlink(path)}" if os.path.islink(path) else files.cause(error)
+                )
+                self.settings.problems.append(Problem(path, 1, "unreadable", cause))
+            return
+        if kind == pages.CANDIDATE:
+            page.kind = pages.kind_by_content(page)
+        if page.kind:
+            self._pages[real] = page

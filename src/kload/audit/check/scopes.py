@@ -1,0 +1,87 @@
+"""Globs that match nothing, and rules that look scoped but apply to everything."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from kload.audit.check.pages import Page
+from kload.audit.check.project import Project
+from kload.library import frontmatter, globs, rules
+from kload.library.rules import ALWAYS, EXTENSION, PATH, Rule, inventory
+from kload.model import Problem
+from kload.settings.keys import switch
+
+_GLOB_KEYS = {
+    rules.KNOWLEDGE: "paths",
+    rules.CLAUDE_RULES: "paths",
+    rules.CURSOR_RULES: "globs",
+    rules.COPILOT_INSTRUCTIONS: "applyto",
+}
+_UNRELATED_PATHS = (["q0"], ["q1", "q2.q3"], ["q4", "q5", "q6.q7"])
+
+
+def problems(project: Project) -> Iterator[Problem]:
+    for rule in project.rules:
+        if rule.kind in (*_GLOB_KEYS, rules.LISTED) and not rule.values(ALWAYS):
+            yield from _idle(rule, project)
+        if rule.kind == rules.LISTED:
+            yield from _universal(rule.origin, rule.line, rule.values(PATH), rule.kind)
+    for page in project.of_kind(*_GLOB_KEYS):
+        yield from _unscoped(page)
+
+
+def _idle(rule: Rule, project: Project) -> Iterator[Problem]:
+    """A list of globs often names more kinds of file than a project has, so one match is enough."""
+    scoped = [trigger for trigger in rule.triggers if trigger[0] in (PATH, EXTENSION)]
+    dialect = globs.DIALECTS[rule.kind]
+    if not scoped:
+        return
+    if not inventory.matching(rule, project.files, project.settings):
+        patterns = ", ".join(value for _, value, _ in scoped)
+        yield Problem(rule.origin, scoped[0][2], "glob-matches-nothing", f"no file matches {patterns}")
+        return
+    for kind, pattern, line in scoped:
+        if kind != PATH or globs.is_negative(pattern, dialect):
+            continue
+        if rule.kind in (rules.CLAUDE_RULES, rules.COPILOT_INSTRUCTIONS) and not globs.is_orthodox(
+            pattern, dialect
+        ):
+            cure = "the leading ./" if rule.kind == rules.CLAUDE_RULES else "a leading or trailing /"
+            yield Problem(
+                rule.origin, line, "glob-matches-nothing", f"with {cure}, only kload matches {pattern}"
+            )
+        elif _names_a_place(pattern):
+            alone = Rule(rule.kind, rule.name, rule.path, rule.origin, [(kind, pattern, line)], rule.base)
+            if not inventory.matching(alone, project.files, project.settings):
+                yield Problem(rule.origin, line, "glob-matches-nothing", f"no file matches {pattern}")
+
+
+def _names_a_place(pattern: str) -> bool:
+    return "/" in pattern and not pattern.startswith(("*", "{"))
+
+
+def _unscoped(page: Page) -> Iterator[Problem]:
+    fields, key = page.head.fields, _GLOB_KEYS[page.kind]
+    if page.kind == rules.CLAUDE_RULES and fields.get("globs") and not fields.get("paths"):
+        message = "Claude Code knows `paths`, not `globs`, so this rule always loads"
+        yield Problem(page.path, page.line_of("globs"), "glob-matches-all", message)
+    # Copilot's way of saying "always" is `applyTo: "**"`.
+    if page.kind != rules.COPILOT_INSTRUCTIONS and not any(
+        switch(fields.get(k)) for k in ("always", "alwaysapply")
+    ):
+        yield from _universal(page.path, page.line_of(key), frontmatter.strings(fields.get(key)), page.kind)
+
+
+def _universal(file: str, line: int, patterns: list[str], kind: str) -> Iterator[Problem]:
+    dialect = globs.DIALECTS[kind]
+    if any(globs.is_negative(pattern, dialect) for pattern in patterns):
+        return
+    for pattern in patterns:
+        try:
+            if all(
+                globs.covers(pattern, dialect, path) for path in _UNRELATED_PATHS[pattern.endswith("*.*") :]
+            ):
+                yield Problem(file, line, "glob-matches-all", f"{pattern} matches every file")
+                return
+        except ValueError:
+            continue  # reported where the rule is read

@@ -1,0 +1,55 @@
+"""Skills that a host cuts, or lists without their description."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from kload.audit.check import hostfacts
+from kload.audit.check.findings import counted
+from kload.audit.check.pages import Page
+from kload.audit.check.project import Project
+from kload.library import definitions
+from kload.library.definitions import SKILL
+from kload.model import Problem
+from kload.settings.keys import switch
+
+
+def problems(project: Project) -> Iterator[Problem]:
+    plugins: dict[str, list[Page]] = {}
+    for page in project.of_kind(SKILL):
+        yield from _cut(page)
+        if not page.home and (plugin := project.plugin_of(page)):
+            plugins.setdefault(plugin, []).append(page)
+    own = {
+        page.path: page for d in definitions.every(SKILL, project.settings) if (page := project.page(d.path))
+    }
+    for together in (list(own.values()), *plugins.values()):
+        yield from _listing(together)
+
+
+def _cut(page: Page) -> Iterator[Problem]:
+    """Reported at the first line that any host loses."""
+    lines = page.data.count(b"\n")
+    ends = {
+        h: page.data.count(b"\n", 0, size)
+        for h, size in hostfacts.SKILL_BYTES.items()
+        if len(page.data) > size
+    }
+    ends |= {h: min(ends.get(h, most), most) for h, most in hostfacts.SKILL_LINES.items() if lines > most}
+    if ends:
+        size = f"{len(page.data):,} bytes in {lines:,} lines"
+        message = f"at {size}, it is cut on {hostfacts.titles(ends)} when the model picks it"
+        yield Problem(page.path, min(ends.values()) + 1, "skill-cut", message)
+
+
+def _listing(skills: list[Page]) -> Iterator[Problem]:
+    listed = [page for page in skills if not switch(page.field("disablemodelinvocation"))]
+    total = sum(len(f"- {os.path.basename(page.folder)}: {page.field('description')}\n") for page in listed)
+    if total > hostfacts.LISTING_CHARACTERS:
+        longest = max(listed, key=lambda page: len(page.field("description")))
+        message = (
+            f"the listing of {counted(len(listed), 'skill')} takes {total:,} characters; Claude Code has about "
+            f"{hostfacts.LISTING_CHARACTERS:,} in a 200K window, and drops descriptions to fit. This one is the longest"
+        )
+        yield Problem(longest.path, longest.line_of("description"), "skill-listing", message)

@@ -1,0 +1,83 @@
+"""`kload check`: the linter."""
+
+from __future__ import annotations
+
+import os
+import sys
+from dataclasses import asdict
+from importlib.resources import files
+
+import click
+from click.shell_completion import CompletionItem
+
+from kload.audit.check import linter
+from kload.audit.check.codes import CODES
+from kload.audit.check.findings import counted
+from kload.audit.check.options import Ignore
+from kload.cli.findings import echo_annotations, echo_findings, echo_summary, failed, strict_option
+from kload.cli.output import echo_json, json_option
+
+
+class _IgnoreEntry(click.ParamType):
+    name = "code|glob|code:glob"
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> Ignore:
+        try:
+            return Ignore(value)
+        except ValueError as error:
+            self.fail(str(error), param, ctx)
+
+    def shell_complete(
+        self, ctx: click.Context, param: click.Parameter, incomplete: str
+    ) -> list[CompletionItem]:
+        return [CompletionItem(code) for code in CODES if code.startswith(incomplete)]
+
+
+def _print_schema(ctx: click.Context, _: click.Parameter, asked: bool) -> None:
+    if asked and not ctx.resilient_parsing:
+        click.echo(files("kload").joinpath("assets/kload.schema.json").read_text(encoding="utf-8"), nl=False)
+        ctx.exit()
+
+
+@click.command()
+@click.argument("paths", nargs=-1, type=click.Path(exists=True), metavar="[PATH]...")
+@strict_option
+@click.option(
+    "--ignore", "ignores", multiple=True, type=_IgnoreEntry(), help="Leave these findings out; repeatable."
+)
+@click.option("--github", is_flag=True, help="Print GitHub annotations. The default inside GitHub Actions.")
+@json_option
+@click.option(
+    "--schema",
+    is_flag=True,
+    expose_value=False,
+    callback=_print_schema,
+    help="Print the JSON Schema of kload.json, and exit.",
+)
+def command(
+    paths: tuple[str, ...], strict: bool, ignores: tuple[Ignore, ...], github: bool, as_json: bool
+) -> None:
+    """Lint the project's agent files, for CI.
+
+    Reads agents, skills, rules, instruction files, notes and the map as each host would. It needs no host
+    and no `kload init`. With PATHs, reports only what is found in them. Errors exit with 1.
+    """
+    if github and as_json:
+        raise click.UsageError("choose --json or --github, not both")
+    try:
+        outcome = linter.run(paths or ["."], ignores, whole=not paths)
+    except linter.SeveralProjects as error:
+        raise click.UsageError(str(error)) from None
+    findings = outcome.findings
+    verdict = f"checked {counted(outcome.files, 'file')}"
+    verdict += f" ({counted(outcome.ignored, 'finding')} ignored)" if outcome.ignored else ""
+    if as_json:
+        echo_json(
+            {"findings": list(map(asdict, findings)), "files": outcome.files, "ignored": outcome.ignored}
+        )
+    elif github or os.environ.get("GITHUB_ACTIONS") == "true":
+        echo_annotations(findings, outcome.root)
+        echo_summary(findings, verdict, strict=strict)
+    else:
+        echo_findings(findings, verdict, strict=strict)
+    sys.exit(failed(findings, strict=strict))

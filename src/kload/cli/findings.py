@@ -1,0 +1,62 @@
+"""Showing findings: to a terminal, or as GitHub's workflow commands."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
+
+import click
+
+from kload.audit.check.codes import ERROR, WARNING
+from kload.audit.check.findings import Finding, counted
+from kload.cli.output import BAD, GOOD, WARN
+from kload.store.text import one_line
+
+strict_option = click.option("--strict", is_flag=True, help="Fail on warnings too.")
+
+
+def failed(findings: Sequence[Finding], *, strict: bool) -> int:
+    """The exit code."""
+    return int(any(strict or finding.severity == ERROR for finding in findings))
+
+
+def echo_findings(findings: Sequence[Finding], verdict: str, *, strict: bool) -> None:
+    """By code, with each cure said once. Errors come last, where the eye is when the output ends."""
+    ordered = sorted(findings, key=lambda finding: (finding.severity == ERROR, finding.code))
+    for code, same in groupby(ordered, key=lambda finding: finding.code):
+        group = list(same)
+        label = click.style(
+            f"{group[0].severity} {code}", fg="red" if group[0].severity == ERROR else "yellow"
+        )
+        for finding in group:
+            place = click.style(f"{one_line(finding.file)}:{finding.line}:", bold=True)
+            click.echo(f"{place} {label}: {finding.message}")
+        click.secho(f"  → {group[0].cure}\n", dim=True)
+    echo_summary(findings, verdict, strict=strict)
+
+
+def echo_summary(findings: Sequence[Finding], verdict: str, *, strict: bool) -> None:
+    counts = Counter(finding.severity for finding in findings)
+    tally = ", ".join(
+        counted(counts[severity], severity) for severity in (ERROR, WARNING) if counts[severity]
+    )
+    mark = BAD if failed(findings, strict=strict) else WARN if findings else GOOD
+    click.echo(f"{mark} {verdict}: {tally or 'no findings'}")
+
+
+def echo_annotations(findings: Sequence[Finding], root: str) -> None:
+    """Errors first, as GitHub shows only the first few. Its paths start at the workspace."""
+    workspace = os.path.realpath(os.environ.get("GITHUB_WORKSPACE") or root)
+    for finding in sorted(findings, key=lambda finding: finding.severity != ERROR):
+        file = os.path.relpath(os.path.join(root, finding.file), workspace).replace(os.sep, "/")
+        file = _escaped(file).replace(":", "%3A").replace(",", "%2C")
+        message = _escaped(f"{finding.message}\n{finding.cure}")
+        click.echo(
+            f"::{finding.severity} file={file},line={finding.line},title=kload {finding.code}::{message}"
+        )
+
+
+def _escaped(text: str) -> str:
+    return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
