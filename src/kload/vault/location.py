@@ -16,8 +16,15 @@ if TYPE_CHECKING:
     from kload.settings import Settings
 
 
+ASK_HISTORY = "read git's history of the files that notes cite"
+
+
 class Refused(files.Unreadable):
     """We may not touch this path. The message says why, and what would allow it."""
+
+
+class Unfinished(Exception):
+    """Indexing ran out of time. What was indexed is kept, and the next use goes on from there."""
 
 
 class Vault:

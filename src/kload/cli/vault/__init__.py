@@ -21,7 +21,6 @@ _SUMMARIES = {
     "vectorize": "Embed the notes and the journal for `search --deep`.",
     "boot": "Show where work stood: session state, recovery data, journal.",
     "state": "Check the session state, or queue a lesson in it.",
-    "state": "Check the session state against its contract, or queue lessons in it.",
     "checkpoint": "Commit the vault, and nothing else.",
     "vitals": "Show how the session is going.",
     "grade": "Score a calibration or handoff quiz and journal it.",
@@ -61,7 +60,8 @@ def vault_here() -> Vault:
 
     def warn() -> None:
         for problem in settings.problems:
-            message = f"{settings.shown(problem.file)}:{problem.line}: {problem.message}"
+            line = f":{problem.line}" if problem.line > 1 else ""
+            message = f"{settings.shown(problem.file)}{line}: {problem.message}"
             click.echo(f"{WARN} {one_line(message)}", err=True)
 
     known = len(settings.problems)

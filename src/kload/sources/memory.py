@@ -1,0 +1,128 @@
+"""What the vault adds to a prompt: the local time, associated notes, and context for a channel's message."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from kload.model import AFTER_TOOL, BEFORE_TOOL, MEMORY, PROMPT, READ, WRITE, Want
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kload.model import Event
+    from kload.settings import Settings
+    from kload.sources import Scene
+    from kload.vault.hits import Hit
+    from kload.vault.location import Vault
+
+_INDEXING_SECONDS = 1.0  # of the hook's four
+_ENRICHED_HITS = 12
+_ENRICHED_ENTRIES = 2000  # the newest; the journal is indexed afresh for each message
+_HEADING = "[Associations] Notes that may bear on this prompt; read one before you rely on it:"
+
+
+def wants(event: Event, scene: Scene) -> list[Want]:
+    if event.kind in (BEFORE_TOOL, AFTER_TOOL):
+        return _opened(event, scene)
+    if event.kind != PROMPT:
+        return []
+    from kload.vault.location import open_vault
+
+    vault = open_vault(scene.settings)
+    if vault is None:
+        return []
+    now = time.strftime("Current local time: %Y-%m-%d %H:%M %Z (%A)")
+    found = [_fleeting("local time", "the project has a vault", now, 0)]
+    text = event.text
+    enriched: list[Want] = []
+    if "</channel>" in text:
+        text, enriched = _enrichment(vault, scene, text)
+    if "<task-notification>" in text:
+        text = ""
+    named = {key for want in enriched for key in want.covers}
+    hits = [hit for hit in _recall(vault, scene, text) if _key(hit) not in named]
+    return found + enriched + _listed(hits, _HEADING, "it shares telling words with the prompt", 2)
+
+
+def survey(settings: Settings) -> list[Want]:
+    from kload.vault.location import ASK_HISTORY, open_vault
+
+    if vault := open_vault(settings):
+        from kload.vault import editorial, notes
+
+        notes.paths(vault)  # meets every folder and link that needs trust
+        editorial.by_note(vault)
+        settings.trust.allows(ASK_HISTORY)
+    return []
+
+
+def _fleeting(name: str, reason: str, text: str, *priority: int, covers: tuple[str, ...] = ()) -> Want:
+    return Want(MEMORY, name, reason, text=text, priority=priority, fleeting=True, covers=covers)
+
+
+def _key(hit: Hit) -> str:
+    return f"{MEMORY}:{os.path.realpath(hit.file) if hit.file else hit.path}"
+
+
+def _opened(event: Event, scene: Scene) -> list[Want]:
+    """A note that the agent reads or writes by itself is in its context, and need not be named to it."""
+    paths = [t.path for t in event.touches if t.how in (READ, WRITE) and t.path.lower().endswith(".md")]
+    keys = tuple(key for path in paths if (key := f"{MEMORY}:{os.path.realpath(path)}") not in scene.has)
+    return [_fleeting("opened notes", "the agent opened them", "", covers=keys)] if keys else []
+
+
+def _recall(vault: Vault, scene: Scene, text: str, *, enriching: bool = False) -> list[Hit]:
+    """The best hits, less those that the context has. Weaker ones do not move up to fill the gaps."""
+    settings = scene.settings
+    if not text or (settings["associations"] == "off" and not enriching):
+        return []
+    from kload.vault import recall
+    from kload.vault.location import Unfinished
+
+    try:
+        if enriching:
+            from kload.vault import journal
+
+            entries = journal.entries(vault)[-_ENRICHED_ENTRIES:]
+            hits = recall.associate(vault, text, "loose", _ENRICHED_HITS, _INDEXING_SECONDS / 2, entries)
+        else:
+            hits = recall.associate(vault, text, settings["associations"], seconds=_INDEXING_SECONDS)
+    except Unfinished as error:
+        vault.report(vault.folder, "indexing", str(error))
+        return []
+    hits = [hit for hit in hits if not _is_known(hit, scene)]
+    for hit in hits:
+        hit.check(vault)
+    return hits
+
+
+def _is_known(hit: Hit, scene: Scene) -> bool:
+    from kload.settings.mutes import spellings
+
+    key, muted = _key(hit), scene.settings.muted
+    is_muted = muted and not {hit.path.lower(), *spellings(hit.path)}.isdisjoint(muted)
+    return bool(key in scene.has or key.partition(":")[2] in scene.has or is_muted)
+
+
+def _listed(hits: list[Hit], heading: str, reason: str, place: int) -> list[Want]:
+    """One want for each hit. The heading rides on the first, so that it never stands alone."""
+    lines = [f"{'' if number else heading + chr(10)}- {hit.line}" for number, hit in enumerate(hits)]
+    return [
+        _fleeting(hit.path, reason, line, place, number, covers=(_key(hit),))
+        for number, (hit, line) in enumerate(zip(hits, lines, strict=True))
+    ]
+
+
+def _enrichment(vault: Vault, scene: Scene, prompt: str) -> tuple[str, list[Want]]:
+    """What is left for associations (the user's own words, and heartbeats), and the first message's hits."""
+    from kload.store.text import one_line
+    from kload.vault import channels
+
+    messages, rest = channels.split(prompt)
+    rest = "\n".join([rest, *(message.text for message in messages if message.topic == "heartbeat")]).strip()
+    if not messages or not channels.admits(vault, messages[0]):
+        return rest, []
+    topic, user, text = messages[0]
+    heading = f"[Channel Enrichment — from {one_line(user, 80)}, topic={one_line(topic, 80)}]"
+    hits = _recall(vault, scene, text, enriching=True)
+    return rest, _listed(hits, heading, f"{channels.VARIABLE} admits the message's sender", 1)
