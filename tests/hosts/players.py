@@ -1,6 +1,7 @@
 """Each host's words for the same few moments, and where its model's text is in a reply."""
 
 import json
+import time
 from dataclasses import dataclass
 
 from kload import hosts
@@ -59,7 +60,7 @@ def _grok(path, words):
 
 def _copilot(path, words):
     def hook(event, **fields):
-        return Hook({"sessionId": "s1", "timestamp": 1, **fields}, event)
+        return Hook({"sessionId": "s1", "timestamp": int(time.time() * 1000), **fields}, event)
 
     return {
         "start": [hook("sessionStart", source="new")],

@@ -94,7 +94,7 @@ def test_a_guarded_write_is_turned_back_with_its_rule_and_its_retry_is_not(playe
 
     assert "RULE-sql" in first
     assert '"deny"' in first or '"updatedInput"' in first
-    assert player.run(before.payload, before.event) == ""
+    assert player.run(player.hooks("write")[0].payload, before.event) == ""
 
 
 def test_switched_off_it_says_nothing(player, world):

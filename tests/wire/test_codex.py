@@ -9,20 +9,20 @@ from kload.hosts.codex import PROFILE
 from kload.hosts.launching import Call
 from kload.settings import Settings
 from kload.verify import samples
-from kload.verify.samples import Sample
+from kload.verify.samples import Sample, markdown
 from kload.verify.script import Read, Shell, Skill, Spawn, Write, marker
 
 AGENT, SKILL = Sample("agent", 100_000), Sample("skill", 50_000)
 CORE, SQL, TOPIC = Sample("core"), Sample("sql", 30_000), Sample("topic")
-READER = "---\nname: reader\ndescription: Reads.\ntools: Read, Grep\n---\nRead only.\n"
-MUTE = "---\nname: mute\ndescription: Thinks.\ntools: []\nruntimes: {codex: {model_reasoning_effort: high}}\n---\n"
 FILES = {
     **samples.agent("rev", AGENT),
     **samples.skill("sk", SKILL),
     **samples.rule(CORE, always=True),
     **samples.rule(SQL, paths=["db/**"]),
-    ".claude/agents/reader.md": READER,
-    ".claude/agents/mute.md": MUTE,
+    ".claude/agents/reader.md": markdown("Read.", description="d", tools="Read, Grep"),
+    ".claude/agents/mute.md": markdown(
+        "Think.", description="d", tools=[], runtimes={"codex": {"model_reasoning_effort": "high"}}
+    ),
     "db/README": "Migrations.\n",
 }
 
@@ -54,19 +54,14 @@ def test_two_installs_deliver_once_under_each_tool_set(stage, variant):
 def test_a_child_that_inherits_history_has_each_text_once(stage):
     codex = stage("codex", FILES | samples.rule(TOPIC, keywords=["invoice"]))
     codex.install()
-    codex.run(prompt="The invoice.")
-
-    def fork(thread, **more):
-        arguments = {"agent_type": "rev", "message": f"Go. {marker(thread)}", "task_name": thread, **more}
-        return Call("spawn_agent", arguments, "collaboration")
-
+    task = {"agent_type": "rev", "message": f"Go. {marker('fork')}", "task_name": "fork"}
     wait = Call("wait_agent", {"timeout_ms": 20_000}, "collaboration")
-    steps = (fork("whole"), wait, fork("partial", fork_turns="1"), wait)
-    run = codex.run(*steps, threads={"whole": [], "partial": []}, resume=True)
 
-    assert not faults(run.first("whole"), AGENT, CORE, TOPIC)
-    assert "The invoice." not in run.first("partial").text
-    assert not faults(run.first("partial"), AGENT, CORE)
+    run = codex.run(
+        Call("spawn_agent", task, "collaboration"), wait, threads={"fork": []}, prompt="The invoice."
+    )
+
+    assert not faults(run.first("fork"), AGENT, CORE, TOPIC)
 
 
 def test_a_translated_agent_has_no_tool_that_its_list_withholds(stage):

@@ -10,7 +10,7 @@ from kload.verify.script import Compact, Read, Shell, Skill, Spawn, Write
 
 AGENT, SKILL, MINE = Sample("agent", 100_000), Sample("skill", 50_000), Sample("mine")
 CORE, SQL, TOPIC = Sample("core"), Sample("sql", 30_000), Sample("topic")
-ROOT, SCOPED = Sample("root"), Sample("scoped")
+ROOT, SCOPED = Sample("root"), Sample("scoped", plain=True)  # Copilot escapes what it attaches
 STRANGER = {"type": "command", "bash": """echo '{"additionalContext": "FROM ANOTHER HOOK"}'"""}
 FILES = {
     **samples.agent("rev", AGENT),

@@ -54,7 +54,14 @@ def decode(payload: dict[str, Any], event: str) -> Firing | None:
         transcript=record,
         payload=payload,
         call=payload.get("toolArgs"),
+        issued=_issued(payload),
     )
+
+
+def _issued(payload: dict[str, Any]) -> float:
+    """The calls of one reply are all stamped before the first of their hooks runs."""
+    milliseconds = payload.get("timestamp")
+    return milliseconds / 1000 if isinstance(milliseconds, int) and 0 < milliseconds < 1e15 else 0
 
 
 def _moment(name: str, payload: dict[str, Any], cwd: str) -> tuple[tuple[Event, ...], tuple[Channel, ...]]:

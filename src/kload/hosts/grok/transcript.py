@@ -38,8 +38,11 @@ def agent_of(folder: str) -> tuple[str, bool]:
 
 
 def texts(path: str) -> list[str] | None:
-    entries = records.read(path, b'"type":"user"')
-    if entries is None:
+    entries = records.read(path, b'"type":"user"') or []
+    said = [entry for entry in entries if entry.get("type") == "user"]
+    # Grok's own preamble is written before the prompt hook runs, and the task only after it.
+    if not any(
+        "prompt_index" in entry or entry.get("synthetic_reason") == "compaction_meta" for entry in said
+    ):
         return None
-    said = (entry.get("content") for entry in entries if entry.get("type") == "user")
-    return [text for content in said for text in records.texts_of(content)]
+    return [text for entry in said for text in records.texts_of(entry.get("content"))]
