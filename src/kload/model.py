@@ -60,6 +60,8 @@ UNREADABLE = "unreadable"
 REFUSED = "refused"
 FAILURES = (CUT, HELD, MISSING, BROKEN_SYMLINK, EMPTY, UNREADABLE, REFUSED)
 
+MAX_EVENT_CHARACTERS = 400_000  # of a longer prompt or result, only the two ends are looked at
+
 
 class Problem:
     """A fault in one of the user's files, which costs that file or key alone."""
@@ -106,6 +108,8 @@ class Event:
         self.kind = kind
         self.cause = cause  # START: NEW, RESUMED, ...; SKILL: PROMPT if typed; BEFORE_COMPACT: why
         self.name = name  # SPAWN: the agent; SKILL: the skill, or the absolute path of its SKILL.md
+        if len(text) > MAX_EVENT_CHARACTERS:
+            text = text[: MAX_EVENT_CHARACTERS // 2] + "\n" + text[-MAX_EVENT_CHARACTERS // 2 :]
         self.text = text  # PROMPT: the user's own words; SPAWN: the task; AFTER_TOOL: a search's output
         self.touches = touches
         self.cwd = cwd  # what relative paths in a search's output start from
@@ -266,6 +270,7 @@ class Firing:
         "family",
         "payload",
         "call",
+        "issued",
     )
 
     def __init__(
@@ -282,6 +287,7 @@ class Firing:
         family: str = "",
         payload: dict[str, Any] | None = None,
         call: object = None,
+        issued: float = 0,
     ) -> None:
         self.events = events
         self.session = session
@@ -294,6 +300,7 @@ class Firing:
         self.family = family or session  # what a spawn and its child's first firing have in common
         self.payload = payload or {}
         self.call = call  # a tool call's arguments, by which the retry of a write is known
+        self.issued = issued  # when the model made that call, where the host says
 
     def event(self, kind: str) -> Event | None:
         return next((event for event in self.events if event.kind == kind), None)

@@ -1,4 +1,4 @@
-"""The ledger as people read it: by context, with the evidence of the hosts' transcripts brought up to date."""
+"""The ledger as people read it: by context, with what the hosts' transcripts show by now."""
 
 from __future__ import annotations
 
@@ -46,7 +46,7 @@ class Context:
 
 
 def contexts(root: str, *, session: str = "", sessions: int | None = None) -> list[Context]:
-    """Oldest first, of the sessions whose id starts with `session`; the latest `sessions` of them if given."""
+    """Oldest first, of the sessions whose id starts with `session`, or of the latest `sessions` of them."""
     records = [r for r in evidence.joined(ledger.read(root)) if r["session"].startswith(session)]
     by_last_use = list(dict.fromkeys(record["session"] for record in reversed(records)))
     shown = set(by_last_use[:sessions])
@@ -69,7 +69,10 @@ def _arrival(record: dict[str, Any], entry: dict[str, Any]) -> Arrival:
     return Arrival(
         record["time"],
         record["event"],
-        *(entry[key] for key in ("name", "path", "source", "status", "reason", "detail", "sha256", "bytes")),
+        **{
+            key: entry[key]
+            for key in ("name", "path", "source", "status", "reason", "detail", "sha256", "bytes")
+        },
         channel=str(entry.get("channel", "")),
         timing=str(entry.get("timing", "")),
         fleeting=bool(entry.get("fleeting")),

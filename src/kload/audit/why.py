@@ -1,4 +1,4 @@
-"""What a context would be given, by the code that delivers; and what became of one rule in the last session."""
+"""What a context would be given, by the code that delivers; and what became of a rule last session."""
 
 from __future__ import annotations
 
@@ -57,12 +57,13 @@ def is_named(document: Document, name: str, settings: Settings) -> bool:
 
 
 def ask(question: Question, settings: Settings) -> Answer:
-    agent = _defined("agent", question.agent, settings, must=not (question.paths or question.prompt))
+    agent = question.agent
+    _require("skill", question.skill, settings)
     events = [Event(model.START, cause=model.NEW)]
     if question.prompt:
         events.append(Event(model.PROMPT, text=question.prompt))
     if question.skill:
-        events.append(Event(model.SKILL, name=_defined("skill", question.skill, settings, must=True)))
+        events.append(Event(model.SKILL, name=question.skill))
     if question.paths:
         touched = [touch for path in question.paths for touch in _touch(path, settings.cwd)]
         events.append(Event(model.BEFORE_TOOL, touches=tuple(touched)))
@@ -70,6 +71,7 @@ def ask(question: Question, settings: Settings) -> Answer:
         decision = pipeline.forecast(settings, "agent", agent)
     else:
         decision = pipeline.simulate(settings, tuple(events), agent, subagent=bool(agent))
+    _require("agent", agent, settings, given_something=bool(decision.documents) or len(events) > 1)
     return Answer(decision, _misses(tuple(events), decision, settings))
 
 
@@ -80,28 +82,13 @@ def _touch(path: str, cwd: str) -> tuple[model.Touch, ...]:
     return touches.of_file(path, "read" if os.path.exists(path) else "create", cwd)
 
 
-def _defined(kind: str, name: str, settings: Settings, *, must: bool) -> str:
-    """An agent with no definition may be one of the host's own, so only a likely slip of the pen is an error."""
-    if not name or declared.resolve(kind, name, settings)[0]:
-        return name
-    match = near_match(name, (definition.name for definition in definitions.every(kind, settings)))
-    if must and (match or kind == "skill" or not _is_built_in(name, settings)):
-        hint = f"; did you mean {match}?" if match else f"; it would be under .claude/{kind}s/"
-        raise Unknown(f"no {kind} named {name}{hint}")
-    return name
-
-
-def _is_built_in(name: str, settings: Settings) -> bool:
-    events = (Event(model.START, cause=model.NEW),)
-    named_by_rule = any("agent" in want.reason for want in sources.wants(events, Scene(settings, name, True)))
-    return named_by_rule or name.lower() in (
-        "explore",
-        "plan",
-        "general-purpose",
-        "general",
-        "build",
-        "default",
-    )
+def _require(kind: str, name: str, settings: Settings, *, given_something: bool = False) -> None:
+    """An agent with no definition may be one of the host's own, which rules apply to all the same."""
+    if name and not declared.resolve(kind, name, settings)[0]:
+        match = near_match(name, (definition.name for definition in definitions.every(kind, settings)))
+        if match or not given_something:
+            hint = f"; did you mean {match}?" if match else f" is defined under .claude/{kind}s"
+            raise Unknown(f"no {kind} named {name}{hint}")
 
 
 def _misses(events: tuple[Event, ...], decision: Decision, settings: Settings) -> list[Miss]:

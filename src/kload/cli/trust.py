@@ -17,7 +17,7 @@ from kload.store.text import one_line
 def command(revoke: bool, dry_run: bool, as_json: bool) -> None:
     """Let this project reach outside itself and run chores.
 
-    Trust covers what the project asks for now. Whatever it asks for later is refused until you run this again.
+    Trust covers what the project asks for now. What it asks for later is refused until you run this again.
     """
     settings = output.settings_here()
     asked = [] if revoke else asks.of_project(settings.cwd)

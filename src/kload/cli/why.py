@@ -45,8 +45,8 @@ def command(
 ) -> None:
     """Explain what an agent, skill, path or prompt is given, and why.
 
-    With no options: what every session starts with. With NAME alone: what happened to that rule or file in the
-    latest session here.
+    With no options: what every session starts with. With NAME alone: what happened to that rule or file in
+    the latest session here.
     """
     settings = output.settings_here(host or "claude")
     question = why.Question(agent, skill, paths, prompt)
@@ -123,9 +123,8 @@ def _lines(documents: list[Document], misses: list[why.Miss], settings: Settings
         lines += ["", 'Declared files are only displayed until "inject": true is set in .claude/kload.json.']
     for owner, definition in settings.memo.get("definitions", {}).items():
         if definition.stale and settings["warnStale"]:
-            lines.append(
-                f"{output.WARN} {one_line(f'stale self-load block in {owner}: ' + '; '.join(definition.stale))}"
-            )
+            reasons = "; ".join(definition.stale)
+            lines.append(f"{output.WARN} " + one_line(f"stale self-load block in {owner}: {reasons}"))
     return lines + output.problem_lines(settings)
 
 

@@ -35,7 +35,9 @@ def release_if_replied(state: ContextState, firing: Firing, profile: Profile) ->
     if firing.event(model.BEFORE_TOOL):
         calls, waited = state.guard["calls"], time.time() - state.guard["time"]
         replied |= _call(firing) in calls or waited > _GIVE_UP_SECONDS
-        if not profile.ends_batches:
+        if firing.issued:
+            replied |= firing.issued > state.guard["time"]
+        elif not profile.ends_batches:
             same_files = sum(call.startswith(_written(firing)) for call in calls)
             replied |= waited > _PAUSE_SECONDS or same_files >= 2
     if replied:

@@ -44,6 +44,8 @@ def make(
     going, twins = _admit(documents, state, budget, settings)
 
     def is_news(document: Document) -> bool:
+        if document.status == model.ALREADY and document.want.moment == model.START:
+            return any(document is twin for twin, _ in twins)
         return document.want.key in invoked or due.is_news(document, state)
 
     shown_only = [d for d in documents if d.want.source == model.DECLARED and not settings.injects]

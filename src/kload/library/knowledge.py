@@ -29,9 +29,9 @@ def load(want: Want, settings: Settings) -> Document:
         return _failed(document, model.REFUSED, refusal)
     try:
         data, document.stamp = files.read_stamped(document.real, settings.limit("maxFileBytes"))
-        whole = (
-            data.decode("utf-8-sig") if settings["strictUtf8"] and b"\0" not in data else files.decode(data)
-        )
+        whole = files.decode(data)
+        if settings["strictUtf8"]:
+            data.decode("utf-8")
     except (FileNotFoundError, NotADirectoryError):
         if os.path.islink(path):
             return _failed(document, model.BROKEN_SYMLINK, f"broken symlink -> {os.readlink(path)}")
