@@ -1,0 +1,79 @@
+"""Times the hook as whole processes, from a wheel that it builds and installs. Prints a Markdown table."""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.hook import cases, timing
+from benchmarks.hook.timing import Case, Step
+
+CHECKOUT = Path(__file__).parents[2]
+
+
+def install(work: Path) -> Path:
+    venv = work / "venv"
+    if not venv.exists():
+        subprocess.run([sys.executable, "-m", "venv", venv], check=True)
+    subprocess.run([venv / "bin/pip", "install", "--quiet", CHECKOUT], check=True)
+    return venv / "bin"
+
+
+def processes(work: Path, programs: Path, options: argparse.Namespace) -> None:
+    shutil.rmtree(work / "home", ignore_errors=True)
+    (work / "home").mkdir()
+    path = [programs, *(Path(shutil.which(name)).parent for name in ("node", "git")), os.defpath]
+    env = {"HOME": str(work / "home"), "PATH": os.pathsep.join(map(str, path)), "LANG": "C.UTF-8"}
+    subprocess.run(
+        [programs / "kload", "install", "claude"], cwd=work, env=env, check=True, capture_output=True
+    )
+    lines = ("node -e 0", "python -c pass")
+    baselines = [Case(f"`{line}`", "", lambda line=line: [Step([line], work, env)]) for line in lines]
+    chosen = [
+        case for case in cases.every(work, env, options.scale, options.events) if options.only in case.name
+    ]
+    rows = baselines + chosen + cases.peers(work, env, options.scale, options.peer)
+    timing.measure(rows, options.runs)
+    print("| Event | Project | Median ms | p95 ms | Peak MB | × `node -e 0` | Goal |\n" + "|---" * 7 + "|")
+    for row in rows:
+        figures = f"{row.median * 1000:.1f} | {row.p95 * 1000:.1f} | {row.megabytes:.0f}"
+        goal = row.goal if row.goal and options.scale == 1 else ""
+        print(f"| {row.name} | {row.project} | {figures} | {row.median / rows[0].median:.2f} | {goal} |")
+
+
+def inside_hosts(work: Path, programs: Path, options: argparse.Namespace) -> None:
+    from benchmarks.hook import inside
+
+    print("| Host | ms per call without kload | ms added per call | ms added per run |\n" + "|---" * 4 + "|")
+    for host in options.inside or inside.hosts.HOSTS:
+        with tempfile.TemporaryDirectory(dir=work) as folder:
+            figures = inside.milliseconds(host, Path(folder), programs / "kload", min(options.runs, 5))
+        print(f"| {host} | " + " | ".join(f"{figure:.0f}" for figure in figures) + " |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.hook", description=__doc__)
+    parser.add_argument("--runs", type=int, default=40)
+    parser.add_argument("--scale", type=int, default=1, help="multiply every project's size")
+    parser.add_argument("--events", type=int, default=10_000, help="the age of the long-lived context")
+    parser.add_argument("--only", default="", metavar="TEXT", help="the rows whose name holds this")
+    parser.add_argument(
+        "--peer", action="append", default=[], metavar="COMMAND", help="time another hook too"
+    )
+    parser.add_argument(
+        "--inside", nargs="*", metavar="HOST", help="time 50 tool calls in the real hosts instead"
+    )
+    parser.add_argument(
+        "--keep", type=Path, metavar="DIR", help="build in this folder, and reuse it next time"
+    )
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as temporary:
+        work = (options.keep or Path(temporary)).resolve()
+        work.mkdir(parents=True, exist_ok=True)
+        (processes if options.inside is None else inside_hosts)(work, install(work), options)
+
+
+main()

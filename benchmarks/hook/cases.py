@@ -1,0 +1,124 @@
+"""The events that are timed, as Claude Code's payloads to the commands that `kload install` wrote."""
+
+import json
+import re
+import shutil
+import subprocess
+from itertools import count
+from pathlib import Path
+
+from benchmarks.hook import projects
+from benchmarks.hook.projects import Size
+from benchmarks.hook.timing import Case, Step
+
+_ids = count()
+
+
+class Session:
+    """A session that has started, in a project of this size."""
+
+    def __init__(self, work: Path, env: dict[str, str], size: Size, *, started: bool = True) -> None:
+        self.root = projects.build(work / re.sub(r"\W+", "-", str(size)), size)
+        self.id = f"session-{next(_ids)}"
+        self.env = env | {"CLAUDE_CODE_SESSION_ID": self.id}
+        self.hooks = json.loads(Path(env["HOME"], ".claude/settings.json").read_text())["hooks"]
+        if started:
+            self.step("SessionStart", source="startup").run()
+
+    def step(self, event: str, *, whole: bool = False, **fields: object) -> Step:
+        """The event's first command or, with `whole`, all that the host would start."""
+        commands = [
+            hook["command"]
+            for group in self.hooks[event]
+            if re.fullmatch(group.get("matcher", ".*"), str(fields.get("tool_name", "")))
+            for hook in group["hooks"]
+        ]
+        payload = {"hook_event_name": event, "session_id": self.id, "cwd": str(self.root)}
+        payload |= {"transcript_path": "", "prompt_id": str(next(_ids)), **fields}
+        return Step(commands if whole else commands[:1], self.root, self.env, json.dumps(payload))
+
+    def prompt(self, text: str, **options) -> Step:
+        return self.step("UserPromptSubmit", prompt=text, **options)
+
+    def read(self, path: str, **options) -> Step:
+        return self.step("PreToolUse", tool_name="Read", tool_input={"file_path": path}, **options)
+
+    def call(self, tool: str, arguments: dict[str, str]) -> list[Step]:
+        """All the commands of a reply with one tool call."""
+        call = {"tool_name": tool, "tool_input": arguments, "whole": True}
+        steps = [self.step("PreToolUse", **call), self.step("PostToolUse", **call, tool_response={})]
+        return [step for step in [*steps, self.step("PostToolBatch", whole=True)] if step.commands]
+
+    def launch(self, agent: str, **options) -> Step:
+        return self.step("SubagentStart", agent_id=f"a{next(_ids)}", agent_type=agent, **options)
+
+    def spawn(self, agent: str) -> list[Step]:
+        arguments = {"subagent_type": agent, "prompt": "Do the task."}
+        before = self.step("PreToolUse", whole=True, tool_name="Agent", tool_input=arguments)
+        return [before, self.launch(agent, whole=True)]
+
+
+def _question(sentences: int) -> str:
+    """One sentence in the words of a note, among others that are about nothing in particular."""
+    number = next(_ids) % 1000
+    filler = [" ".join(projects.words((number, index), 10)) for index in range(sentences - 1)]
+    return ". ".join([*filler, " ".join(projects.note_words(number)[:8])]) + "?"
+
+
+def every(work: Path, env: dict[str, str], scale: int, events: int) -> list[Case]:
+    team, monorepo = Size(agents=200, rules=100).times(scale), Size(rules=1000, files=100_000).times(scale)
+    small, large = Size(notes=1000).times(scale), Size(notes=10_000).times(scale)
+    mixed = Size(agents=200, notes=1000).times(scale)
+
+    def session(size: Size) -> Session:
+        return Session(work, env, size)
+
+    for size in (small, large):
+        subprocess.run(
+            ["kload", "vault", "index"], cwd=session(size).root, env=env, capture_output=True, check=True
+        )
+    steady, crowded, old = session(team), session(monorepo), session(team)
+    for number in range(events):
+        old.read(f"src/m{number % team.rules}/f{number}.py").run()
+
+    def cold() -> list[Step]:
+        state = work / "cold-state"
+        shutil.rmtree(state, ignore_errors=True)
+        fresh = Session(work, env | {"KLOAD_HOME": str(state)}, mixed, started=False)
+        return [fresh.prompt(_question(1), agent_type="agent-0")]
+
+    def command(line: str):
+        return lambda: [Step([line], steady.root, env)]
+
+    shell = {"command": "git status --short"}
+    rows = [
+        ("nothing to say: prompt", team, lambda: [steady.prompt("Go on with it.")], None, 0.8),
+        ("nothing to say: tool call", team, lambda: [steady.read("README.md")], None, 0.8),
+        (f"nothing to say: event {events:,}", team, lambda: [old.read("README.md")], None, 0.8),
+        ("nothing to say: tool call", monorepo, lambda: [crowded.read("README.md")], None, 1.3),
+        ("agent spawn, 3 files", team, lambda: [steady.launch("agent-190")], "declared-2.md", 1.0),
+        ("path rule fires", monorepo, lambda: [session(monorepo).read("src/m8/f1.py")], "rule-8.md", 1.2),
+        ("prompt with associations", small, lambda: [session(small).prompt(_question(1))], "note-", 1.2),
+        ("prompt with associations", large, lambda: [session(large).prompt(_question(1))], "note-", 2.5),
+        ("the same, 13 sentences", large, lambda: [session(large).prompt(_question(13))], "note-", 4.5),
+        ("cold cache: agent and prompt", mixed, cold, "declared-2.md", 15),
+        ("all commands: prompt", team, lambda: [steady.prompt("Go on with it.", whole=True)], None, 1.5),
+        ("all commands: silent spawn", team, lambda: steady.spawn("agent-1"), None, 1.5),
+        ("all commands: spawn, 3 files", team, lambda: steady.spawn("agent-190"), "declared-2.md", 1.5),
+        ("all commands: Read", team, lambda: steady.call("Read", {"file_path": "README.md"}), None, 1.5),
+        ("all commands: Bash", team, lambda: steady.call("Bash", shell), None, 1.5),
+        ("`kload --help`", team, command("kload --help"), "Usage", 8),
+        ("`kload why`", team, command("kload why --agent agent-190"), "declared-2.md", 8),
+    ]
+    return [Case(name, str(size), prepare, expect, goal) for name, size, prepare, expect, goal in rows]
+
+
+def peers(work: Path, env: dict[str, str], scale: int, commands: list[str]) -> list[Case]:
+    """Each gets the project and the payload of the agent spawn."""
+    size = Size(agents=200, rules=100).times(scale)
+    session = Session(work, env, size)
+
+    def prepare(command: str):
+        return lambda: [Step([command], session.root, session.env, session.launch("agent-190").stdin)]
+
+    return [Case(f"`{command}`", str(size), prepare(command)) for command in commands]
