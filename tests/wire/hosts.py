@@ -36,6 +36,11 @@ def programs(host):
     return [executable(host)]
 
 
+def path_with(host):
+    """This process's PATH with the pinned host first."""
+    return os.pathsep.join([*(str(program.parent) for program in programs(host)), os.environ["PATH"]])
+
+
 def _install(package, prefix):
     if not shutil.which("npm"):
         return "npm is not on PATH"

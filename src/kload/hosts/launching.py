@@ -92,6 +92,8 @@ class Launch:
     spawns_in_background: bool = False
     instruction_file: str = "AGENTS.md"
     """The project file that the host loads by itself."""
+    limits: Mapping[str, str] = field(default_factory=dict)
+    """Why the host falls short of a row of `kload verify`, by the row's key."""
 
 
 def load(host: str) -> Launch:

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from kload.hosts.launching import Call, Launch, Site
 from kload.verify.protocols import Reply
 from kload.verify.recording import Request
-from kload.verify.script import MAIN, SUMMARY, Compact, Finish, Spawn, Step, marker, to_call
+from kload.verify.script import MAIN, SUMMARY, Compact, Finish, Meanwhile, Spawn, Step, marker, to_call
 
 # A marker before a quote is inside a tool call that a host has written out as text.
 _MARKER = re.compile(r'\[thread:([^\]\s]+)\](?!\\?"[,}])')
@@ -35,16 +35,17 @@ class Player:
         launch = self._launch
         request.thread = thread = _thread(request)
         asked = "\n".join([request.system, *(message.text for message in request.messages[-2:])])
-        side = next((text for mark, text in launch.side_answers.items() if mark in asked), None)
+        last = "\n".join([request.system, *(message.text for message in request.messages[-1:])])
         with self._changed:
             self.requests.append(request)
             if thread and any(mark in asked for mark in launch.compaction_marks):
                 request.kind = "compaction"
                 self._summaries[thread] = summary = f"{SUMMARY} ({len(self.requests)})"
                 return _reply(f"<summary>{summary} {marker(thread)}</summary>")
-            if side or not thread or not request.tools:
+            if not thread or not request.tools or any(mark in last for mark in launch.side_answers):
                 request.kind = "side"
-                return _reply(side or "Nothing to add.")
+                answers = (text for mark, text in launch.side_answers.items() if mark in asked)
+                return _reply(next(answers, "Nothing to add."))
             if self._waits.get(thread) and self._summaries.get(thread, SUMMARY) not in request.text:
                 request.kind = "waiting"
                 self._waits[thread] -= 1
@@ -65,6 +66,9 @@ class Player:
     def _play(self, thread: str) -> Reply:
         script = self._scripts.get(thread)
         step = script.popleft() if script else Finish()
+        if isinstance(step, Meanwhile):
+            step.do()
+            return self._play(thread)
         if isinstance(step, Finish):
             self._finished.add(thread)
             self._changed.notify_all()

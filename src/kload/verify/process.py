@@ -91,6 +91,18 @@ def _started(
             family.end()
 
 
+@contextmanager
+def tidy_on_termination() -> Iterator[None]:
+    """Make `kill` and a closed terminal unwind like Ctrl-C, since the hosts would not get those signals."""
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    before = [signal.signal(number, lambda number, frame: sys.exit(128 + number)) for number in numbers]
+    try:
+        yield
+    finally:
+        for number, handler in zip(numbers, before, strict=True):
+            signal.signal(number, handler)
+
+
 def _text(file: IO[bytes]) -> str:
     file.seek(0)
     return file.read().decode(errors="replace")

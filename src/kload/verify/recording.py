@@ -1,6 +1,8 @@
 """What a host sent to the model, in no protocol's words."""
 
+import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from kload.verify.script import MAIN, SUMMARY
@@ -12,7 +14,7 @@ class Message(NamedTuple):
     text: str
 
 
-@dataclass
+@dataclass(eq=False)
 class Request:
     system: str
     messages: list[Message]
@@ -23,7 +25,7 @@ class Request:
     """`waiting` is a turn that was spent waiting for a compaction, outside the script."""
     thread: str | None = None
 
-    @property
+    @cached_property
     def text(self) -> str:
         return "\n".join([self.system, *(message.text for message in self.messages)])
 
@@ -38,8 +40,7 @@ class NoSuchRequest(LookupError):
 @dataclass(frozen=True)
 class Run:
     requests: list[Request]
-    exit_code: int | None
-    """None when the host had to be stopped."""
+    exit_code: int
     output: str
     """Standard output, then standard error."""
 
@@ -68,6 +69,15 @@ class Run:
                 return request
         raise NoSuchRequest(f"{thread} made no request after a compaction; {self._ending()}")
 
+    def since_compaction(self, thread: str = MAIN) -> list[Request]:
+        turns = self.turns(thread)
+        return turns[turns.index(self.after_compaction(thread)) :]
+
     def _ending(self) -> str:
-        how = "was stopped" if self.exit_code is None else f"exited with {self.exit_code}"
-        return f"the host {how}: {self.output.strip()[-400:]}"
+        return f"the host exited with {self.exit_code}: {last_words(self.output)}"
+
+
+def last_words(output: str) -> str:
+    """The end of a program's output, as one line that is safe to print."""
+    plain = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", output)
+    return " ".join("".join(c if c.isprintable() else " " for c in plain).split())[-300:] or "no output"

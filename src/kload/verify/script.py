@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -56,6 +56,13 @@ class Finish:
     text: str = "Done."
 
 
+@dataclass(frozen=True)
+class Meanwhile:
+    """Look at or change the sandbox while the host waits for the next reply. It is no reply itself."""
+
+    do: Callable[[], object]
+
+
 class Spawn:
     """Start a subagent that plays `steps`. Its requests are recorded under `thread`, by default its name."""
 
@@ -67,7 +74,7 @@ class Spawn:
 
 
 Action = Read | Write | Shell | Search | Skill | Spawn | Compact | Call
-Step = Action | Sequence[Action] | Finish
+Step = Action | Sequence[Action] | Finish | Meanwhile
 """A sequence of actions is several calls in one reply."""
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from kload.hosts import launching
 from kload.verify import process, protocols, server
 from kload.verify.player import Player
-from kload.verify.recording import Run
+from kload.verify.recording import Run, last_words
 from kload.verify.sandbox import Sandbox
 from kload.verify.script import MAIN, Step, marker
 
@@ -16,7 +16,7 @@ DEFAULT_SECONDS = 120
 
 
 class StageError(Exception):
-    """The host could not be brought to the point of a run."""
+    """The host could not be set up, or it hung."""
 
 
 class Stage:
@@ -44,7 +44,7 @@ class Stage:
         if result.exit_code is None:
             raise StageError(f"`{self.host} --version` gave no answer in {self.seconds:g} s and was stopped")
         if result.exit_code or not (found := re.search(r"\d+\.\d+\.\d+", result.stdout)):
-            said = (result.stderr or result.stdout).strip()[-200:]
+            said = last_words(result.stdout + result.stderr)
             raise StageError(f"`{self.host} --version` named no version (exit {result.exit_code}): {said}")
         return found[0]
 
@@ -79,6 +79,11 @@ class Stage:
             argv = [str(self.executable), *self.launch.arguments(site, start), *arguments]
             env = {**self.launch.environment(site), **self.box.env, "PWD": str(self.box.path(cwd))}
             result = process.run(argv, self.box.path(cwd), env, self.seconds)
+        if result.exit_code is None:
+            raise StageError(
+                f"`{self.host}` did not finish in {self.seconds:g} s and was stopped, after "
+                f"{len(player.requests)} requests. It last said: {last_words(result.stdout + result.stderr)}"
+            )
         return Run(player.requests, result.exit_code, result.stdout + result.stderr)
 
     def _site(self, url: str) -> launching.Site:

@@ -74,4 +74,8 @@ LAUNCH = Launch(
     settings=_settings,
     trust=_trust,
     instruction_file="GEMINI.md",
+    limits={
+        "agent-compaction": "Gemini cuts history only between user turns, and a subagent has one",
+        "subfolder": "Gemini looks for a project's agents only in the folder where it starts",
+    },
 )

@@ -54,4 +54,8 @@ LAUNCH = Launch(
     compaction_marks=("summary of the conversation",),
     side_answers={"generating the session title": "A title", "ultra-short dashboard line": "A line"},
     settings=_settings,
+    limits=dict.fromkeys(
+        ("explicit-skill", "automatic-core", "keyword-rule", "map", "association", "session-state"),
+        "Grok gives the model a hook's text only with a tool's result",
+    ),
 )

@@ -1,0 +1,1 @@
+CREATE TABLE bookings (id INTEGER PRIMARY KEY, sailing TEXT NOT NULL, fare_cents INTEGER NOT NULL);
