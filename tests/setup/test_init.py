@@ -45,7 +45,7 @@ def test_it_lists_other_tools_rules_and_fills_the_settings(world):
     world.write("db/old/002.sql", "")
     path = world.write(".claude/kload.json", '{\n  // ours\n  "debug": false\n}\n')
     lines = world.kload("init", "--yes").stdout.splitlines()
-    assert any("sql" in line and "tokens" in line and "matches 2 files" in line for line in lines)
+    assert any("sql" in line and " tok " in line and "matches 2 files" in line for line in lines)
     assert path.read_text().startswith('{\n  // ours\n  "debug": false,\n')
     written = json.loads(path.read_text().replace("// ours", ""))
     assert written["ruleSources"] == ["cursor"] and written["maxTokens"] > 0

@@ -199,6 +199,16 @@ def test_all_removes_both_scopes_and_the_state_and_lists_the_rest(world):
     assert snapshot(world) == before and not world.state.exists()
 
 
+def test_all_spares_a_state_folder_that_holds_other_files(world):
+    precious = world.write("~/work/projects/thesis.txt", "precious")
+    for folder, stays in (("work", True), ("state", False)):
+        env = {"KLOAD_HOME": str(world.home / folder)}
+        world.kload("install", "grok", env=env)
+        left = world.json("uninstall", "--all", env=env)["left"]
+        assert (world.home / folder).exists() == (f"~/{folder}: kload's state" in left) == stays
+    assert precious.exists()
+
+
 def test_without_names_it_wires_the_hosts_that_it_finds(world):
     assert "no host was found" in world.kload("install", code=1).stderr
     pretend(world, "codex")

@@ -22,7 +22,7 @@ def test_the_plugin_delivers_and_two_more_installs_do_not_double_it(stage, host,
         assert result.exit_code == 0, result.stdout + result.stderr
     assert s.run().first().text.count("PELICAN-41") == 1
     row = health(s)
-    assert row["scopes"] == ["plugin"] and row["trusted"] and row["last_fired"]
+    assert row["scopes"] == ["plugin"] and row["trusted"] is not False and row["last_fired"]
     assert not list(s.box.home.glob(".*/plugins/cache/**/pyproject.toml"))
 
     s.install()

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
+
 from kload.library import definitions
 from kload.model import COMPACTED, START
 from kload.store import cache, files
-from kload.store.places import home, is_inside
+from kload.store.places import home
 from kload.store.text import one_line
 
 TYPE_CHECKING = False
@@ -40,8 +42,9 @@ def _judge(settings: Settings) -> tuple[list[str], str]:
 
     host, root = settings.profile.name, settings.root
     user = generated.survey(host, "user", root)
-    user.narrow_to_kinds_present()  # a project's own install never writes the user's
-    surveys = [user] if is_inside(home(), root) else [user, generated.survey(host, "project", root)]
+    if not generated.serves_user(host):
+        user.narrow_to_kinds_present()
+    surveys = [user] if root == os.path.realpath(home()) else [user, generated.survey(host, "project", root)]
     stale = [one_line(settings.shown(path)) for found in surveys for path in found.stale]
     more = f" and {len(stale) - 3} more" if len(stale) > 3 else ""
     verdict = f"kload: out of date: {', '.join(stale[:3])}{more}. Run `kload sync`, then start a new session."

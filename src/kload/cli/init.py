@@ -59,7 +59,7 @@ def _rule_line(rule: Listed, width: int) -> str:
     scope = "always on" if rule.always else "by description"
     if rule.matches is not None:
         scope = f"matches {rule.matches:,} file{'s' * (rule.matches != 1)}"
-    return f"{rule.name:{width}}  {rule.tokens:>7,} tokens  {scope}{'; excluded' * rule.excluded}"
+    return f"{rule.name:{width}}  {rule.tokens:>7,} tok  {scope}{'; excluded' * rule.excluded}"
 
 
 def _confirm(yes: bool) -> None:

@@ -1,12 +1,15 @@
 """kload uninstall"""
 
+import os
+
 import click
 
 from kload import hosts
 from kload.cli import drafts
 from kload.cli.output import HOST, json_option
 from kload.hosts.wiring import Scope
-from kload.setup import install, leftovers
+from kload.setup import install, leftovers, state
+from kload.store.places import state_path, tilde
 
 
 @click.command()
@@ -31,5 +34,9 @@ def command(names: tuple[str, ...], project: bool, everything: bool, dry_run: bo
     chosen, wholly = names or hosts.NAMES, everything and not names
     install.uninstall(draft, chosen, scopes, everything=wholly)
     left = leftovers.wiring(draft, chosen) + (leftovers.belongings(draft) if wholly else [])
-    draft.forgets = wholly
+    draft.forgets = wholly and state.is_deletable() and not draft.errors
+    if draft.forgets:
+        draft.notes.append(f"The ledger, trust and caches in {tilde(state_path())} go too.")
+    elif wholly and os.path.isdir(state_path()):
+        left.append(f"{tilde(state_path())}: kload's state")
     drafts.finish(draft, dry_run=dry_run, as_json=as_json, left=left)

@@ -40,31 +40,33 @@ def write(draft: Draft, names: Sequence[str], body: Sequence[str]) -> None:
 
 def _targets(draft: Draft, names: Sequence[str]) -> list[str]:
     targets = [name for name in holders(draft) if _is_shared(draft, name)]
-    readers = [(wirings.load(host).instruction_files, wirings.load(host).reads_first_only) for host in names]
-    # Those with a file of their own go first, since the block in it may serve the others too.
-    for candidates, first_only in sorted(readers, key=lambda r: not any(_exists(draft, n) for n in r[0])):
-        _serve(draft, targets, candidates, first_only)
+    # Hosts with a file of their own go first, since the block in it may serve the others too.
+    for host in sorted(
+        names, key=lambda h: not any(_exists(draft, n) for n in wirings.load(h).instruction_files)
+    ):
+        wiring = wirings.load(host)
+        _serve(draft, targets, presence.title(host), wiring.instruction_files, wiring.reads_first_only)
     if not targets or _exists(draft, ".cursor"):
-        _serve(draft, targets, _EDITOR_FILES, first_only=False)
+        _serve(draft, targets, "Cursor", _EDITOR_FILES, first_only=False)
     return targets
 
 
-def _serve(draft: Draft, targets: list[str], candidates: Sequence[str], first_only: bool) -> None:
+def _serve(
+    draft: Draft, targets: list[str], reader: str, candidates: Sequence[str], first_only: bool
+) -> None:
     """Add to `targets` a file that this reader reads, unless one is there."""
     present = [name for name in candidates if name in targets or _exists(draft, name)]
     read = present[:1] if first_only else present
     if not candidates or set(read) & set(targets):
         return
     absent = sorted((name for name in candidates if name not in present), key=lambda name: name != _COMMON)
-    creatable = (
-        [] if first_only and present else [name for name in absent if not _hides(draft, name, targets)]
-    )
+    creatable = [] if first_only and read else [name for name in absent if not _hides(draft, name, targets)]
     if choice := next((name for name in [*read, *creatable] if _is_shared(draft, name)), None):
         targets.append(choice)
+    elif read:
+        draft.notes.append(f"{reader} gets no block: it reads {read[0]}, which is not the team's to edit.")
     else:
-        draft.notes.append(
-            f"{(read or candidates)[0]} gets no block: kload neither edits nor hides that file."
-        )
+        draft.notes.append(f"{reader} gets no block: a new {absent[0]} would hide another instruction file.")
 
 
 def _with_block(text: str, body: Sequence[str]) -> str:

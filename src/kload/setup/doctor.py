@@ -86,19 +86,23 @@ def _working(settings: Settings, health: Health) -> Iterator[Finding]:
     states = [wiring.trust(settings, scope) for scope in health.scopes]
     best = max(states, key=lambda state: (state.trusted is True, state.trusted is None))  # one scope will do
     health.trusted = best.trusted
-    # A project's hooks for a host that this user lacks are for their teammates.
-    used = bool(health.program or health.fired_anywhere or health.scopes != ["project"])
-    if used and health.trusted is False:
-        yield Finding(host, ERROR, "the host does not trust kload's hooks", best.cure or wiring.trust_step)
+    distrust = best.cure or wiring.trust_step
     if (failure := probe.failure(host, settings.cwd)) is not None:
         health.command_runs = not failure
-    if used and failure:
+    if failure:
         yield Finding(host, ERROR, f"the hook command does not work: {failure}", _install(host, "user"))
-    if used and not health.fired_here:
+    # A project also wires the hosts of teammates, so one that is not here is worth a single warning.
+    is_here = health.program or health.fired_anywhere
+    if is_here and health.trusted is False:
+        yield Finding(host, ERROR, "the host does not trust kload's hooks", distrust)
+    if not health.fired_here:
         where = " in this project" if health.fired_anywhere else ""
-        step = wiring.trust_step if health.trusted is None else ""
-        cure = f"run `{wiring.program}` here and send a prompt. {step}".strip()
+        cure = ("" if health.trusted else distrust) or f"run `{wiring.program}` here and send a prompt"
+        cure = cure if is_here else f"if you use it, put `{wiring.program}` on PATH, then {cure}"
         yield Finding(host, WARNING, f"configured, never seen to fire{where}", cure)
+    if is_here and health.scopes == ["project"] and settings.cwd != settings.root:
+        message = "only the project is wired, and a host may skip a project's hooks in a subfolder"
+        yield Finding(host, WARNING, message, _install(host, "user"))
     kinds = (definitions.AGENT, definitions.SKILL)
     if not settings.injects and any(d.declared for kind in kinds for d in definitions.every(kind, settings)):
         scope: Scope = "project" if (layer := settings.layer_of("inject")) and layer.folder else "user"

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from kload.settings import folders
 from kload.settings.trust import never_sent
-from kload.setup import receipts
+from kload.setup import receipts, state
 from kload.setup.errors import Refusal
 from kload.store import files
 from kload.store.places import home, is_inside, tilde
@@ -52,14 +52,18 @@ class Draft:
 
     @property
     def has_project(self) -> bool:
-        return not is_inside(os.path.realpath(home()), self.root)
+        return self.root not in (os.path.realpath(home()), os.path.dirname(self.root))
+
+    def in_project(self, path: str) -> bool:
+        in_nested_home = is_inside(home(), self.root) and is_inside(path, home())
+        return self.has_project and is_inside(path, self.root) and not in_nested_home
 
     @property
     def changes(self) -> list[Change]:
         return [change for change in self._staged.values() if change.before != change.after]
 
     def shown(self, path: str) -> str:
-        if self.has_project and is_inside(path, self.root):
+        if self.in_project(path):
             return os.path.relpath(path, self.root).replace(os.sep, "/")
         return tilde(path)
 
@@ -81,8 +85,8 @@ class Draft:
         if content != before and isinstance(before, bytes) and not os.access(path, os.W_OK):
             raise Refusal("it is read-only; make it writable", path=path)
         self._staged[path] = Change(path, before, content)
-        if content is not None and content != before:
-            self.receipts.files.setdefault(path, receipts.Receipt()).created |= before is None
+        if content is not None and before is None:
+            self.receipts.files.setdefault(path, receipts.Receipt()).created = True
 
     def describe(self, refusal: Refusal) -> str:
         return self.shown(refusal.path) + (f":{refusal.line}" if refusal.line else "") + f": {refusal}"
@@ -108,7 +112,8 @@ class Draft:
             self.receipts.files.pop(path, None)
         try:
             if self.forgets and not self.errors:
-                self.notes += receipts.delete_state(self.receipts)
+                state.delete()
+                receipts.remove_empty(self.receipts.folders)
             else:
                 receipts.save(self.receipts)
         except OSError as error:
@@ -133,7 +138,9 @@ class Draft:
     def _remove_folders_of(self, path: str) -> None:
         """Those that we made; with no receipt, those that are left empty."""
         known = self.receipts.files.pop(path, None) is not None
-        stops = (self.root, os.path.realpath(home()))
+        # A host may refuse to start without the folder that a variable names.
+        named = set(folders.user_folders().values()) & set(os.environ.values())
+        stops = [os.path.realpath(folder) for folder in (self.root, home(), *named)]
         folder = os.path.dirname(path)
         while not any(is_inside(stop, folder) for stop in stops) and (
             not known or folder in self.receipts.folders

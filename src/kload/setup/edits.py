@@ -40,6 +40,7 @@ def make(draft: Draft, edit: Edit, tolerated: Collection[str]) -> None:
                 )
         elif isinstance(edit, Member) and _is_toml(edit):
             file.text = tomledit.add(file.text or "", edit.keys, edit.value)
+            draft.receipts.files.setdefault(file.path, Receipt())
         else:
             receipt = draft.receipts.files.get(file.path) or Receipt()
             if isinstance(edit, Member):
@@ -121,7 +122,7 @@ def close(draft: Draft, file: TextFile, text: str, base: dict[str, Any], *, link
         file.text = was
     elif text in ("", json.dumps(base, indent=2) + "\n") and (receipt.created if receipt else not linked):
         file.text = None
-    if file.text is not None and "kload" not in file.text:
+    if file.text is not None and "kload" not in file.text and not (receipt and receipt.replaced):
         draft.finished.add(file.path)
 
 

@@ -10,7 +10,6 @@ from kload.library.rules import inventory
 from kload.settings import Settings
 from kload.setup import block, install, locators, options, predecessors, presence
 from kload.setup.draft import Draft
-from kload.store.places import is_inside
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,7 @@ def init(draft: Draft, *, with_block: bool) -> Findings:
 
 def to_commit(draft: Draft) -> list[str]:
     """The project's changed files; where a folder gets several, the folder."""
-    paths = [draft.shown(change.path) for change in draft.changes if is_inside(change.path, draft.root)]
+    paths = [draft.shown(change.path) for change in draft.changes if draft.in_project(change.path)]
     folders = Counter(posixpath.dirname(path) for path in paths)
     return sorted({f if (f := posixpath.dirname(path)) and folders[f] > 3 else path for path in paths})
 

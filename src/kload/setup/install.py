@@ -1,5 +1,6 @@
 """Wiring kload into hosts, and taking it out."""
 
+import os
 from collections.abc import Sequence
 
 from kload import hosts
@@ -42,7 +43,8 @@ def uninstall(
     draft.receipts.projects = [
         root
         for root in draft.receipts.projects
-        if presence.wired_hosts(draft if root == draft.root else Draft(root), "project")
+        if os.path.isdir(root)
+        and presence.wired_hosts(draft if root == draft.root else Draft(root), "project")
     ]
     in_use = draft.receipts.projects or any(presence.scopes(draft, host) for host in hosts.NAMES)
     if everything or not in_use:

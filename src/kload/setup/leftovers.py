@@ -16,6 +16,7 @@ _CURES = {
 _THEIRS = {
     "{claude}/kload.json": "your settings",
     "{claude}/knowledge": "your knowledge",
+    "{claude}/kload-debug.log": "the debug log",
     ".claude/kload.json": "the project's settings",
     ".claude/knowledge": "the project's knowledge",
     ".knowledge": "the vault",

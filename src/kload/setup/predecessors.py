@@ -36,6 +36,8 @@ _INSTALLS = (
 )
 _FILES = {
     ".claude/kload.json": "settings",
+    ".opencode/kload.json": "settings for OpenCode",
+    ".codex/kload.json": "settings for Codex",
     ".claude/knowledge": "knowledge",
     ".opencode/preload-skills.json": "rules, from preload-skills",
     "preload-skills.json": "rules, from preload-skills",

@@ -1,13 +1,12 @@
 """What an install found, where the files alone could not tell it later. It holds none of their content."""
 
 import os
-import shutil
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from kload.store import files, records
-from kload.store.places import state_path, tilde
+from kload.store.places import state_path
 
 
 @dataclass
@@ -36,23 +35,13 @@ def load() -> Receipts:
 
 def save(receipts: Receipts) -> None:
     path = state_path("setup.json")
+    receipts.files = {file: receipt for file, receipt in receipts.files.items() if os.path.lexists(file)}
     if receipts.files or receipts.projects:
-        receipts.folders = sorted({*receipts.folders, *missing_folders(path)})
+        receipts.folders = sorted({*filter(os.path.isdir, receipts.folders), *missing_folders(path)})
         records.write(path, asdict(receipts))
     else:
         files.remove(path)
         remove_empty(receipts.folders)
-
-
-def delete_state(receipts: Receipts) -> list[str]:
-    """Gives a note where it stays: a folder that the user chose may hold their files too."""
-    folder = state_path()
-    if not os.environ.get("KLOAD_HOME"):
-        shutil.rmtree(folder, ignore_errors=True)
-    save(Receipts(folders=receipts.folders))
-    if os.path.isdir(folder) and os.listdir(folder):
-        return [f"Left {tilde(folder)}, which holds kload's state; it is safe to delete that."]
-    return []
 
 
 def missing_folders(path: str) -> list[str]:

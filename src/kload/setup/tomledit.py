@@ -56,7 +56,7 @@ def _table(keys: Keys, members: dict[str, Any]) -> str:
     for key, value in members.items():
         if isinstance(value, dict):
             document[key] = tomlkit.inline_table()
-            document[key].update(value)  # type: ignore[union-attr]
+            document[key].update(value)
         else:
             document[key] = value
     return f"[{'.'.join(keys)}]\n{tomlkit.dumps(document)}"
