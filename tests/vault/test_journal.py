@@ -70,7 +70,8 @@ def test_bad_input_is_refused_and_a_secret_is_not_kept(world):
     assert "summary is empty" in world.kload("journal", "add", "k", " ", "c", code=2).stderr
     assert "--tgas" in world.kload("journal", "add", "k", "--tgas", "c", code=2).stderr
 
-    assert "redacted" in world.kload("journal", "add", "k", "Rotated", f"It was {TOKEN}").stderr
+    warned = world.kload("journal", "add", "k", "Rotated", f"It was {TOKEN}", "--refs", "7").stderr
+    assert "redacted" in warned and "j:7, which is not" in warned
     assert [entry.context for entry in journal.entries(vault)] == ["It was <REDACTED:GITHUB_TOKEN>"]
 
 
@@ -145,7 +146,7 @@ def test_a_dump_can_do_nothing_but_spell_rows(world):
     vault = vault_at(world.project)
 
     assert [entry.summary for entry in journal.entries(vault)] == ["one", "nine"]
-    assert [problem.message.split()[4] for problem in vault.settings.problems] == ["3", "4", "5", "6"]
+    assert [problem.message.split()[4] for problem in vault.settings.problems] == ["1", "3", "4", "5", "6"]
     assert not target.exists()
 
 

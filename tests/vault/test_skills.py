@@ -1,12 +1,13 @@
 import re
 import shlex
 
+import numpy
 import pytest
 import yaml
 from click.testing import CliRunner
 
 from kload.cli import root
-from kload.vault import scaffold
+from kload.vault import embedding, scaffold
 from tests.vault.sample import STATE, STATE_FILE
 
 SKILLS = scaffold.shipped_skills()
@@ -15,6 +16,16 @@ fork handoff vitals associate"""
 ENTRY = (
     "INSERT INTO journal VALUES(1,'2026-01-02T03:04:05Z','decision','Exports wait','Locks.',NULL,NULL,NULL);"
 )
+
+
+class StandInModel(embedding.Model):
+    """The real one is a download."""
+
+    def __init__(self):
+        pass
+
+    def tokens(self, text):
+        return numpy.ones((2, embedding.DIMENSIONS), "<f4")
 
 
 def commands(text):
@@ -37,11 +48,14 @@ def test_all_seventeen_keep_to_their_budgets():
 def test_every_command_that_a_skill_quotes_runs(world, monkeypatch, name):
     for variable in ("TMUX_PANE", "STY"):  # recycle must never type into the developer's terminal
         monkeypatch.delenv(variable, raising=False)
+    monkeypatch.setattr(embedding, "Model", StandInModel)
     world.write(STATE_FILE, STATE)
     world.write(".knowledge/journal.sql", ENTRY)
     world.write(".knowledge/project-exports.md", "# Exports\n\nThe export job waits for the backup [j:1].\n")
     quoted = commands(SKILLS[name])
     assert quoted
+    if "kload doctor" in quoted:
+        world.kload("install", "claude")
 
     for line in quoted:
         done = CliRunner().invoke(root, shlex.split(line)[1:], catch_exceptions=False)

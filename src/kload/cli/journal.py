@@ -61,6 +61,9 @@ def add(
         raise click.UsageError(str(error)) from None
     if "<REDACTED:" in repr(entry) and "<REDACTED:" not in summary + context:
         click.echo(f"{WARN} an apparent secret was redacted from the entry", err=True)
+    if named := {plain_id(ref) for ref in entry.refs if not ref.lower().endswith(".md")}:
+        for name in sorted(named - {known.id for known in journal.find(vault, named)}):
+            click.echo(f"{WARN} it refers to j:{one_line(name)}, which is not in this journal", err=True)
     if as_json:
         echo_json(entry.as_json())
     else:

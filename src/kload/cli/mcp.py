@@ -26,7 +26,7 @@ def command() -> None:
     from mcp.server.mcpserver import MCPServer
     from mcp.types import ToolAnnotations
 
-    from kload.sources import rules
+    from kload.library.rules import options
 
     server = MCPServer("kload", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     reading: list[Callable[..., str]] = [
@@ -36,7 +36,7 @@ def command() -> None:
         tools.journal_show,
         tools.codebase_map,
     ]
-    if rules.tools_enabled(settings_here()):
+    if options.of(settings_here())["enableTools"]:
         reading.append(tools.loaded_skills)
     writing: list[Callable[..., str]] = [tools.write_note, tools.journal_add]
     for tool in reading + writing:

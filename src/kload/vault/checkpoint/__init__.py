@@ -57,7 +57,7 @@ def make(vault: Vault, message: str, *, push: bool) -> Outcome:
                 outcome.pushed, outcome.push_failure = pushing.push(git, branch)
     except TimeoutError:
         outcome.refusal = "nothing was committed: another checkpoint is still running"
-    except (Failed, ValueError) as error:
+    except (Failed, OSError, ValueError) as error:
         outcome.refusal = f"nothing was committed: {secrets.redact(str(error), eager=True)}"
     return outcome
 
@@ -76,7 +76,7 @@ def _commit(vault: Vault, git: Git, message: str, outcome: Outcome) -> None:
     new, changed = [], []
     for line in git.names("status", "--porcelain", "--untracked-files=all", "--no-renames", "--", "."):
         staged, unstaged, name = line[0], line[1], line[3:].removeprefix(prefix)
-        is_new = staged in "?A"
+        is_new = staged == "?" or "A" in line[:2]
         if _stays_out(name) or (name == session.FILE and is_new) or name.endswith("/"):
             continue
         if "U" in line[:2]:
@@ -100,7 +100,7 @@ def _commit(vault: Vault, git: Git, message: str, outcome: Outcome) -> None:
         git("commit", "--only", "--no-gpg-sign", "-m", message, "-m", pushing.TRAILER, paths=new + changed)
     except Failed:
         if new:
-            git("rm", "--cached", "--force", "--ignore-unmatch", paths=new)
+            git("reset", "--quiet", paths=new)
         raise
     outcome.commit, outcome.files = git("rev-parse", "HEAD"), sorted(new + changed)
 

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 
-_SECONDS = 40
+_SECONDS = 35
 # A clone can hold a folder laid out as a bare repository, whose configuration would run commands.
 _GIT = ("git", "-c", "safe.bareRepository=explicit")
 # What a git hook or alias above us may have set, and which would point us at another repository.

@@ -11,7 +11,7 @@ def push(git: Git, branch: str) -> tuple[bool, str]:
     """Whether anything was pushed, and why not where something should have been."""
     remote = git.maybe("config", f"branch.{branch}.remote") or "origin"
     head = git.maybe("rev-parse", "-q", "--verify", "HEAD")
-    if not head or remote not in git("remote").splitlines():
+    if not head or remote not in git.maybe("remote").splitlines():
         return False, ""
     tracking = f"refs/remotes/{remote}/{branch}"
     known = git.maybe("rev-parse", "-q", "--verify", tracking)

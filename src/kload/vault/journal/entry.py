@@ -79,7 +79,7 @@ def from_file(path: str) -> Entry:
     except ValueError as error:
         raise ValueError("line {}: {}".format(*jsonc.describe(error))) from None
     fields = {key.strip().lower(): value for key, value in data.items()} if isinstance(data, dict) else {}
-    if _text(fields.get("version", VERSION)) != str(VERSION):
+    if _text(fields.get("version", VERSION)).removesuffix(".0") != str(VERSION):
         raise ValueError(f"has format version {fields['version']}; upgrade kload to read it")
     return from_fields(fields)
 

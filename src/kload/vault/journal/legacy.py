@@ -3,7 +3,7 @@
 import os
 import re
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
@@ -27,6 +27,7 @@ _INSERT = re.compile(
     r"""INSERT\s++(?:OR\s++\w++\s++)?INTO\s*+["'`\[]?journal\b["'`\]]?\s*+(?:\(([^()]*+)\)\s*+)?(?=VALUES\b)""",
     re.IGNORECASE,
 )
+_OTHER_STATEMENT = re.compile(r"(?i)(?:INSERT|CREATE|DELETE|DROP|PRAGMA|BEGIN|COMMIT|END|ANALYZE)\b")
 _ESCAPE = re.compile(r"\\(?:\\|u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|\+([0-9a-fA-F]{6})|([0-9a-fA-F]{4}))")
 
 Found = tuple[list[Entry], list[str]]
@@ -63,28 +64,26 @@ def read_dump(path: str) -> Found:
     with closing(sqlite3.connect(":memory:")) as database:
         database.create_function("unistr", 1, _unistr)
         database.set_authorizer(_only_literals)
-        for offset, columns, values in _inserts(text):
-            database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, min(_MAX_BYTES, 4 * len(values) + 1000))
-            database.set_progress_handler(_step_limit(len(values)), 1000)
+        for statement in _STATEMENT.finditer(text):
             try:
-                found += [_entry(columns, row) for row in database.execute(values)]
+                found += _rows(database, statement[1])
             except (sqlite3.Error, ValueError) as error:
                 if len(faults) < 5:
-                    line = text.count("\n", 0, offset) + 1
-                    faults.append(f"the row on line {line} is left out ({str(error)[:80]})")
-    if not (found or faults) and text.strip() and not re.search(r"(?i)\b(?:CREATE\s+TABLE|COMMIT)\b", text):
-        faults.append("is not an SQL dump of a journal")
+                    line = text.count("\n", 0, statement.start(1)) + 1
+                    faults.append(f"the statement on line {line} is left out ({str(error)[:80]})")
     return found, faults
 
 
-def _inserts(text: str) -> Iterator[tuple[int, list[str], str]]:
-    for statement in _STATEMENT.finditer(text):
-        if insert := _INSERT.match(statement[1]):
-            yield (
-                statement.start(1),
-                re.findall(r"\w+", (insert[1] or "").lower()),
-                statement[1][insert.end() :],
-            )
+def _rows(database: sqlite3.Connection, statement: str) -> list[Entry]:
+    insert = _INSERT.match(statement)
+    if not insert:
+        if statement and not _OTHER_STATEMENT.match(statement):
+            raise ValueError("it is no part of a dump, and may hide a row")
+        return []
+    columns, values = re.findall(r"\w+", (insert[1] or "").lower()), statement[insert.end() :]
+    database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, min(_MAX_BYTES, 4 * len(values) + 1000))
+    database.set_progress_handler(_step_limit(len(values)), 1000)
+    return [_entry(columns, row) for row in database.execute(values)]
 
 
 def _only_the_journal(action: int, table: str | None, _: object, __: object, view: str | None) -> int:

@@ -13,7 +13,7 @@ def _heading(entry: Entry) -> str:
 
 
 def in_brief(entry: Entry) -> str:
-    return f"{_heading(entry):<36}  {one_line(entry.summary, 160)}"
+    return f"{_heading(entry):<38}  {one_line(entry.summary, 160)}"
 
 
 def in_full(entry: Entry) -> str:
