@@ -38,7 +38,8 @@ def test_code_is_what_a_markdown_parser_finds_before_and_after():
 
 
 def test_flattening():
-    text = "# API rules\n\n**Must**: use [REST](http://x.test)\n\n---\n- src/*.py and lib/*.ts\n- __init__.py 2 * 3 * 4"
+    text = "# API rules\n\n**Must**: use [REST](http://x.test)\n\n---\n"
+    text += "- src/*.py and lib/*.ts\n- __init__.py 2 * 3 * 4"
     expected = "[SKILL:api]|[API RULES]|Must: use REST|src/*.py and lib/*.ts|__init__.py 2 * 3 * 4|[END]\n"
     assert markdown.flattened(text, "api") == expected
 

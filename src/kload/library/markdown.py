@@ -9,7 +9,6 @@ SUMMARY_CHARACTERS = 500
 
 _FENCE = re.compile(r"((?:[ \t>]|[-*+][ \t]|\d{1,9}[.)][ \t])*+)(`{3,}+(?!.*`)|~{3,}+)(.*)")
 _INDENTED = re.compile(r"(?: {0,3}(?:>|[-*+]|\d{1,9}[.)]) ?)*+(?: {4}| {0,3}\t)")
-_LIST_ITEM = re.compile(r"\s*+(?:[-*+]|\d{1,9}[.)])\s")
 # Bounded, so that no text can make a search take quadratic time.
 _CODE_SPAN = r"(?<!`)(`{1,8}+)(?:(?!\n\n).){1,2000}?(?<!`)\1(?!`)"
 _HEADING = re.compile(r"#{1,6}\s++(.*?)(?: #++)?")
@@ -19,7 +18,7 @@ _EMPHASIS = r"(?<![\w*/.])(\*{1,3}+)(?=\w)([^*\n]{1,300}?)(?<![\s/.])\1(?![\w*/]
 
 
 def blocks(text: str) -> Iterator[tuple[bool, str]]:
-    """Runs of whole lines, each with whether it is code: fenced, indented, or in a `pre` element."""
+    """Runs of whole lines, each with whether it may be code: fenced, indented, or in a `pre` element."""
     run: list[str] = []
     was_code = False
     for is_code, line in _classified(text.replace("\r\n", "\n").split("\n")):
@@ -34,7 +33,6 @@ def blocks(text: str) -> Iterator[tuple[bool, str]]:
 def _classified(lines: list[str]) -> Iterator[tuple[bool, str]]:
     fence, indent = "", 0
     in_pre = in_comment = in_indented = False
-    previous = ""
     for line in lines:
         found = _FENCE.fullmatch(line)
         if fence:
@@ -52,10 +50,8 @@ def _classified(lines: list[str]) -> Iterator[tuple[bool, str]]:
             yield True, line
         else:
             if line.strip():
-                nested_item = _LIST_ITEM.match(line) and _LIST_ITEM.match(previous) and not in_indented
-                in_indented = bool(_INDENTED.match(line)) and not nested_item
+                in_indented = bool(_INDENTED.match(line))
             yield in_indented, line
-        previous = line
 
 
 def _outside_code_spans(prose: str, pattern: str, replace: Callable[[re.Match[str]], str]) -> str:

@@ -6,6 +6,7 @@ import os
 
 from kload.library.rules import ALWAYS, DESCRIPTION, LISTED, matching, options, shelves
 from kload.model import PROMPT, SPAWN, START, Touch
+from kload.store import cache
 from kload.store.places import is_inside
 
 TYPE_CHECKING = False
@@ -27,7 +28,7 @@ def hits(event: Event, scene: Scene) -> list[Hit]:
         found += _at_start(scene)
     if event.kind in (START, PROMPT):
         found += _for_agent(scene)  # on some hosts the agent can change with any prompt
-        scene.prompt_bytes += _likely_prompt_bytes(scene.settings)
+        scene.prompt_bytes += _likely_prompt_bytes(event, scene.settings)
     if event.kind in (PROMPT, SPAWN) and event.text:
         found += _for_prompt(event.text, scene.settings)
     if event.touches:
@@ -74,7 +75,8 @@ def _for_prompt(prompt: str, settings: Settings) -> list[Hit]:
     words = matching.searchable(prompt, options.of(settings)["triggerIgnoreTags"])
     found: list[Hit] = []
     for shelf in _shelves(settings):
-        for rule in shelf.rules(number for keyword, number in shelf.keywords if keyword in words):
+        present = [keyword for keyword in shelf.keywords if keyword in words]
+        for rule in shelf.rules(number for keyword in present for number in shelf.keywords[keyword]):
             if trigger := matching.for_prompt(rule, words):
                 found.append((rule, trigger, None))
     return found
@@ -108,13 +110,24 @@ def in_project(touch: Touch, settings: Settings) -> Touch:
     return Touch(os.path.realpath(touch.path), touch.how, touch.tool)
 
 
-def _likely_prompt_bytes(settings: Settings) -> int:
+def _likely_prompt_bytes(event: Event, settings: Settings) -> int:
     sizes = []
     for shelf in _shelves(settings):
         sizes += shelf.largest_keyword_rules
-        if shelf.is_list and shelf.keywords:
-            from kload.library.rules import names
-
-            paths = {names.path(rule, settings) for rule in shelf.rules(n for _, n in shelf.keywords)}
-            sizes += [os.path.getsize(path) for path in paths if os.path.isfile(path)]
+        if shelf.keywords and shelf.is_list:
+            sizes += _listed_sizes(shelf, event, settings)
     return sum(size + _LABEL_BYTES for size in sorted(sizes)[-_KEYWORD_RULES_PER_PROMPT:])
+
+
+def _listed_sizes(shelf: shelves.Shelf, event: Event, settings: Settings) -> list[int]:
+    """As of the context's start: this is a forecast, and too dear to make anew for each prompt."""
+    name = f"keyword rule sizes {settings.cwd}"
+    sizes: list[int] = cache.load(name) or []
+    if event.kind == START:
+        from kload.library.rules import names
+
+        rules = shelf.rules(number for numbers in shelf.keywords.values() for number in numbers)
+        paths = filter(os.path.isfile, {names.path(rule, settings) for rule in rules})
+        if (current := sorted(map(os.path.getsize, paths))[-_KEYWORD_RULES_PER_PROMPT:]) != sizes:
+            cache.save(name, sizes := current)
+    return sizes

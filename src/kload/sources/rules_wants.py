@@ -6,7 +6,7 @@ import os
 
 from kload.library import rules, shaping
 from kload.library.rules import ALWAYS, DESCRIPTION, KNOWLEDGE, LISTED, PATH, options
-from kload.model import PROMPT, RULES, WRITE, Want
+from kload.model import PROMPT, READ, RULES, WRITE, Want
 from kload.settings.keys import switch
 from kload.store.text import one_line
 
@@ -40,6 +40,8 @@ def of_hits(hits: list[Hit], scene: Scene) -> list[Want]:
             described += [] if want.native else [rule]
             continue
         real = os.path.realpath(path)
+        if want.native and touch and touch.how == READ and not os.path.exists(touch.path):
+            continue  # the read will fail, and the host then loads nothing
         if want.native and real in scene.has:
             continue  # it would take the place of the want that brings our own copy back after compaction
         if real not in chosen or _precedence(want) < _precedence(chosen[real]):

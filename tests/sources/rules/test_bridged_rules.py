@@ -73,9 +73,16 @@ def test_what_the_host_loads_at_this_moment_is_left_to_it(mixed, host, tool, exp
 def test_what_the_host_has_loaded_is_not_sent_later_nor_guarded(mixed):
     mixed.write(CONFIG, {"ruleSources": ["claude"], "guardWrites": True})
     session = Session(mixed)
-    assert words(session.read("api/a.py") + session.end_batch()) == []
+    assert words(session.read("api/v1/a.py") + session.read("api/absent.py") + session.end_batch()) == []
     assert session.shell("echo > api/b.py").outputs == []
     assert sorted(words(Session(mixed, "s2").touch("Write", "api/b.py").denial)) == ["CLAUDE", "NESTEDCLAUDE"]
+
+
+def test_a_read_that_will_fail_does_not_count_as_the_hosts_loading(mixed):
+    mixed.write(CONFIG, {"ruleSources": ["claude"]})
+    session = Session(mixed)
+    assert words(session.read("api/new.py")) == []
+    assert sorted(words(session.shell("echo > api/new.py"))) == ["CLAUDE", "NESTEDCLAUDE"]
 
 
 def test_always_on_files_go_to_the_subagents_and_hosts_that_lack_them(world):

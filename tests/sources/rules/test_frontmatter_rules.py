@@ -1,6 +1,8 @@
 """Knowledge files that say for themselves when they apply."""
 
+import json
 import os
+import sys
 import time
 
 import pytest
@@ -8,6 +10,7 @@ import pytest
 from kload.delivery import ledger
 from tests.claude_mock import Claude
 from tests.rule_session import CONFIG, Session, rule, words
+from tests.world import BIN
 
 
 def test_each_trigger_fires_at_its_moment_and_the_frontmatter_is_not_sent(world):
@@ -197,13 +200,27 @@ def test_the_index_is_never_stale(world):
     assert words(Session(world, "4").read("cc/x")) == ["NEW"]
 
 
+def test_a_warm_hook_fires_a_rule_without_a_parser(world):
+    rule(world, "sql.md", "paths: db/*.{sql,ddl}")
+    world.write(CONFIG, {"ruleSources": ["cursor", "agents-md"], "pathPatterns": {"x/**": "sql.md"}})
+    time.sleep(0.05)
+    Session(world).start()
+    payload = {"session_id": "s1", "cwd": str(world.project), "hook_event_name": "PreToolUse"}
+    payload |= {"tool_name": "Bash", "tool_input": {"command": "echo > db/1.sql"}}
+    done = world.run(sys.executable, "-Ximporttime", BIN / "kload-hook", "claude", stdin=json.dumps(payload))
+    imported = {line.split("|")[-1].strip() for line in done.stderr.partition("| site\n")[2].splitlines()}
+    assert "<SQL>" in done.stdout and "kload.library.globs" in imported
+    assert imported.isdisjoint({"re", "json", "yaml", "shlex", "typing", "kload.library.rules.listed"})
+
+
 def test_faults_are_reported_once_with_file_and_line_and_cost_only_themselves(world):
     rule(world, "typo.md", "title: T\nkeyword: deploy")
     rule(world, "huge.md", f"paths:\n  - '{'{a,b}' * 12}'\n  - src/**")
     rule(world, "word.md", "always: sometimes")
+    rule(world, "binary.md", "always: true", "a\0b")
     session = Session(world)
     heard = session.read("src/a.py")
-    assert words(heard) == ["HUGE"]
+    assert words(heard) == ["HUGE"] and "binary.md:1" in heard.report
     for expected in ("typo.md:3", "did you mean keywords?", "huge.md:3", "256 alternatives", "word.md:2"):
         assert heard.report.count(expected) == 1
     assert session.prompt("hello").outputs == []

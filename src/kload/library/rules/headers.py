@@ -26,11 +26,14 @@ _KEYS = {
 
 
 def read(path: str, kind: str) -> tuple[list[Trigger], list[Fault]]:
+    data = b""
     try:
-        head = frontmatter.parse(files.read_text(path))
+        data = files.read_stamped(path)[0]
+        head = frontmatter.parse(files.decode(data))
     except OSError as error:
-        # A knowledge file need not be a rule, and whatever declares it will report it.
-        return [], [] if kind == rules.KNOWLEDGE else [(1, "unreadable", files.cause(error))]
+        # A knowledge file with no frontmatter is no rule, and whatever declares it will report it.
+        is_rule = kind != rules.KNOWLEDGE or b"---" in data[:10]
+        return [], [(1, "unreadable", files.cause(error))] if is_rule else []
     faults = [(head.fault[0], "frontmatter", head.fault[1])] if head.fault and not head.fields else []
     triggers = [
         trigger
@@ -43,11 +46,13 @@ def read(path: str, kind: str) -> tuple[list[Trigger], list[Fault]]:
     patterns = [value for each, value, _ in triggers if each == PATH]
     if kind != rules.CURSOR_RULES and globs.means_everything(patterns, globs.DIALECTS[kind]):
         return [(ALWAYS, "", triggers[0][2])], faults
-    if not triggers and kind == rules.CLAUDE_RULES:
-        return [(ALWAYS, "", 1)], faults
-    if not triggers and (description := " ".join(str(head.fields.get("description") or "").split())):
+    if triggers:
+        return triggers, faults
+    description = " ".join(str(head.fields.get("description") or "").split())
+    if description and kind != rules.CLAUDE_RULES:
         return [(DESCRIPTION, one_line(description, 300), head.lines[("description",)])], faults
-    return triggers, faults
+    # With neither, Cursor waits for the user to name the rule; the other tools always load it.
+    return [] if kind == rules.CURSOR_RULES else [(ALWAYS, "", 1)], faults
 
 
 def _triggers(head: frontmatter.Frontmatter, key: str, kind: str, faults: list[Fault]) -> list[Trigger]:

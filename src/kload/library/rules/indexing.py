@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import marshal
 import os
 
 from kload.library import globs
@@ -20,12 +21,12 @@ if TYPE_CHECKING:
 
 def build(rules: list[Rule], problems: list[Problem]) -> Contents:
     index: dict[str, list[int]] = {}
-    keywords: list[tuple[str, int]] = []
+    keywords: dict[str, list[int]] = {}
     for number, rule in enumerate(rules):
         for kind, value, line in list(rule.triggers):
             keys = [AGENT_KEY + value.lower() if kind == AGENT else AT_START]
             if kind == KEYWORD:
-                keywords.append((searchable(value, []), number))
+                keywords.setdefault(searchable(value, []), []).append(number)
                 continue
             if kind in (PATH, EXTENSION):
                 try:
@@ -38,7 +39,7 @@ def build(rules: list[Rule], problems: list[Problem]) -> Contents:
                 index.setdefault(key, []).append(number)
     sizes = sorted(os.path.getsize(r.path) for r in rules if r.values(KEYWORD) and os.path.isfile(r.path))
     faults = list(dict.fromkeys((p.file, p.line, p.code, p.message) for p in problems))
-    return [rule.fields() for rule in rules], index, keywords, sizes[-10:], faults
+    return [marshal.dumps(rule.fields()) for rule in rules], index, keywords, sizes[-10:], faults
 
 
 def path_keys(kind: str, value: str, rule: Rule, crowds: Mapping[str, Sized]) -> list[str]:

@@ -24,15 +24,14 @@ def loading(
 ) -> NativeRule | None:
     """How the host has loaded the rule at the context's start, or else will for this touch."""
     scoped = bool(rule.values(PATH)) and not rule.values(ALWAYS)
+    dialect = next((x.dialect for x in settings.profile.loads if x.files == rule.kind and x.dialect), "")
     for load in sorted(settings.profile.loads, key=lambda load: bool(load.tools)):
         if (
             (rule.by_project or load.user)
             and _reaches(load, agent, subagent)
             and _is_loaded_file(load, rule, settings)
-            and load.scoped == (scoped and not _means_everything(rule, load.dialect))
-            and (
-                not load.tools or (touch and touch.tool in load.tools and _matches(rule, touch, load.dialect))
-            )
+            and load.scoped == (scoped and not _means_everything(rule, dialect))
+            and (not load.tools or (touch and touch.tool in load.tools and _matches(rule, touch, dialect)))
         ):
             return load
     return None
@@ -47,8 +46,10 @@ def _is_loaded_file(load: NativeRule, rule: Rule, settings: Settings) -> bool:
     is_sibling = load.files != rule.kind and load.files in _SIBLINGS and rule.kind in _SIBLINGS
     if load.files != rule.kind and not is_sibling:
         return False
-    if any(os.path.exists(os.path.join(f, name)) for f in (settings.root, rule.base) for name in load.unless):
-        return False
+    for name in load.unless:
+        folders = (rule.base,) if name.startswith("./") else (settings.root, rule.base)
+        if any(os.path.exists(os.path.join(folder, name)) for folder in folders):
+            return False
     if is_sibling:
         return _carries(os.path.join(rule.base, _SIBLINGS[load.files]), rule.path, settings)
     path = rule.path.replace(os.sep, "/")

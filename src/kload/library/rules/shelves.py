@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import marshal
 import os
 
 from kload.library import rules
@@ -19,9 +20,10 @@ if TYPE_CHECKING:
     from kload.library.rules.options import Options
     from kload.settings import Settings
 
-    Fields = tuple[Any, ...]
     # What a Shelf holds, in the order of its slots, and then its problems.
-    Contents = tuple[list[Fields], dict[str, list[int]], list[tuple[str, int]], list[int], list[Fields]]
+    Contents = tuple[
+        list[bytes], dict[str, list[int]], dict[str, list[int]], list[int], list[tuple[Any, ...]]
+    ]
 
 # Keys of the index, beside "/NAME" for a file or folder and "*EXTENSION"
 AT_START = "start"
@@ -37,7 +39,7 @@ _LISTS = {*rules.LISTING_KEYS, "groups", "skillSettings"}
 
 
 class Shelf:
-    """`index` and `keywords` point to rules by their numbers in `rows`."""
+    """`index` and `keywords` point into `rows`, where each rule stays packed until it is needed."""
 
     __slots__ = ("rows", "index", "keywords", "largest_keyword_rules")
 
@@ -46,11 +48,11 @@ class Shelf:
 
     @property
     def is_list(self) -> bool:
-        return bool(self.rows) and self.rows[0][0] == rules.LISTED
+        return bool(self.rows) and self.rules([0])[0].kind == rules.LISTED
 
     def rules(self, numbers: Iterable[int] | None = None) -> list[Rule]:
         rows = self.rows if numbers is None else [self.rows[number] for number in sorted(set(numbers))]
-        return [Rule(*row) for row in rows]
+        return [Rule(*marshal.loads(row)) for row in rows]
 
     def filed_under(self, keys: Iterable[str]) -> list[Rule]:
         return self.rules(number for key in keys for number in self.index.get(key, ()))

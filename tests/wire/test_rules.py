@@ -1,0 +1,35 @@
+"""Between the host's own loading and ours, every rule arrives exactly once."""
+
+import pytest
+
+from kload.verify.script import Read, Shell
+from tests.wire.hosts import HOSTS
+
+# Hosts disagree about all but the first of these, for one and the same file.
+GLOBS = ["**/*.{py,ts}", "*.py", "api", "**/*.PY", "./src/api/*.py", "/src/api/a.py", "**/*", "**"]
+RULES = {f".claude/rules/r{n}.md": f'---\npaths: ["{glob}"]\n---\n' for n, glob in enumerate(GLOBS)} | {
+    ".claude/rules/plain.md": "",
+    ".claude/knowledge/own.md": "---\npaths: src/**\n---\n",
+    ".cursor/rules/py.mdc": "---\nglobs: **/*.py\n---\n",
+    ".github/instructions/py.instructions.md": "---\napplyTo: '*.py'\n---\n",
+    ".github/instructions/plain.instructions.md": "",
+    ".github/copilot-instructions.md": "",
+    "CLAUDE.md": "",
+    "AGENTS.md": "",
+    "src/CLAUDE.md": "",
+    "src/api/AGENTS.md": "",
+}
+
+
+@pytest.mark.parametrize(
+    ("host", "step"),
+    [*((host, Read("src/api/a.py")) for host in HOSTS), ("claude", Shell("cat src/api/a.py"))],
+)
+def test_every_kind_of_rule_arrives_once(stage, host, step):
+    codewords = {name: f"CODEWORD-{number}-END" for number, name in enumerate(RULES)}
+    files = {name: f"{head}{codewords[name]}\n" for name, head in RULES.items()}
+    config = {"ruleSources": ["claude", "cursor", "copilot", "agents-md"]}
+    session = stage(host, files | {"src/api/a.py": "x = 1\n", ".claude/kload.json": config})
+    session.install()
+    text = session.run(step).last().text
+    assert {name: text.count(word) for name, word in codewords.items()} == dict.fromkeys(RULES, 1)
