@@ -11,6 +11,7 @@ from kload.settings import Settings
 from kload.verify import samples
 from kload.verify.samples import Sample, markdown
 from kload.verify.script import Read, Shell, Skill, Spawn, Write, marker
+from tests.wire.checks import faults
 
 AGENT, SKILL = Sample("agent", 100_000), Sample("skill", 50_000)
 CORE, SQL, TOPIC = Sample("core"), Sample("sql", 30_000), Sample("topic")
@@ -25,10 +26,6 @@ FILES = {
     ),
     "db/README": "Migrations.\n",
 }
-
-
-def faults(request, *wanted):
-    return [fault for sample in wanted if (fault := sample.fault_in(request))]
 
 
 def statuses(codex):

@@ -4,9 +4,11 @@ import json
 
 import pytest
 
+from kload.hosts.launching import Call, add_file_patch
 from kload.verify import samples
 from kload.verify.samples import Sample, markdown
 from kload.verify.script import Compact, Read, Shell, Skill, Spawn, Write
+from tests.wire.checks import failing_launcher, faults
 
 AGENT, SKILL, MINE = Sample("agent", 100_000), Sample("skill", 50_000), Sample("mine")
 CORE, SQL, TOPIC = Sample("core"), Sample("sql", 30_000), Sample("topic")
@@ -31,10 +33,6 @@ FILES = {
 }
 
 
-def faults(request, *wanted):
-    return [fault for sample in wanted if (fault := sample.fault_in(request))]
-
-
 @pytest.fixture(scope="module")
 def copilot(module_stage):
     """Installed for the user and the project, and so is Claude Code, whose project hooks Copilot runs."""
@@ -57,7 +55,8 @@ def test_every_install_together_delivers_once_and_the_hosts_record_proves_it(cop
     assert "Loading knowledge files" in run.output
     contexts = json.loads(copilot.box.kload("log", "--json").stdout)["contexts"]
     assert {context["host"] for context in contexts} == {"copilot"}
-    assert {d["status"] for context in contexts for d in context["documents"]} == {"received", "native"}
+    statuses = {d["name"]: d["status"] for context in contexts for d in context["documents"]}
+    assert [statuses[sample.file] for sample in (CORE, TOPIC, AGENT, SKILL)] == [*["received"] * 3, "sent"]
 
 
 def test_an_agent_as_the_main_thread_and_a_users_agent_get_their_knowledge(copilot):
@@ -77,13 +76,19 @@ def test_a_rule_that_copilot_attaches_only_once_is_back_after_compaction(copilot
     assert not faults(run.last(), SCOPED, ROOT)
 
 
-def test_hooks_that_outlive_kload_block_nothing(stage):
-    copilot = stage("copilot")
-    copilot.install("claude", "--project")
-    for hooks in map(copilot.box.path, (".github/hooks/kload.json", ".claude/settings.json")):
-        hooks.write_text(hooks.read_text().replace("kload-hook", "kload-gone"))
+def test_a_patch_brings_its_rule_in_a_subfolder(copilot, monkeypatch):
+    monkeypatch.setitem(copilot.box.env, "COPILOT_MODEL", "gpt-5.5")
+    patch = add_file_patch("patched.sql", "x")
 
-    run = copilot.run(Write("a.py"))
+    run = copilot.run(Call("apply_patch", {"input": patch}), cwd="db")
 
+    assert "apply_patch" in run.first().tools
+    assert not faults(run.last(), SQL)
+
+
+def test_claudes_entries_start_no_python_and_failing_hooks_block_nothing(copilot):
+    with failing_launcher(copilot.box) as started:
+        copilot.run(Write("a.py"))
+
+    assert set(started) == {"copilot"}
     assert copilot.box.path("a.py").exists()
-    assert "not installed" in run.output

@@ -6,8 +6,9 @@ import pytest
 
 from kload.hosts.launching import Call
 from kload.verify import samples
-from kload.verify.samples import Sample
+from kload.verify.samples import Sample, markdown
 from kload.verify.script import Compact, Shell, Skill, Spawn, Write
+from tests.wire.checks import failing_launcher, faults
 
 AGENT, SKILL = Sample("agent", 100_000), Sample("skill", 50_000)
 FITS, OVER = Sample("fits", 90_000), Sample("over", 120_000)
@@ -24,10 +25,6 @@ FILES = {
     ".claude/rules/more/deep.md": DEEP.text,
     "db/README": "Migrations.\n",
 }
-
-
-def faults(request, *wanted):
-    return [fault for sample in wanted if (fault := sample.fault_in(request))]
 
 
 @pytest.fixture(scope="module")
@@ -87,3 +84,23 @@ def test_a_rewrite_that_another_hook_displaces_is_sent_again(stage):
 
     assert not AGENT.lines_in(run.first("rev"))
     assert not faults(run.last("rev"), AGENT)
+
+
+def test_the_largest_task_passes_even_where_json_triples_it(grok):
+    text = "é" * 149_000
+    grok.box.write(
+        {
+            ".claude/knowledge/wide.md": text,
+            ".claude/agents/wide.md": markdown("", name="wide", description="d", knowledge_files=["wide.md"]),
+        }
+    )
+
+    assert text in grok.run(Spawn("wide")).first("wide").text
+
+
+def test_claudes_entries_start_no_python_and_failing_hooks_block_nothing(grok):
+    with failing_launcher(grok.box) as started:
+        grok.run(Write("a.py"))
+
+    assert set(started) == {"grok"}
+    assert grok.box.path("a.py").exists()

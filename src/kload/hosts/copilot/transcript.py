@@ -9,7 +9,6 @@ from kload.store.places import safe_name
 
 _OF_AGENT = "#agent="
 _HEAD_BYTES = 32_000
-_UNSAVED_HOOKS = ("sessionStart", "preToolUse")  # their text is recorded only as the hook's accepted output
 
 
 def locate(given: str, session: str, agent_id: str) -> str:
@@ -26,6 +25,7 @@ def main_agent(path: str) -> str:
 
 
 def texts(path: str) -> list[str] | None:
+    """Copilot keeps no record of text given before a tool call, so that stays `sent`."""
     path, _, agent_id = path.partition(_OF_AGENT)
     entries = records.read(path, b'"user.message"', b'"additionalContext"', b"postToolUse hooks")
     if entries is None:
@@ -39,6 +39,6 @@ def texts(path: str) -> list[str] | None:
             found.append(text(data, "transformedContent", "content"))
         elif kind == "tool.execution_complete":
             found.append(text(mapping(data, "result"), "content"))
-        elif kind == "hook.end" and data.get("hookType") in _UNSAVED_HOOKS:
+        elif kind == "hook.end" and data.get("hookType") == "sessionStart":
             found.append(text(mapping(data, "output"), "additionalContext"))
     return found

@@ -11,7 +11,8 @@ TOOL_CONTEXT = Channel("tool context", APPEND, 10_000, "chars", parts=COMMANDS -
 # A denial shares one command's 10,000 characters with the first part beside it.
 WRITE_CONTEXT = Channel("tool context", APPEND, 8_400, "chars", parts=COMMANDS - 1, escapes=_ESCAPES)
 DENIAL = Channel("denial", DENY, 1_590, "chars", escapes=_ESCAPES)
-TASK = Channel("task", REWRITE, 1_200_000, "bytes", kept=True)
+# Grok drops a very long reply whole. 900 KB pass, and JSON may spell a text in three times its bytes.
+TASK = Channel("task", REWRITE, 300_000, "bytes", kept=True)
 
 PROFILE = Profile(
     "grok",
