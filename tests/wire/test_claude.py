@@ -168,7 +168,7 @@ def test_a_rewrite_that_another_hook_displaces_is_sent_again(claude):
 
 
 def test_a_file_past_what_the_channels_hold_is_named_and_never_ticked(claude):
-    huge = Sample("huge", 250_000, plain=True)
+    huge = Sample("huge", 1_020_000, plain=True)
     s = claude(samples.agent("rev", huge, SMALL), samples.skill("sk", huge, SMALL))
 
     run, shown = shown_to_user(s, Spawn("rev"), Skill("sk"))
@@ -203,7 +203,7 @@ def test_with_inject_off_the_user_sees_the_report_and_the_model_nothing(claude):
 
 def test_the_log_says_cut_when_the_host_kept_only_a_preview(claude):
     s = claude(samples.agent("rev", SMALL))
-    pad = """sed 's/"additionalContext": *"[^"]\\{1000\\}/&'"$(printf %010000d 0)"'/'"""
+    pad = """sed 's/"}}$/PADDING&/'""".replace("PADDING", "." * 10_000)
     launcher = s.box.path(f"~/{LAUNCHER_DIR}/kload-hook")
     launcher.unlink()
     launcher.write_text(f'#!/bin/sh\n"{BIN}/kload-hook" "$@" | {pad}\n')

@@ -45,8 +45,9 @@ def play(stage: Stage) -> Checks:
         expect(after > before, "the search result was not annotated")
 
     def association() -> None:
-        expect("holidays.md" not in run.turn(1).text, "an unrelated note was brought up")
-        holds_at_once(run.turns()[:2], "pelican-queue.md", "the note")
+        # By full path, since a host may list the names of all files.
+        expect(".knowledge/holidays.md" not in run.turn(1).text, "an unrelated note was brought up")
+        holds_at_once(run.turns()[:2], ".knowledge/pelican-queue.md", "the note")
 
     return {
         "map": lambda: holds_at_once(run.turns()[:2], _INTENT, "the map"),
