@@ -7,9 +7,11 @@ import { fileURLToPath } from "node:url"
 
 const PROTOCOL = 1
 const DEADLINE_MS = 5_000
+const GIVES_UP_MS = 4_000 // kload-hook's own deadline, at which it exits in silence
 const CHORE_DEADLINE_MS = 30_000
 const PAUSE_MS = 60_000
 const SIDE_PROMPTS = ["You are a title generator", "You are a context summarization agent"]
+const TOO_SLOW = "kload gave no answer in time and is skipped for now: run kload doctor."
 const NOT_INSTALLED = "kload is not installed: run pipx install . in a clone of kload, then kload install."
 
 // The user's copy of this file and the project's both run, with the same client.
@@ -25,6 +27,7 @@ function runHook(payload, options, deadline) {
       stdio: ["pipe", "pipe", "ignore"],
       windowsHide: true,
     })
+    const started = Date.now()
     const chunks = []
     const finish = (reply) => {
       clearTimeout(timer)
@@ -33,14 +36,14 @@ function runHook(payload, options, deadline) {
     const timer = setTimeout(() => {
       child.kill("SIGKILL")
       child.stdout.destroy()
-      finish({ failure: `kload gave no answer in ${deadline / 1000} s and is skipped for now: run kload doctor.` })
+      finish({ failure: TOO_SLOW })
     }, deadline)
     child.on("error", () => finish({ failure: NOT_INSTALLED }))
     child.on("close", () => {
       try {
         finish(JSON.parse(Buffer.concat(chunks).toString()) ?? {})
       } catch {
-        finish({})
+        finish(Date.now() - started < GIVES_UP_MS ? {} : { failure: TOO_SLOW })
       }
     })
     child.stdout.on("data", (chunk) => chunks.push(chunk))
@@ -91,6 +94,19 @@ const safely =
     } catch {}
   }
 
+const isOurPart = (part) => part.id?.endsWith("kload")
+
+// Pruning blanks old tool results and an undo removes messages, and no event says which.
+function noteLosses(context, messages) {
+  const ours = messages.flatMap(({ parts }) => parts.filter((part) => isOurPart(part) || part.state?.metadata?.kload))
+  const whole = new Set(ours.filter((part) => !part.state?.time?.compacted).map((part) => part.id))
+  const known = [...context.carriers, ...ours.map((part) => part.id)]
+  const lost = known.filter((id) => !whole.has(id) && !context.gone.has(id))
+  for (const id of lost) context.gone.add(id)
+  context.carriers = whole
+  if (lost.length) context.start ||= "pruned"
+}
+
 async function server({ client, directory }) {
   if (served.has(client)) return {}
   served.add(client)
@@ -128,11 +144,10 @@ async function server({ client, directory }) {
       const start = ["prompt", "request"].includes(event) ? context.start : ""
       const reply = await ask({ event, start, ...(await identify(context)), ...details })
       if (start && !reply.failure && context.start === start) context.start = ""
-      // The reply to a spawn is about the child.
-      if (event !== "before" && (reply.standing || (start && !reply.failure))) context.standing = reply.standing
+      if (reply.standing || (start === "compacted" && !reply.failure)) context.standing = reply.standing
       // The next request ends the batch of tool calls in which this text came.
       context.unread = event !== "request" && (context.unread || Boolean(reply.append || reply.deny))
-      if (start === "new") chore(context, "request", { start })
+      if (event === "prompt" && start && !context.parent) chore(context, "request", { start })
       return reply
     }
     return (context.queue = context.queue.then(send).catch(() => ({})))
@@ -177,9 +192,10 @@ async function server({ client, directory }) {
       const details = { text: own.map((part) => part.text).join("\n"), files, ...(subtask ? {} : typed) }
       const { append } = await tell(context, "prompt", details)
       if (!append) return
-      // Parts are ordered by id, so this one follows the user's own.
+      // Parts are ordered by id, so this one follows the user's own. It is stored as ignored, which keeps it
+      // from the requests for titles and summaries.
       const id = `${parts.at(-1)?.id ?? `prt_${message.id}`}kload`
-      parts.push({ id, sessionID, messageID: message.id, type: "text", text: append, synthetic: true })
+      parts.push({ id, sessionID, messageID: message.id, type: "text", text: append, synthetic: true, ignored: true })
     }),
 
     "tool.execute.before": async ({ tool, sessionID }, { args }) => {
@@ -198,17 +214,14 @@ async function server({ client, directory }) {
       result.metadata = { ...result.metadata, kload: true }
     }),
 
-    // Pruning blanks old tool results and an undo removes messages, and no event says which.
     "experimental.chat.messages.transform": safely(async (_, { messages }) => {
-      const context = contexts.get(messages.at(-1)?.info.sessionID)
-      if (!context || context.compacting) return
-      const ours = messages.flatMap(({ parts }) => parts.filter((p) => p.id?.endsWith("kload") || p.state?.metadata?.kload))
-      const whole = new Set(ours.filter((part) => !part.state?.time?.compacted).map((part) => part.id))
-      const known = [...context.carriers, ...ours.map((part) => part.id)]
-      const lost = known.filter((id) => !whole.has(id) && !context.gone.has(id))
-      for (const id of lost) context.gone.add(id)
-      context.carriers = whole
-      if (lost.length) context.start ||= "pruned"
+      const context = contextOf(messages.at(-1).info.sessionID)
+      if (context.compacting) return
+      noteLosses(context, messages)
+      for (const [index, { info, parts }] of messages.entries()) {
+        if (!parts.some(isOurPart)) continue
+        messages[index] = { info, parts: parts.map((part) => (isOurPart(part) ? { ...part, ignored: false } : part)) }
+      }
     }),
 
     "experimental.chat.system.transform": safely(async ({ sessionID }, { system }) => {

@@ -35,6 +35,7 @@ def describe(firing: Firing, *, before: bool) -> None:
         if not (typed or response.get("error")):  # a failed call's result is its error alone
             limit = profile.SHELL_RESULT_BYTES if tool == _SHELL else profile.RESULT_BYTES
             firing.channels = (profile.result(limit - len(_output(response).encode("utf-8", "replace"))),)
+            firing.later = None if firing.agent_id else profile.REQUEST
     elif tool == _SPAWN:
         task = text(arguments, "prompt")
         firing.events = (Event(SPAWN, name=text(arguments, "agent_name"), text=task),)

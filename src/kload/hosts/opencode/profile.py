@@ -28,7 +28,7 @@ PROFILE = Profile(
         NativeRule("agents-md", scoped=False),
         NativeRule("agents-md", scoped=True, tools=("read",)),
         NativeRule("claude-md", scoped=False, user=True, unless=("AGENTS.md",)),
-        NativeRule("claude-md", scoped=True, tools=("read",), unless=("AGENTS.md",)),
+        NativeRule("claude-md", scoped=True, tools=("read",), unless=("./AGENTS.md",)),
     ),
     framed=True,
     ends_batches=True,

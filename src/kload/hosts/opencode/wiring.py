@@ -8,7 +8,7 @@ from importlib import resources
 
 from kload.hosts import commands
 from kload.hosts.wiring import Edit, Folders, Member, OwnFile, Scope, TrustState, Wiring
-from kload.settings import Settings, folders
+from kload.settings import Settings
 
 
 def _hooks(scope: Scope) -> list[Edit]:
@@ -19,8 +19,6 @@ def _hooks(scope: Scope) -> list[Edit]:
 def _mcp(scope: Scope) -> list[Edit]:
     # The host merges all the configuration files that it finds, so a user's opencode.jsonc still counts.
     path = "{opencode}/opencode.json" if scope == "user" else "opencode.json"
-    if scope == "user" and os.path.exists(folders.expand(f"{path}c", "/")):
-        path += "c"
     return [Member(path, ("mcp", "kload"), {"type": "local", "command": list(commands.MCP)})]
 
 
