@@ -61,7 +61,7 @@ class Step:
 
 @dataclass
 class Case:
-    """`prepare` is not timed, and gives the steps that are. Their output must hold `expect`; None means silence."""
+    """`prepare` gives the steps to time. Their output must hold `expect`; None stands for silence."""
 
     name: str
     project: str

@@ -196,7 +196,9 @@ class NativeRule:
         self.scoped = scoped  # about files with globs or in subfolders, rather than always-on ones
         self.tools = tools  # the `Touch.tool` kinds after which it loads; empty for "when the context starts"
         self.user = user  # the user's own files of this kind load too
-        self.unless = unless  # files, at the project's root or beside the rule, that switch this off
+        self.unless = (
+            unless  # files that switch this off: beside the rule or, unless spelt ./NAME, at the root
+        )
         self.not_for = not_for  # agents that go without; "*" for every subagent, "!NAME" to except one
         self.flat = flat  # not the files in subfolders of a rules folder
         self.skips = skips  # endings of paths that it does not load

@@ -53,7 +53,10 @@ def make(
     told = {key for key, last in state.settled.items() if last["status"] == model.HELD} - invoked
     routes = _routes(going, others, state, firing, settings, guarded)
     naming = _naming_slot(routes, opening=firing.event(model.START) is not None)
+    next_takes_all = firing.later is not None and firing.later.kind == model.STANDING
     for slot, routed in routes:
+        if next_takes_all and slot.channel.kind == model.APPEND and not slot.message(routed, [], settings):
+            routed = []
         message = slot.fill(routed, others if slot is naming else [], settings, told)
         plan.overflowed |= len(message.carried) < len(routed)
         for document, _ in message.carried:
