@@ -4,6 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Collection
     from typing import Any
 
 # Event kinds
@@ -273,6 +274,7 @@ class Firing:
         "payload",
         "call",
         "issued",
+        "intact",
     )
 
     def __init__(
@@ -290,6 +292,7 @@ class Firing:
         payload: dict[str, Any] | None = None,
         call: object = None,
         issued: float = 0,
+        intact: Collection[str] = (),
     ) -> None:
         self.events = events
         self.session = session
@@ -303,6 +306,7 @@ class Firing:
         self.payload = payload or {}
         self.call = call  # a tool call's arguments, by which the retry of a write is known
         self.issued = issued  # when the model made that call, where the host says
+        self.intact = intact  # hashes of the documents that the loss behind this start has left whole
 
     def event(self, kind: str) -> Event | None:
         return next((event for event in self.events if event.kind == kind), None)

@@ -10,7 +10,7 @@ from kload.store.places import safe_name, session_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Collection, Iterable
     from typing import Any
 
 VERSION = 1
@@ -113,17 +113,23 @@ class ContextState:
         for identity in list(identities):
             self.has.pop(identity, None)
 
-    def start(self, cause: str) -> None:
+    def start(self, cause: str, intact: Collection[str]) -> None:
         """Take account of what the host has dropped."""
         if cause not in (model.COMPACTED, model.CLEARED):
-            self.lose(identity for identity, held in self.has.items() if cause in held["lost_on"])
+            self.lose(
+                i for i, held in self.has.items() if cause in held["lost_on"] and held["sha256"] not in intact
+            )
             return
         goes_on = cause == model.COMPACTED
         returning = [want for want in self.wants() if goes_on and want.restore and not want.fleeting]
         for want in returning:
             want.native = False  # only a rule that the host will not load again has `restore`
         self.wanted = {want.key: want.fields() for want in returning}
-        self.has = {identity: held for identity, held in self.has.items() if goes_on and held["kept"]}
+        self.has = {
+            identity: held
+            for identity, held in self.has.items()
+            if goes_on and (held["kept"] or held["sha256"] in intact)
+        }
         self.epoch += 1
         self.settled, self.announced, self.unconfirmed, self.guard = {}, {}, {}, {}
         self.covered, self.outbox, self.standing = [], [], ""

@@ -60,7 +60,7 @@ def begin(decision: Decision) -> tuple[Event, ...]:
     if start:
         if start.cause == model.COMPACTED and (state.has or state.covered):
             decision.records.append(decision.record(ledger.COMPACTION))
-        state.start(start.cause)
+        state.start(start.cause, firing.intact)
     elif not state.known or firing.agent not in ("", state.agent):
         events = (Event(model.START, cause=model.RESUMED if state.known else model.NEW), *events)
     if state.known and firing.agent not in ("", state.agent):
