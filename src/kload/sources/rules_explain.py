@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from kload.library import globs, rules
-from kload.library.rules import Rule, conditions, inventory, matching, native, options
+from kload.library.rules import Rule, conditions, exclusion, inventory, matching, native, options
 from kload.model import PROMPT, SPAWN, Event
 from kload.settings import Settings
 from kload.sources import Scene, rules_firing, rules_wants
@@ -77,7 +77,7 @@ def _judge(
         why = rules_wants.reason(rule, trigger, touch, settings)
         if source and native.loading(rule, touch, scene.agent, scene.is_subagent, settings):
             return NATIVE, f"{why}; {settings.profile.title} loads it by itself", trigger[2]
-    if chosen.excludes(rule, settings):
+    if exclusion.is_excluded(rule, settings):
         return EXCLUDED, "it is listed in exclude", rule.line
     if unbridged:
         return NEAR_MISS if hit else EXCLUDED, f'ruleSources does not list "{source}"', rule.line

@@ -85,7 +85,7 @@ def _for_prompt(prompt: str, settings: Settings) -> list[Hit]:
 def _for_touches(touches: tuple[Touch, ...], settings: Settings) -> list[Hit]:
     kinds = options.of(settings).bridged_kinds
     by_folder: dict[str, list[Rule]] = {}
-    found: list[Hit] = []
+    found: dict[tuple[Rule, str, str], Hit] = {}  # one hit for each way of touching is enough
     for touch in (in_project(touch, settings) for touch in touches):
         names = matching.names_from(settings.root, touch.path)
         keys = shelves.keys_of(names or [os.path.basename(touch.path)])
@@ -97,10 +97,11 @@ def _for_touches(touches: tuple[Touch, ...], settings: Settings) -> list[Hit]:
                 if folder not in by_folder:
                     by_folder[folder] = nested.in_folder(folder, kinds, settings)
                 rules += by_folder[folder]
-        found += [
-            (rule, trigger, touch) for rule in rules if (trigger := matching.for_path(rule, touch.path))
-        ]
-    return found
+        for rule in rules:
+            way = (rule, touch.how, touch.tool)
+            if way not in found and (trigger := matching.for_path(rule, touch.path)):
+                found[way] = (rule, trigger, touch)
+    return list(found.values())
 
 
 def in_project(touch: Touch, settings: Settings) -> Touch:

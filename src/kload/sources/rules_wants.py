@@ -30,7 +30,7 @@ def of_hits(hits: list[Hit], scene: Scene) -> list[Want]:
     skills: dict[str, Definition] = {}
     described: list[Rule] = []
     for rule, trigger, touch in hits:
-        if not (path := path_of(rule, settings)) or options.of(settings).excludes(rule, settings):
+        if not (path := path_of(rule, settings)) or _is_excluded(rule, settings):
             continue
         skill = _skill(path, settings) if rule.kind == LISTED else None
         want = _want(rule, path, trigger, touch, skill, settings)
@@ -68,6 +68,14 @@ def path_of(rule: Rule, settings: Settings) -> str:
     from kload.library.rules import names
 
     return names.path(rule, settings)
+
+
+def _is_excluded(rule: Rule, settings: Settings) -> bool:
+    if not options.of(settings)["exclude"]:
+        return False
+    from kload.library.rules.exclusion import is_excluded
+
+    return is_excluded(rule, settings)
 
 
 def reason(rule: Rule, trigger: Trigger, touch: Touch | None, settings: Settings) -> str:

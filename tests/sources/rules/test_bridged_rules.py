@@ -155,6 +155,13 @@ def test_the_proposal_prices_each_file_and_excludes_what_would_crowd_the_rest(mi
     assert proposal.config == {"ruleSources": ALL, "exclude": [".cursor/rules/big.mdc"], "maxTokens": 16_000}
 
 
+def test_the_proposal_keeps_an_existing_budget_and_leaves_room_for_existing_rules(mixed):
+    rule(mixed, "own.md", "always: true", "x" * 10_000)
+    assert inventory.proposal(settings_of(mixed)).config["maxTokens"] == 19_000
+    mixed.write("preload-skills.json", {"maxTokens": 500})
+    assert "maxTokens" not in inventory.proposal(settings_of(mixed)).config
+
+
 def test_every_rule_gets_a_verdict_with_its_line(mixed):
     mixed.write(CONFIG, {"ruleSources": ["claude", "cursor"], "pathPatterns": {"*.py": "plain"}})
     mixed.write(".claude/knowledge/plain.md", "text")

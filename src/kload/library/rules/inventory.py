@@ -107,6 +107,7 @@ def proposal(settings: Settings) -> Proposal:
     """What to bridge. Of the rules that would always load, the largest are excluded until the rest fit."""
     among = project_files(settings)
     listed = []
+    own_tokens = 0  # of rules that load already, which a new budget must not displace
     for rule in every(settings, every_source=True):
         if rule.kind in _SOURCE_OF and rule.by_project:
             always = bool(rule.values(ALWAYS))
@@ -114,16 +115,20 @@ def proposal(settings: Settings) -> Proposal:
             listed.append(
                 Listed(rule.name, _SOURCE_OF[rule.kind], _cost(rule, settings), matches, always, False)
             )
+        elif rule.path and rule.values(ALWAYS):
+            own_tokens += _cost(rule, settings)
     broad = [each for each in listed if each.always or (each.matches or 0) > _BROAD_SHARE * len(among)]
     spent = 0
     for each in sorted(broad, key=lambda each: each.tokens):
         spent += each.tokens
         each.excluded = spent > BROAD_TOKENS
     largest = max((each.tokens for each in listed if not each.excluded), default=0)
+    budget = max(BUDGET_TOKENS, BROAD_TOKENS + largest) + own_tokens
+    budget += -budget % 1_000
     config = {
         "ruleSources": [source for source in rules.BRIDGED if any(each.source == source for each in listed)],
         "exclude": [each.name for each in listed if each.excluded],
-        "maxTokens": max(BUDGET_TOKENS, (BROAD_TOKENS + largest + 999) // 1_000 * 1_000) if listed else 0,
+        "maxTokens": budget if listed and not options.of(settings).layer_of("maxTokens") else 0,
     }
     return Proposal(listed, {key: value for key, value in config.items() if value})
 

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from kload.library.rules import AGENTS_MD, BRIDGED, CLAUDE_MD, preload_file
+from kload.library.rules import BRIDGED, preload_file
 from kload.model import Problem
-from kload.settings import keys, layers, mutes
+from kload.settings import keys, layers
 from kload.settings.trust import CURE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from kload.library.rules import Rule
     from kload.settings import Settings
 
 SYSTEM_PROMPT = "systemprompt"
@@ -61,25 +60,6 @@ class Options:
     @property
     def bridged_kinds(self) -> set[str]:
         return {kind for source in self["ruleSources"] for kind in BRIDGED.get(source, ())}
-
-    def excludes(self, rule: Rule, settings: Settings) -> bool:
-        """By its name, or by a path, folder or glob from the project's root."""
-        if not self["exclude"]:
-            return False
-        from kload.library import globs
-
-        shown = settings.shown(rule.path) if rule.path else rule.name
-        names = {shown.lower(), *mutes.spellings(rule.name)}
-        for entry in (entry.replace("\\", "/") for entry in self["exclude"]):
-            # A path excludes that one file, even where another folder has a file of the same name.
-            if entry == shown or (entry.lower() in names and rule.kind not in (CLAUDE_MD, AGENTS_MD)):
-                return True
-            try:
-                if any(globs.covers(each, globs.ROOTED, shown.split("/")) for each in (entry, entry + "/")):
-                    return True
-            except ValueError:
-                continue
-        return False
 
     def layer_of(self, key: str) -> layers.Layer | None:
         return next((layer for layer in reversed(self.layers) if key in layer.values), None)

@@ -41,18 +41,22 @@ _LISTS = {*rules.LISTING_KEYS, "groups", "skillSettings"}
 class Shelf:
     """`index` and `keywords` point into `rows`, where each rule stays packed until it is needed."""
 
-    __slots__ = ("rows", "index", "keywords", "largest_keyword_rules")
+    __slots__ = ("rows", "index", "keywords", "largest_keyword_rules", "_unpacked")
 
     def __init__(self, contents: Contents) -> None:
         self.rows, self.index, self.keywords, self.largest_keyword_rules, _ = contents
+        self._unpacked: dict[int, Rule] = {}
 
     @property
     def is_list(self) -> bool:
         return bool(self.rows) and self.rules([0])[0].kind == rules.LISTED
 
     def rules(self, numbers: Iterable[int] | None = None) -> list[Rule]:
-        rows = self.rows if numbers is None else [self.rows[number] for number in sorted(set(numbers))]
-        return [Rule(*marshal.loads(row)) for row in rows]
+        wanted = range(len(self.rows)) if numbers is None else sorted(set(numbers))
+        for number in wanted:
+            if number not in self._unpacked:
+                self._unpacked[number] = Rule(*marshal.loads(self.rows[number]))
+        return [self._unpacked[number] for number in wanted]
 
     def filed_under(self, keys: Iterable[str]) -> list[Rule]:
         return self.rules(number for key in keys for number in self.index.get(key, ()))

@@ -1,0 +1,38 @@
+"""`exclude`: rules switched off by name, or by a path, folder or glob from the project's root."""
+
+from __future__ import annotations
+
+from kload.library import globs
+from kload.library.rules import AGENTS_MD, CLAUDE_MD, options
+from kload.settings.mutes import spellings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kload.library.rules import Rule
+    from kload.settings import Settings
+
+
+def is_excluded(rule: Rule, settings: Settings) -> bool:
+    if "exclude" not in settings.memo:
+        entries = {
+            e.replace("\\", "/").removeprefix("./").rstrip("/") for e in options.of(settings)["exclude"]
+        }
+        wild = [glob for entry in entries if not set(entry).isdisjoint("*?[{") for glob in _compiled(entry)]
+        settings.memo["exclude"] = {entry.lower() for entry in entries}, wild
+    plain, wild = settings.memo["exclude"]
+    names = (settings.shown(rule.path) if rule.path else rule.name).split("/")
+    leading = [names[:count] for count in range(1, len(names) + 1)]
+    spelled = {"/".join(each).lower() for each in leading}
+    # `AGENTS.md` means the root's file, and not those of the same name in other folders.
+    if rule.kind not in (CLAUDE_MD, AGENTS_MD):
+        spelled |= spellings(rule.name)
+    return not spelled.isdisjoint(plain) or any(
+        globs.matches(glob, each) for glob in wild for each in leading
+    )
+
+
+def _compiled(entry: str) -> list[globs.Glob]:
+    try:
+        return globs.compile(entry, globs.ROOTED)
+    except ValueError:
+        return []
