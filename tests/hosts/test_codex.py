@@ -9,8 +9,8 @@ from kload.hosts import wirings
 # A change here makes Codex stop running kload, silently, until every user has approved it again.
 FROZEN = {
     "user": "1ccb11bf76750ebff55b7834439b32488a00ada1c18ac950372a5ce4168ff397",
-    "project": "130cfa77c0ff1d80d4921cfaf37ef365b7c2ffb40a5b348b1cfd4c0ad6e3e0b3",
-    "plugin": "d96a4884882260b48e03a0e6724d597c8432dc673d8fd9537a0cf710eca77b53",
+    "project": "12c6936934ffbd717d5990bbaf2a2347d686049cb68ff3ab80bd40f5378c2748",
+    "plugin": "d2cea7fc31a5e7d958c2edf89ab3e8347b8a17ef7cb3365a9ae50cd039fea2c9",
 }
 
 

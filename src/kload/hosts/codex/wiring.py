@@ -18,7 +18,7 @@ _FILES = {"user": "{codex}/hooks.json", "project": ".codex/hooks.json", "plugin"
 _TIMEOUT_SECONDS = 20
 _CHORE_SECONDS = {"SessionStart": 60, "PreCompact": 60, "SubagentStop": 60, "Stop": 60, "SessionEnd": 3}
 _DELIVERIES = ("SessionStart", "UserPromptSubmit", "SubagentStart", "PreToolUse", "PostToolUse")
-_ABSENT = json.dumps({"systemMessage": "This project loads its rules with kload, which is not installed."})
+_ABSENT = json.dumps({"systemMessage": commands.NOT_INSTALLED})
 
 
 def _entry(arguments: str, timeout: int, absent: str = "") -> dict[str, Any]:
