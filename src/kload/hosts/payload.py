@@ -14,6 +14,11 @@ def text(payload: dict[str, Any], *keys: str) -> str:
     return next((value for key in keys if isinstance(value := payload.get(key), str) and value), "")
 
 
+def texts(payload: dict[str, Any], key: str) -> list[str]:
+    value = payload.get(key)
+    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
+
+
 def mapping(payload: dict[str, Any], key: str) -> dict[str, Any]:
     value = payload.get(key)
     return value if isinstance(value, dict) else {}
