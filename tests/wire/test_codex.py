@@ -5,7 +5,7 @@ import json
 import pytest
 
 from kload.hosts import wirings
-from kload.hosts.codex import PROFILE
+from kload.hosts.codex import PROFILE, transcript
 from kload.hosts.launching import Call
 from kload.settings import Settings
 from kload.verify import samples
@@ -80,6 +80,8 @@ def test_a_command_run_in_another_folder_gets_this_projects_rules(stage):
     arguments = {"cmd": "cat ../project/db/README", "workdir": str(codex.box.home)}
 
     assert not faults(codex.run(Call("exec_command", arguments)).last(), SQL)
+    [rollout] = codex.box.home.rglob("rollout-*.jsonl")
+    assert transcript.messages(str(rollout)) == [("user", "Go on. [thread:main]"), ("assistant", "Done.")]
 
 
 def test_trust_is_told_from_codexs_own_record_and_survives_a_second_install(stage, monkeypatch):

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from kload.hosts.grok import transcript
 from kload.hosts.launching import Call
 from kload.verify import samples
 from kload.verify.samples import Sample, markdown
@@ -50,6 +51,8 @@ def test_every_install_together_delivers_once_and_the_hosts_record_proves_it(gro
 def test_a_skill_gets_what_parts_can_carry_and_the_rest_is_named(grok):
     run = grok.run(Shell("true"), Skill("large"))
 
+    history = max(grok.box.home.rglob("chat_history.jsonl"), key=lambda path: path.stat().st_mtime)
+    assert transcript.messages(str(history)) == [("user", "Go on. [thread:main]"), ("assistant", "Done.")]
     assert not faults(run.last(), FITS)
     assert not OVER.lines_in(run.last())
     assert f".claude/knowledge/{OVER.file}" in run.last().text.partition("NOT delivered")[2]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from kload.hosts import records
 from kload.hosts.payload import mapping
 
+_PREAMBLES = ("<environment_context>", "# AGENTS.md instructions", "<skill>")
 _META_BYTES = 1_000  # the ids lead the first line, which goes on with the whole system prompt
 
 
@@ -19,3 +20,15 @@ def texts(path: str) -> list[str] | None:
         return None
     items = [mapping(entry, "payload") for entry in entries if entry.get("type") == "response_item"]
     return [text for item in items for text in records.texts_of(item.get("content"))]
+
+
+def messages(path: str) -> list[tuple[str, str]]:
+    """The conversation as (role, text), without what Codex says in the user's name."""
+    entries = records.read(path, b'"role":"assistant"', b'"role":"user"') or ()
+    items = [mapping(entry, "payload") for entry in entries if entry.get("type") == "response_item"]
+    return [
+        (item["role"], text)
+        for item in items
+        for text in records.texts_of(item.get("content"))
+        if item.get("role") in ("user", "assistant") and text and not text.startswith(_PREAMBLES)
+    ]

@@ -46,3 +46,13 @@ def texts(path: str) -> list[str] | None:
     ):
         return None
     return [text for entry in said for text in records.texts_of(entry.get("content"))]
+
+
+def messages(path: str) -> list[tuple[str, str]]:
+    """The conversation as (role, text). Grok's preamble and all hook text pass for the user's too."""
+    return [
+        (text(entry, "type"), said.removeprefix("<user_query>").removesuffix("</user_query>").strip())
+        for entry in records.read(path, b'"type":"assistant"', b"<user_query>") or ()
+        for said in records.texts_of(entry.get("content"))
+        if said and (entry.get("type") == "assistant" or said.startswith("<user_query>"))
+    ]
