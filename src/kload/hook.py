@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 
@@ -22,6 +23,7 @@ class _Overdue(BaseException):
 
 
 def main() -> NoReturn:
+    gc.disable()  # nothing lives long enough to be worth collecting
     try:
         _serve(sys.argv[1:])
     except BaseException as error:

@@ -3,6 +3,7 @@ import os
 import shlex
 
 from tests.setup.disk import agent, pretend
+from tests.world import BIN
 
 
 def examine(world, host, **options):
@@ -63,8 +64,7 @@ def test_a_launcher_whose_kload_is_gone(world):
     bare = {"PATH": os.defpath}
     world.kload("install", "claude")
     launcher = world.home / ".local/share/kload/bin/kload-hook"
-    launcher.unlink()
-    launcher.symlink_to(world.home / "old-venv/bin/kload-hook")
+    launcher.write_text(launcher.read_text().replace(str(BIN), str(world.home / "old-venv/bin")))
     row, cures = examine(world, "claude", code=1, env=bare)
     assert row["command_runs"] is False
     assert cures["the launcher points at ~/old-venv/bin/kload-hook, which is gone"] == "kload install"

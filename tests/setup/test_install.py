@@ -219,3 +219,13 @@ def test_without_names_it_wires_the_hosts_that_it_finds(world):
 
 def test_the_home_folder_is_no_project(world):
     assert "not a project" in world.kload("install", "claude", "--project", cwd=world.home, code=2).stderr
+
+
+def test_the_launcher_ignores_a_python_path_that_names_the_project(world):
+    world.write(".claude/knowledge/rule.md", "---\nalways: true\n---\nALPHA\n")
+    for module in ("yaml.py", "kload/__init__.py"):
+        world.write(module, "raise SystemExit")
+    world.kload("install", "claude")
+    launcher = world.home / ".local/share/kload/bin/kload-hook"
+    payload = json.dumps({"hook_event_name": "SessionStart", "session_id": "s"})
+    assert "ALPHA" in world.run(launcher, "claude", stdin=payload, env={"PYTHONPATH": "."}).stdout

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 # the project's trust also has `survey(settings)`, which asks for it.
 _REGISTRY = (
     ("recovery", (BEFORE_COMPACT, END)),
-    ("receipts", (STOP, END)),
+    ("receipts", (BEFORE_COMPACT, STOP, END)),
     ("bridge", (START,)),
     ("analytics", (STOP, END)),
     ("drift", (START,)),

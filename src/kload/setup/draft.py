@@ -128,6 +128,8 @@ class Draft:
             os.unlink(path)
         if isinstance(change.after, bytes):
             files.write_atomic(path, change.after, private=False)
+            if change.after.startswith(b"#!"):
+                os.chmod(path, 0o755)
         elif isinstance(change.after, Link):
             os.makedirs(os.path.dirname(path), exist_ok=True)
             is_folder = os.path.isdir(os.path.join(os.path.dirname(path), change.after.target))

@@ -1,23 +1,44 @@
 """The launchers, through which a hook or an MCP entry finds kload without naming a path of this machine."""
 
+import ast
+import importlib.util
 import os
 import shutil
+import site
 import sys
 import sysconfig
 from pathlib import Path
 
 from kload.hosts.commands import LAUNCHER_DIR
 from kload.setup.draft import Content, Draft, Link
+from kload.store import files
 
 _SUFFIX = ".exe" if sys.platform == "win32" else ""
 _PROGRAMS = ("kload-hook" + _SUFFIX, "kload" + _SUFFIX)
+_LONGEST_SHEBANG = 127
+
+# Skipping `site`, and the `re` that pip's own script imports, saves about a third of a silent hook's time.
+# -I also keeps a PYTHONPATH that names the project from putting a stranger's code before ours.
+_FAST_HOOK = """\
+#!{python} -IS
+# Written by `kload install`, and removed by the last `kload uninstall`.
+SCRIPT = {script!a}
+import sys
+sys.path += {folders!a}
+try:
+    from kload.hook import main
+except ImportError:
+    import os
+    os.execv(SCRIPT, [SCRIPT, *sys.argv[1:]])
+main()
+"""
 
 
 def install(draft: Draft) -> None:
     for program in _PROGRAMS:
         path = _path(draft, program)
         if script := _script(program, avoid=path):
-            draft.write(path, _launcher(script))
+            draft.write(path, (program == "kload-hook" and _fast_hook(script)) or _launcher(script))
         else:
             draft.notes.append(f"{program} was not found beside this kload; hosts will look for it on PATH.")
 
@@ -29,8 +50,28 @@ def remove(draft: Draft) -> None:
 
 def broken(draft: Draft) -> list[str]:
     """What launchers point at that is gone."""
-    paths = [_path(draft, program) for program in _PROGRAMS]
-    return [os.readlink(path) for path in paths if os.path.islink(path) and not os.path.exists(path)]
+    targets = [_target(_path(draft, program)) for program in _PROGRAMS]
+    return [target for target in targets if target and not os.path.exists(target)]
+
+
+def _target(path: str) -> str:
+    if os.path.islink(path):
+        return os.readlink(path)
+    try:
+        return str(ast.literal_eval(files.read_text(path).split("\nSCRIPT = ")[1].partition("\n")[0]))
+    except (OSError, IndexError, ValueError, SyntaxError):
+        return ""
+
+
+def _fast_hook(script: str) -> bytes | None:
+    """None where a `#!` line cannot name this Python."""
+    python = sys.executable
+    if len(f"#!{python} -IS") > _LONGEST_SHEBANG or not python.isascii() or len(python.split()) != 1:
+        return None
+    specs = (importlib.util.find_spec(package) for package in ("kload", "yaml"))
+    folders = [str(Path(spec.origin).parents[1]) for spec in specs if spec and spec.origin]
+    folders += [folder for folder in site.getsitepackages() if os.path.isdir(folder)]
+    return _FAST_HOOK.format(python=python, script=script, folders=list(dict.fromkeys(folders))).encode()
 
 
 def _launcher(script: str) -> Content:
