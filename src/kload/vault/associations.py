@@ -47,11 +47,11 @@ def matches(
     ease = min(1.0, log2(ranker.passages + 1) / 7)
     best: dict[int, Match] = {}
     for terms in queries:
-        if time.monotonic() > until:
-            break
         for match in _gated(ranker, terms, GATES[strictness], ease, limit):
             if match.note not in best or match.score > best[match.note].score:
                 best[match.note] = match
+        if time.monotonic() > until:
+            break
     return sorted(best.values(), key=lambda match: -match.score)[:limit]
 
 
@@ -64,7 +64,7 @@ def _gated(ranker: Ranker, terms: list[Term], gate: Gate, ease: float, limit: in
     whole = sum(rarity.values()) * ease
     if not whole or sum(rarity[term] for term in terms if ranker.count(term)) < whole * min(gate[:2]):
         return []
-    ranked = ranker.rank(terms, limit)
+    ranked = ranker.rank(terms, limit, hurried=True)
     passed = [m for m in ranked if _passes(ranker, m, sum(map(rarity.__getitem__, m.spread)) / whole, gate)]
     if not passed:
         return []

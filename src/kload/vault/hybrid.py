@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from kload.vault.location import Vault
     from kload.vault.words import Term
 
-MEANING_WEIGHT = 0.4
-TOKEN_WEIGHT = 0.5
+MEANING_WEIGHT = 0.3
+TOKEN_WEIGHT = 0.55
 CANDIDATES = 20
 _KEYWORD_RESULTS = 100
 _EMBEDDED_IN_PASSING = 300  # passages; a few seconds' work

@@ -104,10 +104,13 @@ def _use(path: str, vault: Vault, work: Callable[[Connection], T], seconds: floa
         db.close()  # whatever `work` added is rolled back
 
 
+def editorial_files(vault: Vault) -> tuple[str, ...]:
+    return tuple(os.path.join(vault.folder, "meta", name) for name in ("index", "semantic-index.json"))
+
+
 def editorial_stamp(vault: Vault) -> str:
     """Records are never edited, so their folder's stamp stands for all. Empty if it is too soon to tell."""
-    paths = [os.path.join(vault.folder, "meta", name) for name in ("index", "semantic-index.json")]
-    stamps = [files.stamp(path) for path in paths]
+    stamps = [files.stamp(path) for path in editorial_files(vault)]
     return " ".join([vault.base, *stamps]).encode("unicode_escape").decode() if all(stamps) else ""
 
 
@@ -123,8 +126,10 @@ def _freshen(db: Connection, vault: Vault, seconds: float) -> None:
         seal = folder.seal()
         is_fresh &= bool(seal) and seal == seals.get(folder.path) and folder.row == known[folder.path]
         current.append((folder, seal))
-        if time.monotonic() > give_up:
-            raise Unfinished("too many files to check on every prompt; name fewer folders in extra_dirs")
+        if len(current) > 20 and time.monotonic() > give_up:
+            raise Unfinished(
+                "the notes could not all be checked in time, so none was recalled; see extra_dirs"
+            )
     if not is_fresh or len(current) != len(known):
         from kload.vault import indexing
 

@@ -16,16 +16,12 @@ if TYPE_CHECKING:
     Row = tuple[str, bytes, bytes, bytes]
 
 MAX_DEPTH = 24
-_SKIPPED = (b"node_modules", b"__pycache__")
+_SKIPPED: tuple[bytes, ...] = (b"node_modules", b"__pycache__")
 # What the vault keeps for itself. A quiz's questions must not be recalled while it is being answered.
-_RESERVED = (
-    "meta/session-state.md",
-    "meta/precompact",
-    "meta/index",
-    "meta/misses",
-    "experiments/calibration-questions.md",
-    "experiments/calibration-battery.md",
-)
+_RESERVED = {
+    "meta": (b"session-state.md", b"precompact", b"index", b"misses"),
+    "experiments": (b"calibration-questions.md", b"calibration-battery.md"),
+}
 _BY_DESCRIPTOR = os.stat in os.supports_dir_fd
 
 
@@ -90,8 +86,8 @@ def _list(vault: Vault, path: str, stamp: str) -> Row:
     notes: list[bytes] = []
     subfolders: list[bytes] = []
     links: list[bytes] = []
-    reserved = [os.path.split(os.path.join(vault.folder, *name.split("/"))) for name in _RESERVED]
-    skipped = {os.fsencode(name) for parent, name in reserved if parent == path}.union(_SKIPPED)
+    parent, own_name = os.path.split(path)
+    skipped = _SKIPPED + (_RESERVED.get(own_name, ()) if parent == vault.folder else ())
     try:
         with os.scandir(os.fsencode(path)) as entries:
             for entry in entries:

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from kload.vault.words import Term
 
 _PASSAGES_PER_NOTE = 6  # how many passages to ask for, for each note wanted
+_FEW_PASSAGES = 1000
+_DISPENSABLE = 0.4  # of a query's rarity
 _BEST = (
     "SELECT rowid, -bm25(passages, 2.0, 1.0) AS score FROM passages WHERE passages MATCH ? "
     "ORDER BY score DESC LIMIT ?"
@@ -52,12 +54,12 @@ class Ranker:
         count = self.count(term)
         return log((self.passages + 1) / (count + 0.5)) * (term.weight if count else term.doubt)
 
-    def rank(self, terms: list[Term], limit: int) -> list[Match]:
-        """Best first."""
+    def rank(self, terms: list[Term], limit: int, *, hurried: bool = False) -> list[Match]:
+        """Best first. When `hurried`, a passage that has only the commonest terms is not considered."""
         terms = [term for term in terms if self.count(term)]
         if not terms:
             return []
-        found = self._best_passages(terms, limit)
+        found = self._best_passages(self._rarer(terms) if hurried else terms, limit)
         notes = ",".join({str(row >> PASSAGE_BITS) for row, _ in found})
         lengths = dict(self.db.execute(f"SELECT id, passages FROM notes WHERE id IN ({notes})"))
         holders = self._holders(terms, notes)
@@ -80,6 +82,14 @@ class Ranker:
         """Whether the note gives the term as its subject: in its name, title, tags, summary or keywords."""
         query = "SELECT 1 FROM passages WHERE head MATCH ? AND rowid = ?"
         return bool(self.db.execute(query, (_quoted(term), match.note << PASSAGE_BITS)).fetchone())
+
+    def _rarer(self, terms: list[Term]) -> list[Term]:
+        """BM25 costs by the passage, and the commonest terms bring most passages but little of the score."""
+        terms = sorted(terms, key=self.count)
+        spare = sum(map(self.rarity, terms)) * _DISPENSABLE
+        while sum(map(self.count, terms)) > _FEW_PASSAGES and (spare := spare - self.rarity(terms[-1])) > 0:
+            terms.pop()
+        return terms
 
     def _best_passages(self, terms: list[Term], limit: int) -> list[tuple[int, float]]:
         query, wanted = " OR ".join(map(_quoted, terms)), limit * _PASSAGES_PER_NOTE

@@ -36,7 +36,7 @@ def associate(
     def work(db: Connection) -> list[Hit]:
         until = time.monotonic() + seconds / 2
         if entries:
-            from kload.vault.indexing import insert_journal
+            from kload.vault.rows import insert_journal
 
             insert_journal(db, entries)
         return hits.of_matches(db, vault, associations.matches(Ranker(db), queries, strictness, limit, until))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from kload.vault import hits, index, indexing, notes, words
+from kload.vault import hits, index, notes, rows, words
 from kload.vault import journal as journals
 from kload.vault.hits import Hit
 from kload.vault.ranking import Ranker
@@ -48,7 +48,7 @@ def by_keywords(
     vault: Vault, terms: list[words.Term], limit: int, entries: Sequence[Entry] = ()
 ) -> list[Hit]:
     def work(db: Connection) -> list[Hit]:
-        indexing.insert_journal(db, entries)
+        rows.insert_journal(db, entries)
         # Never fewer candidates than usual, so that a short list is the start of a long one.
         return hits.of_matches(db, vault, Ranker(db).rank(terms, max(limit, 10)))[:limit]
 
