@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 
-from kload.library import rules, shaping
+from kload.library import frontmatter, rules, shaping
 from kload.library.rules import ALWAYS, DESCRIPTION, KNOWLEDGE, LISTED, PATH, options
 from kload.model import PROMPT, READ, RULES, WRITE, Want
 from kload.settings.keys import switch
+from kload.store import files
 from kload.store.text import one_line
 
 TYPE_CHECKING = False
@@ -106,7 +107,7 @@ def _want(
         by_project=rule.by_project,
         priority=(0, rule.order) if rule.kind == LISTED else (1, rank, 0 if rank else -literal),
         shape=_shape(rule, path, skill, settings),
-        note=_note(rule, trigger, skill, settings),
+        note=_note(rule, path, trigger, settings),
         guards=bool(chosen["guardWrites"] and touch and touch.how == WRITE),
         standing=standing,
         restore=standing or chosen["persistAfterCompaction"],
@@ -133,13 +134,13 @@ def _from_root(pattern: str, rule: Rule, settings: Settings) -> str:
     return pattern if rule.base == settings.root else f"{settings.shown(rule.base)}/{pattern}"
 
 
-def _note(rule: Rule, trigger: Trigger, skill: Definition | None, settings: Settings) -> str:
+def _note(rule: Rule, path: str, trigger: Trigger, settings: Settings) -> str:
     sentences = []
     if trigger[0] in (PATH, rules.EXTENSION):
         patterns = [_from_root(pattern, rule, settings) for pattern in rule.values(trigger[0])]
         sentences.append(one_line(f"Applies to: {', '.join(patterns)}"))
-    if skill:
-        sentences.append(one_line(f"Paths in this skill start from {os.path.dirname(skill.path)}", 4_096))
+    if _is_skill(path):
+        sentences.append(one_line(f"Paths in this skill start from {os.path.dirname(path)}", 4_096))
     return "; ".join(sentences)
 
 
@@ -151,7 +152,7 @@ def _shape(rule: Rule, path: str, skill: Definition | None, settings: Settings) 
         if isinstance(own, dict) and switch(own.get("useSummary")) is not None:
             summarise = switch(own["useSummary"])
     steps = (
-        "" if skill else shaping.BODY,
+        "" if rule.kind == LISTED and _is_skill(path) else shaping.BODY,
         shaping.MDC_LINKS if path.lower().endswith(".mdc") else "",
         shaping.SUMMARY if summarise else "",
         chosen["useMinification"],
@@ -159,8 +160,19 @@ def _shape(rule: Rule, path: str, skill: Definition | None, settings: Settings) 
     return tuple(step for step in steps if step)
 
 
+def _is_skill(path: str) -> bool:
+    return os.path.basename(path).lower() == "skill.md"
+
+
 def _skill(path: str, settings: Settings) -> Definition | None:
-    if os.path.basename(path).lower() != "skill.md" or settings.refusal(path, by_project=False):
+    """Nothing where no part of it is needed, since the first parse of a skill doubles the hook's time."""
+    if not _is_skill(path) or settings.refusal(path, by_project=False):
+        return None
+    try:
+        head = frontmatter.split(files.read_text(path))[0] or ""
+    except OSError:
+        return None  # its delivery will say why
+    if "knowledge" not in head.lower() and not options.of(settings)["skillSettings"]:
         return None
     from kload.library import definitions
 

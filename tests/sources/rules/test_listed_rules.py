@@ -197,6 +197,12 @@ def test_a_name_may_be_a_knowledge_file_and_a_skill_brings_what_it_declares(worl
     assert words(Session(world).start()) == ["DEEP", "ONE", "TWO", "S"]
 
 
+def test_per_skill_settings_know_a_skill_by_its_frontmatter_name_too(world):
+    world.write(".claude/skills/folder/SKILL.md", "---\nname: fancy\nsummary: <BRIEF>\n---\n<FULL>\n")
+    world.write(PRELOAD, {"skills": ["folder"], "skillSettings": {"fancy": {"useSummary": True}}})
+    assert words(Session(world).start()) == ["BRIEF"]
+
+
 def test_the_lists_of_both_files_add_up(world):
     skills(world, "a", "b")
     world.write(PRELOAD, {"skills": ["a"], "groups": {"g": ["b"]}})
