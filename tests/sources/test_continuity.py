@@ -68,6 +68,15 @@ def test_a_session_state_that_links_out_of_the_project_is_refused(world):
     world.kload("vault", "state", "lesson", "project", "x", code=1)
 
 
+def test_a_session_state_over_the_file_limit_is_named_and_not_sent(world):
+    world.write(".claude/kload.json", {"maxFileBytes": 100})
+    world.write(STATE_FILE, STATE)
+
+    told = start(world, "compact")
+
+    assert "session-state.md" in told and "feed.py" not in told
+
+
 def test_recovery_data_is_redacted_kept_outside_the_project_and_goes_to_its_own_session(world):
     world.write(STATE_FILE, STATE)
     path = transcript(world, "First.", "Second.", f"The key is {TOKEN}.", "Last. " + "x" * 900)

@@ -1,6 +1,8 @@
 """`vault init`, and the commands around the session state."""
 
 import os
+import shutil
+import tempfile
 
 import pytest
 
@@ -131,3 +133,14 @@ def test_recycle_types_only_once_the_state_is_fit(world, program, env):
 
     first = (world.home / "typed").read_text().splitlines()[0]
     assert first.endswith(" /clear") and next(iter(env.values())) in first
+
+
+@pytest.mark.skipif(not shutil.which("tmux", path=os.defpath), reason="tmux is not installed")
+def test_recycle_types_into_its_own_tmux_pane(world):
+    world.write(STATE_FILE, STATE)
+    pane = "kload vault recycle; timeout --foreground 20 head -n 2 > typed; tmux wait-for -S done"
+
+    with tempfile.TemporaryDirectory() as folder:  # a socket's path has to be short
+        world.run("tmux", "-S", f"{folder}/s", "new-session", "-d", pane, ";", "wait-for", "done")
+
+    assert (world.project / "typed").read_text() == "/clear\nUse the knowledge-boot skill and carry on.\n"

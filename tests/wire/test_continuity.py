@@ -28,7 +28,8 @@ def test_the_session_state_is_in_the_first_request_after_a_compaction(stage, hos
 
 
 def test_a_note_written_under_one_host_is_associated_under_another(stage):
-    writer = stage("opencode", {".knowledge/config.json": {}})
+    writer = stage("opencode")
+    assert writer.box.kload("vault", "init").exit_code == 0
     reader = stage("codex", box=writer.box)
     writer.install()
     reader.install()
@@ -39,6 +40,7 @@ def test_a_note_written_under_one_host_is_associated_under_another(stage):
 
     assert "project-refunds.md" not in written.first().text
     assert ".knowledge/project-refunds.md" in run.first().text
+    assert "knowledge-fast-save" in written.first().text and "knowledge-fast-save" in run.first().text
 
 
 def test_claude_calls_the_mcp_server_and_finds_the_skills_and_the_bridged_index(stage):

@@ -6,6 +6,7 @@ import os
 import time
 
 from kload.model import BEFORE_TOOL, CLEARED, COMPACTED, MEMORY, START, WRITE, Want
+from kload.settings.trust import holds_private_key
 from kload.store.places import is_inside
 
 TYPE_CHECKING = False
@@ -47,12 +48,15 @@ def _session_state(vault: Vault, moment: str) -> list[Want]:
     from kload.vault import session
 
     path, reason = session.path_in(vault), f"it comes back after {moment}"
+    as_file = [Want(MEMORY, "session state", reason, path=path, restore=False)]  # the plan names its fault
     try:
         text = session.read(vault)
     except OSError:
-        return [Want(MEMORY, "session state", reason, path=path, restore=False)]  # the plan names the cause
+        return as_file
     if text is None or session.is_blank(text):
         return []
+    if len(text.encode()) > vault.settings.limit("maxFileBytes") or holds_private_key(text):
+        return as_file
     # Sent as text: as a file it would be sent again each time that the agent itself updates it.
     note = f"Where work stood before {moment}, from {vault.settings.shown(path)}. Keep that file current."
     return [

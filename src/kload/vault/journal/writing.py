@@ -39,8 +39,9 @@ def add(
 
 def preserve_database_rows(vault: Vault) -> int:
     """Give each row that only the old database holds a file, under its number. Returns how many."""
-    stored = reading.stored(vault)
-    rows = stored.pop(os.path.join(vault.folder, legacy.DATABASE), [])
+    database = os.path.join(vault.folder, legacy.DATABASE)
+    stored = reading.stored(vault) if os.path.exists(database) else {}
+    rows = stored.pop(database, [])
     safe = {(entry.id, entry.timestamp) for found in stored.values() for entry in found}
     alone = [_redacted(row) for row in rows if (row.id, row.timestamp) not in safe]
     for entry in alone:
