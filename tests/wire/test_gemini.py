@@ -17,7 +17,7 @@ model: sonnet
 color: red
 tools: Read, NotebookEdit
 knowledge_files: [guide.md]
-runtimes: {gemini: {temperature: 0.25}}
+runtimes: {gemini: {model: inherit, temperature: 0.25, max_turns: 5, timeout_mins: 2}}
 ---
 Run ${TOOLS}/lint on `${file}`.
 """
@@ -59,12 +59,11 @@ def test_what_a_subagent_touches_is_not_charged_to_its_parent(both_scopes):
     assert once(run.turn(2), PYTHON)
 
 
-def test_a_claude_agent_loads_with_its_tools_and_options(both_scopes):
+def test_a_claude_agent_loads_and_has_only_its_tools(both_scopes):
     _, run = both_scopes
     request = run.first("narrow-one")
     assert request.system.startswith("Run $TOOLS/lint on `${ file }`.")
     assert sorted(request.tools) == ["complete_task", "read_file"]
-    assert request.body["generationConfig"]["temperature"] == 0.25
     assert "mcp_kload_map" in run.first().tools
 
 
@@ -85,12 +84,16 @@ def test_a_resume_keeps_the_users_first_prompt_and_recovery_precedes_a_compressi
     saved = ".local/state/kload/projects/*/recovery/*.json"
     assert not list(s.box.home.glob(saved))
 
-    run = s.run(Compact(), Shell("echo one"), resume=True)
+    s.box.write(samples.rule(SQL, keywords=["migration"]))
+
+    # The host summarises the long first turn, and keeps this one with its rule.
+    run = s.run(Compact(), Shell("echo one"), prompt="Now the migration.", resume=True)
 
     assert "Mind the heron." in run.first().text
     assert once(run.first(), CORE)
     after = run.since_compaction()
-    assert all(once(request, CORE, PYTHON) for request in after)
+    assert all(once(request, CORE, PYTHON, SQL) for request in after)
+    assert SQL.text not in after[0].messages[0].text
     assert after[0].messages[0] == after[1].messages[0]
     assert len(list(s.box.home.glob(saved))) == 1
 

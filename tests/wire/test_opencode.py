@@ -144,22 +144,20 @@ def test_a_patch_is_guarded_and_an_attached_file_fires_its_rule(stage):
     assert [path.name for path in s.box.path("db").iterdir()] == ["3.sql"]
 
 
-def test_a_rule_comes_back_when_its_tool_result_is_pruned(stage):
-    s = stage(
-        "opencode", {**samples.rule(SQL, paths=["*.sql"]), "opencode.json": {"compaction": {"prune": True}}}
-    )
+def test_only_the_rule_whose_tool_result_is_pruned_comes_back(stage):
+    rules = samples.rule(SQL, paths=["*.sql"]) | samples.rule(GUIDE, keywords=["heron"])
+    s = stage("opencode", rules | {"opencode.json": {"compaction": {"prune": True}}})
     s.install()
-    s.run(
-        Write("a.sql"),
-        [Shell(f"seq {n}000000000000000000000000 {n}000000000000000000001800") for n in range(1, 9)],
-    )
+    filler = [Shell(f"seq {n * 10**24} {n * 10**24 + 1800}") for n in range(1, 9)]
+    s.run(Write("a.sql"), filler, prompt="Mind the heron.")
     s.run(resume=True)
-    s.run(resume=True)
+    s.run(resume=True)  # the host spares the two latest turns
 
     request = s.run(resume=True).first()
 
     assert "Old tool result content cleared" in request.text
-    assert once(request, SQL)
+    assert once(request, SQL, GUIDE)
+    assert SQL.text in request.system and GUIDE.text not in request.system
 
 
 @pytest.mark.parametrize(

@@ -96,15 +96,11 @@ const safely =
 
 const isOurPart = (part) => part.id?.endsWith("kload")
 
-// Pruning blanks old tool results and an undo removes messages, and no event says which.
-function noteLosses(context, messages) {
-  const ours = messages.flatMap(({ parts }) => parts.filter((part) => isOurPart(part) || part.state?.metadata?.kload))
-  const whole = new Set(ours.filter((part) => !part.state?.time?.compacted).map((part) => part.id))
-  const known = [...context.carriers, ...ours.map((part) => part.id)]
-  const lost = known.filter((id) => !whole.has(id) && !context.gone.has(id))
-  for (const id of lost) context.gone.add(id)
-  context.carriers = whole
-  if (lost.length) context.start ||= "pruned"
+// Our files in the history, by part. Pruning blanks tool results and an undo removes messages, and no event says which.
+function carriers(messages) {
+  const live = messages.flatMap(({ parts }) => parts).filter((part) => !part.state?.time?.compacted)
+  const texts = live.map((part) => [part.id, part.text ?? part.state?.output ?? part.state?.error])
+  return new Map(texts.filter(([, text]) => text?.includes("<!-- KLOAD BEGIN ")))
 }
 
 async function server({ client, directory }) {
@@ -118,8 +114,9 @@ async function server({ client, directory }) {
 
   function contextOf(id) {
     if (!contexts.has(id)) {
-      const sets = { carriers: new Set(), gone: new Set() }
-      contexts.set(id, { id, start: "resumed", standing: "", queue: Promise.resolve(), ...sets })
+      // A session from an earlier process may have lost anything since.
+      const unknown = { start: "resumed", loss: "pruned", carriers: new Map() }
+      contexts.set(id, { id, standing: "", queue: Promise.resolve(), ...unknown })
     }
     return contexts.get(id)
   }
@@ -141,13 +138,10 @@ async function server({ client, directory }) {
   // One at a time for each context, so that the standing text is that of the latest reply.
   function tell(context, event, details = {}) {
     const send = async () => {
-      const start = ["prompt", "request"].includes(event) ? context.start : ""
-      const reply = await ask({ event, start, ...(await identify(context)), ...details })
-      if (start && !reply.failure && context.start === start) context.start = ""
-      if (reply.standing || (start === "compacted" && !reply.failure)) context.standing = reply.standing
+      const reply = await ask({ event, ...(await identify(context)), ...details })
+      if (reply.standing || (details.start === "compacted" && !reply.failure)) context.standing = reply.standing
       // The next request ends the batch of tool calls in which this text came.
       context.unread = event !== "request" && (context.unread || Boolean(reply.append || reply.deny))
-      if (event === "prompt" && start && !context.parent) chore(context, "request", { start })
       return reply
     }
     return (context.queue = context.queue.then(send).catch(() => ({})))
@@ -183,14 +177,14 @@ async function server({ client, directory }) {
 
     "chat.message": safely(async ({ sessionID }, { message, parts }) => {
       const context = contextOf(sessionID)
-      const { typed } = context
-      if (context.agent !== message.agent) context.start ||= "resumed"
-      Object.assign(context, { agent: message.agent, typed: undefined, compacting: false })
+      const { start, typed } = context
+      Object.assign(context, { agent: message.agent, start: "", typed: undefined, compacting: false })
       const own = parts.filter((part) => part.type === "text" && !part.synthetic)
       const files = parts.filter((part) => part.url?.startsWith("file:")).map((part) => fileURLToPath(part.url))
       const subtask = parts.some((part) => part.type === "subtask")
-      const details = { text: own.map((part) => part.text).join("\n"), files, ...(subtask ? {} : typed) }
+      const details = { start, text: own.map((part) => part.text).join("\n"), files, ...(subtask ? {} : typed) }
       const { append } = await tell(context, "prompt", details)
+      if (start && !context.parent) chore(context, "prompt", { start })
       if (!append) return
       // Parts are ordered by id, so this one follows the user's own. It is stored as ignored, which keeps it
       // from the requests for titles and summaries.
@@ -209,15 +203,15 @@ async function server({ client, directory }) {
       const details = { tool, args, output: result.output, dir: result.metadata?.dir }
       const { append, mark } = await tell(contextOf(sessionID), "after", details)
       if (mark) result.title += mark
-      if (!append) return
-      result.output += `\n\n${append}`
-      result.metadata = { ...result.metadata, kload: true }
+      if (append) result.output += `\n\n${append}`
     }),
 
     "experimental.chat.messages.transform": safely(async (_, { messages }) => {
       const context = contextOf(messages.at(-1).info.sessionID)
       if (context.compacting) return
-      noteLosses(context, messages)
+      const before = context.carriers
+      context.carriers = carriers(messages)
+      if ([...before.keys()].some((id) => !context.carriers.has(id))) context.loss ||= "pruned"
       for (const [index, { info, parts }] of messages.entries()) {
         if (!parts.some(isOurPart)) continue
         messages[index] = { info, parts: parts.map((part) => (isOurPart(part) ? { ...part, ignored: false } : part)) }
@@ -228,7 +222,10 @@ async function server({ client, directory }) {
       const context = contexts.get(sessionID)
       if (!context || sidePrompts.some((prompt) => system[0]?.startsWith(prompt))) return
       await context.queue
-      if (context.start || context.unread) await tell(context, "request")
+      if (context.loss || context.unread) {
+        const details = context.loss ? { start: context.loss, kept: [...context.carriers.values()] } : {}
+        if (!(await tell(context, "request", details)).failure) context.loss = ""
+      }
       if (context.standing) system.push(context.standing)
     }),
 
@@ -240,9 +237,10 @@ async function server({ client, directory }) {
 
     event: safely(async ({ event: { type, properties } }) => {
       if (type === "session.created") {
-        Object.assign(contextOf(properties.info.id), { start: "new", parent: properties.info.parentID ?? "" })
+        const { id, parentID } = properties.info
+        Object.assign(contextOf(id), { start: "new", loss: "", parent: parentID ?? "" })
       } else if (type === "session.compacted") {
-        Object.assign(contextOf(properties.sessionID), { start: "compacted", compacting: false })
+        Object.assign(contextOf(properties.sessionID), { loss: "compacted", compacting: false })
       } else if (type === "session.idle" && contexts.has(properties.sessionID)) {
         chore(contextOf(properties.sessionID), "idle")
       } else if (type === "session.deleted") {

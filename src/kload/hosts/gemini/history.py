@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from kload.hosts import frames
 from kload.hosts.gemini import records
-from kload.hosts.payload import mapping, text
+from kload.hosts.payload import mapping
 from kload.model import COMPACTED, PRUNED, START, Event, Firing
 from kload.store import records as state
 from kload.store.places import session_path
 
 _SUMMARY_THANKS = b'"type":"gemini","content":[{"text":"Got it. Thanks for the additional context!"}]'
-_OUR_TEXT = (b"</hook_context>", b"Tool execution blocked: ")
-_SHORTENED = ("[Tool output collapsed from previous turn", "<tool_output_masked>")
+_REWIND = b'{"$rewindTo"'
+_CHANGES = (_SUMMARY_THANKS, _REWIND, b'{"$patch"')
+_OUR_TEXT = ("</hook_context>", "<!-- KLOAD END ")
 _WINDOW_TOKENS = 1_048_576
 _THRESHOLD = 0.5
 
@@ -28,32 +30,24 @@ def losses(firing: Firing) -> tuple[Event, ...]:
         state.write(path, {"path": firing.transcript, "offset": offset + len(added)})
     except OSError:
         return ()  # or every later call would report the same loss
-    cause = COMPACTED if _SUMMARY_THANKS in added else _other_loss(added, firing.transcript)
-    return (Event(START, cause=cause),) if cause else ()
+    if not any(mark in added for mark in _CHANGES):
+        return ()
+    whole = records.read(firing.transcript)
+    before, now = records.given(whole[:offset]), records.given(whole)
+    if _SUMMARY_THANKS in added:
+        cause = COMPACTED
+    elif _REWIND in added and _ours(records.given(whole[: whole.find(_REWIND, offset)])) != _ours(now):
+        cause = COMPACTED  # a rewind may take any message with it, as a summary does
+    elif any(key in now and now[key] != texts for key, texts in _ours(before).items()):
+        cause = PRUNED
+    else:
+        return ()
+    firing.intact = frames.intact([each for texts in now.values() for each in texts])
+    return (Event(START, cause=cause),)
 
 
-def _other_loss(added: bytes, transcript: str) -> str:
-    changes = [line for line in added.split(b"\n") if line.startswith((b'{"$patch"', b'{"$rewindTo"'))]
-    whole = records.read(transcript) if changes else b""
-    cause = ""
-    for line in changes:
-        change = records.parse(line)
-        target = text(change, "$rewindTo")
-        if target and _holds_ours(_from_message(whole, target).partition(line)[0]):
-            return COMPACTED  # a rewind may take any message with it, as a summary does
-        for update in records.objects(mapping(change, "$patch").get("updates")):
-            results = [each for each in records.texts(update) if any(mark in each for mark in _SHORTENED)]
-            if results and _holds_ours(_from_message(whole, text(update, "id")).partition(b"\n")[0]):
-                cause = PRUNED
-    return cause
-
-
-def _from_message(whole: bytes, identifier: str) -> bytes:
-    return whole.partition(f'\n{{"id":"{identifier}"'.encode("utf-8", "replace"))[2]
-
-
-def _holds_ours(data: bytes) -> bool:
-    return any(mark in data for mark in _OUR_TEXT)
+def _ours(messages: dict[str, list[str]]) -> dict[str, list[str]]:
+    return {key: texts for key, texts in messages.items() if any(m in t for t in texts for m in _OUR_TEXT)}
 
 
 def is_full(firing: Firing) -> bool:

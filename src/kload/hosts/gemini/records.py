@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from kload.hosts import payload
+from kload.hosts.payload import mapping, text
 from kload.store import fastjson
 
 TYPE_CHECKING = False
@@ -50,6 +52,23 @@ def _last(path: str, mark: bytes) -> dict[str, Any]:
         if found >= 0 and (record := parse(data[start:].partition(b"\n")[0])):
             return record
     return {}
+
+
+def given(data: bytes) -> dict[str, list[str]]:
+    """The history that these lines leave: by message, the `texts` that the model was given."""
+    messages: dict[str, list[str]] = {}
+    for record in map(parse, data.split(b"\n")):
+        patch = mapping(record, "$patch")
+        if text(record, "id"):
+            messages[record["id"]] = texts(record) if record.get("type") == "user" else []
+        for update in objects(patch.get("updates")):
+            if messages.get(text(update, "id")) and "content" in update:
+                messages[update["id"]] = texts(update)
+        for key in payload.texts(patch, "removeIds"):
+            messages.pop(key, None)
+        while text(record, "$rewindTo") in messages:
+            messages.popitem()
+    return messages
 
 
 def objects(value: Any) -> list[dict[str, Any]]:

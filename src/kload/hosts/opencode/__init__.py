@@ -7,8 +7,9 @@ commit the plugin, so an older copy may call a newer kload: fields are only ever
 from __future__ import annotations
 
 from kload import model
+from kload.hosts import frames
 from kload.hosts.opencode.profile import MESSAGE, PROFILE, SYSTEM
-from kload.hosts.payload import folder, text
+from kload.hosts.payload import folder, text, texts
 from kload.model import Channel, Event, Firing, Reply
 from kload.store import fastjson
 
@@ -47,6 +48,7 @@ def decode(payload: dict[str, Any], event: str) -> Firing | None:
         later=later,
         transcript=_transcript(text(payload, "child", "session")),
         call=payload.get("args"),
+        intact=frames.intact(texts(payload, "kept")),
         payload=payload,
     )
 
@@ -67,10 +69,10 @@ def _moment(
 
 def _prompt(payload: dict[str, Any], cwd: str) -> tuple[Event, ...]:
     attached: tuple[model.Touch, ...] = ()
-    if (paths := payload.get("files")) and isinstance(paths, list):
+    if paths := texts(payload, "files"):
         from kload.hosts.touches import of_file
 
-        attached = tuple(t for path in paths if isinstance(path, str) for t in of_file(path, "mention", cwd))
+        attached = tuple(touch for path in paths for touch in of_file(path, "mention", cwd))
     prompt = Event(model.PROMPT, text=text(payload, "text"), touches=attached)
     command = text(payload, "command")
     return (Event(model.SKILL, name=command, cause=model.PROMPT), prompt) if command else (prompt,)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from kload.hosts.opencode import agents
 from kload.hosts.opencode.profile import PROFILE
 from kload.hosts.opencode.tools import WATCHED
-from kload.hosts.payload import folder, text
+from kload.hosts.payload import folder, text, texts
 from kload.settings import Settings
 from kload.sources import rules
 
@@ -26,7 +26,7 @@ def _config(payload: dict[str, Any], settings: Settings) -> dict[str, Any]:
         return {"watch": WATCHED}
     return {
         "watch": WATCHED,
-        "agents": agents.registered(settings, _names(payload, "agents"), _names(payload, "servers")),
+        "agents": agents.registered(settings, texts(payload, "agents"), texts(payload, "servers")),
         "tools": {"loaded_skills": _TOOL_DESCRIPTION} if rules.tools_enabled(settings) else {},
     }
 
@@ -37,8 +37,3 @@ def _loaded(payload: dict[str, Any], settings: Settings) -> dict[str, Any]:
     state = context.read(context.path_of(PROFILE.name, text(payload, "session"), text(payload, "child")))
     listing = rules.loaded_skills(settings, state.has)
     return {"output": listing, "report": listing if rules.shows_toasts(settings) else ""}
-
-
-def _names(payload: dict[str, Any], key: str) -> list[str]:
-    value = payload.get(key)
-    return [name for name in value if isinstance(name, str)] if isinstance(value, list) else []
