@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from kload.hosts.grok import transcript
+
 
 def before(world, tool, arguments):
     payload = {"hook_event_name": "PreToolUse", "session_id": "s", "cwd": str(world.project)}
@@ -42,3 +44,20 @@ def test_a_turned_back_write_says_no_more_than_one_command_may(world, size):
 
     assert reply["updatedInput"] == {"file_path": str(world.project), "content": ""}
     assert len(reply["additionalContext"]) <= 10_000
+
+
+def test_a_history_that_grok_is_still_writing_proves_nothing_about_its_end(world):
+    entries = [
+        {"type": "user", "content": "preamble"},
+        {"type": "user", "content": "task", "prompt_index": 0},
+        {"type": "user", "content": "part 1"},
+        {"type": "assistant", "content": "Done."},
+    ]
+
+    def texts(count):
+        lines = "\n".join(json.dumps(entry, separators=(",", ":")) for entry in entries[:count])
+        return transcript.texts(str(world.write("history.jsonl", lines)))
+
+    assert texts(1) is None
+    assert texts(2) == texts(3) == ["preamble", "task"]
+    assert texts(4) == ["preamble", "task", "part 1"]

@@ -38,14 +38,12 @@ def agent_of(folder: str) -> tuple[str, bool]:
 
 
 def texts(path: str) -> list[str] | None:
-    entries = records.read(path, b'"type":"user"') or []
+    """Grok writes its history some time after its hooks run, so only what a later entry closes is certain."""
+    entries = records.read(path, b'"type":"user"', b'"type":"assistant"') or []
+    while entries and entries[-1].get("type") == "user" and "prompt_index" not in entries[-1]:
+        entries.pop()
     said = [entry for entry in entries if entry.get("type") == "user"]
-    # Grok's own preamble is written before the prompt hook runs, and the task only after it.
-    if not any(
-        "prompt_index" in entry or entry.get("synthetic_reason") == "compaction_meta" for entry in said
-    ):
-        return None
-    return [text for entry in said for text in records.texts_of(entry.get("content"))]
+    return [text for entry in said for text in records.texts_of(entry.get("content"))] or None
 
 
 def messages(path: str) -> list[tuple[str, str]]:
