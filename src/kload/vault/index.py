@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import _sqlite3 as sqlite  # the `sqlite3` wrapper imports `datetime` and `collections`
 import os
 import time
 import zlib
@@ -10,7 +9,7 @@ import zlib
 from kload.store import cache, files
 from kload.store.lock import Lock
 from kload.store.places import project_path, safe_name
-from kload.vault import listing
+from kload.vault import engine, listing
 from kload.vault.location import Unfinished
 from kload.vault.words import TOKENIZER
 
@@ -56,12 +55,12 @@ def use(vault: Vault, work: Callable[[Connection], T], seconds: float = float("i
         with Lock(path + ".lock", _LOCK_WAIT):
             try:
                 return _use(path, vault, work, seconds)
-            except (sqlite.DatabaseError, ValueError, TypeError) as error:
+            except (engine.DatabaseError, ValueError, TypeError) as error:
                 if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
                     raise
                 discard(vault)
                 return _use(path, vault, work, seconds)
-    except (OSError, sqlite.OperationalError):
+    except (OSError, engine.OperationalError):
         return _use(":memory:", vault, work, seconds)
 
 
@@ -85,11 +84,11 @@ def discard(vault: Vault) -> None:
 def _use(path: str, vault: Vault, work: Callable[[Connection], T], seconds: float) -> T:
     if path != ":memory:" and not os.path.exists(path):
         files.set_marker(path, True)  # so that it is private
-    db = sqlite.connect(path, timeout=0.1, isolation_level=None)
+    db = engine.connect(path, timeout=0.1, isolation_level=None)
     try:
         version = db.execute("PRAGMA user_version").fetchone()[0]
         if version not in (0, _VERSION):
-            raise sqlite.DatabaseError("written by another version")
+            raise engine.DatabaseError("written by another version")
         db.execute("PRAGMA synchronous = OFF")  # it is only a cache
         if not version:
             db.executescript(f"BEGIN; {_SCHEMA} PRAGMA user_version = {_VERSION}; COMMIT;")
@@ -111,7 +110,7 @@ def editorial_files(vault: Vault) -> tuple[str, ...]:
 def editorial_stamp(vault: Vault) -> str:
     """Records are never edited, so their folder's stamp stands for all. Empty if it is too soon to tell."""
     stamps = [files.stamp(path) for path in editorial_files(vault)]
-    return " ".join([vault.base, *stamps]).encode("unicode_escape").decode() if all(stamps) else ""
+    return ascii([vault.base, *stamps]) if all(stamps) else ""
 
 
 def _freshen(db: Connection, vault: Vault, seconds: float) -> None:
