@@ -14,7 +14,13 @@ if TYPE_CHECKING:
     from kload.settings import Settings
 
 _DAY = 24 * 3600
-_KEPT_DAYS = {"sessions/*/*": 30, "cache/*": 30, "projects/*/ledger/*": 90}
+_KEPT_DAYS = {
+    "sessions/*/*": 30,
+    "cache/*": 30,
+    "projects/*/recovery/*": 30,
+    "projects/*/ledger/*": 90,
+    "projects/*/search-*": 90,
+}
 
 
 def run(firing: Firing, settings: Settings) -> str:

@@ -7,6 +7,8 @@ from kload.cli import output
 from kload.delivery import due
 from kload.settings import Settings, mutes
 from kload.store.text import near_match, one_line
+from kload.vault import notes
+from kload.vault.location import open_vault
 
 
 @click.command()
@@ -15,7 +17,7 @@ from kload.store.text import near_match, one_line
 def command(name: str | None, as_json: bool) -> None:
     """Mute something, or everything, for you in this project.
 
-    NAME is a rule, a knowledge file, an agent or a skill. SOURCE is declared, rules, map or memory.
+    NAME is a rule, a knowledge file, a note, an agent or a skill. SOURCE is declared, rules, map or memory.
     KLOAD_OFF=1 mutes everything for one run.
     """
     settings = output.settings_here()
@@ -30,6 +32,8 @@ def _warn_if_unknown(name: str, settings: Settings) -> None:
     """It is muted all the same: it may be a plugin's, or on another branch."""
     settings.muted = []
     wants = sources.survey(settings)
+    if vault := open_vault(settings):
+        wants += [model.Want(model.MEMORY, settings.shown(path), "") for path in notes.paths(vault)]
     settings.muted = [name.lower()]
     if not any(due.is_muted(want, settings) for want in wants):
         match = near_match(name, [*model.SOURCES, *(s for want in wants for s in mutes.spellings(want.name))])

@@ -1,0 +1,77 @@
+"""Imports are the hook's whole cost, so this lists what a warm run may load. No clock is needed."""
+
+import json
+import sys
+import time
+
+import pytest
+
+from tests.samples import declare
+
+# Beyond what `python -I -S -c "import os"` has loaded, and the interpreter's built-in modules.
+STANDARD_LIBRARY = {"__future__", "_json", "fcntl", "zlib"}
+SILENT = {
+    *("kload", "hook", "model", "hosts", "hosts.payload", "hosts.claude", "hosts.claude.profile"),
+    *("hosts.claude.tools", "hosts.touches", "library", "library.walk", "library.rules"),
+    *(f"library.rules.{name}" for name in ("options", "matching", "shelves")),
+    *("store", *(f"store.{name}" for name in ("activity", "cache", "digest", "fastjson", "files", "jsonc"))),
+    *(f"store.{name}" for name in ("lock", "places", "records", "text")),
+    *("settings", *(f"settings.{name}" for name in ("folders", "keys", "layers", "mutes", "trust"))),
+    *("sources", "sources.declared", "sources.rules", "sources.rules_firing"),
+    *(
+        "delivery",
+        *(f"delivery.{name}" for name in ("budget", "context", "due", "ledger", "outbox", "spares")),
+    ),
+    *("pipeline", "pipeline.announcing", "pipeline.commit", "pipeline.deciding"),
+}
+PROMPT = {"hook_event_name": "UserPromptSubmit", "prompt": "How do weather refunds get paid?"}
+READ = {"hook_event_name": "PreToolUse", "tool_name": "Read", "tool_input": {"file_path": "README.md"}}
+SPAWN = {"hook_event_name": "SubagentStart", "agent_id": "a", "agent_type": "rev"}
+FIRES = READ | {"tool_input": {"file_path": "db/1.sql"}}
+
+
+@pytest.fixture
+def project(world):
+    declare(world, {"a.md": "ALPHA"})
+    world.write(".claude/knowledge/db.md", "---\npaths: ['db/**']\nkeywords: [migration]\n---\nBRAVO\n")
+    world.kload("install", "claude")
+    return world
+
+
+def warm_run(world, payload):
+    """What the installed launcher says and imports, the second time that it sees such a payload."""
+
+    def imported(*arguments, stdin=""):
+        done = world.run(sys.executable, "-IS", "-X", "importtime", *arguments, stdin=stdin)
+        return done.stdout, {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+
+    time.sleep(0.05)  # a file that has only just been written is never taken from the cache
+    launcher = world.home / ".local/share/kload/bin/kload-hook"
+    for session in ("cold", "warm"):
+        world.hook("claude", {"hook_event_name": "SessionStart", "session_id": session})
+        said, modules = imported(launcher, "claude", stdin=json.dumps(payload | {"session_id": session}))
+    modules -= imported("-c", "import os")[1] | set(sys.builtin_module_names)
+    ours = {module for module in modules if module.startswith("kload")}
+    return said, {module.removeprefix("kload.") for module in ours}, modules - ours
+
+
+@pytest.mark.parametrize("payload", [PROMPT, READ], ids=["prompt", "tool call"])
+def test_the_silent_path(project, payload):
+    said, ours, others = warm_run(project, payload)
+    assert said == "" and "pipeline.commit" in ours
+    assert (ours - SILENT, others - STANDARD_LIBRARY) == (set(), set())
+
+
+@pytest.mark.parametrize(
+    ("payload", "word"), [(SPAWN, "ALPHA"), (FIRES, "BRAVO")], ids=["spawn", "path rule"]
+)
+def test_a_delivery_adds_only_the_hash_and_a_codec(project, payload, word):
+    said, _, others = warm_run(project, payload)
+    assert word in said and others - STANDARD_LIBRARY <= {"_sha256", "_sha2", "encodings.utf_16_le"}
+
+
+def test_associations_add_only_sqlite_and_what_it_needs(project):
+    project.write(".knowledge/refunds.md", "# Refunds\n\nWeather refunds get paid in full.\n")
+    said, _, others = warm_run(project, PROMPT)
+    assert "refunds.md" in said and "_sqlite3" in others
+    assert not others & {"re", "json", "typing", "dataclasses", "pathlib", "logging", "sqlite3", "yaml"}
