@@ -8,7 +8,6 @@ from dataclasses import asdict
 from importlib.resources import files
 
 import click
-from click.shell_completion import CompletionItem
 
 from kload.audit.check import linter
 from kload.audit.check.codes import CODES
@@ -18,19 +17,8 @@ from kload.cli.findings import echo_annotations, echo_findings, echo_summary, fa
 from kload.cli.output import echo_json, json_option
 
 
-class _IgnoreEntry(click.ParamType):
-    name = "code|glob|code:glob"
-
-    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> Ignore:
-        try:
-            return Ignore(value)
-        except ValueError as error:
-            self.fail(str(error), param, ctx)
-
-    def shell_complete(
-        self, ctx: click.Context, param: click.Parameter, incomplete: str
-    ) -> list[CompletionItem]:
-        return [CompletionItem(code) for code in CODES if code.startswith(incomplete)]
+def _complete_code(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
+    return [code for code in CODES if code.startswith(incomplete)]
 
 
 def _print_schema(ctx: click.Context, _: click.Parameter, asked: bool) -> None:
@@ -43,7 +31,13 @@ def _print_schema(ctx: click.Context, _: click.Parameter, asked: bool) -> None:
 @click.argument("paths", nargs=-1, type=click.Path(exists=True), metavar="[PATH]...")
 @strict_option
 @click.option(
-    "--ignore", "ignores", multiple=True, type=_IgnoreEntry(), help="Leave these findings out; repeatable."
+    "--ignore",
+    "ignores",
+    multiple=True,
+    type=Ignore,
+    metavar="CODE|GLOB|CODE:GLOB",
+    shell_complete=_complete_code,
+    help="Leave these findings out; repeatable.",
 )
 @click.option("--github", is_flag=True, help="Print GitHub annotations. The default inside GitHub Actions.")
 @json_option

@@ -1,1 +1,1 @@
-"""`kload check`. `linter.findings` runs it; each family of findings is one module with a `problems` function."""
+"""`kload check`. `linter.findings` runs it; each family of findings is one module with `problems`."""

@@ -32,7 +32,7 @@ def problems(project: Project) -> Iterator[Problem]:
             yield Problem(
                 page.path, page.line_at(found.start()), "block-size", f"the managed block has {excess}"
             )
-    loaded = {view: _always_on(view, project) for view in project.views}
+    loaded = {view: always_on(view, project) for view in project.views}
     view = max(loaded, key=lambda view: sum(len(page.text.split()) for page in loaded[view]))
     texts = [page.text for page in loaded[view]]
     if excess := _excess(texts, ceilings["alwaysOnLines"], ceilings["alwaysOnWords"]):
@@ -49,7 +49,7 @@ def _excess(texts: list[str], most_lines: int, most_words: int) -> str:
     return " and ".join(f"{n:,} {unit} (ceiling {most:,})" for n, most, unit in over if 0 < most < n)
 
 
-def _always_on(view: Settings, project: Project) -> list[Page]:
+def always_on(view: Settings, project: Project) -> list[Page]:
     """The project's files that the host loads by itself, what they import, and what kload adds."""
     wiring = wirings.load(view.profile.name)
     paths = [path for name in wiring.instruction_files if os.path.exists(path := project.path(name))]

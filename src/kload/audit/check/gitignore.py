@@ -1,4 +1,4 @@
-"""What the repository's .gitignore files leave out. We read them ourselves: a stranger's project runs no git."""
+"""What the repository's .gitignore files leave out. Read here, as a stranger's project runs no git."""
 
 from __future__ import annotations
 
@@ -13,6 +13,13 @@ class GitIgnore:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._read: dict[tuple[str, ...], list[tuple[globs.Glob, bool]]] = {}
+        self._folders: dict[str, bool] = {}
+
+    def covers_folder_of(self, name: str) -> bool:
+        folder = name.rpartition("/")[0]
+        if folder not in self._folders:
+            self._folders[folder] = self.covers(f"{folder}/any file".lstrip("/"))
+        return self._folders[folder]
 
     def covers(self, name: str) -> bool:
         """`name` is from the root, with forward slashes; it need not exist."""

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from kload.audit.check.pages import Page
+from kload.audit.check.pages import NOTE, Page
 from kload.audit.check.project import Project
 from kload.model import Problem
 from kload.store import secrets
@@ -22,9 +22,16 @@ _NEVER_NEEDED = "\u200b\u2060\u2061\u2062\u2063\u2064\ufeff"
 def problems(project: Project) -> Iterator[Problem]:
     for page in project.focus:
         for secret in secrets.scan(page.text):
-            yield Problem(page.path, secret.line, "secret", f"apparent secret: {secret.kind}")
+            if not _is_teaching(secret, page):
+                yield Problem(page.path, secret.line, "secret", f"apparent secret: {secret.kind}")
         if not page.text.isascii():
             yield from _invisible(page)
+
+
+def _is_teaching(secret: secrets.Secret, page: Page) -> bool:
+    """Skills are full of sample code with made-up passwords. Those are short, and have no vendor's form."""
+    is_weak = secret.kind == "password or key" and secret.end - secret.start < 24
+    return is_weak and page.kind != NOTE and secret.line in page.code_lines
 
 
 def _invisible(page: Page) -> Iterator[Problem]:

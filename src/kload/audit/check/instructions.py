@@ -70,9 +70,16 @@ def _hidden(rule: Rule, page: Page, project: Project) -> Iterator[Problem]:
         # A file that points to the other is meant to lead there, or to add to it for one host.
         if other and (os.path.basename(rule.path) in other.text or os.path.basename(hider) in page.text):
             continue
-        if page.text.strip():
+        if _has_own_text(page, other):
             message = f"{view.profile.title} never loads it, because {view.shown(hider)} is there"
             yield Problem(rule.path, 1, "hidden-instructions", message)
+
+
+def _has_own_text(page: Page, hider: Page | None) -> bool:
+    """Some teams keep two copies by hand, which never stay quite the same."""
+    lines = set(map(str.strip, page.text.splitlines())) - {""}
+    own = lines - set(map(str.strip, hider.text.splitlines())) if hider else lines
+    return len(own) * 5 > len(lines)
 
 
 def _hider(rule: Rule, view: Settings) -> str:

@@ -7,88 +7,111 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from kload.audit.check.pages import INSTRUCTIONS, REFERENCE, Page
+from kload.audit.check.pages import INSTRUCTIONS, NOTE, Page
 from kload.audit.check.project import Project
-from kload.library import markdown
 from kload.model import Problem
 from kload.store.places import is_inside
+from kload.vault import citations
 
-_LINK = re.compile(r"""\]\((?:<([^<>\n]{1,300})>|([^()\s]{1,300}))(?: +["'][^\n()]*["'])?\)""")
-_CITED = re.compile(r"`((?:\./)?[\w.@-]+(?:/[\w.@\[\]$-]+)+\.[A-Za-z]{1,8})(?::\d+(?:-\d+)?)?`")
-_IMPORT = re.compile(r"^@([\w./-]+\.md)\s*$", re.MULTILINE)
-_NOT_A_FILE = re.compile(
-    r"^[\w+.-]+:|^[#/~]|[{}<>$*|…\[\]]|\.\.\.|path/to|^www\.|\b(?:my|your)[-_]|xxx|NNN|YYYY", re.IGNORECASE
-)
-_AN_EXAMPLE = re.compile(
-    r"e\.g\.|\b(?:example|such as|like|creat|generat|writ|sav|output|add|new|if|not?|never|remov|delet|deprecat|legacy|old)",
+_LINK = re.compile(r"""\]\((?:<([^<>\n]{1,300})>|([^()\s]{1,300}))(?: +["'][^\n()]{0,300}["'])?\)""")
+_IMPORT = re.compile(r"^@([\w./-]+\.md)[ \t\r]*$", re.MULTILINE)
+_CITED = re.compile(r"`([\w.@-]++(?:/[\w.@-]++)++)(?::\d+(?:-\d+)?)?`")
+_FILE = re.compile(r"\.[A-Za-z]\w{0,7}$")
+_NO_REAL_PATH = re.compile(
+    r"^[\w+.-]+:|^[#/~]|^www\.|[{}<>$*|…\[\]\0]|\.\.\.|path/to|xxx|NNN|YYYY"
+    r"|\b(?:my|your|some)[-_]|\b(?:file_?name|foo|bar|name|example)\b",
     re.IGNORECASE,
 )
-_BUNDLED = ("references/", "reference/", "scripts/", "assets/", "templates/", "rules/")
+# Words that make a path one to create, an example, or one of the past: before it, and above its list.
+_CUES = r"e\.g\.|\b(?:example|such as|creat|generat|output|upstream|not available)"
+_CUE_BEFORE = re.compile(
+    _CUES + r"|\b(?:like|writ|sav|add|remov|delet|deprecat|(?:new|if|not?|never|old)\b)", re.I
+)
+_CUE_ABOVE = re.compile(_CUES, re.I)
+_CUE_AFTER = re.compile(
+    r"\b(?:would|if (?:it |they )?(?:exist|present)|(?:is|was|were|been) (?:creat|generat|remov|delet))", re.I
+)
+_LIST_ITEM = re.compile(r"\s*(?:[-*+|]|\d+[.)])\s")
+_BUNDLED = ("references", "reference", "scripts", "assets", "templates", "rules")
 
 
 def problems(project: Project) -> Iterator[Problem]:
     for page in project.focus:
-        if not page.path.lower().endswith((".md", ".mdc")):
-            continue
-        suspects = [*_links(page, project), *_citations(page, project)]
-        code = _code_lines(page.text) if suspects else set()
-        unique = {target: p for target, p in reversed(suspects) if p.line not in code}
-        yield from unique.values()
+        if page.path.lower().endswith((".md", ".mdc")):
+            suspects = [*_links(page, project), *_citations(page, project)]
+            first = {
+                target: (line, kind)
+                for target, line, kind in reversed(suspects)
+                if line not in page.code_lines
+            }
+            for target, (line, kind) in first.items():
+                yield Problem(page.path, line, kind, f"{target} does not exist{_moved(target, project)}")
 
 
-def _links(page: Page, project: Project) -> Iterator[tuple[str, Problem]]:
+def _links(page: Page, project: Project) -> Iterator[tuple[str, int, str]]:
     imports = _IMPORT.finditer(page.text) if page.kind == INSTRUCTIONS else ()
     for match in (*_LINK.finditer(page.text), *imports):
         written = match[match.lastindex or 1]
-        target = unquote(written.removeprefix("mdc:").partition("#")[0].partition("?")[0]).replace("\\", "/")
-        if not target or _NOT_A_FILE.search(target) or not re.search(r"\.[A-Za-z]\w{0,7}$|./$", target):
+        if written.startswith(("http", "#")) or (written.startswith("mdc:") and not page.home):
             continue
-        if written.startswith("mdc:") and not page.home:
-            continue
-        if _is_gone(target, page, project) and _line_before(match).count("`") % 2 == 0:
-            yield (
-                target,
-                Problem(page.path, page.line_at(match.start()), "broken-link", f"{target} does not exist"),
-            )
+        target = unquote(re.split("[#?]", written.removeprefix("mdc:"))[0]).replace("\\", "/")
+        if (_FILE.search(target) or target.endswith("/")) and _is_gone(target, page, project):
+            in_code_span = _lines_before(match)[-1].count("`") % 2
+            yield from () if in_code_span else [(target, page.line_at(match.start()), "broken-link")]
 
 
-def _citations(page: Page, project: Project) -> Iterator[tuple[str, Problem]]:
+def _citations(page: Page, project: Project) -> Iterator[tuple[str, int, str]]:
+    if page.kind == NOTE and project.vault:  # as recall judges them
+        gone = citations.gone(project.vault, page.path, page.text)
+        yield from ((c.text, c.line, "broken-path") for c in gone if _is_gone(c.text, page, project))
+        return
+    missing: list[tuple[str, re.Match[str]]] = []
     for match in _CITED.finditer(page.text):
         target = match[1].removeprefix("./")
-        if _is_anchored(target, page) and not _NOT_A_FILE.search(target) and _is_gone(target, page, project):
-            if not _AN_EXAMPLE.search(_line_before(match)) and not project.has_file_ending(target):
-                line = page.line_at(match.start())
-                yield target, Problem(page.path, line, "broken-path", f"{target} does not exist")
+        if not (_FILE.search(target) and _is_anchored(target, page) and _is_gone(target, page, project)):
+            continue
+        # Texts often cite a path from some package's folder.
+        alike = project.by_file_name.get(os.path.basename(target), ())
+        if not any(name.endswith("/" + target) for name in alike):
+            missing.append((target, match))
+    excused = {target for target, match in missing if _is_hypothetical(match)}
+    yield from ((t, page.line_at(match.start()), "broken-path") for t, match in missing if t not in excused)
 
 
 def _is_anchored(target: str, page: Page) -> bool:
-    """Whether its first folder is here, which shows that the path is not another project's."""
-    first = target.partition("/")[0]
-    if page.bundle and target.startswith(_BUNDLED) and os.path.isdir(os.path.join(page.bundle, first)):
+    """Whether its first folders are here, which shows that the path is not another project's."""
+    folders = target.split("/")[:-1][:2]
+    if not folders or folders[0] == "..":
+        return False
+    if page.bundle and folders[0] in _BUNDLED and os.path.isdir(os.path.join(page.bundle, folders[0])):
         return True
-    return bool(page.home) and first != ".." and os.path.isdir(os.path.join(page.home, first))
+    return bool(page.home) and os.path.isdir(os.path.join(page.home, *folders))
 
 
 def _is_gone(target: str, page: Page, project: Project) -> bool:
-    """From none of the places that a model would try. What lies outside, or is built, we cannot judge."""
+    """From every place that a model would try. What lies outside, or is built, we cannot judge."""
+    if _NO_REAL_PATH.search(target):
+        return False
     starts = dict.fromkeys(filter(None, (page.folder, page.bundle, page.home, project.root)))
     paths = [os.path.normpath(os.path.join(start, target)) for start in starts]
     inside = [path for path in paths if is_inside(path, project.root)]
-    if "\0" in target or paths[0] not in inside or any(map(os.path.exists, inside)):
+    if paths[0] not in inside or any(map(os.path.exists, inside)):
         return False
     return not any(project.gitignore.covers(project.settings.shown(path)) for path in inside)
 
 
-def _line_before(match: re.Match[str]) -> str:
-    return match.string[max(match.start() - 500, 0) : match.start()].rpartition("\n")[2]
+def _is_hypothetical(match: re.Match[str]) -> bool:
+    *above, before = _lines_before(match)
+    lead_in = next((line for line in reversed(above) if line.strip() and not _LIST_ITEM.match(line)), "")
+    after = match.string[match.end() : match.end() + 200].partition("\n")[0]
+    listed = _LIST_ITEM.match(before) and _CUE_ABOVE.search(lead_in)
+    return bool(listed or _CUE_BEFORE.search(re.sub("`[^`]*`", "", before)) or _CUE_AFTER.search(after))
 
 
-def _code_lines(text: str) -> set[int]:
-    numbers: set[int] = set()
-    first = 1
-    for is_code, run in markdown.blocks(text):
-        last = first + run.count("\n")
-        if is_code:
-            numbers.update(range(first, last + 1))
-        first = last + 1
-    return numbers
+def _lines_before(match: re.Match[str]) -> list[str]:
+    return match.string[max(match.start() - 8_000, 0) : match.start()].split("\n")
+
+
+def _moved(target: str, project: Project) -> str:
+    alike = project.by_file_name.get(os.path.basename(target), [])
+    return f"; did you mean {alike[0]}?" if len(alike) == 1 and not alike[0].endswith(".md") else ""

@@ -1,4 +1,4 @@
-"""One name for two things. Copies with the same text are no conflict: hosts need them in their own folders."""
+"""One name for two things. Copies with the same text are no conflict: hosts need them in their folders."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ def _definitions(kind: str, view: Settings, project: Project) -> Iterator[Proble
 
 
 def _is_variant(path: str, winner: str) -> bool:
-    """Projects keep one version of a skill for Claude Code and another for Codex, neither of which sees both."""
+    """One version of a skill for Claude Code and another for Codex; neither host sees both."""
     return f"{os.sep}.claude{os.sep}" in winner and f"{os.sep}.codex{os.sep}" in path
 
 

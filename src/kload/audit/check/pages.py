@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from kload.library import frontmatter, rules
+from kload.library import frontmatter, markdown, rules
 from kload.library.definitions import AGENT, SKILL
 
 COMMAND = "command"
@@ -36,6 +36,17 @@ class Page:
     @cached_property
     def head(self) -> frontmatter.Frontmatter:
         return frontmatter.parse(self.text)
+
+    @cached_property
+    def code_lines(self) -> set[int]:
+        """The numbers of the lines in code blocks, where examples live."""
+        numbers: set[int] = set()
+        first = 1
+        for is_code, run in markdown.blocks(self.text):
+            last = first + run.count("\n")
+            numbers.update(range(first, last + 1) if is_code else ())
+            first = last + 1
+        return numbers
 
     @property
     def folder(self) -> str:
@@ -82,7 +93,7 @@ def kind_of(name: str, in_skill: bool) -> str:
         return rules.CURSOR_RULES
     if lower.endswith(".toml"):
         return OTHER if "/.codex/agents/" in path else ""
-    if not lower.endswith(".md"):
+    if not lower.endswith(".md") or "/.github/workflows/" in path:
         return ""
     if "/.claude/rules/" in path:
         return rules.CLAUDE_RULES

@@ -16,6 +16,7 @@ from kload.library.rules import Rule, inventory
 from kload.library.walk import files_below
 from kload.model import Document, Problem
 from kload.settings import Settings
+from kload.settings.trust import never_sent
 from kload.store import files
 from kload.store.places import is_inside
 from kload.vault import notes
@@ -37,6 +38,7 @@ class Project:
         self.root = self.settings.root
         self.options = Options(self.settings)
         self.gitignore = GitIgnore(self.settings)
+        self.vault = open_vault(self.settings)
         self.files = inventory.project_files(self.settings)
         self.names = set(self.files)
         for view in self.views:
@@ -62,13 +64,12 @@ class Project:
     def holds(self, path: str) -> bool:
         return self.settings.in_project(path)
 
-    def has_file_ending(self, ending: str) -> bool:
-        """Texts often cite a path from some package's folder."""
-        return f"/{ending}\n" in self._listing
-
     @cached_property
-    def _listing(self) -> str:
-        return "".join(f"/{name}\n" for name in self.files)
+    def by_file_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name in self.files:
+            found.setdefault(name.rpartition("/")[2], []).append(name)
+        return found
 
     def plugin_of(self, page: Page) -> str:
         """The root of the Claude Code plugin that it belongs to, if any."""
@@ -98,7 +99,7 @@ class Project:
                 bundle = self._bundle_of(name)
                 kind = pages.kind_of(name, bool(bundle))
                 home = pages.home_of(name, kind)
-                if kind and (home == "" or not self.gitignore.covers(name)):
+                if kind and (home == "" or not self.gitignore.covers_folder_of(name)):
                     self._add(self.path(name), kind, "" if home is None else self.path(home), bundle)
         for _, document in self.every_document():
             if document.status == model.OK and document.path:
@@ -118,8 +119,8 @@ class Project:
             for kind in (definitions.AGENT, definitions.SKILL):
                 found = definitions.every(kind, view)
                 yield from ((d.path, kind) for d in found if d.stem.lower() != "readme")
-        if vault := open_vault(self.settings):
-            yield from ((path, pages.NOTE) for path in notes.paths(vault))
+        if self.vault:
+            yield from ((path, pages.NOTE) for path in notes.paths(self.vault))
         if (found_map := manifest.load(self.settings)).units:
             yield found_map.path, pages.OTHER
 
@@ -134,7 +135,7 @@ class Project:
 
     def _add(self, path: str, kind: str, home: str, bundle: str = "") -> None:
         real = os.path.realpath(path)
-        if real in self._pages or not is_inside(real, self.root) or self.settings.refusal(real):
+        if real in self._pages or not is_inside(real, self.root) or never_sent(real):
             return
         try:
             data = files.read_stamped(real)[0]

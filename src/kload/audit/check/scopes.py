@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from kload.audit.check.pages import Page
 from kload.audit.check.project import Project
 from kload.library import frontmatter, globs, rules
-from kload.library.rules import ALWAYS, EXTENSION, PATH, Rule, inventory
+from kload.library.rules import ALWAYS, EXTENSION, PATH, Rule
+from kload.library.rules.matching import for_path
 from kload.model import Problem
 from kload.settings.keys import switch
 
@@ -36,7 +38,7 @@ def _idle(rule: Rule, project: Project) -> Iterator[Problem]:
     dialect = globs.DIALECTS[rule.kind]
     if not scoped:
         return
-    if not inventory.matching(rule, project.files, project.settings):
+    if not _matches_a_file(rule, project):
         patterns = ", ".join(value for _, value, _ in scoped)
         yield Problem(rule.origin, scoped[0][2], "glob-matches-nothing", f"no file matches {patterns}")
         return
@@ -52,8 +54,22 @@ def _idle(rule: Rule, project: Project) -> Iterator[Problem]:
             )
         elif _names_a_place(pattern):
             alone = Rule(rule.kind, rule.name, rule.path, rule.origin, [(kind, pattern, line)], rule.base)
-            if not inventory.matching(alone, project.files, project.settings):
+            if not _matches_a_file(alone, project):
                 yield Problem(rule.origin, line, "glob-matches-nothing", f"no file matches {pattern}")
+
+
+def _matches_a_file(rule: Rule, project: Project) -> bool:
+    """Globs are slow, so only the files that hold a pattern's literal pieces are tried."""
+    for kind, pattern, _ in rule.triggers:
+        if kind in (PATH, EXTENSION):
+            spelled = globs.unsigned(pattern, globs.DIALECTS[rule.kind], rule.base).lower()
+            pieces = re.split(r"[*?/\\]", re.sub(r"[{\[].*[}\]]", "*", spelled))
+            names = project.files
+            for piece in sorted(set(pieces) - {"", "."}, key=len, reverse=True):
+                names = [name for name in names if piece in name.lower()]
+            if any(for_path(rule, project.path(name)) for name in names):
+                return True
+    return False
 
 
 def _names_a_place(pattern: str) -> bool:
@@ -65,11 +81,11 @@ def _unscoped(page: Page) -> Iterator[Problem]:
     if page.kind == rules.CLAUDE_RULES and fields.get("globs") and not fields.get("paths"):
         message = "Claude Code knows `paths`, not `globs`, so this rule always loads"
         yield Problem(page.path, page.line_of("globs"), "glob-matches-all", message)
-    # Copilot's way of saying "always" is `applyTo: "**"`.
-    if page.kind != rules.COPILOT_INSTRUCTIONS and not any(
-        switch(fields.get(k)) for k in ("always", "alwaysapply")
-    ):
-        yield from _universal(page.path, page.line_of(key), frontmatter.strings(fields.get(key)), page.kind)
+    patterns = frontmatter.strings(fields.get(key))
+    # Alone, `applyTo: "**"` is Copilot's way of saying "always".
+    is_idiom = page.kind == rules.COPILOT_INSTRUCTIONS and len(patterns) == 1
+    if not is_idiom and not any(switch(fields.get(always)) for always in ("always", "alwaysapply")):
+        yield from _universal(page.path, page.line_of(key), patterns, page.kind)
 
 
 def _universal(file: str, line: int, patterns: list[str], kind: str) -> Iterator[Problem]:

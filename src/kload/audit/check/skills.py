@@ -21,9 +21,8 @@ def problems(project: Project) -> Iterator[Problem]:
         yield from _cut(page)
         if not page.home and (plugin := project.plugin_of(page)):
             plugins.setdefault(plugin, []).append(page)
-    own = {
-        page.path: page for d in definitions.every(SKILL, project.settings) if (page := project.page(d.path))
-    }
+    listed = (project.page(skill.path) for skill in definitions.every(SKILL, project.settings))
+    own = {page.path: page for page in listed if page}
     for together in (list(own.values()), *plugins.values()):
         yield from _listing(together)
 
@@ -49,7 +48,8 @@ def _listing(skills: list[Page]) -> Iterator[Problem]:
     if total > hostfacts.LISTING_CHARACTERS:
         longest = max(listed, key=lambda page: len(page.field("description")))
         message = (
-            f"the listing of {counted(len(listed), 'skill')} takes {total:,} characters; Claude Code has about "
-            f"{hostfacts.LISTING_CHARACTERS:,} in a 200K window, and drops descriptions to fit. This one is the longest"
+            f"the listing of {counted(len(listed), 'skill')} takes {total:,} characters; Claude Code has "
+            f"about {hostfacts.LISTING_CHARACTERS:,} in a 200K window, and drops descriptions to fit. "
+            "This one is the longest"
         )
         yield Problem(longest.path, longest.line_of("description"), "skill-listing", message)

@@ -1,0 +1,95 @@
+"""The JSON Schema of kload.json says what the code does."""
+
+import json
+from importlib.resources import files
+
+import pytest
+from jsonschema import Draft202012Validator
+
+from kload.audit.check import linter, options
+from kload.hosts.claude.profile import PROFILE
+from kload.library import rules
+from kload.library.rules import options as rule_options
+from kload.library.rules.conditions import CONDITIONS
+from kload.settings import Settings, keys
+
+SCHEMA = json.loads(files("kload").joinpath("assets/kload.schema.json").read_text(encoding="utf-8"))
+PROPERTIES = SCHEMA["properties"]
+VALIDATOR = Draft202012Validator(SCHEMA)
+RIGHT = {
+    "skills": ["a", "@web"],
+    "groups": {"web": ["a"]},
+    "fileTypeSkills": {".py": ["a"]},
+    "agentSkills": {"plan": "a"},
+    "pathPatterns": {"src/**": ["a"]},
+    "contentTriggers": {"database": ["a"]},
+    "triggerIgnoreTags": [],
+    "conditionalSkills": [{"skill": "a", "if": dict.fromkeys(CONDITIONS, "x")}],
+    "skillSettings": {"a": {"useSummary": True}},
+    "ruleSources": list(rules.BRIDGED),
+    "check": {"ignore": ["secret:docs/**"], "ceilings": options.CEILINGS},
+    "$schema": "./kload.schema.json",
+}
+WRONG = [
+    {"skill": []},
+    {"skills": [1]},
+    {"groups": {"web": [{}]}},
+    {"conditionalSkills": [{"skill": "a", "if": {"hasFile": "x"}}]},
+    {"conditionalSkills": [{"if": {}}]},
+    {"skillSettings": {"a": {"summary": True}}},
+    {"ruleSources": ["vim"]},
+    {"maxTokens": -1},
+    {"check": {"ceilings": {"lines": 1}}},
+]
+
+
+def complaints(world, config):
+    world.write("~/.claude/skills/a/SKILL.md", "text")
+    world.write(".claude/kload.json", config)
+    return [finding for finding in linter.findings(world.project) if finding.code.startswith("config-")]
+
+
+def test_it_has_exactly_the_keys_and_defaults_of_the_code(world):
+    Draft202012Validator.check_schema(SCHEMA)
+    settings = Settings(str(world.project), PROFILE)
+    defaults = {key: settings[key] for key in keys.KEYS} | rule_options.of(settings).values
+
+    assert PROPERTIES.keys() == keys.KEYS.keys()
+    for key, schema in PROPERTIES.items():
+        assert schema["description"]
+        assert schema.get("default") == (None if defaults[key] in ("", [], {}) else defaults[key]), key
+    check = PROPERTIES["check"]["properties"]
+    assert tuple(check) == options.KEYS
+    assert {key: each["default"] for key, each in check["ceilings"]["properties"].items()} == options.CEILINGS
+    assert SCHEMA["$defs"]["ruleSource"]["enum"] == list(rules.BRIDGED)
+
+
+def test_it_has_the_choices_and_ranges_of_the_code():
+    for key, (kind, _) in keys.KEYS.items():
+        if isinstance(kind, tuple):
+            assert PROPERTIES[key]["enum"] == list(kind)
+        elif isinstance(kind, range):
+            assert (PROPERTIES[key]["minimum"], PROPERTIES[key]["maximum"]) == (kind[0], kind[-1])
+        elif kind is bool:
+            assert PROPERTIES[key]["type"] == "boolean"
+
+
+def test_what_it_accepts_the_code_accepts(world):
+    choices = [{key: choice} for key, schema in PROPERTIES.items() for choice in schema.get("enum", ())]
+    defaults = {key: schema["default"] for key, schema in PROPERTIES.items() if "default" in schema}
+    for config in (RIGHT, defaults, *choices):
+        VALIDATOR.validate(config)
+        assert complaints(world, config) == [], config
+
+
+@pytest.mark.parametrize(
+    "config", [*WRONG, dict.fromkeys(keys.KEYS, 1.5)], ids=lambda config: str(config)[:40]
+)
+def test_what_it_rejects_the_code_rejects(world, config):
+    faulty = {tuple(error.path)[:1] for error in VALIDATOR.iter_errors(config)}
+
+    assert len(faulty) == len(complaints(world, config)) == len(config)
+
+
+def test_the_command_prints_it(world):
+    assert json.loads(world.kload("check", "--schema").stdout) == SCHEMA
