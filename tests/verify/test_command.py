@@ -171,6 +171,7 @@ def test_the_demo_shows_the_text_and_claims_no_proof_without_a_host(programs, tm
     result = kload("demo")
 
     assert result.returncode == 0, result.stderr
+    assert "2/2 loaded" in result.stdout
     assert "## Knowledge: release-order.md" in result.stdout
     assert "TEAL-CORMORANT-2093" in result.stdout
     assert "Not tested" in result.stdout

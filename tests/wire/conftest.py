@@ -16,14 +16,15 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.wire)
 
 
-def _stages():
+def _stages(tmp_path_factory):
     # Not tmp_path: that holds the test's name, which hosts would put into requests.
     root = Path(tempfile.mkdtemp(prefix="wire-"))
+    cache = tmp_path_factory.getbasetemp() / "cache"
     numbers = itertools.count()
 
     def make(host, files=None, variant=None, box=None):
         """A real host in a new sandbox that holds `files`, or in the sandbox of another stage."""
-        box = box or Sandbox(root / str(next(numbers)), hosts.programs(host))
+        box = box or Sandbox(root / str(next(numbers)), hosts.programs(host), cache=cache)
         box.write(files or {})
         return Stage(host, hosts.executable(host), box, variant)
 

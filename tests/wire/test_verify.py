@@ -12,6 +12,7 @@ from kload.hosts.commands import LAUNCHER_DIR
 from kload.verify import evidence, samples, survey
 from kload.verify.samples import Sample, markdown
 from kload.verify.scenarios import declared, guard, rules
+from kload.verify.stage import Stage
 from tests.wire import hosts
 from tests.world import BIN
 
@@ -151,3 +152,16 @@ def test_the_demo_is_proven_on_the_wire(on_path):
     assert [check["arrived"] for check in report["proof"]["checks"]] == [True] * 5, report
     assert [document["name"] for document in report["documents"]] == ["release-order.md", "review-habits.md"]
     assert exit_code == 0
+
+
+def test_no_row_passes_without_kload(on_path, monkeypatch):
+    on_path("claude")
+    monkeypatch.setattr(Stage, "install", lambda stage: None)
+
+    cells = survey.survey("claude").capabilities
+
+    # The managed block needs no hook: that is its purpose.
+    assert {row for row, cell in cells.items() if cell.label != "FAILED"} == {
+        "directed-core",
+        "implicit-skill",
+    }

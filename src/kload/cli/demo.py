@@ -40,11 +40,11 @@ def command(keep: Path | None, as_json: bool) -> None:
     ):
         box = Sandbox(Path(root), installed[1:] if installed else (), keep)
         demo.set_up(box)
+        if not as_json:
+            _introduce(box)
         if keep:
             box.write({".gitignore": f"{_KEPT_STATE}/\n"})
             box.env["KLOAD_HOME"] = str(box.path(_KEPT_STATE))
-        if not as_json:
-            _introduce(box)
         proof = _prove(Stage(*installed, box)) if installed else None
         if as_json:
             documents = json.loads(_why(box, "--json"))["documents"]
@@ -92,7 +92,7 @@ def _introduce(box: Sandbox) -> None:
     _section(
         f"1. An agent declares what it must know, in {definition}", box.path(definition).read_text("utf-8")
     )
-    _section("2. You see what it is given", _why(box))
+    _section("2. When it is launched, you see this report", demo.load_report(box))
     _section("3. The model gets this text", _why(box, "--show"))
     _section("4. A real host sends it to a stand-in model")
 

@@ -1,5 +1,9 @@
 """The sample project, and its proof on the wire."""
 
+import json
+import os
+import subprocess
+import sys
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 
@@ -28,6 +32,25 @@ def set_up(box: Sandbox) -> None:
     # The package holds the folder without its dot, or hosts would load it in kload's own checkout.
     for name, content in _contents(files("kload") / "assets" / "demo").items():
         box.write({f".{name}" if name.startswith("claude/") else name: content})
+
+
+def load_report(box: Sandbox) -> str:
+    """What the real hook shows a user of Claude Code when the sample's agent is launched."""
+    launch = {"subagent_type": AGENT, "prompt": "Review."}
+    payload = {
+        "hook_event_name": "PreToolUse",
+        "tool_name": "Agent",
+        "tool_input": launch,
+        "session_id": "demo",
+    }
+    result = subprocess.run(
+        [sys.executable, "-P", "-c", "from kload.hook import main; main()", "claude"],
+        input=json.dumps(payload).encode(),
+        cwd=box.project,
+        env={**box.env, "NO_COLOR": os.environ.get("NO_COLOR", "")},
+        capture_output=True,
+    )
+    return str(json.loads(result.stdout or "{}").get("systemMessage", "The hook showed no report."))
 
 
 def prove(stage: Stage) -> dict[str, bool]:

@@ -21,13 +21,21 @@ _WINDOWS_NEEDS = ("COMSPEC", "PATHEXT", "SYSTEMROOT", "WINDIR")
 
 
 class Sandbox:
-    def __init__(self, root: Path, programs: Sequence[Path] = (), project: Path | None = None) -> None:
+    def __init__(
+        self,
+        root: Path,
+        programs: Sequence[Path] = (),
+        project: Path | None = None,
+        cache: Path | None = None,
+    ) -> None:
         self.root = root.resolve()
         self.home = self.root / "home"
         self.project = project.resolve() if project else self.root / "project"
         for folder in (self.home, self.project, self.root / "tmp"):
             folder.mkdir(parents=True, exist_ok=True)
         self.env = _environment(self.home, self.root / "tmp", programs)
+        if cache:  # shared between sandboxes, since Copilot unpacks itself there for seconds
+            self.env["XDG_CACHE_HOME"] = str(cache)
         if git := shutil.which("git"):
             self.command([git, "init", "--quiet"])
 

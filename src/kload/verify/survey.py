@@ -48,18 +48,24 @@ def find(host: str) -> Path | None:
 
 @contextmanager
 def staged(
-    host: str, executable: Path, seconds: float = DEFAULT_SECONDS, variant: str | None = None
-) -> Iterator[Stage]:
+    host: str, executable: Path, seconds: float, variant: str | None = None
+) -> Iterator[Callable[[], Stage]]:
+    """A maker of stages, each in a new sandbox. All are deleted when the block ends."""
     with tempfile.TemporaryDirectory(prefix="verify-", ignore_cleanup_errors=True) as root:
-        yield Stage(host, executable, Sandbox(Path(root), [executable]), variant, seconds)
+
+        def new_stage() -> Stage:
+            box = Sandbox(Path(tempfile.mkdtemp(dir=root)), [executable], cache=Path(root, "cache"))
+            return Stage(host, executable, box, variant, seconds)
+
+        yield new_stage
 
 
 def installed_version(host: str, seconds: float = 20) -> str | None:
     if not (executable := find(host)):
         return None
     try:
-        with staged(host, executable, seconds) as stage:
-            return stage.version()
+        with staged(host, executable, seconds) as new_stage:
+            return new_stage().version()
     except (StageError, OSError):
         return None
 
@@ -75,11 +81,11 @@ def survey(
     version = problem = None
     if executable := find(host):
         try:
-            with staged(host, executable, seconds) as stage:
-                version = stage.version()
-            for number, scenario in enumerate(scenarios, 1):
-                progress(number)
-                with staged(host, executable, seconds, variant) as stage:
+            with staged(host, executable, seconds, variant) as new_stage:
+                version = new_stage().version()
+                for number, scenario in enumerate(scenarios, 1):
+                    progress(number)
+                    stage = new_stage()
                     checks = scenario.play(stage)
                     cells |= {row: _judge(checks[row], stage.launch.limits.get(row)) for row in scenario.ROWS}
         except (StageError, OSError) as error:
