@@ -1,6 +1,8 @@
 """What is special to Gemini CLI. The rows that all hosts share are in test_verify.py."""
 
 import json
+import os
+import shutil
 
 import pytest
 
@@ -122,3 +124,17 @@ def test_a_rule_outlives_a_full_result_and_the_collapse_of_old_ones(stage):
     assert [request.text.count(SQL.text) for request in run.turns()] == [0] + [1] * 8
     assert once(run.turn(7), HUGE)
     assert "no room" not in run.output + run.last().text
+
+
+def test_hooks_that_outlive_kload_block_nothing(stage):
+    s = stage("gemini", samples.rule(CORE, always=True))
+    s.install("--project")
+    s.box.path("~/.local/share/kload/bin/kload-hook").unlink(missing_ok=True)
+    folders = s.box.env["PATH"].split(os.pathsep)
+    s.box.env["PATH"] = os.pathsep.join(each for each in folders if not shutil.which("kload-hook", path=each))
+
+    run = s.run(Write("a.py"))
+
+    assert run.exit_code == 0 and s.box.path("a.py").exists()
+    assert not CORE.lines_in(run.last())
+    assert "which is not installed" in run.output and "not found" not in run.output

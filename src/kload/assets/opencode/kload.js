@@ -73,7 +73,8 @@ function connect({ client, directory }) {
   async function ask(payload, options = [], deadline = DEADLINE_MS) {
     if (Date.now() < pausedUntil) return { failure: "paused" }
     const reply = await runHook({ cwd: directory, ...payload }, options, deadline)
-    if (reply.failure && !options.length) {
+    if (!reply.failure) pause = PAUSE_MS
+    else if (!options.length && Date.now() >= pausedUntil) {
       pausedUntil = Date.now() + pause
       pause *= 2
       warnOnce(reply.failure)
@@ -96,7 +97,7 @@ const safely =
 
 const isOurPart = (part) => part.id?.endsWith("kload")
 
-// Our files in the history, by part. Pruning blanks tool results and an undo removes messages, and no event says which.
+// Our files in the history, by part. No event says which of them a prune or an undo has taken.
 function carriers(messages) {
   const live = messages.flatMap(({ parts }) => parts).filter((part) => !part.state?.time?.compacted)
   const texts = live.map((part) => [part.id, part.text ?? part.state?.output ?? part.state?.error])
