@@ -1,0 +1,83 @@
+"""Times writing the report and opening it in Chromium, for large ledgers. Prints a Markdown table."""
+
+import argparse
+import hashlib
+import os
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+from kload import hosts, model
+from kload.delivery import ledger
+from tests.audit.report import browser
+from tests.world import World
+
+RULES = 200
+_PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"
+_FILTERED = f"""async () => {{
+    const [input, start] = [document.getElementById("context-text"), performance.now()];
+    input.value = "rule-17";
+    input.dispatchEvent(new Event("input", {{bubbles: true}}));
+    return await {_PAINTED} - start;
+}}"""
+
+
+def write_ledger(root: str, records: int, contexts: int) -> None:
+    """The worst case for packing: no two records share a reason or a hash."""
+    written, start = [], time.time() - records * 20
+    for number in range(records):
+        context = number * contexts // records
+        firing = model.Firing((), session=f"{context // 3:08x}", agent_id="ab"[: context % 3], cwd=root)
+        host, agent = hosts.NAMES[context // 3 % len(hosts.NAMES)], "reviewer" * bool(firing.agent_id)
+        record = ledger.record(host, firing, ledger.COMPACTION, agent, time=start + number * 20)
+        if number % 41 != 40:
+            name = f"rule-{number * number % 997 % (RULES - 20)}.md"
+            want = model.Want(model.RULES, name, f"path src/**: read of src/file-{number:06}.py")
+            status = model.HELD if number % 97 == 0 else model.RECEIVED
+            document = model.Document(want, status, path=os.path.join(root, ".claude", "knowledge", name))
+            document.sha256, document.size = hashlib.sha256(b"%d" % number).hexdigest(), 500 + number % 4_000
+            record |= {"event": model.AFTER_TOOL, "documents": [ledger.entry(document)]}
+        written.append(record)
+    ledger.append(root, written)
+
+
+def measure(chromium, folder: Path, records: int, contexts: int, runs: int) -> str:
+    world = World(folder)
+    os.environ["KLOAD_HOME"] = str(world.state)
+    for number in range(RULES):
+        world.write(
+            f".claude/knowledge/rule-{number}.md", "---\npaths: ['src/**']\n---\n" + "Text.\n" * (number + 1)
+        )
+    world.write("src/main.py", "")
+    write_ledger(str(world.project), records, contexts)
+    start = time.perf_counter()
+    world.kload("report")
+    writing, file = time.perf_counter() - start, world.project / "kload-report.html"
+    opening, filtering = [], []
+    for _ in range(runs):
+        page = chromium.new_page()
+        page.goto(file.as_uri())
+        opening.append(page.evaluate(_PAINTED))
+        assert page.evaluate("data.contexts.reduce((sum, c) => sum + c.steps.length, 0)") == records
+        filtering.append(page.evaluate(_FILTERED) if records else 0)
+        page.close()
+    figures = f"{writing:.1f} | {file.stat().st_size / 1e6:.2f} | {statistics.median(opening):.0f}"
+    return f"| {records:,} | {contexts:,} | {figures} | {statistics.median(filtering):.0f} |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--records", type=int, default=100_000)
+    parser.add_argument("--runs", type=int, default=5)
+    options = parser.parse_args()
+    print("| Records | Contexts | Write, s | Page, MB | Open, ms | Filter, ms |\n" + "|---" * 6 + "|")
+    most = options.records
+    with browser.chromium() as chromium:
+        for records, contexts in ((0, 0), (most, 1), (most, max(most // 20, 1)), (most, most)):
+            with tempfile.TemporaryDirectory() as folder:
+                print(measure(chromium, Path(folder).resolve(), records, contexts, options.runs), flush=True)
+
+
+if __name__ == "__main__":
+    main()

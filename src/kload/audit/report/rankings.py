@@ -1,0 +1,112 @@
+"""Each rule and note, with what it has cost and how often it fired."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from kload import model, sources
+from kload.audit.check.project import unmuted
+from kload.audit.history import Context
+from kload.audit.report import muting
+from kload.audit.report.redaction import Redact
+from kload.delivery import due
+from kload.library import knowledge
+from kload.library.rules import DESCRIPTION, inventory
+from kload.model import Want
+from kload.settings import Settings
+from kload.vault import notes
+from kload.vault.location import open_vault
+
+RULE = "rule"
+NOTE = "note"
+_PAID_FOR = (model.SENT, model.RECEIVED, model.CUT, model.NATIVE)
+
+
+@dataclass
+class Ranked:
+    kind: str
+    name: str
+    triggers: str
+    bytes: int
+    command: str
+    muted: bool
+    fired: int = 0
+    spent: int = 0  # bytes
+    last: int = 0
+    native: bool = False  # some host has loaded it by itself, which no mute of ours stops
+
+
+def of_project(views: Sequence[Settings], contexts: Sequence[Context], redact: Redact) -> list[Ranked]:
+    """By what each has cost so far, then by its size."""
+    ranked = _inventory(views, redact)
+    real = cache(os.path.realpath)
+    for context in contexts:
+        for arrival in context.documents:
+            if each := ranked.get(real(arrival.path) if arrival.path else f"{arrival.source}:{arrival.name}"):
+                each.fired += 1
+                each.spent += arrival.bytes * (arrival.status in _PAID_FOR)
+                each.last = max(each.last, int(arrival.time))
+                each.native |= arrival.status == model.NATIVE
+    return sorted(ranked.values(), key=lambda each: (-each.spent, -each.bytes, each.name))
+
+
+def _inventory(views: Sequence[Settings], redact: Redact) -> dict[str, Ranked]:
+    """Under the identity that each has in the ledger."""
+    settings = views[0]
+    found: dict[str, tuple[Want, int, str]] = {}
+    owners = set()
+    for view in (unmuted(settings.cwd, view.profile.name) for view in views):
+        view.memo["project files"] = inventory.project_files(settings)
+        triggers = _triggers(view)
+        for want in sources.survey(view):
+            owners.add(want.owner.partition(" ")[2])
+            identity = os.path.realpath(want.path) if want.path else f"{want.source}:{want.name}"
+            if want.source == model.RULES and identity not in found:
+                when = ", ".join(triggers.get(identity, [want.reason]))
+                found[identity] = (want, knowledge.load(want, view).size, when)
+    found |= {f"{want.source}:{want.name}": (want, size, "") for want, size in _notes(settings)}
+
+    names = {key: _names(want, settings) for key, (want, _, _) in found.items()}
+    claimed = muting.claims([*names.values(), *((owner,) for owner in owners)])
+    return {
+        key: Ranked(
+            RULE if want.source == model.RULES else NOTE,
+            redact(want.name),
+            redact(when),
+            size,
+            muting.command(names[key], claimed),
+            due.is_muted(want, settings),
+        )
+        for key, (want, size, when) in found.items()
+    }
+
+
+def _names(want: Want, settings: Settings) -> tuple[str, ...]:
+    """Shortest first."""
+    if not want.path:
+        return (want.name.rpartition("/")[2], want.name)
+    shown = settings.shown(want.path)
+    return (shown,) if os.path.isabs(want.name) else (want.name, shown)
+
+
+def _triggers(view: Settings) -> dict[str, list[str]]:
+    """By real path. A description is the rule's own text, so it is left out."""
+    found: dict[str, dict[str, list[str]]] = {}
+    for rule in inventory.every(view):
+        kinds = found.setdefault(os.path.realpath(rule.path), {})
+        for kind, value, _ in rule.triggers:
+            kinds.setdefault(kind, []).append("" if kind == DESCRIPTION else value)
+    return {
+        path: [f"{kind} {' | '.join(filter(None, values))}".strip() for kind, values in kinds.items()]
+        for path, kinds in found.items()
+    }
+
+
+def _notes(settings: Settings) -> Iterator[tuple[Want, int]]:
+    vault = open_vault(settings)
+    for path in notes.paths(vault) if vault else ():
+        size = os.path.getsize(path) if os.path.isfile(path) else 0
+        yield Want(model.MEMORY, settings.shown(path), ""), size

@@ -1,0 +1,56 @@
+from __future__ import annotations
+
+import os
+
+import click
+
+from kload.audit.report import page
+from kload.cli import output
+from kload.store import files
+from kload.store.text import one_line
+
+_DEFAULT = "kload-report.html"
+
+
+@click.command()
+@click.option(
+    "-o",
+    "--output",
+    "file",
+    metavar="FILE",
+    type=click.Path(dir_okay=False, allow_dash=True),
+    help=f"Where to write it, or - for standard output.  [default: {_DEFAULT}]",
+)
+@output.json_option
+def command(file: str | None, as_json: bool) -> None:
+    """Write one self-contained HTML page: what contexts got, what it costs, and what is dead weight.
+
+    The page holds names, sizes and hashes, but no prompts and no knowledge text, so it can be shared.
+    """
+    if file == "-" and as_json:
+        raise click.UsageError("--json and `-o -` both need standard output; drop one")
+    cwd = output.settings_here().cwd
+    if not file and os.path.islink(_DEFAULT):  # a clone may bring one, leading anywhere
+        raise click.ClickException(f"{_DEFAULT} is a symlink; name a file with -o")
+    html = page.render(cwd).encode()
+    if file == "-":
+        return click.echo(html, nl=False)
+    file = file or _DEFAULT
+    _write(file, html)
+    if as_json:
+        return output.echo_json({"file": os.path.abspath(file), "bytes": len(html)})
+    click.echo(f"{output.GOOD} Wrote {one_line(file)} ({len(html) / 1000:,.0f} KB). Open it in a browser.")
+
+
+def _write(file: str, html: bytes) -> None:
+    try:
+        if os.path.exists(file) and not os.path.isfile(file):  # a pipe or a device must not be replaced
+            with open(file, "wb") as stream:
+                stream.write(html)
+        else:
+            files.write_atomic(file, html, private=False)
+    except OSError as error:
+        cause = files.cause(error)
+        raise click.ClickException(
+            f"cannot write {one_line(file)}: {cause}; name another file with -o"
+        ) from None
