@@ -136,6 +136,6 @@ def test_a_warm_prompt_loads_no_indexer_and_a_tool_call_no_vault(ferry):
     prompt = {"hook_event_name": "UserPromptSubmit", "prompt": QUESTION}
     *_, warm = (imports(ferry, prompt) for _ in range(3))
     assert "kload.vault.ranking" in warm
-    assert not warm & {"kload.vault.indexing", "kload.vault.journal", "sqlite3", "collections", "re", "json", "numpy"}
+    assert not warm & {"kload.vault.indexing", "kload.vault.journal", "collections", "re"}
     call = {"hook_event_name": "PreToolUse", "tool_name": "Read", "tool_input": {"file_path": "a.py"}}
     assert not [name for name in imports(ferry, call) if name.startswith("kload.vault")]

@@ -109,7 +109,7 @@ def test_a_damaged_index_is_rebuilt(world, damage):
 
 
 def test_an_index_too_big_for_one_call_is_built_across_calls(world, monkeypatch):
-    for number in range(60):
+    for number in range(100):
         world.write(f".knowledge/{number}.md", f"# Route{number}\n\nIt sails daily.")
     time.sleep(0.03)
     clock = iter(range(10**6))
@@ -122,7 +122,7 @@ def test_an_index_too_big_for_one_call_is_built_across_calls(world, monkeypatch)
         except Unfinished as error:
             told.append(str(error))
     assert len(set(told)) == len(told) > 1 and all(
-        "of 60 notes" in t and "kload vault index" in t for t in told
+        "of 100 notes" in t and "kload vault index" in t for t in told
     )
     assert hits[0].path == ".knowledge/29.md"
 

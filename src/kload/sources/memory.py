@@ -45,7 +45,7 @@ def wants(event: Event, scene: Scene) -> list[Want]:
 
 
 def survey(settings: Settings) -> list[Want]:
-    from kload.vault.location import ASK_HISTORY, open_vault
+    from kload.vault.location import ASK_HISTORY, WRITTEN, open_vault
 
     if vault := open_vault(settings):
         from kload.vault import editorial, notes
@@ -53,6 +53,8 @@ def survey(settings: Settings) -> list[Want]:
         notes.paths(vault)  # meets every folder and link that needs trust
         editorial.by_note(vault)
         settings.trust.allows(ASK_HISTORY)
+        for name in WRITTEN:
+            settings.write_refusal(os.path.join(vault.folder, *name.split("/")))
     return []
 
 

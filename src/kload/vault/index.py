@@ -127,7 +127,7 @@ def _freshen(db: Connection, vault: Vault, seconds: float) -> None:
         current.append((folder, seal))
         if len(current) > 20 and time.monotonic() > give_up:
             raise Unfinished(
-                "the notes could not all be checked in time, so none was recalled; see extra_dirs"
+                "the notes could not all be checked in time; `kload vault search` has no time limit"
             )
     if not is_fresh or len(current) != len(known):
         from kload.vault import indexing

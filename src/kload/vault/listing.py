@@ -72,6 +72,8 @@ def folders(vault: Vault, known: Mapping[str, Row]) -> Iterator[Folder]:
             below += _follow_links(vault, folder)
             yield folder
         level = below
+    if unread := [path for path, real in level if real not in seen]:
+        vault.report(unread[0], "limit", f"lies {MAX_DEPTH} folders deep, and is not read")
 
 
 def _split(names: bytes) -> list[bytes]:

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 
 ASK_HISTORY = "read git's history of the files that notes cite"
+# What commands write in a vault, besides notes. A link at any of them asks for trust.
+WRITTEN = (".", ".gitignore", "config.json", "journal", "meta/index", "meta/misses", "meta/session-state.md")
 
 
 class Refused(files.Unreadable):
@@ -45,10 +47,10 @@ class Vault:
         is_own = bool(os.environ.get("KNOWLEDGE_VAULT")) and is_inside(os.path.normpath(path), self.folder)
         return self.settings.refusal(path, by_project=not is_own)
 
-    def path(self, *parts: str) -> str:
+    def path(self, *parts: str, writing: bool = True) -> str:
         """A path in the vault that we may read and write. Raises Refused, as for a link that leads out."""
         path = os.path.normpath(os.path.join(self.folder, *parts))
-        if refusal := self.refusal(path):
+        if refusal := self.refusal(path) or (writing and self.settings.write_refusal(path)):
             raise Refused(f"{self.settings.shown(path)}: {refusal}")
         return path
 
