@@ -14,15 +14,21 @@ SILENT = {
     *("kload", "hook", "model", "hosts", "hosts.payload", "hosts.claude", "hosts.claude.profile"),
     *("hosts.claude.tools", "hosts.touches", "library", "library.walk", "library.rules"),
     *(f"library.rules.{name}" for name in ("options", "matching", "shelves")),
-    *("store", *(f"store.{name}" for name in ("activity", "cache", "digest", "fastjson", "files", "jsonc"))),
+    *(
+        "store",
+        *(
+            f"store.{name}"
+            for name in ("activity", "cache", "digest", "fastimport", "fastjson", "files", "jsonc")
+        ),
+    ),
     *(f"store.{name}" for name in ("lock", "places", "records", "text")),
     *("settings", *(f"settings.{name}" for name in ("folders", "keys", "layers", "mutes", "trust"))),
-    *("sources", "sources.declared", "sources.rules", "sources.rules_firing"),
+    *("sources", "sources.declared", "sources.rules", "sources.rules.firing"),
     *(
         "delivery",
         *(f"delivery.{name}" for name in ("budget", "context", "due", "ledger", "outbox", "spares")),
     ),
-    *("pipeline", "pipeline.announcing", "pipeline.commit", "pipeline.deciding"),
+    *("pipeline", "pipeline.announcing", "pipeline.commit", "pipeline.sharing", "pipeline.deciding"),
 }
 PROMPT = {"hook_event_name": "UserPromptSubmit", "prompt": "How do weather refunds get paid?"}
 READ = {"hook_event_name": "PreToolUse", "tool_name": "Read", "tool_input": {"file_path": "README.md"}}

@@ -25,6 +25,10 @@ class _Overdue(BaseException):
 def main() -> NoReturn:
     gc.disable()  # nothing lives long enough to be worth collecting
     try:
+        if sys.getfilesystemencoding() != "utf-8":
+            from kload.store import utf8
+
+            utf8.restart()
         _serve(sys.argv[1:])
     except BaseException as error:
         _set_deadline(1)
@@ -37,6 +41,9 @@ def main() -> NoReturn:
 
 def _serve(arguments: list[str]) -> None:
     _set_deadline(DEADLINE_SECONDS)
+    from kload.store import fastimport
+
+    fastimport.install()
     from kload import hosts
     from kload.store import fastjson, files
 
@@ -62,7 +69,9 @@ def _serve(arguments: list[str]) -> None:
 
     settings = Settings(firing.cwd, host.PROFILE)
     if settings.off:
-        return
+        from kload.pipeline import commit
+
+        return None if "--chores" in arguments else commit.while_off(firing, settings)
 
     def speak(reply: Reply) -> None:
         output = host.encode(firing, reply)

@@ -221,7 +221,7 @@ class Profile:
         "opt_in",
         "framed",
         "colour",
-        "forks_skills",
+        "claude_skills",
         "ends_batches",
     )
 
@@ -238,7 +238,7 @@ class Profile:
         opt_in: bool = False,
         framed: bool = False,
         colour: bool = False,
-        forks_skills: bool = False,
+        claude_skills: bool = False,
         ends_batches: bool = False,
     ) -> None:
         self.name = name
@@ -251,7 +251,9 @@ class Profile:
         self.opt_in = opt_in  # declared knowledge is only displayed until `inject` is on
         self.framed = framed  # files go between KLOAD BEGIN and KLOAD END markers
         self.colour = colour  # it shows ANSI colour in a report
-        self.forks_skills = forks_skills  # it runs a `context: fork` skill in a subagent
+        self.claude_skills = (
+            claude_skills  # it forks skills, prefers the user's, and finds them in subfolders
+        )
         self.ends_batches = ends_batches  # it tells us when the tool calls of one reply are over
 
 
@@ -390,11 +392,11 @@ class Want:
         self.covers = tuple(covers)  # keys that join `Scene.has` once this is sent
         self.announce = announce  # the user is shown its arrival; failures and declared files always are
         self.moment = moment  # the kind of event that raised it; the pipeline fills it in
-        self.base = base  # the root of the plugin that declares it
+        self.base = base  # the root of the plugin or package that declares it
 
     @property
     def key(self) -> str:
-        return f"{self.source}|{self.owner}|{self.path or self.name}"
+        return f"{self.source}|{self.owner}|{self.base}|{self.path or self.name}"
 
     def fields(self) -> list[Any]:
         """The constructor's arguments, for storing."""

@@ -99,3 +99,24 @@ def test_a_damaged_line_of_the_ledger_costs_only_itself(world):
     assert statuses(world) == [("a.md", "sent")] * 2
     assert len(world.json("log", "--session", "s2")["contexts"]) == 1
     assert "no session zz" in world.kload("log", "--session", "zz", code=1).stderr
+
+
+def test_a_displaced_rewrite_is_noticed_after_a_tool_that_we_do_not_hook(world):
+    declare(world, {"a.md": "ALPHA"}, injectVia="prompt")
+    claude = Claude(world)
+    claude.spawn("rev", "one")
+    transcribe(claude, task("Do the task."))
+    assert claude.tool("WebFetch", {}, **CHILD).context.count("ALPHA") == 1
+
+
+def test_what_was_cut_is_sent_once_more(world):
+    declare(world, {"a.md": prose("ALPHA", 5_000)})
+    claude = Claude(world)
+    heard, previews, sendings = claude.start(agent_type="rev"), "", 0
+    while heard.parts and sendings < 5:
+        sendings += 1
+        previews += json.dumps(context(heard.parts[0][:2000])) + "\n"
+        claude.transcript.write_text(previews)
+        claude.fire("Stop", agent_type="rev")
+        heard = claude.prompt("next", agent_type="rev")
+    assert sendings == 2

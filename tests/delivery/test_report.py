@@ -125,3 +125,15 @@ def test_a_fault_in_the_configuration_is_reported_once_with_its_line(world):
     assert ".claude/kload.json:4: color must be one of auto, always, never" in text
     later = claude.prompt("hi") + claude.spawn("rev")
     assert "kload.json" not in later.report and "ALPHA" in later.context
+
+
+def test_an_announcement_never_hides_a_failure(world):
+    declare(world, {"a.md": "x" * 6000}, "skill", "a")
+    declare(world, {"b.md": "y" * 6000}, "skill", "b", maxContextBytes=8000)
+    declare(world, {"c.md": "CHARLIE"}, maxContextBytes=8000)
+    claude = Claude(world)
+    claude.before("Skill", {"skill": "a"})
+    assert "✗  b.md" in claude.prompt("/b").report
+    assert "✓  c.md" in claude.prompt("@agent-rev").report
+    (world.project / ".claude/knowledge/c.md").unlink()
+    assert "✗  c.md" in claude.spawn("rev").report

@@ -187,3 +187,78 @@ def test_an_agent_that_declares_nothing_meets_silence(world):
     )
     assert heard.outputs == []
     assert world.git("status", "--porcelain", "-uall").count("\n") == 2
+
+
+def test_a_held_file_waits_for_an_event_that_can_carry_all_of_it(world):
+    texts = {f"{word}.md": prose(word, 50_000) for word in ("ALPHA", "BRAVO", "CHARLIE")}
+    declare(world, texts, "skill", "sk")
+    claude = Claude(world)
+    first = claude.tool("Skill", {"skill": "sk"})
+    assert "charlie 0" not in first.context and "✓  CHARLIE.md" not in first.report
+    assert claude.tool("Bash", {"command": "true"}).context.count(texts["CHARLIE.md"]) == 1
+
+
+def test_the_project_stays_when_the_model_changes_into_another_repository(world):
+    declare(world, {"a.md": "ALPHA"})
+    world.git("init", "-q", "vendor/lib")
+    claude = Claude(world, cwd=world.project / "vendor/lib", env={"CLAUDE_PROJECT_DIR": str(world.project)})
+    assert "ALPHA" in claude.spawn("rev").context
+
+
+def test_an_uncommitted_agent_gets_its_knowledge_in_a_worktree_of_its_own(world):
+    world.git("commit", "-qm", "start", "--allow-empty")
+    world.git("worktree", "add", "-q", ".claude/worktrees/w")
+    declare(world, {"a.md": "ALPHA"})
+    world.write("~/.claude/kload.json", {"inject": True})
+    env = {"CLAUDE_PROJECT_DIR": str(world.project)}
+    Claude(world, env=env).before("Agent", {"subagent_type": "rev", "prompt": "p", "isolation": "worktree"})
+    inside = Claude(world, cwd=world.project / ".claude/worktrees/w", env=env)
+    assert "ALPHA" in inside.fire("SubagentStart", agent_id="a", agent_type="rev").context
+    assert "ALPHA" in inside.start("compact", agent_id="a", agent_type="rev").context
+
+
+def test_the_users_skill_hides_the_projects_as_it_does_in_the_host(world):
+    declare(world, {"a.md": "ALPHA"}, "skill", "sk")
+    world.write("~/.claude/skills/sk/SKILL.md", definition("sk", ["b.md"]))
+    world.write("~/.claude/knowledge/b.md", "BRAVO")
+    context = Claude(world).before("Skill", {"skill": "sk"}).context
+    assert "BRAVO" in context and "ALPHA" not in context
+
+
+def test_skills_of_one_name_in_two_packages_each_keep_their_own_knowledge(world):
+    declare(world, {})
+    for package, word in (("apps/web", "ALPHA"), ("apps/api", "BRAVO")):
+        world.write(f"{package}/.claude/skills/ship/SKILL.md", definition("ship", ["steps.md"]))
+        world.write(f"{package}/.claude/knowledge/steps.md", word)
+    claude = Claude(world)
+    assert "ALPHA" in claude.before("Skill", {"skill": "apps/web:ship"}).context
+    assert "BRAVO" in claude.before("Skill", {"skill": "ship"}).context
+    restored = claude.start("compact").context
+    assert "ALPHA" in restored and "BRAVO" in restored
+
+
+def test_a_forked_skill_that_never_ran_leaves_nothing_for_the_next_turn(world):
+    declare(world, {"a.md": "ALPHA"})
+    world.write(".claude/skills/sk/SKILL.md", definition("sk", ["a.md"], context="fork"))
+    claude = Claude(world)
+    claude.before("Skill", {"skill": "sk"})
+    claude.prompt("never mind")
+    assert claude.spawn("general-purpose").outputs == []
+
+
+def test_a_compaction_while_kload_is_off_is_still_a_loss(world):
+    declare(world, {"a.md": "ALPHA"}, "skill", "sk")
+    claude = Claude(world)
+    claude.before("Skill", {"skill": "sk"})
+    assert Claude(world, env={"KLOAD_OFF": "1"}).start("compact").outputs == []
+    assert "ALPHA" in claude.prompt("back on").context
+
+
+def test_turning_delivery_on_and_changing_a_declaration_take_effect_in_the_session(world):
+    declare(world, {"a.md": "ALPHA"}, inject=False)
+    claude = Claude(world)
+    claude.start(agent_type="rev")
+    declare(world, {"b.md": "BRAVO"})
+    assert "ALPHA" in claude.prompt("hi", agent_type="rev").context
+    restored = claude.start("compact", agent_type="rev").context
+    assert "BRAVO" in restored and "ALPHA" not in restored

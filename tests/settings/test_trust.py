@@ -117,3 +117,14 @@ def test_a_project_cannot_put_code_on_our_import_path(world):
     assert "ALPHA" in Claude(world).spawn("rev").context
     world.kload("why", "--agent", "rev")
     assert not (world.base / "ran").exists()
+
+
+def test_trust_reaches_commands_and_packages_and_keeps_what_another_folder_was_given(world):
+    for name in "abc":
+        world.write(f"~/notes/{name}.md", "x")
+    world.write(".claude/commands/go.md", definition("go", ["~/notes/a.md"]))
+    world.write("web/.claude/skills/ship/SKILL.md", definition("ship", ["~/notes/b.md"]))
+    world.write("api/.claude/agents/rev.md", definition("rev", ["~/notes/c.md"]))
+    world.kload("trust", cwd=world.project / "api")
+    allowed = world.json("trust", cwd=world.project / "web")["allows"]
+    assert sorted(allowed) == [str(world.home / f"notes/{name}.md") for name in "abc"]

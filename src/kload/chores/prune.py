@@ -32,7 +32,7 @@ def run(firing: Firing, settings: Settings) -> str:
 
     files.write_atomic(marker, b"")
     for pattern, days in _KEPT_DAYS.items():
-        for name in glob.glob(pattern, root_dir=state_path()):
+        for name in glob.glob(pattern, root_dir=state_path(), include_hidden=True):
             path = state_path(name)
             if time.time() - os.lstat(path).st_mtime > days * _DAY:
                 shutil.rmtree(path, ignore_errors=True)

@@ -6,10 +6,14 @@ import os
 
 from kload import hosts
 from kload.delivery import context, evidence, ledger, spares
+from kload.model import CUT
 from kload.store import files
+from kload.store.lock import Lock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from kload.model import Firing
     from kload.settings import Settings
 
@@ -27,4 +31,22 @@ def run(firing: Firing, settings: Settings) -> str:
         for record in own:
             record["transcript"] = firing.transcript or record["transcript"]
         ledger.append(settings.root, evidence.settle(own, hosts.transcript_texts))
+        _take_back_cuts(path, own)
     return ""
+
+
+def _take_back_cuts(path: str, records: list[dict[str, Any]]) -> None:
+    """So that the next event sends them again. Only once, since the cause may well be lasting."""
+    latest = {
+        d["sha256"]: (d["status"], record["epoch"])
+        for record in records
+        for d in record["documents"]
+        if d["parts"]
+    }
+    if any(status == CUT for status, _ in latest.values()):
+        with Lock(path + ".lock", 2):
+            state = context.read(path)
+            cut = [i for i, held in state.has.items() if latest.get(held["sha256"]) == (CUT, state.epoch)]
+            state.lose(identity for identity in cut if identity not in state.resent)
+            state.resent = list(dict.fromkeys(state.resent + cut))
+            context.write(path, state)

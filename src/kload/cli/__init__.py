@@ -10,7 +10,7 @@ import sys
 import click
 
 from kload import __version__
-from kload.store import activity, files
+from kload.store import activity, files, utf8
 from kload.store.text import near_match, one_line
 
 _SECTIONS = {
@@ -72,12 +72,15 @@ def root() -> None:
 
 
 def main() -> None:
+    utf8.restart()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     try:
         root(prog_name="kload")
     except OSError as error:
+        if isinstance(error, FileNotFoundError) and not error.filename:
+            sys.exit("Error: the current folder no longer exists; change to another one")
         where = f"{error.filename}: " if error.filename else ""
         sys.exit(f"Error: {one_line(where + files.cause(error))}")
     except Exception as error:

@@ -30,11 +30,7 @@ NEUTRAL = click.style("·", dim=True)
 
 
 def settings_here(host: str = "claude", *, surveying: bool = False) -> Settings:
-    try:
-        cwd = os.getcwd()
-    except FileNotFoundError:
-        raise click.ClickException("the current folder no longer exists; change to another one") from None
-    return Settings(cwd, hosts.load(host).PROFILE, surveying=surveying)
+    return Settings(os.getcwd(), hosts.load(host).PROFILE, surveying=surveying)
 
 
 def echo_json(data: object) -> None:

@@ -27,6 +27,8 @@ class ContextState:
         "settled",
         "has",
         "covered",
+        "fallback",
+        "resent",
         "standing",
         "mentions",
         "announced",
@@ -46,9 +48,11 @@ class ContextState:
         self.settled: dict[str, dict[str, Any]] = {}  # what the last attempt at each want came to
         self.has: dict[str, dict[str, Any]] = {}  # by `Document.identity`; queued parts count
         self.covered: list[str] = []
+        self.fallback: list[list[Any]] = []  # what its spawn found declared, should its start find nothing
+        self.resent: list[str] = []  # what was sent again after a cut, which is tried only once
         self.standing = ""
         self.mentions: dict[str, float] = {}  # when the user last named each agent or skill
-        self.announced: dict[str, float] = {}  # those whose report this turn has shown
+        self.announced: dict[str, list[Any]] = {}  # reports shown this turn: when, and which files failed
         self.unconfirmed: dict[str, Any] = {}  # a rewritten task, until the child's transcript shows it
         self.guard: dict[str, Any] = {}
         self.firings: dict[str, list[Any]] = {}  # by payload: its time, then the slots that have run
@@ -58,6 +62,9 @@ class ContextState:
 
     def dump(self) -> str:
         return fastjson.dumps({name: getattr(self, name) for name in self.__slots__ if name != "history"})
+
+    def copy(self) -> ContextState:
+        return _loaded(self.dump())
 
     def want(self, want: Want) -> None:
         stored = self.wanted.get(want.key)
@@ -122,6 +129,9 @@ class ContextState:
             return
         goes_on = cause == model.COMPACTED
         returning = [want for want in self.wants() if goes_on and want.restore and not want.fleeting]
+        returning = [
+            want for want in returning if want.moment != model.START
+        ]  # the start asks for those anew
         for want in returning:
             want.native = False  # only a rule that the host will not load again has `restore`
         self.wanted = {want.key: want.fields() for want in returning}
@@ -132,7 +142,7 @@ class ContextState:
         }
         self.epoch += 1
         self.settled, self.announced, self.unconfirmed, self.guard = {}, {}, {}, {}
-        self.covered, self.outbox, self.standing = [], [], ""
+        self.covered, self.resent, self.outbox, self.standing = [], [], [], ""
 
     def age(self) -> None:
         """One more tool call has passed. What the host then collapses comes again only if asked for again."""
@@ -151,14 +161,17 @@ def path_of(host: str, session: str, agent_id: str = "") -> str:
 
 def read(path: str) -> ContextState:
     """A missing or damaged file gives a blank state, so that things are repeated rather than omitted."""
-    state = ContextState()
     try:
         header, _, body = files.read_stamped(path + ".json", 1 << 26)[0].partition(b"\n")
-        if header.decode() == _header(body):
-            for name, value in fastjson.loads(body.decode()).items():
-                setattr(state, name, value)
+        return _loaded(body.decode()) if header.decode() == _header(body) else ContextState()
     except (OSError, ValueError, AttributeError):
         return ContextState()
+
+
+def _loaded(text: str) -> ContextState:
+    state = ContextState()
+    for name, value in fastjson.loads(text).items():
+        setattr(state, name, value)
     return state
 
 

@@ -81,4 +81,5 @@ class Slot:
         unit = "bytes" if self.channel.unit == "bytes" else "characters"
         size = self.channel.measure(document.text)
         document.status = model.HELD
-        document.detail = f"no room for its {size:,} {unit}: the host takes {capacity:,} in all at this point"
+        beside = ", and the other text has used that" if size < capacity else ""
+        document.detail = f"no room for its {size:,} {unit}: the host takes {capacity:,} at a time{beside}"

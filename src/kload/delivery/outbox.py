@@ -9,9 +9,12 @@ from __future__ import annotations
 import os
 import time
 
+from kload import model
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kload.delivery.context import ContextState
+    from kload.model import Firing, Reply
 
 _FIRING_SECONDS = 30
 _REMEMBERED_FIRINGS = 24
@@ -31,6 +34,16 @@ def open_firing(state: ContextState, payload: str, slot: str) -> None:
     state.firings.pop(payload, None)
     recent = list(state.firings.items())[-_REMEMBERED_FIRINGS:]
     state.firings = dict([*recent, (payload, [time.time(), slot])])
+
+
+def may_print(state: ContextState, firing: Firing, reply: Reply) -> bool:
+    append, deny = firing.channel(model.APPEND), firing.channel(model.DENY)
+    if not (state.outbox and append) or firing.event(model.SPAWN):
+        return False
+    if reply.deny and deny and deny.parts > 1:
+        return False  # the denial is this command's part
+    # Printed here, a first part would lose its place among those that the batch's end prints.
+    return len(state.outbox) == 1 or not append.relayed
 
 
 def await_turn(state: ContextState) -> None:

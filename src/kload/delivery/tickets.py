@@ -7,9 +7,11 @@ import time
 
 from kload import model
 from kload.delivery import context
+from kload.store import files
 from kload.store.places import safe_name, session_path
 
 _VALID_SECONDS = 300  # a spawn that was denied leaves a ticket too
+_THIS_TURN = "-turn"
 _TAKEN = "-taken.json"
 
 
@@ -17,9 +19,17 @@ def _prefix(agent: str) -> str:
     return safe_name("".join(filter(str.isalnum, agent.lower())) or "agent") + "."
 
 
-def leave(host: str, family: str, agent: str, state: context.ContextState) -> None:
-    name = f"{_prefix(agent)}{time.time_ns()}-{os.getpid()}"
+def leave(host: str, family: str, agent: str, state: context.ContextState, *, this_turn_only: bool) -> None:
+    name = f"{_prefix(agent)}{time.time_ns()}-{os.getpid()}" + _THIS_TURN * this_turn_only
     context.write(session_path(host, family, "tickets", name), state)
+
+
+def end_turn(host: str, family: str) -> None:
+    """A launch by the main thread that has not happened by the next prompt never will."""
+    folder = session_path(host, family, "tickets")
+    for name in os.listdir(folder):
+        if name.endswith(_THIS_TURN + ".json"):
+            files.remove(os.path.join(folder, name))
 
 
 def claim(host: str, family: str, agent: str) -> context.ContextState | None:

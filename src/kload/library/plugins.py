@@ -21,7 +21,7 @@ def root_of(plugin: str, settings: Settings) -> str:
     for root in _session_plugins(settings):
         if (_manifest(root).get("name") or os.path.basename(root)) == plugin:
             return root
-    return _installed(plugin, settings)
+    return next(iter(installed_roots(settings, plugin)), "")
 
 
 def definition_roots(root: str, kind: str) -> list[str]:
@@ -49,22 +49,26 @@ def _manifest(root: str) -> dict[str, Any]:
     return _read(os.path.join(root, ".claude-plugin", "plugin.json"))
 
 
-def _installed(plugin: str, settings: Settings) -> str:
+def installed_roots(settings: Settings, plugin: str = "") -> list[str]:
     registry = _read(folders.expand("{claude}/plugins/installed_plugins.json", settings.root)).get("plugins")
+    found = []
     for name, installs in registry.items() if isinstance(registry, dict) else ():
         for install in installs if isinstance(installs, list) else [installs]:
-            if name.partition("@")[0] != plugin or not isinstance(install, dict):
+            if plugin not in ("", name.partition("@")[0]) or not isinstance(install, dict):
                 continue
             project, path = install.get("projectPath"), str(install.get("installPath"))
             if (not project or is_inside(settings.cwd, os.path.realpath(project))) and os.path.isdir(path):
-                return os.path.normpath(path)
-    return ""
+                found.append(os.path.normpath(path))
+    return found
 
 
 def _session_plugins(settings: Settings) -> list[str]:
+    return [*host_folders("--plugin-dir", settings), *filter(None, [os.environ.get("CLAUDE_PLUGIN_ROOT")])]
+
+
+def host_folders(option: str, settings: Settings) -> list[str]:
     words = [part for word in _host_arguments() for part in word.split("=", 1)]
-    named = [words[index + 1] for index, word in enumerate(words[:-1]) if word == "--plugin-dir"]
-    named += filter(None, [os.environ.get("CLAUDE_PLUGIN_ROOT")])
+    named = [words[index + 1] for index, word in enumerate(words[:-1]) if word == option]
     started_in = os.environ.get("CLAUDE_PROJECT_DIR") or settings.cwd
     return [os.path.realpath(folders.expand(name, started_in)) for name in named]
 

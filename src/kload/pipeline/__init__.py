@@ -33,9 +33,13 @@ def decide(firing: Firing, state: ContextState, main: ContextState, settings: Se
 
 
 def simulate(
-    settings: Settings, events: tuple[Event, ...], agent: str = "", subagent: bool = False
+    settings: Settings,
+    events: tuple[Event, ...],
+    agent: str = "",
+    subagent: bool = False,
+    state: ContextState | None = None,
 ) -> Decision:
-    """What a new context would be given if these events came at once, by the host's roomiest channel."""
+    """What a context, by default a new one, would get for these events, by the host's roomiest channel."""
     passing = [c for c in settings.profile.channels if c.kind == model.APPEND] or list(
         settings.profile.channels
     )
@@ -43,13 +47,15 @@ def simulate(
     firing = Firing(
         events, session="", cwd=settings.cwd, agent_id="child" * subagent, agent=agent, channels=(channel,)
     )
-    return decide(firing, ContextState(), announcing.all_mentioned(), settings)
+    return decide(firing, state or ContextState(), announcing.all_mentioned(), settings)
 
 
-def forecast(settings: Settings, kind: str, name: str) -> Decision:
-    """What launching this "agent", or loading this "skill", would give."""
+def forecast(settings: Settings, kind: str, name: str, caller: ContextState | None = None) -> Decision:
+    """What launching this "agent", or loading this "skill" into the caller's context, would give."""
     if kind == "skill":
-        return simulate(settings, (Event(model.SKILL, name=name),))
+        state = caller.copy() if caller else ContextState()
+        state.known, state.outbox = True, []
+        return simulate(settings, (Event(model.SKILL, name=name),), state=state)
     channels = {channel.kind: channel for channel in reversed(settings.profile.channels)}
     if model.REWRITE not in channels:
         return simulate(settings, (Event(model.START, cause=model.NEW),), name, subagent=True)

@@ -9,7 +9,9 @@ from kload.delivery.context import ContextState
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kload.model import Firing, Want
+    from typing import Any
+
+    from kload.model import Document, Firing, Want
     from kload.pipeline.deciding import Decision
     from kload.settings import Settings
 
@@ -38,26 +40,37 @@ def permitted(wants: list[Want], firing: Firing, main: ContextState, settings: S
 def report(decision: Decision, main: ContextState) -> None:
     firing, state = decision.firing, decision.state
     shown = []
-    prompt = firing.event(model.PROMPT)
+    prompt, skill = firing.event(model.PROMPT), firing.event(model.SKILL)
     if prompt and not firing.agent_id:
-        now = time.time()
-        state.announced = {
-            o: when for o, when in state.announced.items() if now - when < _SAME_PROMPT_SECONDS
-        }
+        recent = time.time() - _SAME_PROMPT_SECONDS
+        state.announced = {group: seen for group, seen in state.announced.items() if seen[0] > recent}
         if decision.settings.profile.opt_in and ("@" in prompt.text or "/" in prompt.text):
             shown = _announce(decision, prompt.text)
     if decision.news:
         from kload.delivery.report import of_documents
 
-        # An announcement stands in for the report of the launch that follows it.
-        launch = firing.event(model.SPAWN) or firing.event(model.SKILL)
+        # An announcement stands in for the report of the launch that follows, if it proves right.
+        launch = firing.event(model.SPAWN) or skill
         announced = main.announced if launch else state.announced if firing.event(model.START) else {}
-        news = [d for d in decision.news if (d.want.owner or d.want.source) not in announced]
-        shown.insert(0, of_documents(news, decision.settings))
-        skill = firing.event(model.SKILL)
+        outcomes = _outcomes(decision.news)
+        told = {group for group, seen in announced.items() if seen[1:] == outcomes.get(group, [])[1:]}
+        shown.insert(0, of_documents([d for d in decision.news if _group(d) not in told], decision.settings))
         if firing.event(model.SPAWN) or (skill and skill.cause == model.PROMPT):
-            state.announced |= {d.want.owner or d.want.source: time.time() for d in decision.news}
+            state.announced |= outcomes
     decision.reply.report = "\n\n".join(filter(None, shown))
+
+
+def _group(document: Document) -> str:
+    return document.want.owner or document.want.source
+
+
+def _outcomes(documents: list[Document]) -> dict[str, list[Any]]:
+    """For each report: the time, and the names of the files that failed."""
+    outcomes: dict[str, list[Any]] = {_group(document): [time.time(), []] for document in documents}
+    for document in documents:
+        if document.status in model.FAILURES:
+            outcomes[_group(document)][1].append(document.want.name)
+    return outcomes
 
 
 def _announce(decision: Decision, prompt: str) -> list[str]:
@@ -72,13 +85,13 @@ def _announce(decision: Decision, prompt: str) -> list[str]:
         kinds = (
             ("skill", "agent") if f"/{name}" in prompt or f"{name} (skill)" in prompt else ("agent", "skill")
         )
-        kind = next((kind for kind in kinds if declared.resolve(kind, name, settings)[0]), "")
+        kind = next((kind for kind in kinds if declared.resolve(kind, name, settings, invoked=False)[0]), "")
         owners = {want.owner: time.time() for want in declared.of_name(kind, name, settings)} if kind else {}
         state.mentions |= owners
         if settings["announceOnPrompt"] and owners.keys() - state.announced.keys():
             from kload.delivery.report import of_documents
 
-            forecast = pipeline.forecast(settings, kind, name)
-            shown.append(of_documents([d for d in forecast.news if d.want.owner in owners], settings))
-            state.announced |= owners
+            news = [d for d in pipeline.forecast(settings, kind, name, state).news if d.want.owner in owners]
+            shown.append(of_documents(news, settings))
+            state.announced |= _outcomes(news)
     return shown

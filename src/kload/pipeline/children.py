@@ -16,7 +16,16 @@ if TYPE_CHECKING:
 _LOOKS = 3  # events without a transcript, after which we repeat rather than omit
 
 
-def inheritance(firing: Firing, settings: Settings) -> ContextState:
+def catch_up(
+    state: ContextState, firing: Firing, settings: Settings
+) -> tuple[ContextState, list[dict[str, Any]]]:
+    """The state to go on with, and records for the ledger."""
+    if not state.unconfirmed:
+        state = _inheritance(firing, settings)
+    return state, _confirm_rewrite(state, firing, settings.profile.name) if state.unconfirmed else []
+
+
+def _inheritance(firing: Firing, settings: Settings) -> ContextState:
     host = settings.profile.name
     state = tickets.claim(host, firing.family, firing.agent) or context.ContextState()
     start = firing.event(model.START)
@@ -34,7 +43,7 @@ def inheritance(firing: Firing, settings: Settings) -> ContextState:
     return state
 
 
-def confirm_rewrite(state: ContextState, firing: Firing, host: str) -> list[dict[str, Any]]:
+def _confirm_rewrite(state: ContextState, firing: Firing, host: str) -> list[dict[str, Any]]:
     """Our own record proves nothing, as another hook may displace a rewrite. Only the transcript does."""
     pending = state.unconfirmed
     records = []

@@ -85,7 +85,11 @@ def raise_wants(decision: Decision, events: tuple[Event, ...]) -> list[Want]:
     state, settings = decision.state, decision.settings
     firing, has = decision.firing, {*state.has, *state.covered}
     decision.scene = Scene(settings, state.agent, bool(firing.agent_id), has, firing.session)
-    return [want for want in sources.wants(events, decision.scene) if not due.is_muted(want, settings)]
+    raised = sources.wants(events, decision.scene)
+    if not any(want.owner and want.moment == model.START for want in raised):
+        raised += [model.Want(*fields) for fields in state.fallback]
+    state.fallback = []
+    return [want for want in raised if not due.is_muted(want, settings)]
 
 
 def deliver(decision: Decision, raised: list[Want]) -> None:
@@ -96,7 +100,7 @@ def deliver(decision: Decision, raised: list[Want]) -> None:
     for want in raised:
         if want.fleeting and not want.text:
             state.cover(want.covers)
-        elif want.source != model.DECLARED or settings.injects:
+        else:
             state.want(want)
     # The commands at the end of a batch are there to print what is queued.
     if not firing.channels or (state.outbox and firing.event(model.BATCH_END)):

@@ -23,6 +23,10 @@ def send(
 ) -> None:
     firing, state, settings = decision.firing, decision.state, decision.settings
     documents = [knowledge.load(want, settings) for want in wants]
+    # A rule lives in its file, so one that is gone, as after a switch of branch, is no longer wanted.
+    gone = [d for d in documents if d.status == model.MISSING and d.want.source == model.RULES]
+    state.forget(document.want.key for document in gone)
+    documents = [document for document in documents if document not in gone]
     for document in documents:
         state.inherit(document)
     guarded = {want.key for want in guarding}

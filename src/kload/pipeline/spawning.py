@@ -6,7 +6,7 @@ import os
 
 from kload import model
 from kload.delivery.context import ContextState
-from kload.model import Event, Firing
+from kload.model import Event, Firing, Want
 from kload.pipeline import announcing
 from kload.pipeline.deciding import Decision, begin, deliver, raise_wants
 from kload.sources import declared
@@ -22,7 +22,7 @@ def launch_of(firing: Firing, settings: Settings) -> tuple[str, Event | None] | 
     if spawn := firing.event(model.SPAWN):
         return spawn.name, None
     skill = firing.event(model.SKILL)
-    if skill and settings.profile.forks_skills:
+    if skill and settings.profile.claude_skills:
         definition, _ = declared.resolve("skill", skill.name, settings)
         if definition and definition.fork_agent:
             return definition.fork_agent, skill
@@ -88,4 +88,10 @@ def _reminder(forecast: Decision) -> ContextState:
     for want in forecast.state.wants():
         if want.moment in (model.SKILL, model.SPAWN):
             ticket.want(want)
+    # A child in a worktree of its own cannot see a definition that is not committed.
+    for document in forecast.documents:
+        if document.want.owner and document.text:
+            found = Want(*document.want.fields())
+            found.path, found.by_project, found.moment = document.path, False, model.SPAWN
+            ticket.fallback += [found.fields()] * (document.want.moment == model.START)
     return ticket

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from kload.model import DECLARED, SKILL, START, Want
+from kload.settings.folders import expand
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,10 +24,30 @@ def wants(event: Event, scene: Scene) -> list[Want]:
 
 
 def survey(settings: Settings) -> list[Want]:
-    from kload.library import definitions
+    from kload.library import definitions, elsewhere
 
     every = definitions.every("agent", settings) + definitions.every("skill", settings)
+    every += elsewhere.every_command(settings)
     return [want for definition in every for want in of_definition(definition, settings)]
+
+
+def survey_packages(settings: Settings) -> list[Want]:
+    """Those of the skills and plugins that lie further down in the project, which only a search finds."""
+    from kload.library import definitions, elsewhere, plugins
+
+    places = [
+        ("skill", base, root)
+        for base in elsewhere.other_folders(settings)
+        for root in elsewhere.skill_roots(base, settings)
+    ]
+    for base in filter(settings.in_project, plugins.installed_roots(settings)):
+        for kind in ("agent", "skill"):
+            places += [
+                (kind, base, root)
+                for root in elsewhere.readable(plugins.definition_roots(base, kind), settings)
+            ]
+    found = ((each, base) for kind, base, root in places for each in definitions.below(kind, root, settings))
+    return [want for definition, base in found for want in of_definition(definition, settings, "", base)]
 
 
 def of_name(kind: str, name: str, settings: Settings) -> list[Want]:
@@ -70,48 +91,41 @@ def of_definition(
     ]
 
 
-def resolve(kind: str, name: str, settings: Settings) -> tuple[Definition | None, str]:
-    """The definition that a host means by this name, and the root of its plugin if it has one."""
+def resolve(
+    kind: str, name: str, settings: Settings, *, invoked: bool = True
+) -> tuple[Definition | None, str]:
+    """The definition that a host means by this name, and the root of its plugin or package if it has one.
+
+    Without `invoked` the name may be any word of a prompt, and is not worth a search of the project.
+    """
     from kload.library import definitions
 
     if kind == "skill" and os.path.isabs(name) and os.path.basename(name).lower() == "skill.md":
         readable = "\0" not in name and os.path.isfile(name) and not settings.refusal(name, by_project=False)
         return definitions.at(kind, _original(name, settings)) if readable else None, ""
     name = name.strip().removeprefix("/")
-    if found := definitions.find(kind, name, settings):
+    roots = definitions.roots(kind, settings)
+    if kind == "skill" and settings.profile.claude_skills:
+        roots = sorted(roots, key=lambda root: root != expand("{claude}/skills", ""))
+    if found := definitions.find(kind, name, settings, roots):
         return found, ""
-    prefix, _, short = name.rpartition(":")
-    if prefix:
-        from kload.library import plugins
+    if kind == "agent" and ":" not in name:
+        return None, ""
+    from kload.library import elsewhere, plugins
 
-        root = plugins.root_of(prefix.partition(":")[0], settings)
-        among = _readable(plugins.definition_roots(root, kind), settings) if root else []
+    prefix, _, short = name.rpartition(":")
+    if prefix and (root := plugins.root_of(prefix.partition(":")[0], settings)):
+        among = elsewhere.readable(plugins.definition_roots(root, kind), settings)
         if found := definitions.find(kind, short, settings, among):
             return found, root
-    return _command(name, settings) if kind == "skill" else None, ""
+    if kind == "skill" and (found := elsewhere.command(name, settings)):
+        return found, ""
+    if kind == "skill" and invoked and settings.profile.claude_skills:
+        return elsewhere.in_other_folder(name, settings)
+    return None, ""
 
 
 def _original(path: str, settings: Settings) -> str:
     """A skill that `kload sync` linked into a host's folder is still the skill that it leads to."""
     real = os.path.realpath(path)
     return real if settings.in_project(real) else path
-
-
-def _command(name: str, settings: Settings) -> Definition | None:
-    """Files in `.claude/commands` are skills by another name; `group:name` lies in a subfolder."""
-    from kload.library import definitions
-    from kload.settings.folders import expand
-
-    if not name.replace(":", "").replace("-", "").replace("_", "").isalnum():
-        return None
-    file = os.path.join("commands", *name.split(":")) + ".md"
-    bases = [
-        *(os.path.join(folder, ".claude") for folder in settings.chain),
-        expand("{claude}", settings.root),
-    ]
-    paths = _readable([path for base in bases if os.path.isfile(path := os.path.join(base, file))], settings)
-    return definitions.at("skill", paths[0]) if paths else None
-
-
-def _readable(paths: list[str], settings: Settings) -> list[str]:
-    return [path for path in paths if not settings.refusal(path, by_project=False)]

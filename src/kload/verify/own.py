@@ -28,7 +28,7 @@ class Own:
         self._definition = definition
         self._settings = settings
         self._documents = _documents(definition, settings)
-        self._forks = bool(definition.fork_agent) and settings.profile.forks_skills
+        self._forks = bool(definition.fork_agent) and settings.profile.claude_skills
         self.ROWS = tuple(self._documents)
 
     def play(self, stage: Stage) -> Checks:

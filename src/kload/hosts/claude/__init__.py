@@ -9,7 +9,8 @@ from kload.delivery import spares
 from kload.hosts.claude.profile import CONTEXT, DENIAL, ONE_PART, PROFILE, TASK, TOOL_CONTEXT
 from kload.hosts.payload import folder, mapping, text
 from kload.model import Channel, Event, Firing, Reply
-from kload.store import fastjson
+from kload.settings.folders import project_chain
+from kload.store import fastjson, files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,13 +27,14 @@ _FOREIGN_KEYS = (
     "cursor_version",
     "conversation_id",
     "sessionId",
-    "timestamp",
 )
 _REPORT_CHARACTERS = 9_000  # the host cuts a message to the user at 10,000 too
 
 
 def decode(payload: dict[str, Any], event: str) -> Firing | None:
-    if any(key in payload for key in _FOREIGN_KEYS):
+    if any(key in payload for key in _FOREIGN_KEYS) or (
+        "timestamp" in payload and not _is_own_session(payload)
+    ):
         return None
     name, cwd = text(payload, "hook_event_name"), folder(payload, "cwd")
     agent_id, agent = text(payload, "agent_id"), text(payload, "agent_type")
@@ -44,7 +46,7 @@ def decode(payload: dict[str, Any], event: str) -> Firing | None:
     return Firing(
         events,
         session=text(payload, "session_id"),
-        cwd=cwd,
+        cwd=_project_folder(cwd),
         agent_id=agent_id or (agent if name == "SubagentStart" else ""),
         agent=agent,
         channels=channels,
@@ -53,6 +55,30 @@ def decode(payload: dict[str, Any], event: str) -> Firing | None:
         payload=payload,
         call=payload.get("tool_input"),
     )
+
+
+def _is_own_session(payload: dict[str, Any]) -> bool:
+    return os.environ.get("CLAUDE_CODE_SESSION_ID") == text(payload, "session_id")
+
+
+def _project_folder(cwd: str) -> str:
+    """The payload's folder follows the model's `cd`. The project follows it only into a worktree."""
+    started_in = os.environ.get("CLAUDE_PROJECT_DIR") or cwd
+    if started_in == cwd or not os.path.isdir(started_in):
+        return cwd
+    root = project_chain(cwd)[-1]
+    return cwd if root == project_chain(started_in)[-1] or _is_worktree(root) else started_in
+
+
+def _is_worktree(root: str) -> bool:
+    """A submodule's `.git` is a file too, but leads to `modules`."""
+    try:
+        return (
+            os.path.basename(os.path.dirname(files.read_text(os.path.join(root, ".git")).strip()))
+            == "worktrees"
+        )
+    except OSError:
+        return False
 
 
 def _moment(name: str, payload: dict[str, Any], cwd: str) -> tuple[tuple[Event, ...], tuple[Channel, ...]]:
@@ -85,10 +111,7 @@ def _moment(name: str, payload: dict[str, Any], cwd: str) -> tuple[tuple[Event, 
 
 def _gated(payload: dict[str, Any], marker: str) -> Channel:
     """The same test that the spare commands make in the shell."""
-    session = text(payload, "session_id")
-    alone = os.environ.get("CLAUDE_CODE_SESSION_ID") == session and spares.is_set(
-        PROFILE.name, session, marker
-    )
+    alone = _is_own_session(payload) and spares.is_set(PROFILE.name, text(payload, "session_id"), marker)
     return ONE_PART if alone else CONTEXT
 
 

@@ -32,6 +32,6 @@ PROFILE = Profile(
     context_bytes=1_048_576,
     opt_in=True,
     colour=True,
-    forks_skills=True,
+    claude_skills=True,
     ends_batches=True,
 )
