@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 VERSION = 1
 UNPROVEN = ".unproven"  # beside a context's state: something was sent since its transcript was last read
+_UNSTORED = ("history", "stored")
 _INHERITED = Channel("history", model.APPEND, 0)
 
 
@@ -38,6 +39,7 @@ class ContextState:
         "outbox",
         "printer",
         "history",
+        "stored",
     )
 
     def __init__(self) -> None:
@@ -59,9 +61,10 @@ class ContextState:
         self.outbox: list[dict[str, Any]] = []
         self.printer = 0  # the process that printed the last part
         self.history: list[str] = []  # what a forked child came with; known at its start only, and not stored
+        self.stored = ""  # the `dump` that it was read from
 
     def dump(self) -> str:
-        return fastjson.dumps({name: getattr(self, name) for name in self.__slots__ if name != "history"})
+        return fastjson.dumps({name: getattr(self, name) for name in self.__slots__ if name not in _UNSTORED})
 
     def copy(self) -> ContextState:
         return _loaded(self.dump())
@@ -170,6 +173,7 @@ def read(path: str) -> ContextState:
 
 def _loaded(text: str) -> ContextState:
     state = ContextState()
+    state.stored = text
     for name, value in fastjson.loads(text).items():
         setattr(state, name, value)
     return state

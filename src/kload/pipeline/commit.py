@@ -74,7 +74,7 @@ def _with_state(path: str, firing: Firing, settings: Settings, command: Command)
     if outbox.joins_firing(state, command.payload, command.slot):
         _save(path, state)
         return _say(path, state, Reply(), [], firing, settings, command)
-    before = state.dump()
+    before = state.stored
     state, decision = _decide(state, firing, settings)
     # With parts queued, a sibling that found no record of this firing would plan again, and queue more.
     if (
