@@ -251,11 +251,28 @@ def test_a_search_is_annotated_by_exact_path_once(world, tool, arguments, respon
 
 
 def test_a_broken_manifest_is_reported_once_with_its_line(world):
-    world.write("knowledge.yaml", "project: p\nunits:\n  - id: a\n    intent: Use for: billing\n")
+    world.write("knowledge.yaml", "project: p\nunits:\n  - id: a\n    intent: a: [\n- x")
     claude = session(world)
 
     assert "knowledge.yaml:4" in claude.start().report
     assert claude.prompt("hello").outputs == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "units:\n\t- path: a.md\n\t  intent: 'Use for: 👩\u200d🔧'\n",
+        "```yaml\nunits:\n- path:\u00a0a.md\n  intent: 'Use for: 👩\u200d🔧'\n```\n",
+        "units:\r\n- path: a.md\r\n  intent: Use for: 👩\u200d🔧\r\n",
+    ],
+    ids=["tabs", "pasted", "colon"],
+)
+def test_the_usual_slips_still_give_a_map_and_are_reported(world, text):
+    world.write("knowledge.yaml", text)
+
+    context, report = start(world)
+
+    assert "a.md: Use for: 👩\u200d🔧\n" in context and "only kload can read it" in report
 
 
 def test_a_bad_unit_or_include_costs_only_itself(world):

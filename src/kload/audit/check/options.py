@@ -64,8 +64,8 @@ class Options:
             self._fault("config-value", "check.ceilings must be an object", "ceilings")
             return
         for key, value in self._known(ceilings, CEILINGS).items():
-            if str(value).isdecimal():
-                self.ceilings[key] = int(value)
+            if (digits := str(value).strip().removesuffix(".0")).isdecimal() and len(digits) < 12:
+                self.ceilings[key] = int(digits)
             else:
                 self._fault("config-value", f"{key} must be a whole number, or 0 for no ceiling", key)
 

@@ -142,9 +142,8 @@ class Project:
             page = Page(real, kind, data, files.decode(data), home, bundle)
         except OSError as error:
             if kind != pages.CANDIDATE:
-                cause = (
-                    f"broken symlink -> {os.readlink(path)}" if os.path.islink(path) else files.cause(error)
-                )
+                is_broken = os.path.islink(path) and not os.path.exists(path)
+                cause = f"broken symlink -> {os.readlink(path)}" if is_broken else files.cause(error)
                 self.settings.problems.append(Problem(path, 1, "unreadable", cause))
             return
         if kind == pages.CANDIDATE:

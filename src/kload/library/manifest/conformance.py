@@ -25,7 +25,7 @@ def problems(path: str, reader: Reader) -> list[Problem]:
             found += _judge(each, reader)
     # Both readers notice some faults; where they do, the strict one's words are kept.
     judged = {(problem.file, problem.line) for problem in found if problem.code == ERROR}
-    found += [problem for problem in reader.problems if (problem.file, problem.line) not in judged]
+    found += [p for p in reader.problems if (p.file, p.line) not in judged or "YAML" in p.message]
     unique = {(p.file, p.line, p.message): p for p in found}
     return sorted(unique.values(), key=lambda p: (p.file != path, p.file, p.line))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,6 +18,8 @@ from kload.store.text import one_line
 
 MAX_TRIGGERS = 20
 MAX_TRIGGER_LENGTH = 60
+_MAX_INTENT = 500
+_JOINER = re.compile(r"(?<=[^\x00-\x7f\u200c\u200d])([\u200c\u200d])")
 _READABLE_KINDS = ("", "knowledge", "schema", "policy", "skill", "playbook")
 
 
@@ -57,7 +60,7 @@ def _unit(name: str, entry: Entry, reader: Reader) -> Unit:
     return Unit(
         id=one_line(name, 100),
         path=one_line(os.path.relpath(path, reader.settings.root).replace(os.sep, "/"), 1000),
-        intent=one_line(text(field("intent"))),
+        intent=_printable(text(field("intent"))[:_MAX_INTENT]),
         keywords=_phrases(field("triggers")),
         aliases=_phrases(field("aliases")),
         after=[],
@@ -72,12 +75,19 @@ def _unit(name: str, entry: Entry, reader: Reader) -> Unit:
     )
 
 
+def _printable(words: str) -> str:
+    """Emoji and several scripts need their joiners."""
+    pieces = _JOINER.split(words)
+    pieces[::2] = [one_line(piece, _MAX_INTENT) for piece in pieces[::2]]
+    return "".join(pieces)
+
+
 def _hint(entry: Entry, key: str) -> str:
     return text(mapping(entry.fields.get("hints")).get(key)).lower()
 
 
 def _phrases(value: Any) -> list[str]:
-    return [one_line(text(phrase)[:MAX_TRIGGER_LENGTH]) for phrase in strings(value)[:MAX_TRIGGERS]]
+    return [_printable(text(phrase)[:MAX_TRIGGER_LENGTH]) for phrase in strings(value)[:MAX_TRIGGERS]]
 
 
 def _rank(name: str, entry: Entry, path: str) -> int:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -18,6 +19,7 @@ NAME = "knowledge.yaml"
 ERROR = "manifest"
 WARNING = "manifest-warning"
 MAX_BYTES = 8 * 1024 * 1024
+_BARE_INTENT = re.compile(r"""^([ -]*+intent: ++)(?=.*: )([^"'|>&#\r\n][^\r\n]*)""", re.MULTILINE)
 _POINTER = re.compile(r"\s*>\s*knowledge\s*:\s*(\S.*)", re.IGNORECASE)
 
 
@@ -100,17 +102,30 @@ class Reader:
         if refusal := self._refusal(path):
             self.problems.append(Problem(path, 1, "refused", refusal))
             return None
+        data, fault = None, None
+        lines: yamldata.Lines = {}
         try:
-            data, lines = yamldata.load(files.read_text(path, MAX_BYTES))
-            if data is None or isinstance(data, dict):
-                return Sheet(path, data or {}, lines)
-            line, cause = 1, "must hold `project:` and `units:` at its top level"
+            source = files.read_text(path, MAX_BYTES)
+            data, lines = yamldata.load(source)
         except OSError as error:
-            line, cause = 1, files.cause(error)
+            fault = (1, files.cause(error))
         except yamldata.YamlError as error:
-            line, cause = error.line, str(error)
-        self.problems.append(Problem(path, line, ERROR, f"{cause}; its units are left out of the map"))
-        return None
+            fault = (error.line, str(error))
+            with suppress(yamldata.YamlError):
+                data, lines = yamldata.load(_mended(source))
+        usable = isinstance(data, dict) or (data is None and not fault)
+        if fault or not usable:
+            line, cause = fault or (1, "must hold `project:` and `units:` at its top level")
+            outcome = "only kload can read it" if usable else "its units are left out of the map"
+            self.problems.append(Problem(path, line, ERROR, f"{cause}; {outcome}"))
+        return Sheet(path, data or {}, lines) if usable else None
+
+
+def _mended(source: str) -> str:
+    """The same lines without the usual slips: tabs, no-break spaces, a code fence, a colon in an intent."""
+    source = re.sub(r"(?m)^```.*", "", source.replace("\u00a0", " "))
+    source = re.sub(r"(?m)^[ \t]+", lambda indent: indent[0].expandtabs(2), source)
+    return _BARE_INTENT.sub(lambda m: m[1] + "'" + m[2].replace("'", "''") + "'", source)
 
 
 def is_remote(source: str) -> bool:

@@ -65,12 +65,13 @@ def base_note(settings: Settings) -> str:
 
 def line(unit: Unit, clock: Clock, known: set[str], detail: tuple[int, int, int] = _DETAILS[0]) -> str:
     length, keywords, dependencies = detail
+    intent = unit.intent if len(unit.intent) <= length else unit.intent[: length - 1] + "…"
     after = [name for name in unit.after if name in known][:dependencies]
     return (
         f"{'★' if unit.rank_at(clock) == EAGER else '-'} [{unit.id}] {unit.path}"
         + (f" (after: {', '.join(after)})" if after else "")
         + caveat(unit, clock, known)
-        + (f": {one_line(unit.intent, length)}" if unit.intent else "")
+        + (f": {intent}" if unit.intent else "")
         + (f" | keywords: {', '.join(unit.keywords[:keywords])}" if unit.keywords else "")
         + "\n"
     )
