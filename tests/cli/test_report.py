@@ -31,7 +31,7 @@ def test_where_it_writes(world):
 def test_it_does_not_write_through_a_link_that_the_project_brings(world):
     mine = world.write("~/mine.txt", "mine")
     (world.project / "kload-report.html").symlink_to(mine)
-    assert "-o" in world.kload("report", code=1).stderr
+    assert "name another file" in world.kload("report", code=1).stderr
     assert mine.read_text() == "mine"
 
 
@@ -90,6 +90,23 @@ def test_each_printed_command_mutes_its_own_rule_or_note_and_no_other(world):
         before, left = left, marks(f"after-{number}")
         assert len(before - left) == 1, command
     assert all(each["muted"] for each in ranked(world))
+
+
+def test_a_mute_command_spares_a_declared_file_of_the_same_name(world):
+    world.write(".claude/kload.json", {"ruleSources": ["cursor", "claude"]})
+    world.write(".claude/rules/style.md", sample.PROSE)
+    world.write(".claude/knowledge/style.md", sample.PROSE)
+    world.write(".claude/agents/rev.md", "---\nname: rev\nknowledge_files: [style.md]\n---\n")
+    (rule,) = ranked(world)
+    assert (rule["command"], rule["native"]) == ("kload off .claude/rules/style.md", True)
+
+
+def test_agents_that_are_given_the_same_share_a_row(world):
+    world.write(".claude/knowledge/a.md", sample.rule("always: true"))
+    for name in "xyz":
+        world.write(f".claude/agents/{name}.md", f"---\nname: {name}\n---\n")
+    html = written(world)
+    assert "and 2 more agents" in html and "For x, y, z" in html
 
 
 def test_a_rule_that_is_only_a_line_of_the_index_can_be_muted(world):

@@ -5,11 +5,9 @@ import os
 import click
 
 from kload.audit.report import page
-from kload.cli import output
+from kload.cli import destinations, output
 from kload.store import files
 from kload.store.text import one_line
-
-_DEFAULT = "kload-report.html"
 
 
 @click.command()
@@ -19,10 +17,12 @@ _DEFAULT = "kload-report.html"
     "file",
     metavar="FILE",
     type=click.Path(dir_okay=False, allow_dash=True),
-    help=f"Where to write it, or - for standard output.  [default: {_DEFAULT}]",
+    default="kload-report.html",
+    show_default=True,
+    help="Where to write it, or - for standard output.",
 )
 @output.json_option
-def command(file: str | None, as_json: bool) -> None:
+def command(file: str, as_json: bool) -> None:
     """Write one self-contained HTML page: what contexts got, what it costs, and what is dead weight.
 
     The page holds names, sizes and hashes, but no prompts and no knowledge text, so it can be shared.
@@ -30,12 +30,11 @@ def command(file: str | None, as_json: bool) -> None:
     if file == "-" and as_json:
         raise click.UsageError("--json and `-o -` both need standard output; drop one")
     cwd = output.settings_here().cwd
-    if not file and os.path.islink(_DEFAULT):  # a clone may bring one, leading anywhere
-        raise click.ClickException(f"{_DEFAULT} is a symlink; name a file with -o")
+    if file != "-":
+        destinations.writable(file)
     html = page.render(cwd).encode()
     if file == "-":
         return click.echo(html, nl=False)
-    file = file or _DEFAULT
     _write(file, html)
     if as_json:
         return output.echo_json({"file": os.path.abspath(file), "bytes": len(html)})

@@ -82,7 +82,7 @@ def test_the_charts_show_each_host(page):
     agent, skill = (
         page.locator("#recipients details", has_text=name) for name in ("rev agent", "ship skill")
     )
-    expect(agent.locator("summary .number")).to_have_text(["✗1 700"] * 6)
+    expect(agent.locator("summary .number")).to_have_text(["⚠ 700"] * 6)
     expect(agent).to_contain_text("missing: not found in .claude/knowledge")
     expect(skill.locator("summary .number")).to_have_text(["500"] * 6)
 

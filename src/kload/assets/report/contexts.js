@@ -74,7 +74,7 @@ function timeline(context, indexes) {
   const head = titles.map((title) => make("th", { scope: "col", class: title === "Bytes" ? "number" : "" }, title));
   const body = make("tbody", {});
   const table = make("table", { class: "timeline" }, make("thead", {}, make("tr", {}, ...head)), body);
-  const paging = { first: 50, step: 500, noun: "step" };
+  const paging = { first: 20, step: 500, noun: "step" };
   const pager = paged(body, indexes, (index) => stepRow(context, index), paging);
   return make("div", { class: "inside" }, make("div", { class: "wide" }, table), indexes.length > paging.first && pager);
 }

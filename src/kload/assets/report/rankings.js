@@ -1,5 +1,6 @@
 // The table of rules and notes.
 
+const MOST_CHARACTERS = 36;
 const hasHistory = data.contexts.length > 0;
 const order = { key: hasHistory ? "spent" : "bytes", sign: -1 };
 
@@ -19,6 +20,11 @@ function copier(command) {
   return make("span", { class: "command" }, code, button);
 }
 
+function triggers(each) {
+  const text = each.kind === "rule" ? each.triggers : "a prompt about it";
+  return text.length > MOST_CHARACTERS ? make("details", {}, make("summary", { class: "clip" }, text)) : text;
+}
+
 function rankedRow(each, scale) {
   const share = each.kind === "rule" ? "rules" : "memory";
   const figure = (key, text) => {
@@ -26,12 +32,12 @@ function rankedRow(each, scale) {
     return make("td", { class: "number" }, make("span", { class: "gauge" }, bar, text));
   };
   const never = hasHistory ? make("span", { class: "warn" }, "never fired") : "–";
-  const caveat = each.native && make("div", { class: "quiet" }, "A host that loads it by itself still will.");
+  const caveat = each.native && make("div", { class: "quiet" }, "some hosts load it even so");
   return make(
     "tr",
     {},
     make("th", { scope: "row" }, make("i", { "data-share": share, title: each.kind }), each.name),
-    make("td", { class: "quiet" }, each.kind === "rule" ? each.triggers : "a prompt about it"),
+    make("td", { class: "quiet" }, triggers(each)),
     figure("bytes", tokens(each.bytes)),
     figure("spent", hasHistory ? tokens(each.spent) : "–"),
     figure("fired", hasHistory ? number(each.fired) : "–"),

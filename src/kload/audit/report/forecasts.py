@@ -31,7 +31,7 @@ class Piece:
 class Load:
     """All that one host gives on one occasion."""
 
-    pieces: list[Piece]
+    pieces: tuple[Piece, ...]
 
     @property
     def bytes(self) -> int:
@@ -50,9 +50,11 @@ class Load:
 
 @dataclass(frozen=True)
 class Recipient:
+    """The agents, or the skills, that are all given the same."""
+
     kind: str
-    name: str
-    loads: list[Load]  # one for each host
+    names: list[str]
+    loads: tuple[Load, ...]  # one for each host
 
     @property
     def most(self) -> int:
@@ -78,7 +80,7 @@ def before_typing(views: Sequence[Settings], redact: Redact) -> list[Load]:
             if page.path not in ours
         ]
         pieces += _skill_listing(project)
-        loads.append(Load(sorted(pieces, key=lambda piece: -piece.bytes)))
+        loads.append(Load(tuple(sorted(pieces, key=lambda piece: -piece.bytes))))
     return loads
 
 
@@ -95,12 +97,13 @@ def _skill_listing(project: Project) -> list[Piece]:
 
 def recipients(views: Sequence[Settings], redact: Redact) -> list[Recipient]:
     """Every agent and skill, the most costly first."""
-    found = []
+    alike: dict[tuple[str, tuple[Load, ...]], list[str]] = {}
     for kind in (definitions.AGENT, definitions.SKILL):
         defined = (d for view in views for d in definitions.every(kind, view) if d.stem.lower() != "readme")
         for name in sorted({definition.name for definition in defined}):
-            loads = [Load(list(_pieces(_given(kind, name, view), redact))) for view in views]
-            found.append(Recipient(kind, redact(name), loads))
+            loads = tuple(Load(tuple(_pieces(_given(kind, name, view), redact))) for view in views)
+            alike.setdefault((kind, loads), []).append(redact(name))
+    found = (Recipient(kind, names, loads) for (kind, loads), names in alike.items())
     return sorted(found, key=lambda recipient: -recipient.most)
 
 

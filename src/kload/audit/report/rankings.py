@@ -33,19 +33,23 @@ class Ranked:
     bytes: int
     command: str
     muted: bool
+    native: bool  # some host loads it by itself, which no mute of ours stops
     fired: int = 0
     spent: int = 0  # bytes
     last: int = 0
-    native: bool = False  # some host has loaded it by itself, which no mute of ours stops
 
 
 def of_project(views: Sequence[Settings], contexts: Sequence[Context], redact: Redact) -> list[Ranked]:
     """By what each has cost so far, then by its size."""
     ranked = _inventory(views, redact)
     real = cache(os.path.realpath)
+    # A rule that fired in a worktree of the project has another path there.
+    rules = {each.name: each for each in ranked.values() if each.kind == RULE}
     for context in contexts:
         for arrival in context.documents:
-            if each := ranked.get(real(arrival.path) if arrival.path else f"{arrival.source}:{arrival.name}"):
+            identity = real(arrival.path) if arrival.path else f"{arrival.source}:{arrival.name}"
+            namesake = rules.get(redact(arrival.name)) if arrival.source == model.RULES else None
+            if each := ranked.get(identity, namesake):
                 each.fired += 1
                 each.spent += arrival.bytes * (arrival.status in _PAID_FOR)
                 each.last = max(each.last, int(arrival.time))
@@ -57,20 +61,25 @@ def _inventory(views: Sequence[Settings], redact: Redact) -> dict[str, Ranked]:
     """Under the identity that each has in the ledger."""
     settings = views[0]
     found: dict[str, tuple[Want, int, str]] = {}
-    owners = set()
+    others: dict[str, tuple[str, ...]] = {}  # what a mute must not catch too
+    native = set()
     for view in (unmuted(settings.cwd, view.profile.name) for view in views):
         view.memo["project files"] = inventory.project_files(settings)
         triggers = _triggers(view)
         for want in sources.survey(view):
-            owners.add(want.owner.partition(" ")[2])
-            identity = os.path.realpath(want.path) if want.path else f"{want.source}:{want.name}"
-            if want.source == model.RULES and identity not in found:
+            document = knowledge.load(want, view)
+            identity = document.identity
+            if want.source == model.RULES:
                 when = ", ".join(triggers.get(identity, [want.reason]))
-                found[identity] = (want, knowledge.load(want, view).size, when)
+                found.setdefault(identity, (want, document.size, when))
+            else:
+                others |= {identity: (want.name,), want.owner: (want.owner.partition(" ")[2],)}
+            if want.native:
+                native.add(identity)
     found |= {f"{want.source}:{want.name}": (want, size, "") for want, size in _notes(settings)}
 
     names = {key: _names(want, settings) for key, (want, _, _) in found.items()}
-    claimed = muting.claims([*names.values(), *((owner,) for owner in owners)])
+    claimed = muting.claims((others | names).values())
     return {
         key: Ranked(
             RULE if want.source == model.RULES else NOTE,
@@ -79,6 +88,7 @@ def _inventory(views: Sequence[Settings], redact: Redact) -> dict[str, Ranked]:
             size,
             muting.command(names[key], claimed),
             due.is_muted(want, settings),
+            key in native,
         )
         for key, (want, size, when) in found.items()
     }
@@ -86,10 +96,8 @@ def _inventory(views: Sequence[Settings], redact: Redact) -> dict[str, Ranked]:
 
 def _names(want: Want, settings: Settings) -> tuple[str, ...]:
     """Shortest first."""
-    if not want.path:
-        return (want.name.rpartition("/")[2], want.name)
-    shown = settings.shown(want.path)
-    return (shown,) if os.path.isabs(want.name) else (want.name, shown)
+    shown = settings.shown(want.path) if want.path else want.name
+    return want.name.rpartition("/")[2], shown if os.path.isabs(want.name) else want.name, shown
 
 
 def _triggers(view: Settings) -> dict[str, list[str]]:
