@@ -182,3 +182,44 @@ def test_every_rule_gets_a_verdict_with_its_line(mixed):
         ("far.md", "idle", 2, "waits for a path that matches db/**"),
     ]:
         assert (verdicts[name].outcome, verdicts[name].line) == (outcome, line) and why in verdicts[name].why
+
+
+@pytest.fixture
+def copied(world):
+    rule(world, "api.md", "paths: api/**", folder=".claude/rules")
+    rule(world, "api.mdc", "globs: api/**, web/**", folder=".cursor/rules")
+    rule(world, "api.instructions.md", "applyTo: api/**", "\r\n<API>\r", folder=".github/instructions")
+    world.write("api/a.py", "")
+    world.write(CONFIG, {"ruleSources": ALL})
+    return world
+
+
+@pytest.mark.parametrize(("host", "expected"), [("claude", []), ("copilot", []), ("codex", ["API"])])
+def test_copies_of_a_rule_for_several_tools_arrive_once(copied, host, expected):
+    assert sent(copied, host, touching(copied, "api/a.py")) == expected
+    assert sent(copied, host, touching(copied, "web/a.py")) == ["API"]
+
+
+def test_a_copy_does_not_follow_by_another_way_of_touching(copied):
+    session = Session(copied)
+    assert words(session.read("api/gone.py") + session.read("api/a.py") + session.shell("wc api/a.py")) == []
+    other = Session(copied, "s2")
+    assert words(other.shell("wc api/a.py") + other.shell("rm api/a.py")) == ["API"]
+    assert words(other.start("compact")) == ["API"]
+
+
+def test_a_copy_of_agents_md_is_not_doubled_where_the_host_loads_neither(world):
+    world.write(CONFIG, {"ruleSources": ALL})
+    world.write("AGENTS.md", "<ROOT>\n")
+    world.write("CLAUDE.md", "<ROOT>\n")
+    assert sent(world, "gemini") == sent(world, "claude", agent="Explore") == ["ROOT"]
+
+
+def test_a_subfolders_described_rules_are_indexed_when_it_is_touched(world):
+    world.write(CONFIG, {"ruleSources": ["cursor"]})
+    rule(world, "deep.mdc", "description: About pkg", folder="pkg/.cursor/rules")
+    session = Session(world)
+    assert (session.start() + session.read("a.py")).context == ""
+    heard = session.read("pkg/a.py") + session.read("pkg/b.py")
+    assert heard.context.count("- pkg/.cursor/rules/deep.mdc: About pkg\n") == 1 and words(heard) == []
+    assert f"paths start at {world.project}" in Session(world, "s2", world.project / "pkg").start().context

@@ -231,3 +231,16 @@ def test_a_rule_that_links_outside_an_untrusted_project_is_refused(world):
     (world.project / ".claude/knowledge/x.md").symlink_to(rule(world, "x.md", "always: true", folder="~/far"))
     heard = Session(world).start()
     assert words(heard) == [] and "kload trust" in heard.report
+
+
+def test_a_deleted_rule_is_dropped_without_alarming_the_model(world):
+    path = rule(world, "sql.md", "paths: db/**")
+    session = Session(world)
+    assert words(session.read("db/1.sql")) == ["SQL"]
+    path.unlink()
+    assert (session.prompt("Go on.") + session.start("compact")).outputs == []
+
+
+def test_globs_that_only_take_paths_out_are_reported(world):
+    rule(world, "most.md", "paths: ['!tests/**']")
+    assert "most.md:2: globs with ! only take paths out" in Session(world).start().report

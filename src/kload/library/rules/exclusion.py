@@ -1,18 +1,26 @@
-"""`exclude`: rules switched off by name, or by a path, folder or glob from the project's root."""
+"""Rules that are switched off: for everybody by `exclude`, or for one user by `kload off`."""
 
 from __future__ import annotations
 
-from kload.library import globs
 from kload.library.rules import AGENTS_MD, CLAUDE_MD, options
 from kload.settings.mutes import spellings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from kload.library.globs import Glob
     from kload.library.rules import Rule
     from kload.settings import Settings
 
 
+def is_muted(rule: Rule, settings: Settings) -> bool:
+    names = {*spellings(rule.name), settings.shown(rule.path).lower()} if settings.muted else set()
+    return not names.isdisjoint(settings.muted)
+
+
 def is_excluded(rule: Rule, settings: Settings) -> bool:
+    """By name, or by a path, folder or glob from the project's root."""
+    from kload.library import globs
+
     if "exclude" not in settings.memo:
         entries = {
             e.replace("\\", "/").removeprefix("./").rstrip("/") for e in options.of(settings)["exclude"]
@@ -31,7 +39,9 @@ def is_excluded(rule: Rule, settings: Settings) -> bool:
     )
 
 
-def _compiled(entry: str) -> list[globs.Glob]:
+def _compiled(entry: str) -> list[Glob]:
+    from kload.library import globs
+
     try:
         return globs.compile(entry, globs.ROOTED)
     except ValueError:

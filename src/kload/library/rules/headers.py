@@ -41,9 +41,12 @@ def read(path: str, kind: str) -> tuple[list[Trigger], list[Fault]]:
         if head.fields.get(key) is not None
         for trigger in _triggers(head, key, trigger_kind, faults)
     ]
+    patterns = [value for each, value, _ in triggers if each == PATH]
+    if patterns and all(pattern.startswith("!") for pattern in patterns):
+        line = next(line for each, _, line in triggers if each == PATH)
+        faults.append((line, "rule-value", 'globs with ! only take paths out; put "**" in front of them'))
     if kind == rules.KNOWLEDGE:
         return triggers, faults + _misspelt_keys(head)
-    patterns = [value for each, value, _ in triggers if each == PATH]
     if kind != rules.CURSOR_RULES and globs.means_everything(patterns, globs.DIALECTS[kind]):
         return [(ALWAYS, "", triggers[0][2])], faults
     if triggers:

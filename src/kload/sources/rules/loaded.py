@@ -7,14 +7,14 @@ from collections.abc import Collection
 
 from kload.library import frontmatter, knowledge
 from kload.settings import Settings
-from kload.sources import rules_wants
+from kload.sources.rules import choosing
 from kload.store import files
 from kload.store.text import one_line, tokens
 
 
 def listing(settings: Settings, has: Collection[str]) -> str:
     rows, total = [], 0
-    for want in sorted(rules_wants.of_every_rule(settings), key=lambda want: want.priority):
+    for want in sorted(choosing.of_every_rule(settings), key=lambda want: want.priority):
         if want.path and os.path.realpath(want.path) in has:
             document = knowledge.load(want, settings)
             if document.text:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from kload.model import Event, Want
     from kload.settings import Settings
     from kload.sources import Scene
-    from kload.sources.rules_explain import Verdict
+    from kload.sources.rules.verdicts import Verdict
 
 _KEYS = {*LISTING_KEYS, "ruleSources", "groups"}
 
@@ -24,28 +24,28 @@ def wants(event: Event, scene: Scene) -> list[Want]:
 
     if budget := options.of(scene.settings)["maxTokens"]:
         scene.token_caps[RULES] = budget
-    from kload.sources import rules_firing
+    from kload.sources.rules import firing
 
-    hits = rules_firing.hits(event, scene)
+    hits = firing.hits(event, scene)
     if not hits:
         return []
-    from kload.sources import rules_wants
+    from kload.sources.rules import choosing
 
-    found = rules_wants.of_hits(hits, scene)
+    found = choosing.of_hits(hits, scene)
     return [want for want in found if event.cause != COMPACTED or want.restore or want.native]
 
 
 def survey(settings: Settings) -> list[Want]:
-    from kload.sources import rules_wants
+    from kload.sources.rules import choosing
 
-    return rules_wants.of_every_rule(settings) if _has_rules(settings) else []
+    return choosing.of_every_rule(settings) if _has_rules(settings) else []
 
 
 def explain(events: tuple[Event, ...], scene: Scene) -> list[Verdict]:
     """One verdict on every rule, for `kload why`."""
-    from kload.sources import rules_explain
+    from kload.sources.rules import verdicts
 
-    return rules_explain.verdicts(events, scene)
+    return verdicts.verdicts(events, scene)
 
 
 def tools_enabled(settings: Settings) -> bool:
@@ -63,9 +63,9 @@ def shows_toasts(settings: Settings) -> bool:
 
 def loaded_skills(settings: Settings, has: Collection[str]) -> str:
     """The answer of the `loaded_skills` tool. `has` holds the real paths of what the context was sent."""
-    from kload.sources import rules_loaded
+    from kload.sources.rules import loaded
 
-    return rules_loaded.listing(settings, has)
+    return loaded.listing(settings, has)
 
 
 def _has_rules(settings: Settings) -> bool:

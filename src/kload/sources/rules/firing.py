@@ -99,9 +99,14 @@ def _for_touches(touches: tuple[Touch, ...], settings: Settings) -> list[Hit]:
                 rules += by_folder[folder]
         for rule in rules:
             way = (rule, touch.how, touch.tool)
-            if way not in found and (trigger := matching.for_path(rule, touch.path)):
+            if way not in found and (trigger := matching.for_path(rule, touch.path) or _description(rule)):
                 found[way] = (rule, trigger, touch)
     return list(found.values())
+
+
+def _description(rule: Rule) -> Trigger | None:
+    """A subfolder's rule with only a description is indexed once anything in that folder is touched."""
+    return next((trigger for trigger in rule.triggers if trigger[0] == DESCRIPTION), None)
 
 
 def in_project(touch: Touch, settings: Settings) -> Touch:

@@ -1,0 +1,36 @@
+"""Rules with only a description cost one line each, and the model reads them if it sees the need."""
+
+from __future__ import annotations
+
+from kload.library.rules import DESCRIPTION
+from kload.library.rules.exclusion import is_muted
+from kload.model import RULES, Want
+from kload.store.text import one_line
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kload.library.rules import Rule
+    from kload.settings import Settings
+
+_NAME = "index of rules"
+_HEAD = "Read each of these rules before you do what it describes"
+
+
+def name_for(rule: Rule, settings: Settings) -> str:
+    """A folder below the session's has an index of its own, which comes when the folder is first touched."""
+    return _NAME if rule.base in settings.chain else f"{_NAME} in {settings.shown(rule.base)}"
+
+
+def wants(described: list[Rule], settings: Settings) -> list[Want]:
+    indexes: dict[str, list[Rule]] = {}
+    for rule in dict.fromkeys(described):
+        if not is_muted(rule, settings):
+            indexes.setdefault(name_for(rule, settings), []).append(rule)
+    return [_want(name, rules, settings) for name, rules in indexes.items()]
+
+
+def _want(name: str, rules: list[Rule], settings: Settings) -> Want:
+    base = "" if settings.cwd == settings.root else f" (paths start at {one_line(settings.root)})"
+    lines = [f"- {one_line(settings.shown(rule.path))}: {rule.values(DESCRIPTION)[0]}\n" for rule in rules]
+    text, first = f"{_HEAD}{base}:\n{''.join(lines)}", rules[0]
+    return Want(RULES, name, DESCRIPTION, text=text, origin=first.origin, line=first.line, priority=(2,))

@@ -1,0 +1,125 @@
+"""Why each rule does or does not fire, from the same matching as the hook's."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from kload.library import rules
+from kload.library.rules import Rule, conditions, exclusion, inventory, matching, native, options
+from kload.model import Event
+from kload.settings import Settings
+from kload.sources import Scene
+from kload.sources.rules import firing, index, near_misses, wanting
+
+FIRES = "fires"
+NATIVE = "native"
+NEAR_MISS = "near miss"
+IDLE = "idle"
+EXCLUDED = "excluded"
+INDEXED = "indexed"
+MUTED = "muted"
+ORDER = (FIRES, NATIVE, INDEXED, MUTED, NEAR_MISS, EXCLUDED, IDLE)
+_WAITS_FOR = {
+    rules.PATH: "a path that matches",
+    rules.EXTENSION: "a file that ends in",
+    rules.KEYWORD: "a prompt with",
+    rules.AGENT: "the agent",
+}
+
+
+@dataclass
+class Verdict:
+    name: str
+    path: str
+    origin: str
+    line: int
+    outcome: str
+    why: str
+    carrier: str = ""  # the name of the document that brings it, where that is not its own
+
+
+def verdicts(events: tuple[Event, ...], scene: Scene) -> list[Verdict]:
+    """The most telling first. A file that is listed several times has the best of its verdicts."""
+    hits = {_identity(hit[0]): hit for event in reversed(events) for hit in firing.hits(event, scene)}
+    found: dict[str, Verdict] = {}
+    every = []
+    reported = len(scene.settings.problems)
+    for rule in inventory.every(scene.settings, every_source=True):
+        outcome, why, line = _judge(rule, hits.get(_identity(rule)), events, scene)
+        carrier = index.name_for(rule, scene.settings) if rule.values(rules.DESCRIPTION) else ""
+        every.append(Verdict(rule.name, rule.path, rule.origin, line, outcome, why, carrier))
+    del scene.settings.problems[reported:]  # the others are in files that the hook does not read here
+    for verdict in sorted(every, key=lambda verdict: ORDER.index(verdict.outcome)):
+        found.setdefault(verdict.path or verdict.name, verdict)
+    return list(found.values())
+
+
+def _identity(rule: Rule) -> tuple[str, str, int]:
+    return rule.origin, rule.name, rule.order
+
+
+def _judge(
+    rule: Rule, hit: firing.Hit | None, events: tuple[Event, ...], scene: Scene
+) -> tuple[str, str, int]:
+    settings = scene.settings
+    chosen = options.of(settings)
+    if unmet := conditions.unmet(rule, settings):
+        return NEAR_MISS, f"its condition does not hold: {unmet}", rule.line
+    if not rule.path:
+        return NEAR_MISS, "no skill or knowledge file has this name", rule.line
+    source = next((source for source, kinds in rules.BRIDGED.items() if rule.kind in kinds), "")
+    unbridged = source and source not in chosen["ruleSources"]
+    if unbridged:
+        hit = _would_fire(rule, events, settings)
+    if hit:
+        _, trigger, touch = hit
+        why = wanting.reason(rule, trigger, touch, settings)
+        if source and native.loading(rule, touch, scene.agent, scene.is_subagent, settings):
+            return NATIVE, f"{why}; {settings.profile.title} loads it by itself", trigger[2]
+    if exclusion.is_excluded(rule, settings):
+        return EXCLUDED, "it is listed in exclude", rule.line
+    if unbridged:
+        return NEAR_MISS if hit else EXCLUDED, f'ruleSources does not list "{source}"', rule.line
+    if exclusion.is_muted(rule, settings):
+        return MUTED, f"`kload on {rule.name}` undoes that", rule.line
+    if hit and trigger[0] == rules.DESCRIPTION:
+        return (
+            INDEXED,
+            f"it has only a description, so it is a line of the {index.name_for(rule, settings)}",
+            rule.line,
+        )
+    if hit:
+        return FIRES, why, trigger[2]
+    for trigger in rule.triggers:
+        if nearly := near_misses.of_trigger(rule, trigger, events, scene):
+            return NEAR_MISS, nearly, trigger[2]
+    return IDLE, _awaited(rule, settings), rule.line
+
+
+def _awaited(rule: Rule, settings: Settings) -> str:
+    waits = [
+        f"{what} {', '.join(rule.values(kind))}" for kind, what in _WAITS_FOR.items() if rule.values(kind)
+    ]
+    folder = settings.shown(rule.base)
+    if rule.values(rules.PATH) == ["**"] and rule.base != settings.root:
+        return f"it waits for a path inside {folder}"
+    if waits:
+        return (
+            "it waits for "
+            + " or ".join(waits)
+            + ("" if rule.base == settings.root else f", inside {folder}")
+        )
+    if not rule.triggers:
+        return "it has no globs, alwaysApply or description"
+    return (
+        "it is due when a context starts"
+        if rule.base in settings.chain
+        else f"it waits for a path inside {folder}"
+    )
+
+
+def _would_fire(rule: Rule, events: tuple[Event, ...], settings: Settings) -> firing.Hit | None:
+    for touch in (firing.in_project(touch, settings) for event in events for touch in event.touches):
+        if trigger := matching.for_path(rule, touch.path):
+            return rule, trigger, touch
+    return next(((rule, trigger, None) for trigger in rule.triggers if trigger[0] == rules.ALWAYS), None)
