@@ -1,17 +1,17 @@
 from __future__ import annotations
 
-import sys
-from dataclasses import asdict
 from typing import Any
 
 import click
 
 from kload import model
-from kload.audit import why
-from kload.cli import output
+from kload.audit import hindsight, why
+from kload.cli import destinations, output
 from kload.delivery.report import token_text
 from kload.model import Document
 from kload.settings import Settings
+from kload.sources.rules import verdicts, wanting
+from kload.sources.rules.verdicts import Verdict
 from kload.store.text import one_line, tokens
 
 _WORDS = {
@@ -20,6 +20,8 @@ _WORDS = {
     model.NATIVE: "the host loads it",
     model.OK: "display only",
 }
+_QUIET = (verdicts.EXCLUDED, verdicts.IDLE)
+_MOST_QUIET = 10  # of each
 
 
 @click.command()
@@ -50,37 +52,49 @@ def command(
     """
     settings = output.settings_here(host or "claude")
     question = why.Question(agent, skill, paths, prompt)
+    names = (name, *expect) if name else expect
     try:
         if name and question == why.Question() and not (show or expect):
-            return _verdict(why.last_session(name, host, settings), as_json)
-        answer = why.ask(question, settings)
+            return _hindsight(hindsight.last_session(name, host, settings), as_json)
+        answer = why.ask(question, settings, names)
     except why.Unknown as unknown:
         raise click.ClickException(one_line(str(unknown))) from None
-    documents = [] if settings.off else answer.decision.documents
-    text = "" if settings.off else answer.decision.text
-    arriving = [document for document in documents if document.status in why.ARRIVES]
-    unmet = [each for each in expect if not any(why.is_named(d, each, settings) for d in arriving)]
-    asked = [name, *unmet] if name else unmet
-    misses = [
-        m
-        for m in answer.misses
-        if any(why.answers_to(each, m.name) for each in asked) or not (name or m.outcome == "idle")
-    ]
-    documents = [d for d in documents if not name or why.is_named(d, name, settings)]
+    for warning in answer.warnings:
+        click.echo(f"{output.WARN} {one_line(warning)}", err=True)
+    if settings.off:
+        answer = why.Answer([], "", [])
+    unmet = [each for each in expect if not answer.brings(each, settings)]
+    shown = answer.about(name, settings) if name else answer
     if as_json:
         result: dict[str, Any] = {
             "host": settings.profile.name,
-            "documents": [_as_json(d) for d in documents],
+            "off": settings.off,
+            "documents": [_as_json(document) for document in shown.documents],
+            "misses": [_miss_json(miss) for miss in shown.misses],
+            "problems": output.problems_json(settings),
         }
-        result |= {"misses": [asdict(miss) for miss in misses], "problems": output.problems_json(settings)}
-        output.echo_json(result | ({"text": text} if show else {}))
+        output.echo_json(result | ({"text": answer.text} if show else {}))
     else:
-        for line in _lines(documents, misses, settings):
+        asked = [miss for each in names for miss in answer.about(each, settings).misses]
+        for line in _lines(shown, asked, settings):
             click.echo(line, err=show)
         if show:
-            _show(text)
-    if unmet:
-        raise click.ClickException(f"{one_line(', '.join(unmet))} would not arrive")
+            destinations.echo_verbatim(answer.text)
+    _judge(names, unmet, answer, settings)
+
+
+def _judge(names: tuple[str, ...], unmet: list[str], answer: why.Answer, settings: Settings) -> None:
+    complaints = [f"{', '.join(unmet)} would not arrive"] if unmet else []
+    for name in () if settings.off else names:
+        named = answer.about(name, settings)
+        if not (named.documents or named.misses) and (unknown := why.if_unknown(name, answer, settings)):
+            complaints.append(str(unknown))
+    if complaints:
+        raise click.ClickException(one_line(": ".join(complaints), 1000))
+
+
+def _miss_json(miss: Verdict) -> dict[str, Any]:
+    return {"name": miss.name, "path": miss.path, "outcome": miss.outcome, "reason": miss.why}
 
 
 def _as_json(document: Document) -> dict[str, Any]:
@@ -98,7 +112,30 @@ def _as_json(document: Document) -> dict[str, Any]:
     }
 
 
-def _lines(documents: list[Document], misses: list[why.Miss], settings: Settings) -> list[str]:
+def _abridged(misses: list[Verdict], asked: list[Verdict]) -> tuple[list[Verdict], int]:
+    """Those to list, and how many are left out. There may be hundreds that have nothing to do with it."""
+    listed = [miss for miss in misses if miss.outcome not in _QUIET]
+    for outcome in _QUIET:
+        quiet = [miss for miss in misses if miss.outcome == outcome]
+        listed += [miss for index, miss in enumerate(quiet) if index < _MOST_QUIET or miss in asked]
+    return listed, len(misses) - len(listed)
+
+
+def _outcome(document: Document) -> str:
+    want = document.want
+    if document.status in model.FAILURES:
+        return f"{document.status}: {document.detail}"
+    words = _WORDS[document.status]
+    if document.status == model.SENT and wanting.is_for_write(want):
+        words += " before the write" if want.guards else " after the write"
+    lines = f"{document.lines} line{'s' * (document.lines != 1)}"
+    return f"{words} · " + ", ".join(
+        filter(None, (document.shortened, lines, token_text(tokens(document.size))))
+    )
+
+
+def _lines(answer: why.Answer, asked: list[Verdict], settings: Settings) -> list[str]:
+    documents, (misses, left_out) = answer.documents, _abridged(answer.misses, asked)
     lines = [click.style(f"Under {settings.profile.title}", bold=True), ""]
     width = max(
         (len(one_line(n, 60)) for n in [d.want.name for d in documents] + [m.name for m in misses]), default=0
@@ -106,19 +143,20 @@ def _lines(documents: list[Document], misses: list[why.Miss], settings: Settings
     for document in documents:
         want, failed = document.want, document.status in model.FAILURES
         mark = output.BAD if failed else output.NEUTRAL if document.status == model.OK else output.GOOD
-        size = f"{document.lines} lines, {token_text(tokens(document.size))}"
-        outcome = f"{document.status}: {document.detail}" if failed else f"{_WORDS[document.status]} · {size}"
         where = f" ({settings.shown(want.origin)}:{want.line or 1})" if want.origin else ""
-        lines.append(f"  {mark} {one_line(want.name, 60):{width}}  {one_line(outcome)}")
+        lines.append(f"  {mark} {one_line(want.name, 60):{width}}  {one_line(_outcome(document))}")
         lines.append(f"    {'':{width}}  {click.style(one_line(want.reason + where), dim=True)}")
-    for miss in misses:
-        lines.append(
-            f"  {output.NEUTRAL} {one_line(miss.name, 60):{width}}  {miss.outcome}: {one_line(miss.reason)}"
-        )
     if settings.off:
         lines.append("  kload is off here; `kload on` undoes that, unless KLOAD_OFF is set.")
     elif not documents:
         lines.append("  Nothing would be sent.")
+    lines += [""] if misses else []
+    for miss in misses:
+        lines.append(
+            f"  {output.NEUTRAL} {one_line(miss.name, 60):{width}}  {miss.outcome}: {one_line(miss.why)}"
+        )
+    if left_out:
+        lines.append(f"  … and {left_out:,} more. Add a NAME for one of them, or --json for all.")
     if any(document.status == model.OK for document in documents):
         lines += ["", 'Declared files are only displayed until "inject": true is set in .claude/kload.json.']
     for owner, definition in settings.memo.get("definitions", {}).items():
@@ -128,15 +166,7 @@ def _lines(documents: list[Document], misses: list[why.Miss], settings: Settings
     return lines + output.problem_lines(settings)
 
 
-def _show(text: str) -> None:
-    if sys.stdout.isatty():  # where a file's control characters would be obeyed
-        lines = text.replace("\r\n", "\n").expandtabs().split("\n")
-        click.echo("\n" + "\n".join(one_line(line, len(line)) for line in lines))
-    else:
-        sys.stdout.buffer.write(text.encode("utf-8", "replace"))
-
-
-def _verdict(verdict: why.Verdict, as_json: bool) -> None:
+def _hindsight(verdict: hindsight.Finding, as_json: bool) -> None:
     if as_json:
         result = {"fired": verdict.fired, "host": verdict.host or None, "session": verdict.session or None}
         documents = [output.arrival_json(arrival) for arrival in verdict.arrivals]

@@ -1,0 +1,110 @@
+"""What became of one rule or file in the latest session."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from kload import hosts, model, sources
+from kload.audit import history, why
+from kload.audit.history import Arrival
+from kload.delivery import due
+from kload.settings import Settings
+from kload.sources import Scene, rules
+from kload.sources.rules import verdicts
+from kload.store import activity
+
+_Seen = list[tuple[Arrival, history.Context]]
+
+
+@dataclass(frozen=True)
+class Finding:
+    fired: bool
+    summary: str
+    arrivals: tuple[Arrival, ...] = ()
+    host: str = ""
+    session: str = ""
+    time: float = 0
+
+    @property
+    def hook_line(self) -> str:
+        if not self.fired:
+            return "The hook has never fired in this project. Run `kload doctor` to see why."
+        when = datetime.fromtimestamp(self.time).strftime("%Y-%m-%d %H:%M")
+        return f"The hook last fired at {when}, under {self.host}, in session {self.session[:8]}."
+
+
+def last_session(name: str, host: str | None, settings: Settings) -> Finding:
+    firings = [
+        (firing, h)
+        for h in ([host] if host else hosts.NAMES)
+        if (firing := activity.last_firing(h, settings.root))
+    ]
+    if not firings:
+        return Finding(False, _unrecorded(name, [], settings, "was never sent"))
+    (time, session), host = max(firings)
+    settings = Settings(settings.cwd, hosts.load(host).PROFILE)
+    contexts = history.contexts(settings.root, session=session)
+    seen = [(arrival, context) for context in contexts for arrival in context.documents]
+    own = [each for each in seen if why.answers_to(name, each[0].name, each[0].path, settings)]
+    summary = (
+        _outcome(own) if own else _unrecorded(name, seen, settings, "was not called for in that session")
+    )
+    return Finding(True, summary, tuple(arrival for arrival, _ in own), host, session, time)
+
+
+def _outcome(seen: _Seen) -> str:
+    last, context = max(seen, key=lambda each: (each[0].status != model.ALREADY, each[0].time))
+    where = f"in {context.title}" if context.agent_id else ""
+    cause = ", ".join(filter(None, (last.reason, last.timing, where)))
+    return f"{last.name} " + {
+        model.RECEIVED: f"arrived, and the host's transcript has it whole ({cause}).",
+        model.SENT: f"was sent ({cause}), but no transcript of the host's confirms it.",
+        model.ALREADY: f"was already in the context ({cause}).",
+        model.NATIVE: f"was left to the host, which loads it by itself ({cause}).",
+        model.OK: 'was read but not sent: set "inject": true in .claude/kload.json.',
+        model.CUT: f"was sent but did not arrive whole: {last.detail}.",
+    }.get(last.status, f"was not sent ({last.status}): {last.detail}.")
+
+
+def _unrecorded(name: str, seen: _Seen, settings: Settings, absent: str) -> str:
+    """For what the ledger has no word of. It may still have come inside another document, or by the host."""
+    unmuted = Settings(settings.cwd, settings.profile)
+    unmuted.muted = []
+    known = sources.survey(unmuted)
+    wants = [want for want in known if why.answers_to(name, want.name, want.path, settings)]
+    every = rules.explain((model.Event(model.START, cause=model.NEW),), Scene(settings))
+    named = [each for each in every if why.answers_to(name, each.name, each.path, settings)]
+    if not (wants or named or (named := why.unit_verdicts(why.Question(), (name,), unmuted))):
+        raise why.unknown(name, [want.name for want in known] + [each.name for each in every], settings)
+    name = wants[0].name if wants else named[0].name
+    if settings.off:
+        return f"{name} is muted; `kload on` undoes that."
+    if wants and due.is_muted(wants[0], settings):
+        return f"{name} is muted; `kload on {_mute_of(wants[0], settings)}` undoes that."
+    if not named or any(want.owner for want in wants):
+        need = "; ".join(dict.fromkeys(want.reason for want in wants if want.owner or not named))
+        return f"{name} {absent}: {need}."
+    return _of_verdict(named[0], seen, settings, absent)
+
+
+def _mute_of(want: model.Want, settings: Settings) -> str:
+    return want.source if want.source in settings.muted else want.name
+
+
+def _of_verdict(verdict: verdicts.Verdict, seen: _Seen, settings: Settings, absent: str) -> str:
+    name = verdict.name
+    if verdict.outcome == verdicts.NATIVE:
+        return f"{name} is left to {settings.profile.title}, which loads it by itself."
+    if verdict.outcome == verdicts.MUTED:
+        return f"{name} is muted; {verdict.why}."
+    if verdict.outcome in (verdicts.EXCLUDED, verdicts.NEAR_MISS):
+        return f"{name} is not sent: {verdict.why}."
+    rule_files = {arrival.path: arrival.name for arrival, _ in seen if arrival.path}
+    verdict = (not verdict.carrier and why.as_copy(verdict, rule_files, settings)) or verdict
+    carrying = [each for each in seen if each[0].name == verdict.carrier]
+    if carrying:
+        return f"{name} is not sent by itself: {verdict.why}. {_outcome(carrying)}"
+    if verdict.outcome == verdicts.FIRES:
+        return f"{name} {absent}: it is due when a context starts, so the next session gets it."
+    return f"{name} {absent}: {verdict.why}."
