@@ -14,10 +14,14 @@ _SHELLS = {"sh", "bash", "zsh", "dash", "pwsh", "powershell"}
 _TEXT_SEARCHES = {"rg", "grep", "egrep", "fgrep", "ag", "ack", "select-string"}
 _SEARCHES = _TEXT_SEARCHES | {"find", "fd", "fdfind", "ls-files"}
 _NAME_FILTERS = {"-name", "-iname", "-g", "--glob", "--iglob", "--include"}
-_WRITERS = {"tee", "touch", "rm", "unlink", "set-content", "add-content", "out-file", "new-item"}
+_WRITERS = {"tee", "touch", "rm", "unlink", "truncate"}
+_WRITERS |= {"set-content", "add-content", "out-file", "new-item"}
 _COPIERS = {"cp", "mv", "install", "ln", "rsync"}
+_OUTPUT_FLAGS = {"curl": ("-o", "--output"), "wget": ("-O",), "sort": ("-o", "--output")}
 _PATCHERS = {"apply_patch", "applypatch", "patch", "apply"}
 _MAX_WORDS = 1_000
+_MAX_BRACED = 200  # characters
+_MAX_SPELLINGS = 16
 
 
 def touched(script: str, cwd: str) -> tuple[Touch, ...]:
@@ -45,7 +49,7 @@ def _steps(script: str, cwd: str, nesting: int = 0) -> list[tuple[str, list[str]
     for command in commands(script):
         folders = [*folders, folders[-1]][: command.depth + 1]
         words = command.words
-        start = next((index for index, word in enumerate(words) if not _is_prefix(word)), len(words))
+        start = next((index for index in range(len(words)) if not _is_prefix(words, index)), len(words))
         program = os.path.basename(words[start]).lower().removesuffix(".exe") if words[start:] else ""
         arguments = words[start + 1 :]
         if program in ("cd", "pushd") and arguments:
@@ -58,11 +62,13 @@ def _steps(script: str, cwd: str, nesting: int = 0) -> list[tuple[str, list[str]
     return steps
 
 
-def _is_prefix(word: str) -> bool:
+def _is_prefix(words: list[str], index: int) -> bool:
+    """Whether a word precedes the program's name, as all but the last do in `sudo -u pg timeout 5s tee`."""
+    word = words[index]
     name, is_assignment, _ = word.partition("=")
-    return (
-        word in _WRAPPERS or word[:1] == "-" or word.isdigit() or bool(is_assignment and name.isidentifier())
-    )
+    if word in _WRAPPERS or word[:1] == "-" or (is_assignment and name.isidentifier()):
+        return True
+    return word.rstrip("smh").isdigit() or words[index - 1 : index] == ["-u"]
 
 
 def _inner_script(arguments: list[str], command: Command) -> str:
@@ -73,9 +79,13 @@ def _inner_script(arguments: list[str], command: Command) -> str:
 
 
 def _of_command(program: str, arguments: list[str], command: Command, cwd: str) -> list[Touch]:
-    operands = [word for word in arguments if word and word[0] != "-"]
+    operands = [each for word in arguments if word and word[0] != "-" for each in _spelled_out(word)]
     written = [*command.outputs, *_written(program, arguments, operands, cwd)]
     found = [Touch(path, WRITE, "shell") for word in written if (path := _path(word, cwd))]
+    for folder in [touch.path for touch in found if os.path.isdir(touch.path)]:
+        found.append(
+            Touch(os.path.join(folder, "*"), WRITE, "shell")
+        )  # removed or moved with all that is in it
     for text in (command.document, *operands):
         if program in _PATCHERS or text.startswith("*** Begin Patch"):
             found += touches.of_patch(text, cwd)
@@ -84,7 +94,9 @@ def _of_command(program: str, arguments: list[str], command: Command, cwd: str) 
     values = [word.partition("=")[2] for word in arguments if word.startswith("--")]
     named = [] if program in ("echo", "printf") else operands + values
     for word in named + command.inputs + [word for word in command.words[:1] if word.startswith("./")]:
-        path = "" if word in written else _path(word, cwd)
+        path = (
+            "" if word in written else _path(word.partition("::")[0], cwd)
+        )  # a test's id starts with its file
         if os.path.isdir(path):
             found += touches.of_search(path, "", cwd)
         elif path and (os.path.exists(path) or _looks_like_path(word)):
@@ -92,9 +104,20 @@ def _of_command(program: str, arguments: list[str], command: Command, cwd: str) 
     return found
 
 
+def _spelled_out(word: str) -> list[str]:
+    """`a.{ts,tsx}` as the shell passes it on."""
+    if "{" not in word or "," not in word or len(word) > _MAX_BRACED or " " in word:
+        return [word]
+    from kload.library.globs import alternatives
+
+    return alternatives(word, _MAX_SPELLINGS) or [word]
+
+
 def _written(program: str, arguments: list[str], operands: list[str], cwd: str) -> list[str]:
     if program in _WRITERS:
         return operands if "-" not in program else operands[:1]
+    if program in _OUTPUT_FLAGS:
+        return [arguments[i + 1] for i, flag in enumerate(arguments[:-1]) if flag in _OUTPUT_FLAGS[program]]
     if program == "dd":
         return [word[3:] for word in operands if word.startswith("of=")]
     if program in ("sed", "perl") and any(map(_is_in_place_flag, arguments)):
