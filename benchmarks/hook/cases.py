@@ -103,7 +103,7 @@ def every(work: Path, env: dict[str, str], scale: int, events: int) -> list[Case
         ("the same, 13 sentences", large, lambda: [session(large).prompt(_question(13))], "note-", 4.5),
         ("cold cache: agent and prompt", mixed, cold, "declared-2.md", 15),
         ("all commands: prompt", team, lambda: [steady.prompt("Go on with it.", whole=True)], None, 1.5),
-        ("all commands: silent spawn", team, lambda: steady.spawn("agent-1"), None, 1.5),
+        ("all commands: silent spawn", team, lambda: session(team).spawn("agent-1"), None, 1.5),
         ("all commands: spawn, 3 files", team, lambda: steady.spawn("agent-190"), "declared-2.md", 1.5),
         ("all commands: Read", team, lambda: steady.call("Read", {"file_path": "README.md"}), None, 1.5),
         ("all commands: Bash", team, lambda: steady.call("Bash", shell), None, 1.5),

@@ -32,6 +32,7 @@ PRUNED = "pruned"  # the host has blanked or removed old messages, with no summa
 READ = "read"
 WRITE = "write"
 SEARCH = "search"
+NO_SEARCH = "no search"  # with SEARCH, the cause of a tool event on a host that can skip the one after a call
 
 # Channel kinds
 APPEND = "append"

@@ -39,6 +39,16 @@ _DOCUMENT: dict[str, Any] = {
     "detail": str,
 }
 _DOCUMENT |= {"sha256": str, "bytes": int, "parts": list}
+_OPTIONAL = {
+    "owner": str,
+    "origin": str,
+    "line": int,
+    "shortened": str,
+    "covers": list,
+    "channel": str,
+    "timing": str,
+}
+_PART = {"id": str, "head": str, "opening": str, "length": int, "sha256": str}
 
 
 def record(
@@ -109,8 +119,23 @@ def _parsed(line: bytes) -> dict[str, Any] | None:
         found = fastjson.loads(line.decode())
     except ValueError:
         return None
-    sound = _has(found, _RECORD) and found.get("version") == VERSION
-    return found if sound and all(_has(document, _DOCUMENT) for document in found["documents"]) else None
+    if not (_has(found, _RECORD) and found.get("version") == VERSION and 0 <= found["time"] < 1e11):
+        return None
+    verdicts = found.get("verdicts", [])
+    sound = isinstance(verdicts, list) and all(map(_is_verdict, verdicts))
+    return found if sound and all(map(_is_document, found["documents"])) else None
+
+
+def _is_verdict(value: Any) -> bool:
+    return value is None or (isinstance(value, list) and [*map(type, value)] == [str, str])
+
+
+def _is_document(value: Any) -> bool:
+    return (
+        _has(value, _DOCUMENT)
+        and all(isinstance(value[key], kind) for key, kind in _OPTIONAL.items() if key in value)
+        and all(_has(part, _PART) and part["head"] for part in value["parts"])
+    )
 
 
 def _has(value: Any, fields: dict[str, Any]) -> bool:

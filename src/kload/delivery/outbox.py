@@ -40,6 +40,8 @@ def may_print(state: ContextState, firing: Firing, reply: Reply) -> bool:
     append, deny = firing.channel(model.APPEND), firing.channel(model.DENY)
     if not (state.outbox and append) or firing.event(model.SPAWN):
         return False
+    if append.measure(state.outbox[0]["text"]) > append.capacity:
+        return False  # left by a command that was killed, at an event with more room
     if reply.deny and deny and deny.parts > 1:
         return False  # the denial is this command's part
     # Printed here, a first part would lose its place among those that the batch's end prints.

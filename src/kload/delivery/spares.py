@@ -1,7 +1,7 @@
-"""Markers by which an event's spare commands decide, in the shell, whether to start Python.
+"""Markers by which a hook command decides, in the shell, whether to start Python at all.
 
-A spare cannot wait for the command that plans, so it goes by what an earlier event found. Without a marker it
-runs. Should a calm marker prove wrong, what does not fit one part is named and goes with the next event.
+A command cannot wait for the sibling that plans, so it goes by what an earlier event found. With no marker it
+runs. Should a marker prove wrong, what is due goes with the context's next event.
 """
 
 from __future__ import annotations
@@ -12,9 +12,11 @@ from kload.store import files
 from kload.store.places import session_path
 
 DUE = ".due"  # beside a context's state: it has parts queued, or waits for the end of a batch
-PROMPT_CALM = "prompt.calm"
-SPAWN_CALM = "spawn.calm"
-_CROWDED = "spawn.crowded"
+PROMPT_CALM = "prompt.calm"  # one command will do for the next prompt
+SPAWN_CALM = "spawn.calm"  # and for the subagents now starting
+SPAWN_SILENT = "spawn.silent"  # one of which needs none
+RESULT_SILENT = "result.silent"  # none of the running tool calls is a search
+_VETO = ".veto"
 
 
 def is_set(host: str, session: str, marker: str) -> bool:
@@ -22,13 +24,31 @@ def is_set(host: str, session: str, marker: str) -> bool:
 
 
 def expect_prompt(host: str, session: str, *, calm: bool) -> None:
-    """Also ends the calm for spawns, so that a launch which nothing announces finds the spares awake."""
-    files.set_marker(session_path(host, session, PROMPT_CALM), calm)
-    files.set_marker(session_path(host, session, SPAWN_CALM), False)
+    """Also withdraws the other markers, so that a launch which nothing announces finds all commands awake."""
+    folder = session_path(host, session)
+    files.set_marker(os.path.join(folder, PROMPT_CALM), calm)
+    for name in os.listdir(folder):
+        if name in (SPAWN_CALM, SPAWN_SILENT) or name.startswith(RESULT_SILENT):
+            files.remove(os.path.join(folder, name))
 
 
-def expect_spawn(host: str, session: str, *, calm: bool) -> None:
-    """One large spawn ends the calm for the session. In this order, parallel spawns cannot undo that."""
-    files.set_marker(session_path(host, session, SPAWN_CALM if calm else _CROWDED), True)
-    if is_set(host, session, _CROWDED):
-        files.set_marker(session_path(host, session, SPAWN_CALM), False)
+def expect_spawn(host: str, session: str, parts: int) -> None:
+    """A veto lasts for the session, since a subagent may start long after its launch."""
+    _vote(session_path(host, session, SPAWN_CALM), parts <= 1)
+    _vote(session_path(host, session, SPAWN_SILENT), parts == 0)
+
+
+def expect_result(host: str, session: str, call: str, *, matters: bool) -> None:
+    _vote(session_path(host, session, RESULT_SILENT), not matters, call)
+
+
+def got_result(host: str, session: str, call: str) -> None:
+    files.remove(session_path(host, session, RESULT_SILENT + _VETO + call))
+
+
+def _vote(marker: str, in_favour: bool, voter: str = "") -> None:
+    """In this order, no parallel vote in favour can undo a veto."""
+    files.set_marker(marker if in_favour else marker + _VETO + voter, True)
+    folder, name = os.path.split(marker)
+    if any(each.startswith(name + _VETO) for each in os.listdir(folder)):
+        files.remove(marker)

@@ -112,6 +112,12 @@ def _decide(state: ContextState, firing: Firing, settings: Settings) -> tuple[Co
     main = context.read(context.path_of(host, firing.session)) if needs_main else state
     decision = pipeline.decide(firing, state, main, settings)
     decision.records[:0] = records
+    if (tool := firing.events[0]).cause in (model.SEARCH, model.NO_SEARCH):
+        call = checksum(repr(firing.call))
+        if tool.kind == model.BEFORE_TOOL:
+            spares.expect_result(host, firing.session, call, matters=tool.cause == model.SEARCH)
+        else:
+            spares.got_result(host, firing.session, call)
     if settings.problems or not all(e.kind in (model.BEFORE_TOOL, model.AFTER_TOOL) for e in firing.events):
         from kload.pipeline import sharing
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class Decision:
-    __slots__ = ("firing", "state", "settings", "scene", "plan", "reply", "records", "child", "calm")
+    __slots__ = ("firing", "state", "settings", "scene", "plan", "reply", "records", "child", "child_parts")
 
     def __init__(self, firing: Firing, state: ContextState, settings: Settings) -> None:
         self.firing = firing
@@ -30,7 +30,7 @@ class Decision:
         self.reply = Reply()  # but for appended text, which goes through the state's outbox
         self.records: list[dict[str, Any]] = []  # for the ledger
         self.child: ContextState | None = None  # a spawn's ticket
-        self.calm: bool | None = None  # for a spawn: whether one part will do when the child starts
+        self.child_parts: int | None = None  # for a spawn: how many parts the child's start will need
 
     @property
     def documents(self) -> list[Document]:

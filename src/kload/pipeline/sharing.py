@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from kload.model import Firing
     from kload.pipeline.deciding import Decision
 
+_MOST_PROBLEMS = 200
 _HEADING_ALLOWANCE = 1_000
 
 
@@ -29,7 +30,7 @@ def _tell_problems(decision: Decision, firing: Firing) -> None:
     settings = decision.settings
     folder = session_path(settings.profile.name, firing.session, "told")
     told = set(os.listdir(folder)) if os.path.isdir(folder) else set()
-    keyed = {checksum(f"{p.file}:{p.line}:{p.message}"): p for p in settings.problems}
+    keyed = {checksum(f"{p.file}:{p.line}:{p.message}"): p for p in settings.problems[:_MOST_PROBLEMS]}
     if news := {key: problem for key, problem in keyed.items() if key not in told}:
         from kload.delivery.report import of_problems
 
@@ -65,8 +66,8 @@ def _is_main(firing: Firing) -> bool:
 def _set_calm(decision: Decision, firing: Firing) -> None:
     profile, state = decision.settings.profile, decision.state
     parted = next((channel for channel in profile.channels if channel.parts > 1), None)
-    if parted and decision.calm is not None:
-        spares.expect_spawn(profile.name, firing.session, calm=decision.calm)
+    if parted and decision.child_parts is not None:
+        spares.expect_spawn(profile.name, firing.session, decision.child_parts)
     elif parted and not firing.agent_id and (firing.event(model.START) or firing.event(model.PROMPT)):
         # An edit may bring any file that the context has with the next prompt.
         sizes = [last["bytes"] for last in state.settled.values() if last["status"] != model.NATIVE]

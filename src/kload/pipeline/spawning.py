@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from kload.model import Channel
     from kload.settings import Settings
 
+_MANY = 2
+
 
 def launch_of(firing: Firing, settings: Settings) -> tuple[str, Event | None] | None:
     """The agent that this firing launches, if any, and the skill that it is forked to run."""
@@ -41,17 +43,19 @@ def decide(
     via = settings["injectVia"] if settings.profile.opt_in else None
     if not agent and not rewrite:
         decision = Decision(firing, ContextState(), settings)
-        decision.calm = False
+        decision.child_parts = _MANY
         return decision
     forecast = _for_child(agent, skill, later, firing, main, settings) if later else None
     overflowed = bool(forecast and forecast.plan and forecast.plan.overflowed)
     if forecast is None or (rewrite and (via == "prompt" or (overflowed and via != "context"))):
         decision = _for_child(agent, skill, rewrite, firing, main, settings)
-        decision.calm = not (decision.plan and decision.plan.overflowed)
+        decision.child_parts = _MANY if decision.plan and decision.plan.overflowed else 1
         decision.child = decision.state if decision.news else None
     else:
         decision = forecast
-        decision.calm = len(decision.state.outbox) <= 1
+        # A start with nothing to send still counts if it has something to record, or a history to inherit.
+        matters = bool(decision.news) or any(event.cause == model.CLONED for event in firing.events)
+        decision.child_parts = len(decision.state.outbox) or int(matters)
         decision.child, decision.records = _reminder(decision), []
     announcing.report(decision, main)
     if decision.child:

@@ -119,9 +119,11 @@ def _before_tool(
     tool: str, arguments: dict[str, Any], cwd: str
 ) -> tuple[tuple[Event, ...], tuple[Channel, ...]]:
     if tool in ("Agent", "Task"):
-        agent = text(arguments, "subagent_type", "agent_type") or "general-purpose"
-        task = text(arguments, "prompt")
-        return (Event(model.SPAWN, name=agent, text=task),), (TASK,) if task else ()
+        agent, task = text(arguments, "subagent_type", "agent_type"), text(arguments, "prompt")
+        cause = model.CLONED if agent in ("fork", "") else ""  # with no name, the host may choose to fork
+        return (Event(model.SPAWN, cause=cause, name=agent or "general-purpose", text=task),), (
+            TASK,
+        ) if task else ()
     if tool == "Workflow":
         return (Event(model.SPAWN),), ()  # it launches agents that it does not name
     if tool == "Skill":

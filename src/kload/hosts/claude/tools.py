@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from kload.hosts import touches
 from kload.hosts.payload import mapping, text
-from kload.model import AFTER_TOOL, BEFORE_TOOL, Event, Touch
+from kload.model import BEFORE_TOOL, NO_SEARCH, SEARCH, Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,24 +14,32 @@ _FILE_TOOLS = {"Read": "read", "Write": "create", "Edit": "edit", "MultiEdit": "
 
 
 def before(tool: str, arguments: dict[str, Any], cwd: str) -> Event:
-    touched: tuple[Touch, ...] = ()
     if tool in _FILE_TOOLS:
-        touched = touches.of_file(text(arguments, "file_path", "notebook_path"), _FILE_TOOLS[tool], cwd)
-    elif tool == "Bash":
-        touched = touches.of_shell(text(arguments, "command"), cwd)
-    elif tool in ("Grep", "Glob"):
+        path = text(arguments, "file_path", "notebook_path")
+        return Event(BEFORE_TOOL, touches=touches.of_file(path, _FILE_TOOLS[tool], cwd))
+    if tool == "Bash":
+        from kload.hosts.shell import search_folder
+
+        command = text(arguments, "command")
+        cause = NO_SEARCH if search_folder(command, cwd) is None else SEARCH
+        return Event(BEFORE_TOOL, cause=cause, touches=touches.of_shell(command, cwd))
+    if tool in ("Grep", "Glob"):
         pattern = text(arguments, "glob" if tool == "Grep" else "pattern")
-        touched = touches.of_search(text(arguments, "path"), pattern, cwd)
-    return Event(BEFORE_TOOL, touches=touched)
+        return Event(
+            BEFORE_TOOL, cause=SEARCH, touches=touches.of_search(text(arguments, "path"), pattern, cwd)
+        )
+    return Event(BEFORE_TOOL)
 
 
 def after(payload: dict[str, Any], cwd: str) -> Event:
     result = mapping(payload, "tool_response")
     if text(payload, "tool_name") == "Bash":
-        return touches.after_shell(
+        event = touches.after_shell(
             text(mapping(payload, "tool_input"), "command"), text(result, "stdout"), cwd
         )
-    names = result.get("filenames")
-    listed = "\n".join(map(str, names)) if isinstance(names, list) else ""
-    found = text(result, "content") or listed
-    return touches.after_search(found, cwd) if found else Event(AFTER_TOOL)
+    else:
+        names = result.get("filenames")
+        listed = "\n".join(map(str, names)) if isinstance(names, list) else ""
+        event = touches.after_search(text(result, "content") or listed, cwd)
+    event.cause = SEARCH
+    return event

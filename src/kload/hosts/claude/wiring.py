@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from kload.delivery.spares import DUE, PROMPT_CALM, SPAWN_CALM
+from kload.delivery.spares import DUE, PROMPT_CALM, RESULT_SILENT, SPAWN_CALM, SPAWN_SILENT
 from kload.hosts import commands
 from kload.hosts.claude.profile import COMMANDS
 from kload.hosts.wiring import Edit, Folders, JsonEntries, Member, Scope, TrustState, Wiring
@@ -28,11 +28,16 @@ _AFTER = "Bash|Grep|Glob"
 _CHORE_EVENTS = ("SessionStart", "PreCompact", "SubagentStop", "Stop", "SessionEnd")
 
 
-def _unless_calm(marker: str) -> str:
-    """A spare command stays in the shell where an earlier event has found that one part will do."""
-    return f'[ -e {_SESSIONS}/"${{CLAUDE_CODE_SESSION_ID:-}}"/{marker} ] || '
+def _marker(name: str) -> str:
+    return f'{_SESSIONS}/"${{CLAUDE_CODE_SESSION_ID:-}}"/{name}'
 
 
+def _unless(marker: str) -> str:
+    """The command stays in the shell where an earlier event has found that it is not needed."""
+    return f"[ -e {_marker(marker)} ] || "
+
+
+_UNLESS_SILENT_SPAWN = f"rm {_marker(SPAWN_SILENT)} 2>/dev/null || "  # the marker is good for one start
 _ONLY_IF_DUE = f'set -- {_SESSIONS}/${{CLAUDE_CODE_SESSION_ID:-*}}/*{DUE}; [ ! -e "$1" ] || '
 
 
@@ -50,11 +55,13 @@ def _hooks(scope: Scope) -> list[Edit]:
     hint = json.dumps({"systemMessage": commands.NOT_INSTALLED})
     events = {
         "SessionStart": [_group([commands.posix(f"claude --slot {prefix}0", absent=hint), *spares])],
-        "UserPromptSubmit": [_group([first, *(_unless_calm(PROMPT_CALM) + spare for spare in spares)])],
+        "UserPromptSubmit": [_group([first, *(_unless(PROMPT_CALM) + spare for spare in spares)])],
         "UserPromptExpansion": [_group([first, *spares])],
-        "SubagentStart": [_group([first, *(_unless_calm(SPAWN_CALM) + spare for spare in spares)])],
+        "SubagentStart": [
+            _group([_UNLESS_SILENT_SPAWN + first, *(_unless(SPAWN_CALM) + spare for spare in spares)])
+        ],
         "PreToolUse": [_group([first], _BEFORE)],
-        "PostToolUse": [_group([first], _AFTER)],
+        "PostToolUse": [_group([_unless(RESULT_SILENT) + first], _AFTER)],
         "PostToolBatch": [_group([_ONLY_IF_DUE + line for line in (first, *spares)])],
     }
     for event in _CHORE_EVENTS:
