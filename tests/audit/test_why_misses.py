@@ -112,3 +112,21 @@ def test_a_muted_line_of_the_index_is_gone_and_said_to_be(project):
     project.kload("off", "tips")
     answer = project.json("why", "--show")
     assert "Tips" not in answer["text"] and outcomes(project)["tips"] == "muted"
+
+
+@pytest.mark.parametrize(
+    ("mute", "name"), [("tips", "tips"), ("SQL", "sql"), ("rules", "sql"), ("map", "knowledge.yaml")]
+)
+def test_the_cure_for_a_mute_names_it_as_it_was_made(project, mute, name):
+    project.kload("off", mute)
+    cure = f"`kload on {mute.lower()}` undoes that"
+    assert cure in project.kload("why", name).stdout
+    failed = project.kload("why", "--path", "db/1.sql", "--expect", name, code=1)
+    assert cure in failed.stdout and failed.stderr == f"Error: {name} would not arrive\n"
+
+
+def test_a_folder_and_a_path_outside_the_project(world):
+    rule(world, "sql.md", "paths: db/**/*.sql")
+    world.write("db/README", "")
+    done = world.kload("why", "--path", "db", "--path", "../1.sql")
+    assert "only some of the files in db" in done.stdout and "../1.sql is outside the project" in done.stderr

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from kload import hosts, model, sources
-from kload.audit import history, why
+from kload.audit import history, misses, why
 from kload.audit.history import Arrival
-from kload.delivery import due
+from kload.audit.naming import answers_to, unknown
 from kload.settings import Settings
 from kload.sources import Scene, rules
 from kload.sources.rules import verdicts
@@ -46,7 +46,7 @@ def last_session(name: str, host: str | None, settings: Settings) -> Finding:
     settings = Settings(settings.cwd, hosts.load(host).PROFILE)
     contexts = history.contexts(settings.root, session=session)
     seen = [(arrival, context) for context in contexts for arrival in context.documents]
-    own = [each for each in seen if why.answers_to(name, each[0].name, each[0].path, settings)]
+    own = [each for each in seen if answers_to(name, each[0].name, each[0].path, settings)]
     summary = (
         _outcome(own) if own else _unrecorded(name, seen, settings, "was not called for in that session")
     )
@@ -69,27 +69,22 @@ def _outcome(seen: _Seen) -> str:
 
 def _unrecorded(name: str, seen: _Seen, settings: Settings, absent: str) -> str:
     """For what the ledger has no word of. It may still have come inside another document, or by the host."""
-    unmuted = Settings(settings.cwd, settings.profile)
-    unmuted.muted = []
+    unmuted = misses.unmuted(settings)
     known = sources.survey(unmuted)
-    wants = [want for want in known if why.answers_to(name, want.name, want.path, settings)]
+    wants = [want for want in known if answers_to(name, want.name, want.path, settings)]
     every = rules.explain((model.Event(model.START, cause=model.NEW),), Scene(settings))
-    named = [each for each in every if why.answers_to(name, each.name, each.path, settings)]
+    named = [each for each in every if answers_to(name, each.name, each.path, settings)]
     if not (wants or named or (named := why.unit_verdicts(why.Question(), (name,), unmuted))):
-        raise why.unknown(name, [want.name for want in known] + [each.name for each in every], settings)
+        raise unknown(name, [want.name for want in known] + [each.name for each in every], settings)
     name = wants[0].name if wants else named[0].name
     if settings.off:
         return f"{name} is muted; `kload on` undoes that."
-    if wants and due.is_muted(wants[0], settings):
-        return f"{name} is muted; `kload on {_mute_of(wants[0], settings)}` undoes that."
+    if wants and (mute := misses.mute_on(wants[0], settings)):
+        return f"{name} is muted; `kload on {mute}` undoes that."
     if not named or any(want.owner for want in wants):
         need = "; ".join(dict.fromkeys(want.reason for want in wants if want.owner or not named))
         return f"{name} {absent}: {need}."
     return _of_verdict(named[0], seen, settings, absent)
-
-
-def _mute_of(want: model.Want, settings: Settings) -> str:
-    return want.source if want.source in settings.muted else want.name
 
 
 def _of_verdict(verdict: verdicts.Verdict, seen: _Seen, settings: Settings, absent: str) -> str:
@@ -101,7 +96,7 @@ def _of_verdict(verdict: verdicts.Verdict, seen: _Seen, settings: Settings, abse
     if verdict.outcome in (verdicts.EXCLUDED, verdicts.NEAR_MISS):
         return f"{name} is not sent: {verdict.why}."
     rule_files = {arrival.path: arrival.name for arrival, _ in seen if arrival.path}
-    verdict = (not verdict.carrier and why.as_copy(verdict, rule_files, settings)) or verdict
+    verdict = (not verdict.carrier and misses.as_copy(verdict, rule_files, settings)) or verdict
     carrying = [each for each in seen if each[0].name == verdict.carrier]
     if carrying:
         return f"{name} is not sent by itself: {verdict.why}. {_outcome(carrying)}"

@@ -3,30 +3,26 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from kload import model, pipeline, sources
-from kload.audit import units
-from kload.delivery import due
+from kload.audit import misses, units
+from kload.audit.naming import Unknown, answers_to, unknown
 from kload.delivery.context import ContextState
 from kload.hosts import touches
 from kload.library import definitions
 from kload.library.manifest.unit import Unit
 from kload.model import Document, Event
 from kload.pipeline.deciding import Decision
-from kload.settings import Settings, mutes
-from kload.sources import Scene, declared, rules
-from kload.sources.rules import copies, verdicts
+from kload.settings import Settings
+from kload.sources import Scene, declared
+from kload.sources.rules import verdicts
 from kload.sources.rules.verdicts import Verdict
+from kload.store.places import is_inside
 from kload.store.text import near_match
 
 ARRIVES = (model.SENT, model.RECEIVED, model.ALREADY, model.NATIVE)
-COPY = "copy"
-_CARRIED = (verdicts.INDEXED, units.MAPPED, COPY)
-
-
-class Unknown(Exception):
-    """A name that means nothing here; the message says what may have been meant."""
+_CARRIED = (verdicts.INDEXED, units.MAPPED, misses.COPY)
 
 
 @dataclass(frozen=True)
@@ -61,15 +57,6 @@ class Answer:
         )
 
 
-def answers_to(asked: str, name: str, path: str, settings: Settings) -> bool:
-    """Whether the thing with this name and path is what the user means."""
-    spellings = mutes.spellings(name)
-    if path:
-        path = os.path.join(settings.root, path)
-        spellings |= mutes.spellings(settings.shown(path)) - {"skill", "skill.md"}
-    return asked.lower() in spellings or touches.absolute(asked, settings.cwd) == path
-
-
 def ask(question: Question, settings: Settings, names: tuple[str, ...] = ()) -> Answer:
     """`names` are those that the user asked about, which may be units of the map."""
     agent = question.agent
@@ -93,10 +80,13 @@ def ask(question: Question, settings: Settings, names: tuple[str, ...] = ()) -> 
         if document.want.key not in documents or document.status == model.SENT:
             documents[document.want.key] = document
     warnings = _require("agent", agent, settings, given_something=bool(documents) or len(events) > 1)
-    misses = _misses(tuple(events), [*documents.values()], Scene(settings, agent, bool(agent)))
-    misses += unit_verdicts(question, names, settings)
+    missed = misses.beside(tuple(events), [*documents.values()], Scene(settings, agent, bool(agent)))
+    missed += unit_verdicts(question, names, settings)
+    for path in question.paths:
+        if not is_inside(os.path.realpath(touches.absolute(path, settings.cwd)), settings.root):
+            warnings.append(f"{path} is outside the project, so no glob can match it")
     text = "\n".join(decision.text for decision in decisions if decision.text)
-    return Answer([*documents.values()], text, misses, warnings)
+    return Answer([*documents.values()], text, missed, warnings)
 
 
 def _in_turn(events: list[Event], agent: str, settings: Settings) -> list[Decision]:
@@ -128,38 +118,6 @@ def _require(kind: str, name: str, settings: Settings, *, given_something: bool 
     return []
 
 
-def _misses(events: tuple[Event, ...], documents: list[Document], scene: Scene) -> list[Verdict]:
-    settings = scene.settings
-    found = {
-        want.path or want.name: Verdict(
-            want.name,
-            want.path,
-            want.origin,
-            want.line,
-            verdicts.MUTED,
-            f"`kload on {want.name}` undoes that",
-        )
-        for want in sources.wants(events, scene)
-        if due.is_muted(want, settings)
-    }
-    shown = {document.real: document.want.name for document in documents if document.path}
-    for verdict in rules.explain(events, scene) if model.RULES not in settings.muted else ():
-        if verdict.outcome == verdicts.FIRES and os.path.realpath(verdict.path) not in shown:
-            verdict = as_copy(verdict, shown, settings) or verdict
-        if not verdict.path or os.path.realpath(verdict.path) not in shown:
-            found.setdefault(verdict.path or verdict.name, verdict)
-    return list(found.values())
-
-
-def as_copy(verdict: Verdict, others: dict[str, str], settings: Settings) -> Verdict | None:
-    """The verdict on a rule that has the text of one of `others`, which are names by their paths."""
-    text = verdict.path and copies.text_of(verdict.path, settings)
-    for path, name in others.items() if text else ():
-        if copies.text_of(path, settings) == text:
-            return replace(verdict, outcome=COPY, why=f"it has the same text as {name}", carrier=name)
-    return None
-
-
 def unit_verdicts(question: Question, names: tuple[str, ...], settings: Settings) -> list[Verdict]:
     paths = {settings.shown(touches.absolute(path, settings.cwd)) for path in question.paths}
 
@@ -171,24 +129,7 @@ def unit_verdicts(question: Question, names: tuple[str, ...], settings: Settings
 
 def if_unknown(name: str, answer: Answer, settings: Settings) -> Unknown | None:
     """For a name that the answer has no word of. It may be a file that another agent or skill declares."""
-    wants = sources.survey(settings)
+    wants = sources.survey(misses.unmuted(settings))
     if any(answers_to(name, want.name, want.path, settings) for want in wants):
         return None
     return unknown(name, [want.name for want in wants] + [miss.name for miss in answer.misses], settings)
-
-
-def unknown(name: str, known: list[str], settings: Settings) -> Unknown:
-    """For a name that is no rule, declared file or unit of the map."""
-    for kind in ("agent", "skill"):
-        if declared.resolve(kind, name, settings)[0]:
-            return Unknown(f"{name} is no rule; for what this {kind} gets, run `kload why --{kind} {name}`")
-    roots = settings.roots("knowledge")
-    if any(os.path.isfile(os.path.join(root, name + end)) for root in roots for end in ("", ".md")):
-        return Unknown(f"nothing declares {name}, and it has no paths, keywords, agents or always")
-    if match := near_match(name, (spelling for each in known for spelling in sorted(mutes.spellings(each)))):
-        hint = f"did you mean {match}?"
-    elif "/" in name or os.path.exists(name):
-        hint = f"for the rules of a path, run `kload why --path {name}`"
-    else:
-        hint = "`kload why` lists them"
-    return Unknown(f"no rule or declared file is named {name}; {hint}")

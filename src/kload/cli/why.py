@@ -6,6 +6,7 @@ import click
 
 from kload import model
 from kload.audit import hindsight, why
+from kload.audit.naming import Unknown
 from kload.cli import destinations, output
 from kload.delivery.report import token_text
 from kload.model import Document
@@ -20,7 +21,7 @@ _WORDS = {
     model.NATIVE: "the host loads it",
     model.OK: "display only",
 }
-_QUIET = (verdicts.EXCLUDED, verdicts.IDLE)
+_QUIET = (verdicts.MUTED, verdicts.EXCLUDED, verdicts.IDLE)
 _MOST_QUIET = 10  # of each
 
 
@@ -57,7 +58,7 @@ def command(
         if name and question == why.Question() and not (show or expect):
             return _hindsight(hindsight.last_session(name, host, settings), as_json)
         answer = why.ask(question, settings, names)
-    except why.Unknown as unknown:
+    except Unknown as unknown:
         raise click.ClickException(one_line(str(unknown))) from None
     for warning in answer.warnings:
         click.echo(f"{output.WARN} {one_line(warning)}", err=True)

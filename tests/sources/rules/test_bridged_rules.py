@@ -223,3 +223,11 @@ def test_a_subfolders_described_rules_are_indexed_when_it_is_touched(world):
     heard = session.read("pkg/a.py") + session.read("pkg/b.py")
     assert heard.context.count("- pkg/.cursor/rules/deep.mdc: About pkg\n") == 1 and words(heard) == []
     assert f"paths start at {world.project}" in Session(world, "s2", world.project / "pkg").start().context
+
+
+def test_an_empty_placeholder_is_no_rule_and_one_with_no_trigger_matches_nothing(world):
+    world.write(CONFIG, {"ruleSources": ALL})
+    world.write("api/AGENTS.md", "")
+    rule(world, "manual.mdc", "alwaysApply: false", folder=".cursor/rules")
+    assert Session(world).shell("touch api/a.py").outputs == []
+    assert [each.matches for each in inventory.proposal(settings_of(world)).files] == [0]

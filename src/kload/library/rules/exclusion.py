@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from kload.library.rules import AGENTS_MD, CLAUDE_MD, options
+from kload.model import RULES
 from kload.settings.mutes import spellings
 
 TYPE_CHECKING = False
@@ -12,9 +13,12 @@ if TYPE_CHECKING:
     from kload.settings import Settings
 
 
-def is_muted(rule: Rule, settings: Settings) -> bool:
-    names = {*spellings(rule.name), settings.shown(rule.path).lower()} if settings.muted else set()
-    return not names.isdisjoint(settings.muted)
+def mute_on(rule: Rule, settings: Settings) -> str:
+    """The name by which the user has muted it, or nothing."""
+    if not settings.muted:
+        return ""
+    names = {RULES, *spellings(rule.name), settings.shown(rule.path).lower()}
+    return next((name for name in settings.muted if name in names), "")
 
 
 def is_excluded(rule: Rule, settings: Settings) -> bool:

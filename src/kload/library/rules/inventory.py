@@ -112,6 +112,7 @@ def proposal(settings: Settings) -> Proposal:
         if rule.kind in _SOURCE_OF and rule.by_project:
             always = bool(rule.values(ALWAYS))
             matches = matching(rule, among, settings) if rule.values(PATH) and not always else None
+            matches = matches if rule.triggers else 0
             listed.append(
                 Listed(rule.name, _SOURCE_OF[rule.kind], _cost(rule, settings), matches, always, False)
             )

@@ -56,7 +56,7 @@ def in_folder(folder: str, kinds: Collection[str], settings: Settings) -> list[R
 
 def _file(kind: str, name: str, folder: str, trigger: str, settings: Settings) -> list[Rule]:
     path = os.path.join(folder, *name.split("/"))
-    if not os.path.lexists(path):
-        return []
+    if not os.path.lexists(path) or (os.path.isfile(path) and not os.path.getsize(path)):
+        return []  # an empty one is a placeholder, and its absence no loss to warn the model of
     triggers = [(trigger, "**" if trigger == PATH else "", 1)]
     return [Rule(kind, settings.shown(path), path, path, triggers, folder)]

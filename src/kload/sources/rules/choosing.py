@@ -117,13 +117,13 @@ def _repeats(candidates: list[_Candidate], scene: Scene) -> set[str]:
     files = [each for each in candidates if each.rule.kind != LISTED]
     if len({each.rule.kind for each in files}) < 2:
         return set()
-    from kload.library.rules.exclusion import is_muted
+    from kload.library.rules.exclusion import mute_on
     from kload.sources.rules import copies
 
     present = {each.real: each.want.path for each in files if each.want.native or each.real in scene.has}
     due = {
         each.real: each.want.path
         for each in sorted(files, key=_Candidate.precedence)
-        if each.real not in present and not is_muted(each.rule, scene.settings)
+        if each.real not in present and not mute_on(each.rule, scene.settings)
     }
     return copies.needless([*present.values()], [*due.values()], scene.settings) if due else set()

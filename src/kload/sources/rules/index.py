@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from kload.library.rules import DESCRIPTION
-from kload.library.rules.exclusion import is_muted
+from kload.library.rules.exclusion import mute_on
 from kload.model import RULES, Want
 from kload.store.text import one_line
 
@@ -24,7 +24,7 @@ def name_for(rule: Rule, settings: Settings) -> str:
 def wants(described: list[Rule], settings: Settings) -> list[Want]:
     indexes: dict[str, list[Rule]] = {}
     for rule in dict.fromkeys(described):
-        if not is_muted(rule, settings):
+        if not mute_on(rule, settings):
             indexes.setdefault(name_for(rule, settings), []).append(rule)
     return [_want(name, rules, settings) for name, rules in indexes.items()]
 

@@ -60,6 +60,8 @@ def _near_path(rule: Rule, written: str, names: list[str]) -> str:
         return f"{written} rules {path} out" if fits(pattern) else ""
     if fits(pattern):
         return ""  # so a later `!` glob decided, and will say so
+    if names[-1:] == ["*"] and pattern.lstrip("./").startswith(path[:-1].lstrip(".")):
+        return f"{written} covers only some of the files in {path[:-2]}; name one"
     folder, _, last = pattern.rpartition("/")
     if fits(pattern.lower(), path.lower()):
         return f"{written} differs from {path} in letter case"

@@ -80,8 +80,8 @@ def _judge(
         return EXCLUDED, "it is listed in exclude", rule.line
     if unbridged:
         return NEAR_MISS if hit else EXCLUDED, f'ruleSources does not list "{source}"', rule.line
-    if exclusion.is_muted(rule, settings):
-        return MUTED, f"`kload on {rule.name}` undoes that", rule.line
+    if mute := exclusion.mute_on(rule, settings):
+        return MUTED, f"`kload on {mute}` undoes that", rule.line
     if hit and trigger[0] == rules.DESCRIPTION:
         return (
             INDEXED,

@@ -1,0 +1,61 @@
+"""Why a rule or file is no document of a plan."""
+
+from __future__ import annotations
+
+import copy
+import os
+from dataclasses import replace
+
+from kload import sources
+from kload.delivery import due
+from kload.model import Document, Event, Want
+from kload.settings import Settings
+from kload.sources import Scene, rules
+from kload.sources.rules import copies, verdicts
+from kload.sources.rules.verdicts import Verdict
+
+COPY = "copy"
+
+
+def beside(events: tuple[Event, ...], documents: list[Document], scene: Scene) -> list[Verdict]:
+    settings = scene.settings
+    found = {}
+    loud = Scene(unmuted(settings), scene.agent, scene.is_subagent)
+    for want in sources.wants(events, loud) if settings.muted else ():
+        if mute := mute_on(want, settings):
+            undo = f"`kload on {mute}` undoes that"
+            found[want.path or want.name] = Verdict(
+                want.name, want.path, want.origin, want.line, verdicts.MUTED, undo
+            )
+    shown = {document.real: document.want.name for document in documents if document.path}
+    for verdict in rules.explain(events, scene):
+        if verdict.outcome == verdicts.FIRES and os.path.realpath(verdict.path) not in shown:
+            verdict = as_copy(verdict, shown, settings) or verdict
+        if not verdict.path or os.path.realpath(verdict.path) not in shown:
+            found.setdefault(verdict.path or verdict.name, verdict)
+    return list(found.values())
+
+
+def unmuted(settings: Settings) -> Settings:
+    fresh = Settings(settings.cwd, settings.profile)
+    fresh.muted = []
+    return fresh
+
+
+def mute_on(want: Want, settings: Settings) -> str:
+    """The name by which the user has muted it, or nothing."""
+    trial = copy.copy(settings)
+    for name in settings.muted:
+        trial.muted = [name]
+        if due.is_muted(want, trial):
+            return name
+    return ""
+
+
+def as_copy(verdict: Verdict, others: dict[str, str], settings: Settings) -> Verdict | None:
+    """The verdict on a rule that has the text of one of `others`, which are names by their paths."""
+    text = verdict.path and copies.text_of(verdict.path, settings)
+    for path, name in others.items() if text else ():
+        if copies.text_of(path, settings) == text:
+            return replace(verdict, outcome=COPY, why=f"it has the same text as {name}", carrier=name)
+    return None
