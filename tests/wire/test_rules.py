@@ -31,5 +31,19 @@ def test_every_kind_of_rule_arrives_once(stage, host, step):
     config = {"ruleSources": ["claude", "cursor", "copilot", "agents-md"]}
     session = stage(host, files | {"src/api/a.py": "x = 1\n", ".claude/kload.json": config})
     session.install()
-    text = session.run(step).last().text
+    run = session.run(step)
+    text = run.last().text
     assert {name: text.count(word) for name, word in codewords.items()} == dict.fromkeys(RULES, 1)
+    # The rules join the result that fired them, so a prompt cache still holds all that came before.
+    before, after = run.first(), run.last()
+    assert before.system == after.system and codewords[".cursor/rules/py.mdc"] not in before.text
+    assert after.text.startswith(before.text)
+
+
+def test_agent_skills_reach_opencodes_default_agent_when_nobody_names_it(stage):
+    config = {"agentSkills": {"build": ["builder"], "plan": ["planner"]}}
+    files = {f".opencode/skills/{name}/SKILL.md": f"CODEWORD-{name}\n" for name in ("builder", "planner")}
+    session = stage("opencode", files | {"preload-skills.json": config})
+    session.install()
+    text = session.run().first().text
+    assert (text.count("CODEWORD-builder"), text.count("CODEWORD-planner")) == (1, 0)
