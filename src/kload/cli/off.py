@@ -5,6 +5,7 @@ import click
 from kload import model, sources
 from kload.cli import output
 from kload.delivery import due
+from kload.library.rules import inventory
 from kload.settings import Settings, mutes
 from kload.store.text import near_match, one_line
 from kload.vault import notes
@@ -32,6 +33,7 @@ def _warn_if_unknown(name: str, settings: Settings) -> None:
     """It is muted all the same: it may be a plugin's, or on another branch."""
     settings.muted = []
     wants = sources.survey(settings)
+    wants += [model.Want(model.RULES, rule.name, "", rule.path) for rule in inventory.every(settings)]
     if vault := open_vault(settings):
         wants += [model.Want(model.MEMORY, settings.shown(path), "") for path in notes.paths(vault)]
     settings.muted = [name.lower()]
