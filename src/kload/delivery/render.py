@@ -39,7 +39,10 @@ def blocks(sent: list[Document], others: list[Document], settings: Settings, lis
             pieces.append((_preamble(group, documents, present, settings), None))
         elif any(document.path for document in documents):
             pieces.append((_RULES_PREAMBLE if group == model.RULES else "# Loaded by kload\n\n", None))
-        pieces += [(_section(document, settings), document) for document in documents]
+        pieces += [
+            (_section(d, before, settings), d)
+            for before, d in zip([None, *documents], documents, strict=False)
+        ]
     failed = [d for d in others if d.status in model.FAILURES and not d.want.fleeting]
     if failed:
         pieces.append((_not_delivered(failed, list_room), None))
@@ -83,9 +86,11 @@ def _source_lines(definition: str) -> list[str]:
     return [f"Shared source: {one_line(definition)}", *digest]
 
 
-def _section(document: Document, settings: Settings) -> str:
+def _section(document: Document, before: Document | None, settings: Settings) -> str:
     text = document.text if document.text.endswith("\n") else document.text + "\n"
     if not document.path:
+        if document.want.note and not (before and before.want.note == document.want.note):
+            text = f"{one_line(document.want.note, 1000)}\n{text}"  # neighbours share one heading
         return text if document.want.fleeting else text + "\n"
     name = one_line(document.want.name)
     notes = [document.want.note, document.detail]
