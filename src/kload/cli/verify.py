@@ -8,6 +8,7 @@ import click
 from kload import hosts
 from kload.cli.output import BAD, GOOD, HOST, NEUTRAL, WARN, json_option, settings_here
 from kload.library import definitions
+from kload.sources import declared
 from kload.store.text import near_match, one_line
 from kload.verify import evidence, history, process, survey
 from kload.verify.capabilities import CAPABILITIES
@@ -70,12 +71,12 @@ def command(
 
 def _own(kind: str, name: str, host: str) -> Own:
     settings = settings_here(host)
-    definition = definitions.find(kind, name, settings)
+    definition, _ = declared.resolve(kind, name, settings)
     if not definition:
         match = near_match(name, [each.name for each in definitions.every(kind, settings)])
         hint = f"did you mean {one_line(match)}?" if match else "run this in its project"
         raise click.BadParameter(f"no {kind} is named {one_line(name)}; {hint}", param_hint=f"--{kind}")
-    scenario = Own(definition, settings)
+    scenario = Own(definition, declared.of_name(kind, name, settings), settings)
     if not scenario.ROWS:
         raise click.ClickException(
             f"{one_line(settings.shown(definition.path))} declares no knowledge_files to prove"

@@ -5,7 +5,6 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
-from kload import model
 from kload.library import definitions, knowledge
 from kload.model import Document, Want
 from kload.settings import Settings
@@ -24,10 +23,10 @@ _CHILD = "child"
 class Own:
     """A scenario with one row for each file that the definition declares."""
 
-    def __init__(self, definition: definitions.Definition, settings: Settings) -> None:
+    def __init__(self, definition: definitions.Definition, wants: Sequence[Want], settings: Settings) -> None:
         self._definition = definition
         self._settings = settings
-        self._documents = _documents(definition, settings)
+        self._documents = {want.name: knowledge.load(want, settings) for want in wants}
         self._forks = bool(definition.fork_agent) and settings.profile.claude_skills
         self.ROWS = tuple(self._documents)
 
@@ -68,20 +67,10 @@ class Own:
         expect(document.text, f"{document.status}: {document.detail}")
         expect(self._settings.injects, 'only displayed: set "inject": true in .claude/kload.json')
         found = arrival(document.text, request.text)
+        expect(found.found, "did not arrive")
         if not found.whole:
             raise Failed(f"only the first {found.found:,} of {found.size:,} characters arrived")
         return ", ".join(filter(None, [f"{len(document.text.encode()):,} bytes", found.escaping]))
-
-
-def _documents(definition: definitions.Definition, settings: Settings) -> dict[str, Document]:
-    preloaded = [definitions.find(definitions.SKILL, name, settings) for name in definition.skills]
-    documents = {}
-    for owner in filter(None, [definition, *preloaded]):
-        for name, line in owner.declared:
-            by_project = settings.in_project(owner.path)
-            want = Want(model.DECLARED, name, "declared", origin=owner.path, line=line, by_project=by_project)
-            documents[name] = knowledge.load(want, settings)
-    return documents
 
 
 def _distinct_names(documents: Sequence[Document]) -> list[str]:

@@ -12,7 +12,7 @@ from typing import Protocol
 from kload.hosts import launching
 from kload.verify.capabilities import CAPABILITIES
 from kload.verify.evidence import Cell, Evidence, Label
-from kload.verify.recording import NoSuchRequest
+from kload.verify.recording import NoSuchRequest, last_words
 from kload.verify.sandbox import Sandbox
 from kload.verify.scenarios import (
     Checks,
@@ -85,9 +85,7 @@ def survey(
                 version = new_stage().version()
                 for number, scenario in enumerate(scenarios, 1):
                     progress(number)
-                    stage = new_stage()
-                    checks = scenario.play(stage)
-                    cells |= {row: _judge(checks[row], stage.launch.limits.get(row)) for row in scenario.ROWS}
+                    cells |= _play(scenario, new_stage())
         except (StageError, OSError) as error:
             problem = str(error)
     else:
@@ -96,6 +94,18 @@ def survey(
     cells = {row: untried for scenario in scenarios for row in scenario.ROWS} | cells
     ordered = {row: cells[row] for row in CAPABILITIES if row in cells} | cells
     return Evidence(host, version, datetime.date.today().isoformat(), platform.system(), ordered, problem)
+
+
+def _play(scenario: Scenario, stage: Stage) -> dict[str, Cell]:
+    checks = scenario.play(stage)
+    cells = {row: _judge(checks[row], stage.launch.limits.get(row)) for row in scenario.ROWS}
+    # The sandbox is about to go, and with it any account of the cause.
+    for log in stage.box.home.glob("**/kload/errors.log"):
+        error = last_words(log.read_text(encoding="utf-8", errors="replace"))
+        for row, cell in cells.items():
+            if cell.label is Label.FAILED:
+                cells[row] = Cell(cell.label, f"{cell.note}; the hook logged: {error}")
+    return cells
 
 
 def _judge(check: Callable[[], str | None], limit: str | None) -> Cell:
