@@ -47,7 +47,8 @@ class Context:
 
 def contexts(root: str, *, session: str = "", sessions: int | None = None) -> list[Context]:
     """Oldest first, of the sessions whose id starts with `session`, or of the latest `sessions` of them."""
-    records = [r for r in evidence.joined(ledger.read(root)) if r["session"].startswith(session)]
+    records = _under_their_parents(evidence.joined(ledger.read(root)))
+    records = [record for record in records if record["session"].startswith(session)]
     by_last_use = list(dict.fromkeys(record["session"] for record in reversed(records)))
     shown = set(by_last_use[:sessions])
     records = [record for record in records if record["session"] in shown]
@@ -63,6 +64,20 @@ def contexts(root: str, *, session: str = "", sessions: int | None = None) -> li
             context.compactions.append(record["time"])
         context.documents += [_arrival(record, entry) for entry in record["documents"]]
     return list(found.values())
+
+
+def _under_their_parents(records: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """A host may give a subagent a session of its own, and name the parent only in its files."""
+    own = {
+        (r["host"], r["transcript"])
+        for r in records
+        if r["session"] == r["agent_id"] and r["host"] in hosts.NAMES
+    }
+    readers = {key: getattr(hosts.transcripts(key[0]), "parent", None) for key in own}
+    parents = {key: parent(key[1]) for key, parent in readers.items() if parent}
+    for record in records:
+        record["session"] = parents.get((record["host"], record["transcript"])) or record["session"]
+    return records
 
 
 def _arrival(record: dict[str, Any], entry: dict[str, Any]) -> Arrival:

@@ -10,6 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+_SHELLS = ("Bash", "PowerShell")
 _FILE_TOOLS = {"Read": "read", "Write": "create", "Edit": "edit", "MultiEdit": "edit", "NotebookEdit": "edit"}
 
 
@@ -17,7 +18,7 @@ def before(tool: str, arguments: dict[str, Any], cwd: str) -> Event:
     if tool in _FILE_TOOLS:
         path = text(arguments, "file_path", "notebook_path")
         return Event(BEFORE_TOOL, touches=touches.of_file(path, _FILE_TOOLS[tool], cwd))
-    if tool == "Bash":
+    if tool in _SHELLS:
         from kload.hosts.shell import search_folder
 
         command = text(arguments, "command")
@@ -33,7 +34,7 @@ def before(tool: str, arguments: dict[str, Any], cwd: str) -> Event:
 
 def after(payload: dict[str, Any], cwd: str) -> Event:
     result = mapping(payload, "tool_response")
-    if text(payload, "tool_name") == "Bash":
+    if text(payload, "tool_name") in _SHELLS:
         event = touches.after_shell(
             text(mapping(payload, "tool_input"), "command"), text(result, "stdout"), cwd
         )

@@ -10,11 +10,19 @@ import json
 from typing import Any
 
 from kload.delivery.spares import DUE, PROMPT_CALM, RESULT_SILENT, SPAWN_CALM, SPAWN_SILENT
-from kload.hosts import commands
+from kload.hosts import commands, hostfiles
 from kload.hosts.claude.profile import COMMANDS
-from kload.hosts.wiring import Edit, Folders, JsonEntries, Member, Scope, TrustState, Wiring
+from kload.hosts.wiring import (
+    Edit,
+    Folders,
+    JsonEntries,
+    Scope,
+    TrustState,
+    Wiring,
+    mcp_server,
+    session_start,
+)
 from kload.settings import Settings, folders
-from kload.store import files, jsonc
 from kload.store.places import SHELL_STATE_DIR
 
 _FILES = {"user": "{claude}/settings.json", "project": ".claude/settings.json", "plugin": "hooks/hooks.json"}
@@ -23,8 +31,8 @@ _CHORE_TIMEOUT_SECONDS = 60
 _SESSIONS = f'"{SHELL_STATE_DIR}/sessions/claude"'
 # Grok and Copilot run these entries too, and set these variables for hooks alone.
 _ONLY_UNDER_CLAUDE = '[ -z "${GROK_HOOK_EVENT:-}${COPILOT_PROJECT_DIR:-}" ] || exit 0; '
-_BEFORE = "Agent|Task|Workflow|Skill|Read|Write|Edit|MultiEdit|NotebookEdit|Bash|Grep|Glob"
-_AFTER = "Bash|Grep|Glob"
+_BEFORE = "Agent|Task|Workflow|Skill|Read|Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell|Grep|Glob"
+_AFTER = "Bash|PowerShell|Grep|Glob"
 _CHORE_EVENTS = ("SessionStart", "PreCompact", "SubagentStop", "Stop", "SessionEnd")
 
 
@@ -78,26 +86,16 @@ def _user_state_file() -> str:
 
 def _mcp(scope: Scope) -> list[Edit]:
     path = _user_state_file() if scope == "user" else ".mcp.json"
-    program, *arguments = commands.MCP
-    return [Member(path, ("mcpServers", "kload"), {"type": "stdio", "command": program, "args": arguments})]
+    return mcp_server(path, "mcpServers", type="stdio")
 
 
 def _probe(cwd: str) -> tuple[str, str]:
-    payload = {"hook_event_name": "SessionStart", "source": "startup", "session_id": "doctor", "cwd": cwd}
-    return commands.posix("claude --slot 0"), json.dumps(payload)
-
-
-def _read(template: str, settings: Settings) -> dict[str, Any]:
-    try:
-        data = jsonc.loads(files.read_text(folders.expand(template, settings.root)))
-    except (OSError, ValueError):
-        return {}
-    return data if isinstance(data, dict) else {}
+    return commands.posix("claude --slot 0"), session_start(cwd)
 
 
 def _trust(settings: Settings, scope: Scope) -> TrustState:
     for template in (".claude/settings.local.json", _FILES["project"], _FILES["user"]):
-        disabled = _read(template, settings).get("disableAllHooks")
+        disabled = hostfiles.read(template, settings.root).get("disableAllHooks")
         if disabled:
             path = folders.expand(template, settings.root)
             return TrustState(False, f"remove disableAllHooks from {settings.shown(path)}")
@@ -113,6 +111,7 @@ WIRING = Wiring(
     mcp=_mcp,
     probe=_probe,
     trust=_trust,
+    more_signs=("CLAUDE.md",),
     tolerates=("BOM",),
     plugin_list=_FILES["user"],
     instruction_files=("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"),
