@@ -225,3 +225,77 @@ def test_two_clones_that_both_write_merge_with_no_conflict(world):
         found = world.json("vault", "search", f"{word}word")["results"]
         assert f".knowledge/{word}.md" in [hit["path"] for hit in found]
     assert STATE_FILE not in tracked(world)
+
+
+@pytest.mark.parametrize("author", ["we", "a colleague"])
+def test_a_commit_that_was_purged_from_the_remote_is_never_pushed_back(world, shared, author):
+    remote, other = shared
+    clean = world.git("rev-parse", "HEAD").strip()
+    world.write(".knowledge/private.md", "# Private\n")
+    assert make(world.project, push=True).pushed
+    folder = world.project if author == "we" else world.base / "later"
+    world.git("clone", "-q", remote, world.base / "later")
+    world.git("push", "-qf", "origin", clean + ":main", cwd=other)
+
+    for turn in ("b", "c"):
+        (folder / f".knowledge/{turn}.md").write_text("# Note\n")
+        assert "was rewritten" in make(folder, push=True).push_failure
+
+    assert world.git("rev-parse", "main", cwd=remote).strip() == clean
+
+
+def test_a_push_goes_where_git_push_would(world, shared):
+    fork = world.base / "fork.git"
+    world.git("clone", "-q", "--bare", shared[0], fork)
+    world.git("remote", "add", "fork", fork)
+    world.git("config", "remote.pushDefault", "fork")
+    world.write(".knowledge/b.md", "# B\n")
+
+    assert make(world.project, push=True).pushed
+
+    assert [".knowledge/b.md" in tracked(world, "main", at) for at in (fork, shared[0])] == [True, False]
+
+
+def test_a_staged_move_across_the_vaults_border_stays_whole(world, shared):
+    world.git("mv", ".knowledge/a.md", "a.md")
+    world.git("mv", "app.py", ".knowledge/app.md")
+    world.write(".knowledge/b.md", "# B\n")
+    staged = world.git("diff", "--cached")
+
+    outcome = make(world.project)
+
+    assert (outcome.files, outcome.left_staged) == (["b.md"], ["a.md", "app.md"])
+    assert world.git("diff", "--cached") == staged
+
+
+def test_a_squash_merge_is_left_to_the_user(world, shared):
+    (shared[1] / ".knowledge/b.md").write_text("# B\n")
+    commit_all(world, cwd=shared[1])
+    world.git("pull", "-q", "--squash", shared[1], "main")
+
+    assert "under way" in make(world.project).refusal
+
+
+def test_a_colleagues_committed_session_state_never_replaces_ours(world):
+    folder = world.write(".knowledge/.gitignore", "meta/session-state.md\n").parent
+    world.git("init", "-q", "-b", "main", cwd=folder)
+    make(world.project)
+    _, other = publish(world, folder)
+    (other / "meta").mkdir()
+    (other / "meta/session-state.md").write_text("Theirs.\n")
+    world.git("add", "-f", "meta", cwd=other)
+    commit_all(world, cwd=other)
+    world.git("push", "-q", cwd=other)
+    state = world.write(STATE_FILE, STATE)
+    world.write(".knowledge/b.md", "# B\n")
+
+    assert make(world.project, push=True).pushed
+
+    assert state.read_text() == STATE
+
+
+def test_a_vault_that_is_its_own_repository_is_found_from_inside(world):
+    inside = world.write(".knowledge/ops/a.md", "# A\n").parent
+    world.git("init", "-q", "-b", "main", cwd=inside.parent)
+
+    assert world.json("vault", "checkpoint", cwd=inside)["files"] == ["ops/a.md"]

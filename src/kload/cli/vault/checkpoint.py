@@ -45,7 +45,7 @@ def _describe(outcome: checkpoint.Outcome) -> None:
     else:
         click.echo(f"{NEUTRAL} nothing to commit" + (f": {outcome.skipped}" if outcome.skipped else ""))
     for name in outcome.left_staged:
-        click.echo(f"{WARN} {one_line(name)} is partly staged, and is left to you")
+        click.echo(f"{WARN} {one_line(name)} is part of your staged work, and is left to you")
     if outcome.push_failure:
         click.echo(f"{WARN} {one_line(outcome.push_failure)}")
     else:

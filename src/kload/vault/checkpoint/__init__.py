@@ -23,7 +23,10 @@ NEVER_COMMITTED = (
     ".kload-*.tmp",
     ".env*",
 )
-_UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG", "rebase-merge", "rebase-apply")
+_UNDER_WAY = (
+    *("MERGE_HEAD", "SQUASH_MSG", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG"),
+    *("rebase-merge", "rebase-apply", "sequencer"),
+)
 
 
 @dataclass
@@ -44,6 +47,7 @@ def dated(subject: str) -> str:
 def make(vault: Vault, message: str, *, push: bool) -> Outcome:
     outcome, git = Outcome(), Git(vault.folder)
     try:
+        vault.path()  # a vault that is a link must not choose the repository
         git("--version")
         if git.maybe("rev-parse", "--is-inside-work-tree") != "true":
             return Outcome(skipped="the vault is in no git repository")
@@ -88,9 +92,9 @@ def _commit(vault: Vault, git: Git, message: str, outcome: Outcome) -> None:
         else:
             changed.append(name)
     # After `git rm --cached` a file is listed twice; committing it would put it back.
-    untracking = set(new) & set(changed)
-    outcome.left_staged += sorted(untracking)
-    new, changed = ([name for name in names if name not in untracking] for names in (new, changed))
+    theirs = set(changed) & (set(new) | (_moving_in_or_out(git, prefix) if changed and prefix else set()))
+    outcome.left_staged += sorted(theirs)
+    new, changed = ([name for name in names if name not in theirs] for names in (new, changed))
     if not new + changed:
         return
     _refuse_secrets(vault, new + changed)
@@ -103,6 +107,16 @@ def _commit(vault: Vault, git: Git, message: str, outcome: Outcome) -> None:
             git("reset", "--quiet", paths=new)
         raise
     outcome.commit, outcome.files = git("rev-parse", "HEAD"), sorted(new + changed)
+
+
+def _moving_in_or_out(git: Git, prefix: str) -> set[str]:
+    """The vault's ends of staged moves across its border. Half a move would be a deletion or a copy."""
+    listed = git.names(
+        "diff", "--cached", "--find-renames", "--diff-filter=R", "--name-status", "--no-relative"
+    )
+    moves = zip(listed[1::3], listed[2::3], strict=True)
+    inside = ([name.removeprefix(prefix) for name in move if name.startswith(prefix)] for move in moves)
+    return {ends[0] for ends in inside if len(ends) == 1}
 
 
 def _stays_out(name: str) -> bool:

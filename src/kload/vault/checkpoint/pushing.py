@@ -5,11 +5,13 @@ from kload.vault.checkpoint.git import Failed, Git
 
 TRAILER = "Kload-Checkpoint: 1"
 _ATTEMPTS = 3
+_REMEMBERED_TIPS = 500
 
 
 def push(git: Git, branch: str) -> tuple[bool, str]:
     """Whether anything was pushed, and why not where something should have been."""
-    remote = git.maybe("config", f"branch.{branch}.remote") or "origin"
+    keys = (f"branch.{branch}.pushRemote", "remote.pushDefault", f"branch.{branch}.remote")  # as git chooses
+    remote = next(filter(None, (git.maybe("config", key) for key in keys)), "origin")
     head = git.maybe("rev-parse", "-q", "--verify", "HEAD")
     if not head or remote not in git.maybe("remote").splitlines():
         return False, ""
@@ -22,6 +24,11 @@ def push(git: Git, branch: str) -> tuple[bool, str]:
             return False, ""  # so a quiet turn costs no network
         for attempts_left in reversed(range(_ATTEMPTS)):
             tip = _fetch(git, remote, branch, tracking)
+            if _has_withdrawn_commits(git, head, tip, tracking, known):
+                raise Failed(
+                    f"{remote}/{branch} was rewritten or deleted, and a push would bring back commits that "
+                    "were removed from it; drop or push those yourself"
+                )
             commit = _to_push(git, head, tip, remote, branch)
             try:
                 if commit:
@@ -38,9 +45,8 @@ def push(git: Git, branch: str) -> tuple[bool, str]:
                 if not attempts_left or tip == _fetch(git, remote, branch, tracking):
                     raise
         if not git("rev-parse", "--show-prefix"):
-            git.maybe(
-                "merge", "--ff-only", tracking
-            )  # a repository that is all vault can take the others' notes
+            # A repository that is all vault takes the others' notes, but never over our session state.
+            git.maybe("merge", "--ff-only", "--no-overwrite-ignore", "--no-autostash", tracking)
         return bool(commit), ""
     except Failed as error:
         return False, f"committed, but not pushed: {secrets.redact(str(error), eager=True)}"
@@ -52,6 +58,17 @@ def _fetch(git: Git, remote: str, branch: str, tracking: str) -> str:
         return ""
     git("fetch", "--no-tags", "--no-recurse-submodules", "--", remote, f"+refs/heads/{branch}:{tracking}")
     return git("rev-parse", tracking)
+
+
+def _has_withdrawn_commits(git: Git, head: str, tip: str, tracking: str, known: str) -> bool:
+    """Whether `head` has commits that the remote once had and has no more, as after a leak was purged."""
+    if not tip:
+        return bool(known)
+    earlier = git.maybe("rev-list", "--walk-reflogs", f"--max-count={_REMEMBERED_TIPS}", tracking).split()
+    # A clone's first tip has no entry of its own.
+    earlier += git.maybe("rev-parse", "-q", "--verify", f"{tracking}@{{{len(earlier)}}}").split()
+    outgoing = ("rev-list", "--count", head, "--not", tip)
+    return git(*outgoing) != git(*outgoing, *earlier, *known.split())
 
 
 def _to_push(git: Git, head: str, tip: str, remote: str, branch: str) -> str:
