@@ -1,6 +1,8 @@
 import hashlib
 from concurrent.futures import ThreadPoolExecutor
 
+from tests.vault.sample import TOKEN
+
 
 def results(world, query):
     return [(hit["path"], hit["summary"]) for hit in world.json("vault", "search", query)["results"]]
@@ -39,14 +41,26 @@ def test_an_older_index_is_read_in_place_and_never_serves_a_deleted_note(world):
     assert old.read_bytes() == before
 
 
-def test_a_record_edited_in_place_is_taken_in_by_the_index_command(world):
+def test_a_record_edited_in_place_is_taken_in(world):
     world.write(".knowledge/a.md", "14 cars.")
     world.kload("vault", "index", "set", "a.md", "--keywords", "zebra")
     assert results(world, "zebra")
     (record,) = (world.project / ".knowledge/meta/index").iterdir()
     record.write_text(record.read_text().replace("zebra", "yak"))
-    world.kload("vault", "index")
     assert results(world, "yak") and not results(world, "zebra")
+
+    text = record.read_text().replace("yak", "gnu")
+    record.unlink()  # as git and most editors do it
+    record.write_text(text)
+    assert "a.md" in world.hook("claude", {"hook_event_name": "UserPromptSubmit", "prompt": "gnu"})
+
+
+def test_a_record_never_keeps_a_secret(world):
+    world.write(".knowledge/a.md", "14 cars.")
+    world.kload("vault", "index", "set", "a.md", "--summary", f"Use {TOKEN}", "--keywords", TOKEN)
+    world.kload("vault", "miss", TOKEN, "a.md", "--reason", TOKEN)
+    texts = [path.read_text() for path in (world.project / ".knowledge/meta").rglob("*.json")]
+    assert len(texts) == 2 and TOKEN not in "".join(texts)
 
 
 def test_writers_at_once_lose_nothing(world):

@@ -208,3 +208,17 @@ def test_kill_9_loses_nothing_that_was_acknowledged_and_leaves_nothing_torn(worl
     assert vault.settings.problems == []
     world.kload("journal", "add", "k", "After", "c")
     assert not any(name.endswith(".tmp") for name in world.json("vault", "checkpoint")["files"])
+
+
+@pytest.mark.parametrize("text", ["- the first\n- the second", "--force is wrong here", "-h means help"])
+def test_a_text_that_opens_with_a_dash_is_text(world, text):
+    world.write(".knowledge/a.md", "# A\n")
+
+    assert world.json("journal", "add", "decision", "Summary", text)["context"] == text
+    assert world.json("vault", "miss", text, "a.md")["misses"][0]["query"] == text
+    world.kload("vault", "state", "lesson", "project", text)
+    assert " ".join(text.split()) in world.kload("vault", "state", "clear-lessons").stdout
+
+
+def test_a_lone_h_still_asks_for_help(world):
+    assert "Usage" in world.kload("journal", "add", "-h").stdout

@@ -144,3 +144,11 @@ def test_recycle_types_into_its_own_tmux_pane(world):
         world.run("tmux", "-S", f"{folder}/s", "new-session", "-d", pane, ";", "wait-for", "done")
 
     assert (world.project / "typed").read_text() == "/clear\nUse the knowledge-boot skill and carry on.\n"
+
+
+def test_clearing_the_lessons_prints_all_that_it_removes(world):
+    world.write(STATE_FILE, STATE + "\n## Pending Lessons\nAsk Dana first.\n- Queued one.\n")
+
+    said = world.kload("vault", "state", "clear-lessons").stdout
+
+    assert said == "Cleared: Ask Dana first.\nCleared: Queued one.\n"

@@ -8,8 +8,10 @@ from collections import Counter
 
 import click
 
+from kload.cli.destinations import echo_verbatim, writable
 from kload.cli.output import WARN, echo_json, json_option
 from kload.cli.vault import vault_here
+from kload.cli.vault.freetext import TextCommand
 from kload.store import files
 from kload.store.text import one_line
 from kload.vault import journal
@@ -25,7 +27,7 @@ def command(folder: str | None) -> None:
         os.environ["KNOWLEDGE_VAULT"] = os.path.abspath(os.path.expanduser(folder))
 
 
-@command.command(context_settings={"ignore_unknown_options": True})  # a context may open with a list's dash
+@command.command(cls=TextCommand)
 @click.argument("category")
 @click.argument("summary")
 @click.argument("context")
@@ -91,7 +93,7 @@ def list_entries(category: str, tag: str, ref: str, limit: int, as_json: bool) -
         )
 
 
-@command.command()
+@command.command(cls=TextCommand)
 @click.argument("words", nargs=-1, required=True)
 @click.option(
     "--limit", "-n", type=click.IntRange(min=0), default=20, help="The most to show; 20 by default."
@@ -125,16 +127,16 @@ def export_entries(output: str | None) -> None:
     """Print the whole journal as a journal.sql, for the knowledge plugin by Agiterra."""
     vault = vault_here()
     known_problems = len(vault.settings.problems)
-    data = export.as_sql(journal.every_copy(vault)).encode()
+    text = export.as_sql(journal.every_copy(vault))
     originals = [
         os.path.realpath(os.path.join(vault.folder, name)) for name in (legacy.DATABASE, legacy.DUMP)
     ]
     if output in (None, "-"):
-        sys.stdout.buffer.write(data)
+        echo_verbatim(text)
     elif os.path.exists(output) and os.path.realpath(output) in originals:
         raise click.UsageError(f"{output} is one of the journal's sources; export to another file")
     else:
-        files.write_atomic(output, data, private=False)
+        files.write_atomic(writable(output), text.encode("utf-8", "replace"), private=False)
     if len(vault.settings.problems) > known_problems:
         raise click.ClickException("the export lacks what could not be read")
 

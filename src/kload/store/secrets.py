@@ -46,7 +46,7 @@ _PRIVATE_KEY = re.compile(
 _URL_PASSWORD = re.compile(r"://[^\s:/@]{0,100}:([^\s/@]{6,200})@([\w.-]+)")
 _HEADER = re.compile(r"\b(?:Bearer|Authorization: (?:Basic|token)) ([\w.~+/-]{16,}=*)", re.ASCII)
 _ASSIGNMENT = re.compile(
-    r"(?:secret|token|passw(?:or)?d|passphrase|credentials?"
+    r"(?:secret|(?<!publickey)token|passw(?:or)?d|passphrase|credentials?"
     r"|(?:api|access|private|secret|signing)[_ -]?key|_pass|_pwd)"
     r"""(?:\\?["']|[*`]{1,2})?[ \t]{0,8}(?::=|=>|[:=])\*{0,2}[ \t]{0,8}(\\?["'`])?([^\s"'`\\,;]{6,4000}+)""",
     re.IGNORECASE,

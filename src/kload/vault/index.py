@@ -33,7 +33,7 @@ CREATE TABLE notes(
     id INTEGER PRIMARY KEY, folder BLOB, name BLOB, stamp TEXT, passages INTEGER, summary TEXT, fault TEXT,
     UNIQUE(folder, name));
 CREATE INDEX faulty ON notes(id) WHERE fault IS NOT NULL;
-CREATE TABLE entries(file BLOB PRIMARY KEY, note BLOB, entry BLOB);
+CREATE TABLE entries(file BLOB PRIMARY KEY, note BLOB, entry BLOB, stamp TEXT);
 CREATE INDEX by_note ON entries(note);
 CREATE VIRTUAL TABLE passages USING fts5(head, body, tokenize="{TOKENIZER}");
 """
@@ -62,18 +62,6 @@ def use(vault: Vault, work: Callable[[Connection], T], seconds: float = float("i
                 return _use(path, vault, work, seconds)
     except (OSError, engine.OperationalError):
         return _use(":memory:", vault, work, seconds)
-
-
-def reread_editorial(vault: Vault) -> None:
-    """Update the index, and take in any record that was edited in place although none should be."""
-
-    def forget(db: Connection) -> None:
-        from kload.vault import indexing
-
-        indexing.forget_edited_entries(db, vault)
-
-    use(vault, forget)
-    use(vault, lambda db: None)
 
 
 def discard(vault: Vault) -> None:
@@ -108,7 +96,7 @@ def editorial_files(vault: Vault) -> tuple[str, ...]:
 
 
 def editorial_stamp(vault: Vault) -> str:
-    """Records are never edited, so their folder's stamp stands for all. Empty if it is too soon to tell."""
+    """For a prompt, the folder's stamp stands for all its records. Empty if it is too soon to tell."""
     stamps = [files.stamp(path) for path in editorial_files(vault)]
     return ascii([vault.base, *stamps]) if all(stamps) else ""
 
@@ -119,6 +107,10 @@ def _freshen(db: Connection, vault: Vault, seconds: float) -> None:
     known = {os.fsdecode(row[0]): row[2:] for row in rows}
     seals = {os.fsdecode(row[0]): row[1] for row in rows}
     editorial = editorial_stamp(vault)
+    if seconds == float("inf"):
+        from kload.vault import indexing
+
+        indexing.forget_edited_entries(db, vault)
     is_fresh = bool(editorial) and (editorial,) == db.execute("SELECT editorial FROM state").fetchone()
     current = []
     for folder in listing.folders(vault, known):

@@ -68,14 +68,16 @@ def _vanished(db: Connection, current: list[tuple[Folder, int]]) -> set[bytes]:
 
 def _update_entries(db: Connection, vault: Vault, stamp: str, deadline: _Deadline) -> None:
     """Copy the editorial index in, and mark the notes whose entries came or went."""
+    forget_edited_entries(db, vault)
     known = dict(db.execute("SELECT file, note FROM entries"))
     for name, load in editorial.loaders(vault):
         if known.pop(os.fsencode(name), None) is None:
             deadline.check()
+            before = _record_stamp(vault, name)
             if entry := load():
                 note = os.fsencode(editorial.note_path(vault, entry))
-                row = (os.fsencode(name), note, marshal.dumps(entry))
-                db.execute("INSERT OR REPLACE INTO entries VALUES(?, ?, ?)", row)
+                row = (os.fsencode(name), note, marshal.dumps(entry), before)
+                db.execute("INSERT OR REPLACE INTO entries VALUES(?, ?, ?, ?)", row)
                 _mark(db, note)
     for file, note in known.items():
         db.execute("DELETE FROM entries WHERE file = ?", (file,))
@@ -85,15 +87,19 @@ def _update_entries(db: Connection, vault: Vault, stamp: str, deadline: _Deadlin
     db.execute("UPDATE state SET editorial = ?", ("" if is_faulty else stamp,))
 
 
+def _record_stamp(vault: Vault, name: str) -> str | None:
+    """None for an entry of the older index, whose id changes with its content."""
+    return files.stamp(os.path.join(vault.folder, "meta", "index", name)) if name.endswith(".json") else None
+
+
 def forget_edited_entries(db: Connection, vault: Vault) -> None:
-    loaders = dict(editorial.loaders(vault))
-    for file, note, entry in db.execute("SELECT * FROM entries").fetchall():
-        load = loaders.get(os.fsdecode(file))
-        if not load or load() != marshal.loads(entry):
+    """No command edits a record, but a person or a pull may."""
+    query = "SELECT file, note, stamp FROM entries WHERE stamp IS NOT NULL"
+    for file, note, stamp in db.execute(query).fetchall():
+        if not stamp or stamp != _record_stamp(vault, os.fsdecode(file)):
             db.execute("DELETE FROM entries WHERE file = ?", (file,))
             db.execute("UPDATE state SET editorial = ''")
             _mark(db, note)
-    db.execute("COMMIT")
 
 
 def _mark(db: Connection, note: bytes) -> None:

@@ -6,6 +6,7 @@ import os
 from typing import TYPE_CHECKING
 
 from kload.store.activity import timestamp
+from kload.store.secrets import redact
 from kload.vault import shelf
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ _KEYS = ("timestamp", "query", "expected_path", "reason")
 
 
 def add(vault: Vault, query: str, expected_path: str, reason: str) -> dict[str, str]:
-    miss = dict(zip(_KEYS, (timestamp(), query, expected_path, reason), strict=True))
+    miss = dict(zip(_KEYS, (timestamp(), redact(query), expected_path, redact(reason)), strict=True))
     shelf.add(vault, "misses", miss)
     return miss
 

@@ -44,11 +44,12 @@ def path_in(vault: Vault) -> str:
 
 def read(vault: Vault) -> str | None:
     """None where there is none yet, as in a fresh clone. Raises OSError."""
-    return files.read_text(vault.path(FILE)) if os.path.lexists(path_in(vault)) else None
+    return files.read_text(vault.path(FILE, writing=False)) if os.path.lexists(path_in(vault)) else None
 
 
 def is_blank(text: str) -> bool:
-    return all(line.startswith(("#", "Last updated:")) or not line.strip() for line in text.splitlines())
+    outline = ("# ", "## ", "Last updated:")
+    return all(line.startswith(outline) or not line.strip() for line in text.splitlines())
 
 
 def _headings(lines: list[str]) -> list[tuple[int, str]]:
@@ -119,12 +120,19 @@ def queue_lesson(vault: Vault, kind: str, lesson: str) -> None:
     _edit(vault, change)
 
 
-def clear_lessons(vault: Vault) -> None:
+def clear_lessons(vault: Vault) -> list[str]:
+    """Returns every line that it removed, so that one queued a moment ago is not lost unseen."""
+    removed: list[str] = []
+
     def change(lines: list[str]) -> None:
         while span := _span(lines, LESSONS):
-            del lines[span[0] : span[1]]
+            start, end = span
+            removed.extend(line.strip().removeprefix("- ") for line in lines[start + 1 : end] if line.strip())
+            del lines[start:end]
 
-    _edit(vault, change)
+    if section(read(vault) or "", LESSONS) is not None:
+        _edit(vault, change)
+    return removed
 
 
 def _edit(vault: Vault, change: Callable[[list[str]], None]) -> None:

@@ -6,10 +6,11 @@ import click
 
 from kload.cli.output import json_option
 from kload.cli.vault import results, vault_here
+from kload.cli.vault.freetext import TextCommand
 from kload.vault import recall
 
 
-@click.command(context_settings=results.TAKES_ANY_WORDS)
+@click.command(cls=TextCommand)
 @click.argument("text", nargs=-1, required=True)
 @click.option(
     "--limit",

@@ -8,7 +8,7 @@ import click
 
 from kload.cli.output import GOOD, echo_json, json_option
 from kload.cli.vault import results, vault_here
-from kload.store import files
+from kload.store import files, secrets
 from kload.store.text import one_line
 from kload.vault import editorial, index, misses, notes, overview
 from kload.vault.location import Vault
@@ -25,7 +25,7 @@ def command(context: click.Context, as_json: bool) -> None:
     if context.invoked_subcommand:
         return
     vault = vault_here()
-    index.reread_editorial(vault)
+    index.use(vault, lambda db: None)
     coverage = overview.coverage(vault)
     needed = sorted(coverage["new"] + coverage["outdated"])
     counts = _counts(vault, coverage)
@@ -77,6 +77,8 @@ def set_entry(
         "keywords": _items(keywords) if keywords else before.get("keywords", []),
         "related": others if related else before.get("related", []),
     }
+    entry["summary"] = secrets.redact(entry["summary"])  # a record stays for good
+    entry["keywords"] = [secrets.redact(keyword) for keyword in entry["keywords"]]
     editorial.record(vault, path, text, entry["summary"], entry["keywords"], entry["related"])
     if as_json:
         echo_json({"path": vault.settings.shown(path), **entry, "current": True})

@@ -6,11 +6,12 @@ import click
 
 from kload.cli.output import GOOD, echo_json, json_option
 from kload.cli.vault import results, vault_here
+from kload.cli.vault.freetext import TextCommand
 from kload.store.text import one_line
 from kload.vault import misses
 
 
-@click.command()
+@click.command(cls=TextCommand)
 @click.argument("query", required=False)
 @click.argument("path", required=False)
 @click.option("--reason", default="", help="Why the search failed.")

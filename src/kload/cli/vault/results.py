@@ -13,9 +13,6 @@ from kload.vault import notes
 from kload.vault.hits import Hit
 from kload.vault.location import Vault
 
-# So that a word such as `--force` can be searched for. `-h` would be found inside any word with a dash.
-TAKES_ANY_WORDS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
-
 
 def text_of(words: tuple[str, ...]) -> str:
     return sys.stdin.buffer.read().decode("utf-8", "replace") if words == ("-",) else " ".join(words)

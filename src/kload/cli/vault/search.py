@@ -6,10 +6,11 @@ import click
 
 from kload.cli.output import json_option
 from kload.cli.vault import results, vault_here
+from kload.cli.vault.freetext import TextCommand
 from kload.vault.search import search
 
 
-@click.command(context_settings=results.TAKES_ANY_WORDS)
+@click.command(cls=TextCommand)
 @click.argument("query", nargs=-1, required=True)
 @click.option(
     "--limit", type=click.IntRange(1, 1000), default=10, show_default=True, help="At most this many."

@@ -4,6 +4,7 @@ import click
 
 from kload.cli.output import echo_json, json_option
 from kload.cli.vault import vault_here
+from kload.cli.vault.freetext import TextCommand
 from kload.store.text import one_line
 from kload.vault import session
 
@@ -30,7 +31,7 @@ def check(as_json: bool) -> None:
         raise SystemExit(1)
 
 
-@command.command()
+@command.command(cls=TextCommand)
 @click.argument("kind", type=click.Choice(("feedback", "project", "reference"), case_sensitive=False))
 @click.argument("text")
 def lesson(kind: str, text: str) -> None:
@@ -44,10 +45,7 @@ def lesson(kind: str, text: str) -> None:
 @command.command("clear-lessons")
 def clear_lessons() -> None:
     """Empty the queue of lessons, and print what was in it."""
-    vault = vault_here()
-    lessons = session.items(session.read(vault) or "", session.LESSONS)
-    if lessons:
-        session.clear_lessons(vault)
+    lessons = session.clear_lessons(vault_here())
     click.echo(
         "\n".join(f"Cleared: {one_line(text, len(text))}" for text in lessons) or "No lessons were queued."
     )
