@@ -85,6 +85,9 @@ def test_recovery_data_is_redacted_kept_outside_the_project_and_goes_to_its_own_
 
     told = start(world, "compact")
     assert "Second." in told and "<REDACTED:GITHUB_TOKEN>" in told and "Last." in told
+    assert "Where work stood before a compaction, from .knowledge/meta/session-state.md" in told
+    assert "Your last messages before a compaction" in told
+    assert "Second." not in start(world, "clear", session_id="s3")
     assert "First." not in told and "x" * 501 not in told
     assert "Second." not in start(world, "compact", session_id="s2")
     assert not any(TOKEN.encode() in p.read_bytes() for p in world.state.rglob("*") if p.is_file())
@@ -118,7 +121,11 @@ def test_an_agent_about_to_change_a_note_is_told_of_its_entries_once(world):
     for name in ("ops/named.md", "plain.md"):
         world.write(f".knowledge/{name}", "No citation.\n")
 
-    assert edit(world, ".knowledge/money.md", tool="Read") == {}
+    world.write(".claude/kload.json", {"guardWrites": True})
+    read = edit(world, ".knowledge/money.md", tool="Read")
+    assert f"show {cited.id} {later.id}`" in read["additionalContext"] and "permissionDecision" not in read
+    assert edit(world, ".knowledge/money.md", tool="Read", tool_use_id="0") == {}
+    world.write(".claude/kload.json", {})
     assert edit(world, ".knowledge/plain.md") == edit(world, "elsewhere.md") == {}
     told = edit(world, ".knowledge/money.md", tool_use_id="1")["additionalContext"]
     assert f"`kload journal show {cited.id} {later.id}`" in told
@@ -127,6 +134,13 @@ def test_an_agent_about_to_change_a_note_is_told_of_its_entries_once(world):
 
     world.write(".claude/kload.json", {"guardWrites": True})
     assert naming.id in edit(world, ".knowledge/ops/named.md")["permissionDecisionReason"]
+
+
+def test_the_entries_of_a_note_in_a_linked_vault_are_found(world):
+    (world.project / ".knowledge").symlink_to(world.write("notes/a.md", "# A\n").parent)
+    entry = journal.add(vault_at(world.project), "decision", "Summary", "Reason", refs=[".knowledge/a.md"])
+
+    assert entry.id in edit(world, ".knowledge/a.md")["additionalContext"]
 
 
 def test_other_events_import_nothing_of_the_vault(world):

@@ -72,6 +72,24 @@ def test_a_note_that_is_already_there_is_not_named(ferry):
     assert named(first + clerk.prompt(QUESTION, agent_type="clerk")) == []
 
 
+def test_the_heading_stands_once_even_where_the_best_note_goes_whole(ferry):
+    for name in ("b", "c"):
+        ferry.write(f".knowledge/{name}.md", "# Fog\n\nA sailing cancelled for weather is refunded by hand.")
+    ferry.write(".claude/kload.json", {"inject": True})
+    ferry.write(".claude/agents/clerk.md", f"---\nname: clerk\nknowledge_files: [{REFUNDS}]\n---\nHelp.")
+    assert named(Claude(ferry, "plain").prompt(QUESTION))[0] == REFUNDS
+
+    heard = Claude(ferry).prompt(QUESTION, agent_type="clerk")
+
+    assert len(named(heard)) == 2 and heard.context.count("[Associations]") == 1
+    assert "rely on it:\n- .knowledge/" in heard.context
+
+
+def test_a_note_that_the_user_attaches_is_not_named(ferry):
+    claude = Claude(ferry)
+    assert named(claude.prompt(f"See @{REFUNDS}. {QUESTION}") + claude.prompt(QUESTION)) == []
+
+
 def test_the_setting_is_the_strictness_and_a_note_can_be_muted(ferry):
     for number in range(130):
         ferry.write(f".knowledge/other/{number}.md", "Unrelated.")

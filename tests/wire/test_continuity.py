@@ -27,6 +27,18 @@ def test_the_session_state_is_in_the_first_request_after_a_compaction(stage, hos
     assert run.last().text.count("feed.py:88") == 1
 
 
+def test_the_session_state_is_in_the_first_request_after_a_clear(stage):
+    s = stage("claude", {STATE_FILE: STATE})
+    s.install()
+    s.run(Finish("Next I handle midnight sailings."), prompt="Count the lifeboats.")
+
+    s.run(prompt="/clear", resume=True)
+    after = s.run(resume=True).first().text
+
+    assert "lifeboats" not in after
+    assert after.count(STATE.strip()) == 1 and "> Next I handle midnight sailings." in after
+
+
 def test_a_note_written_under_one_host_is_associated_under_another(stage):
     writer = stage("opencode")
     assert writer.box.kload("vault", "init").exit_code == 0

@@ -5,25 +5,27 @@ from __future__ import annotations
 import os
 import time
 
-from kload.model import BEFORE_TOOL, CLEARED, COMPACTED, MEMORY, START, WRITE, Want
+from kload.model import AFTER_TOOL, BEFORE_TOOL, CLEARED, COMPACTED, MEMORY, READ, START, WRITE, Want
 from kload.settings.trust import holds_private_key
 from kload.store.places import is_inside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kload.model import Event
+    from kload.model import Event, Touch
     from kload.settings import Settings
     from kload.sources import Scene
     from kload.vault.location import Vault
 
 _RECOVERY_SECONDS = 15 * 60  # an older record is about an earlier compaction, or another piece of work
 _FIRST = -2  # before associations, should the budget run short
+# Hosts pass on a notice with the call's result, so only the one for a read comes before the change.
+_OPENINGS = ((BEFORE_TOOL, WRITE), (BEFORE_TOOL, READ), (AFTER_TOOL, READ))
 
 
 def wants(event: Event, scene: Scene) -> list[Want]:
     resumes = event.kind == START and event.cause in (COMPACTED, CLEARED) and not scene.is_subagent
-    written = [t.path for t in event.touches if t.how == WRITE and t.path.lower().endswith(".md")]
-    if not (resumes or (written and event.kind == BEFORE_TOOL)):
+    opened = [t for t in event.touches if (event.kind, t.how) in _OPENINGS and t.path.lower().endswith(".md")]
+    if not (resumes or opened):
         return []
     from kload.vault.location import open_vault
 
@@ -32,9 +34,10 @@ def wants(event: Event, scene: Scene) -> list[Want]:
         return []
     if resumes:
         moment = "a compaction" if event.cause == COMPACTED else "a clear"
-        session = scene.session if event.cause == COMPACTED else ""  # a clear starts a new session
-        return _session_state(vault, moment) + _recovery_data(scene.settings, moment, session)
-    return [want for path in written for want in _journal_notice(vault, os.path.realpath(path), scene)]
+        # A clear starts a new session, which does not know the id of the one before.
+        record = {"session": scene.session} if event.cause == COMPACTED else {"trigger": CLEARED}
+        return _session_state(vault, moment) + _recovery_data(scene.settings, moment, record)
+    return [want for touch in opened for want in _journal_notice(vault, touch, scene)]
 
 
 def survey(settings: Settings) -> list[Want]:
@@ -73,33 +76,35 @@ def _session_state(vault: Vault, moment: str) -> list[Want]:
     ]
 
 
-def _recovery_data(settings: Settings, moment: str, session: str) -> list[Want]:
+def _recovery_data(settings: Settings, moment: str, having: dict[str, str]) -> list[Want]:
     from kload.vault import recovery
 
-    record = recovery.latest(settings, session)
+    record = recovery.latest(settings, **having)
     said = recovery.last_words(record)
     if not said or time.time() - record["time"] > _RECOVERY_SECONDS:
         return []
     text = "\n\n".join("> " + message.replace("\n", "\n> ") for message in said)
-    note = "Your last messages before it, oldest first. `kload vault boot --full` shows more."
+    note = f"Your last messages before {moment}, oldest first. `kload vault boot --full` shows more."
     reason = f"it comes back after {moment}"
     return [Want(MEMORY, "recovery data", reason, text=text, priority=(_FIRST, 1), note=note, restore=False)]
 
 
-def _journal_notice(vault: Vault, path: str, scene: Scene) -> list[Want]:
-    settings = vault.settings
-    name = f"journal of {settings.shown(path)}"
+def _journal_notice(vault: Vault, touch: Touch, scene: Scene) -> list[Want]:
+    settings, path, writes = vault.settings, os.path.realpath(touch.path), touch.how == WRITE
+    full = f"journal of {settings.shown(path)}"
+    name = full if writes else f"{full}, in brief"
+    is_told = f"{MEMORY}:{full}" in scene.has or f"{MEMORY}:{name}" in scene.has
     is_note = any(is_inside(path, os.path.realpath(folder)) for folder in vault.note_folders)
-    if not is_note or f"{MEMORY}:{name}" in scene.has or not os.path.isfile(path) or vault.refusal(path):
+    if is_told or not is_note or not os.path.isfile(path) or vault.refusal(path):
         return []
     from kload.vault import session
     from kload.vault.journal import showing
 
-    text = "" if path == os.path.realpath(session.path_in(vault)) else showing.notice(vault, path)
-    if not text:
+    is_state = path == os.path.realpath(session.path_in(vault))
+    if is_state or not (text := showing.notice(vault, path, brief=not writes)):
         return []
-    reason = "the agent is about to change a note that has journal entries"
-    guards = bool(settings["guardWrites"])
+    reason = f"the agent {'is about to change' if writes else 'reads'} a note that has journal entries"
+    guards = writes and bool(settings["guardWrites"])
     return [
         Want(MEMORY, name, reason, text=text, origin=path, priority=(_FIRST, 2), guards=guards, restore=False)
     ]

@@ -23,7 +23,7 @@ _HEADING = "[Associations] Notes that may bear on this prompt; read one before y
 
 def wants(event: Event, scene: Scene) -> list[Want]:
     if event.kind in (BEFORE_TOOL, AFTER_TOOL):
-        return _opened(event, scene)
+        return _opened([touch.path for touch in event.touches if touch.how in (READ, WRITE)], scene)
     if event.kind != PROMPT:
         return []
     from kload.vault.location import open_vault
@@ -39,7 +39,8 @@ def wants(event: Event, scene: Scene) -> list[Want]:
         text, enriched = _enrichment(vault, scene, text)
     if "<task-notification>" in text:
         text = ""
-    named = {key for want in enriched for key in want.covers}
+    found += _opened(_attached(event, scene), scene)
+    named = {key for want in found + enriched for key in want.covers}
     hits = [hit for hit in _recall(vault, scene, text) if _key(hit) not in named]
     return found + enriched + _listed(hits, _HEADING, "it shares telling words with the prompt", 2)
 
@@ -58,17 +59,30 @@ def survey(settings: Settings) -> list[Want]:
     return []
 
 
-def _fleeting(name: str, reason: str, text: str, *priority: int, covers: tuple[str, ...] = ()) -> Want:
-    return Want(MEMORY, name, reason, text=text, priority=priority, fleeting=True, covers=covers)
+def _fleeting(
+    name: str, reason: str, text: str, *priority: int, covers: tuple[str, ...] = (), heading: str = ""
+) -> Want:
+    return Want(
+        MEMORY, name, reason, text=text, priority=priority, note=heading, fleeting=True, covers=covers
+    )
 
 
 def _key(hit: Hit) -> str:
     return f"{MEMORY}:{os.path.realpath(hit.file) if hit.file else hit.path}"
 
 
-def _opened(event: Event, scene: Scene) -> list[Want]:
-    """A note that the agent reads or writes by itself is in its context, and need not be named to it."""
-    paths = [t.path for t in event.touches if t.how in (READ, WRITE) and t.path.lower().endswith(".md")]
+def _attached(prompt: Event, scene: Scene) -> list[str]:
+    """Some hosts tell us which files go with a prompt; under the others it says `@PATH`."""
+    words = prompt.text.split() if "@" in prompt.text else []
+    named = [word[1:].rstrip(".,;:!?)") for word in words if word[0] == "@" and word.isprintable()]
+    return [touch.path for touch in prompt.touches] + [
+        os.path.join(scene.settings.cwd, n) for n in named[:50]
+    ]
+
+
+def _opened(paths: list[str], scene: Scene) -> list[Want]:
+    """A note that the agent opens, or the user attaches, is in its context and need not be named to it."""
+    paths = [path for path in paths if path.lower().endswith(".md")]
     keys = tuple(key for path in paths if (key := f"{MEMORY}:{os.path.realpath(path)}") not in scene.has)
     return [_fleeting("opened notes", "the agent opened them", "", covers=keys)] if keys else []
 
@@ -107,11 +121,10 @@ def _is_known(hit: Hit, scene: Scene) -> bool:
 
 
 def _listed(hits: list[Hit], heading: str, reason: str, place: int) -> list[Want]:
-    """One want for each hit. The heading rides on the first, so that it never stands alone."""
-    lines = [f"{'' if number else heading + chr(10)}- {hit.line}" for number, hit in enumerate(hits)]
+    """One want for each hit. The heading is printed once, above the first that is sent."""
     return [
-        _fleeting(hit.path, reason, line, place, number, covers=(_key(hit),))
-        for number, (hit, line) in enumerate(zip(hits, lines, strict=True))
+        _fleeting(hit.path, reason, f"- {hit.line}", place, number, covers=(_key(hit),), heading=heading)
+        for number, hit in enumerate(hits)
     ]
 
 

@@ -36,11 +36,11 @@ def save(settings: Settings, session: str, trigger: str, messages: list[tuple[st
         files.remove(path)
 
 
-def latest(settings: Settings, session: str = "") -> dict[str, Any]:
-    """The record of one session, or the newest of any; empty where there is none."""
+def latest(settings: Settings, **having: str) -> dict[str, Any]:
+    """The newest record, or the newest with this `session` or `trigger`; empty where there is none."""
     for path in _newest_first(settings):
         record = records.read(path)
-        if record.get("messages") and session in ("", record.get("session")):
+        if record.get("messages") and all(record.get(key) == value for key, value in having.items()):
             return record
     return {}
 

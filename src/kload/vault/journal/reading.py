@@ -96,10 +96,11 @@ def search(vault: Vault, query: str) -> list[Entry]:
 
 
 def _names(vault: Vault, ref: str, note: str) -> bool:
-    if not ref.lower().endswith(".md"):
+    ref = ref.replace("\\", "/")
+    if os.path.basename(ref) != os.path.basename(note):
         return False
-    spelled = (os.path.join(start, ref.replace("\\", "/")) for start in (vault.base, vault.folder))
-    return os.path.normpath(note) in map(os.path.normpath, spelled)
+    spelled = (os.path.join(start, ref) for start in (vault.base, vault.folder))
+    return os.path.realpath(note) in map(os.path.realpath, spelled)  # the vault may be a link
 
 
 def _paths(vault: Vault) -> list[str]:

@@ -25,14 +25,17 @@ def in_full(entry: Entry) -> str:
     ).rstrip()
 
 
-def notice(vault: Vault, note: str) -> str:
+def notice(vault: Vault, note: str, *, brief: bool = False) -> str:
     """That a note has entries, and how to read them; nothing of what they say. Empty where it has none."""
     ids = list(dict.fromkeys(entry.id for entry in about(vault, note)))[-_IDS_NAMED:]
     if not ids:
         return ""
+    shown, command = one_line(vault.settings.shown(note)), f"`kload journal show {' '.join(ids)}`"
+    if brief:
+        return f"If you are going to change {shown}, first read why it says what it does: {command}."
     cited = ", ".join(f"j:{name}" for name in ids)
     return (
-        f"The journal records why {one_line(vault.settings.shown(note))} says what it does: [{cited}]. "
-        f"Read that with `kload journal show {' '.join(ids)}`. A change should keep the intent behind the "
+        f"The journal records why {shown} says what it does: [{cited}]. "
+        f"Read that with {command}. A change should keep the intent behind the "
         "note, or come with a new entry that says why the old reason no longer holds."
     )
