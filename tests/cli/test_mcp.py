@@ -83,3 +83,20 @@ def test_only_markdown_inside_the_vault_is_read_or_written(world):
     serve(world, conversation)
     assert (readme.read_text(), private.read_text()) == ("Project.\n", "Private.\n")
     assert (world.project / ".knowledge/config.json").read_text() == "{}"
+
+
+def test_a_write_never_loses_text_that_the_client_has_not_seen(world):
+    world.write(".knowledge/config.json", {"extra_dirs": ["docs"]})
+    world.write("docs/terms.md", "# Terms\n")
+    note = world.write(".knowledge/a.md", "A colleague's fact.\n")
+
+    async def conversation(call, tools):
+        assert "A colleague's fact." in await call("write_note", path="a.md", content="Mine.\n")
+        note.write_text("Mine, and another agent's.\n")
+        assert "read_note" in await call("write_note", fails=True, path="a.md", content="Mine again.\n")
+        assert "another agent's" in await call("read_note", path="a.md")
+        assert await call("write_note", path="a.md", content="Both.\n") == "Wrote .knowledge/a.md."
+        assert "outside the vault" in await call("read_note", fails=True, path="docs/terms.md")
+        assert "redacted" in await call("journal_add", category="c", summary="s", context=TOKEN)
+
+    serve(world, conversation)

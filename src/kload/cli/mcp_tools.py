@@ -10,6 +10,7 @@ from kload.library.manifest import lookup, render, unit
 from kload.sources import map as map_source
 from kload.sources import rules
 from kload.store import activity, files, secrets
+from kload.store.digest import sha256
 from kload.store.places import is_inside
 from kload.store.text import one_line
 from kload.vault import journal, notes
@@ -18,6 +19,8 @@ from kload.vault.journal import showing
 from kload.vault.location import Vault, open_vault
 
 _MOST = 50
+_RETURNED_CHARACTERS = 20_000
+_seen: dict[str, str] = {}  # the hash of each note as this server's client last read or wrote it
 
 
 def search(query: str, limit: int = 10) -> str:
@@ -31,26 +34,36 @@ def search(query: str, limit: int = 10) -> str:
 
 
 def read_note(path: str) -> str:
-    """Read a markdown note of the vault. `path` is as search gives it, or relative to the vault."""
+    """Read a markdown note of the vault. `path` is relative to the project or to the vault."""
     vault = _vault()
     note = _note_path(vault, path)
     if not os.path.exists(note):
+        if os.path.normpath(os.path.join(vault.settings.root, path)) in notes.paths(vault):
+            raise ValueError(f"{one_line(path)} lies outside the vault; open it with your own file tool")
         raise ValueError(f"there is no note {vault.settings.shown(note)}; use search to find one")
     notice = showing.notice(vault, note)
-    return notes.read(note)[0] + (f"\n\n[kload] {notice}" if notice else "")
+    text = notes.read(note)[0]
+    _seen[note] = sha256(text)
+    return text + (f"\n\n[kload] {notice}" if notice else "")
 
 
 def write_note(path: str, content: str) -> str:
-    """Create or wholly replace a markdown note in the vault, such as `project-exports.md`."""
+    """Create a note in the vault, such as `project-exports.md`, or wholly replace one that you have read."""
     vault = _vault()
     note, data = _note_path(vault, path), content.encode("utf-8", "replace")
-    if not content.strip() or len(data) > notes.MAX_BYTES:
-        raise ValueError(f"not written: a note needs content, of at most {notes.MAX_BYTES:,} bytes")
+    if not content.strip() or "\0" in content or len(data) > notes.MAX_BYTES:
+        raise ValueError(f"not written: a note needs text, of at most {notes.MAX_BYTES:,} bytes")
     if found := secrets.scan(content):
         raise ValueError(f"not written: line {found[0].line} holds an apparent secret ({found[0].kind})")
     notice = showing.notice(vault, note)  # while the old text's citations are still there
+    old = notes.read(note)[0] if os.path.exists(note) else ""
+    is_unseen = old.strip() and old != content and _seen.get(note) != sha256(old)
+    if is_unseen and (note in _seen or len(old) > _RETURNED_CHARACTERS):
+        raise ValueError("not written: the note holds text that you have not read; call read_note first")
     files.write_atomic(note, data, private=False)
-    return f"Wrote {vault.settings.shown(note)}. {notice}".strip()
+    _seen[note] = sha256(files.decode(data))
+    lost = f"\n\nThat replaced this text, which you had not read. Put back what still holds:\n\n{old}"
+    return f"Wrote {vault.settings.shown(note)}. {notice}".strip() + (lost if is_unseen else "")
 
 
 def journal_add(
@@ -65,7 +78,9 @@ def journal_add(
 
     `category`: learning, correction, decision, experiment or conversation. `refs`: entry ids or notes' paths.
     """
-    return f"Added [j:{journal.add(_vault(), category, summary, context, source, tags, refs).id}]"
+    entry = journal.add(_vault(), category, summary, context, source, tags, refs)
+    is_redacted = "<REDACTED:" in repr(entry) and "<REDACTED:" not in summary + context
+    return f"Added [j:{entry.id}]" + ". An apparent secret was redacted from it." * is_redacted
 
 
 def journal_search(query: str = "", category: str = "", tag: str = "", ref: str = "", limit: int = 20) -> str:
