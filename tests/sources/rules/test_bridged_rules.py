@@ -225,6 +225,14 @@ def test_a_subfolders_described_rules_are_indexed_when_it_is_touched(world):
     assert f"paths start at {world.project}" in Session(world, "s2", world.project / "pkg").start().context
 
 
+def test_the_count_of_matches_honours_negation_letter_case_and_a_rules_folder(world):
+    for name in ("API/a.py", "API/gen/b.py", "pkg/c.py", "pkg/d.txt", "x/pkg/e.py"):
+        world.write(name, "")
+    rule(world, "a.md", "paths: [api, '!api/gen']", folder=".claude/rules")
+    rule(world, "b.mdc", "globs: *.py", folder="pkg/.cursor/rules")
+    assert [each.matches for each in inventory.proposal(settings_of(world)).files] == [1, 1]
+
+
 def test_an_empty_placeholder_is_no_rule_and_one_with_no_trigger_matches_nothing(world):
     world.write(CONFIG, {"ruleSources": ALL})
     world.write("api/AGENTS.md", "")

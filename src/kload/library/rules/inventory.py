@@ -7,10 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from kload.library import frontmatter, rules
-from kload.library.rules import ALWAYS, EXTENSION, PATH, Rule, headers, names, nested, options, shelves
-from kload.library.rules.indexing import build, path_keys
-from kload.library.rules.matching import for_path
-from kload.model import Problem
+from kload.library.rules import ALWAYS, PATH, Rule, names, nested, options, shelves
+from kload.library.rules.coverage import Coverage
 from kload.settings import Settings
 from kload.store import files
 from kload.store.text import tokens
@@ -58,15 +56,6 @@ def every(settings: Settings, every_source: bool = False) -> list[Rule]:
     return found + [rule for folder in folders for rule in nested.in_folder(folder, kinds, settings)]
 
 
-def of_file(path: str, kind: str, settings: Settings) -> Rule:
-    """One rule file of a kind, wherever it lies. Its globs start from the project's root."""
-    triggers, faults = headers.read(path, kind)
-    rule = Rule(kind, settings.shown(path), path, path, triggers, settings.root)
-    problems = build([rule], [Problem(path, *fault) for fault in faults])[-1]
-    settings.problems += [Problem(*fields) for fields in problems]
-    return rule
-
-
 def project_files(settings: Settings) -> list[str]:
     """From the root, with forward slashes. Links, dependencies and nested worktrees are passed over."""
     if "project files" not in settings.memo:
@@ -81,37 +70,16 @@ def project_files(settings: Settings) -> list[str]:
     return listed
 
 
-def matching(rule: Rule, among: list[str], settings: Settings) -> int:
-    """How many of `project_files` fire the rule."""
-    if settings.memo.get("filed files", (None,))[0] is not among:
-        filed: dict[str, list[str]] = {}
-        for name in among:
-            for key in shelves.keys_of(name.split("/")):
-                filed.setdefault(key, []).append(name)
-        settings.memo["filed files"] = (among, filed, {})
-    _, filed, counted = settings.memo["filed files"]
-    patterns = [(kind, value) for kind, value, _ in rule.triggers if kind in (PATH, EXTENSION)]
-    scope = (rule.kind, rule.base, *patterns)
-    if scope not in counted:
-        if rule.base != settings.root:
-            candidates = set(filed.get("/" + os.path.basename(rule.base).lower(), ()))
-        else:
-            keys = [key for kind, value in patterns for key in path_keys(kind, value, rule, filed)]
-            candidates = {name for key in keys for name in filed.get(key, ())}
-        paths = (os.path.join(settings.root, name.replace("/", os.sep)) for name in candidates)
-        counted[scope] = sum(for_path(rule, path) is not None for path in paths)
-    return int(counted[scope])
-
-
 def proposal(settings: Settings) -> Proposal:
     """What to bridge. Of the rules that would always load, the largest are excluded until the rest fit."""
     among = project_files(settings)
+    coverage = Coverage(among, settings)
     listed = []
     own_tokens = 0  # of rules that load already, which a new budget must not displace
     for rule in every(settings, every_source=True):
         if rule.kind in _SOURCE_OF and rule.by_project:
             always = bool(rule.values(ALWAYS))
-            matches = matching(rule, among, settings) if rule.values(PATH) and not always else None
+            matches = coverage.count(rule) if rule.values(PATH) and not always else None
             matches = matches if rule.triggers else 0
             listed.append(
                 Listed(rule.name, _SOURCE_OF[rule.kind], _cost(rule, settings), matches, always, False)
