@@ -9,6 +9,7 @@ from kload.library.rules import preload_file
 from kload.store import files, jsonc
 from kload.store.lock import Lock
 from kload.store.places import project_path
+from kload.store.text import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,12 +35,12 @@ def run(firing: Firing, settings: Settings) -> str:
     if not path or not (usage := _usage(firing.session, settings.root)):
         return ""
     if refusal := _refusal(path, settings):
-        return f"kload: analytics are not written: {refusal}"
+        return f"kload: analytics are not written: {one_line(refusal)}"
     try:
         with Lock(project_path(settings.root, "analytics.lock"), 2):
             _merge(path, firing.session, usage)
     except (OSError, ValueError) as error:
-        return f"kload: {settings.shown(path)} is left as it is: {files.cause(error)}"
+        return one_line(f"kload: {settings.shown(path)} is left as it is: {files.cause(error)}")
     return ""
 
 

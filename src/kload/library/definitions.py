@@ -78,12 +78,13 @@ def at(kind: str, path: str) -> Definition:
 def find(kind: str, name: str, settings: Settings, among: list[str] | None = None) -> Definition | None:
     """The first root's definition with this `name:` or file name; failing that, one spelled loosely alike."""
     among = roots(kind, settings) if among is None else among
-    for root in among:
-        candidates = below(kind, root, settings)
-        by_name = [d for d in candidates if d.name == name]
-        by_file = [d for d in candidates if d.stem == name]
-        # Hosts know an agent by its `name:`, but a skill first by its folder.
-        if found := (by_name or by_file) if kind == AGENT else (by_file or by_name):
+    # Hosts know an agent by its `name:` wherever it lies, but a skill first by its folder.
+    if kind == AGENT:
+        order = [(root, key) for key in ("name", "stem") for root in among]
+    else:
+        order = [(root, key) for root in among for key in ("stem", "name")]
+    for root, key in order:
+        if found := [d for d in below(kind, root, settings) if getattr(d, key) == name]:
             return found[0]
     loose = loose_name(name)
     alike = (d for root in among for d in below(kind, root, settings) if loose_name(d.name) == loose)

@@ -7,6 +7,7 @@ import os
 from kload import model
 from kload.library import frontmatter, lookup
 from kload.model import Document, Want
+from kload.settings.keys import switch
 from kload.settings.trust import holds_private_key
 from kload.store import files
 from kload.store.digest import sha256
@@ -58,8 +59,10 @@ def load(want: Want, settings: Settings) -> Document:
 def _without_triggers(text: str) -> str:
     """Frontmatter that says when a file applies is meant for us. Any other is part of the file."""
     head, body = frontmatter.split(text)
-    keys = (line.partition(":")[0].rstrip().lower() for line in (head or "").split("\n"))
-    return body if any(key in _TRIGGER_KEYS for key in keys) else text
+    tops = [line.partition(":") for line in (head or "").split("\n") if line[:1].strip(" \t-#]")]
+    fields = {key.rstrip().lower(): value.partition(" #")[0].strip(" \"'") for key, _, value in tops}
+    is_ours = fields.keys() - {"description"} and fields.keys() <= {*_TRIGGER_KEYS, "description"}
+    return body if is_ours and switch(fields.get("always", True)) is not None else text
 
 
 def _failed(document: Document, status: str, detail: str) -> Document:

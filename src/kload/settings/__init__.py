@@ -49,19 +49,23 @@ class Settings:
                     continue
                 layer = layers.from_file(path, folder, self.problems)
                 if folder:
-                    self._confine(layer)
+                    self.confine(layer)
                 self.layers.append(layer)
 
-    def _confine(self, layer: layers.Layer) -> None:
+    def confine(self, layer: layers.Layer) -> None:
+        """Take from a project's layer what only the user, or the user's trust, can allow."""
         for key in keys.USER_ONLY:
             if layer.values.get(key):
                 del layer.values[key]
                 self.problems.append(layer.problem(key, "refused", f"only your own kload.json can set {key}"))
         for key in keys.LIMITS:
-            value = layer.values.get(key, 0)
+            value = key in layer.values and (layer.values[key] or keys.KEYS[key][1])  # 0 is the default
             if value > self.limit(key) and not self.trust.allows(f"raise {key} to {value}"):
                 del layer.values[key]
                 self.problems.append(layer.problem(key, "refused", f"the project raises {key}; {CURE}"))
+        if layer.values.get("debug") and not (self["debug"] or self.trust.allows("write the debug log")):
+            del layer.values["debug"]
+            self.problems.append(layer.problem("debug", "refused", f"debug writes to your home; {CURE}"))
 
     def layer_of(self, key: str) -> layers.Layer | None:
         """The layer whose value counts; None where the default does."""
@@ -135,7 +139,10 @@ class Settings:
 
     def in_project(self, path: str) -> bool:
         """Whether the file is the project's, and so a stranger's, rather than the user's own."""
-        return is_inside(path, self.root) and not is_inside(path, folders.expand("{claude}", self.root))
+        if is_inside(path, folders.expand("{claude}", self.root)):
+            return False
+        # It can spell its own files from outside too, as /proc/self/cwd does.
+        return is_inside(path, self.root) or folders.leads_through(path, self.root)
 
     def is_users(self, path: str) -> bool:
         """Whether the file lies where only the user puts files, so that its word needs no trust."""
@@ -144,18 +151,29 @@ class Settings:
 
     def refusal(self, path: str, *, by_project: bool = True) -> str:
         """Why we may not read `path`, or nothing. Without `by_project`, the user's own files name it."""
+        real = os.path.realpath(path)  # first, since `..` after a link leads elsewhere than it spells
         path = os.path.normpath(path)
-        real = os.path.realpath(path)
         if reason := never_sent(path) or never_sent(real):
             return reason
+        if is_inside(real, self.root):
+            return ""
         inside = self.in_project(path)
-        if is_inside(real, self.root) or not (by_project or inside):
+        if not (by_project or inside):
             return ""
         # A link that lies in the user's own roots is the user's, wherever it leads.
         own = (real,) if inside else (real, path)
         if any(is_inside(p, root) for root in self._user_roots() for p in own) or self.trust.allows(real):
             return ""
         return f"{tilde(real)} is outside this project; {CURE}"
+
+    def write_refusal(self, path: str) -> str:
+        """Why we may not write `path`, or nothing. What a project may read, it may not therefore change."""
+        real = os.path.realpath(path)
+        if reason := never_sent(real):
+            return reason
+        if is_inside(real, self.root) or not self.in_project(path) or self.trust.allows(f"write to {real}"):
+            return ""
+        return f"a link leads it to {tilde(real)}, outside this project; {CURE}"
 
     def shown(self, path: str) -> str:
         """A path as people read it: from the project's root, or from `~`."""

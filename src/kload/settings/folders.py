@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from kload.store.places import home
+from kload.store.places import home, is_inside
 
 _PROJECT_MARKS = (
     ".claude",
@@ -16,6 +16,17 @@ _PROJECT_MARKS = (
     "knowledge.yaml",
     "preload-skills.json",
 )
+# The variables that move each folder, strongest first, and then its place in the home folder.
+_USER_FOLDERS = {
+    "{claude}": "CLAUDE_CONFIG_DIR .claude",
+    "{opencode}": "KLOAD_OPENCODE_DIR XDG_CONFIG_HOME/opencode .config/opencode",
+    "{opencode-data}": "KLOAD_OPENCODE_DATA XDG_DATA_HOME/opencode .local/share/opencode",
+    "{codex}": "KLOAD_CODEX_DIR CODEX_HOME .codex",
+    "{copilot}": "COPILOT_HOME .copilot",
+    "{gemini}": "GEMINI_CLI_HOME/.gemini .gemini",
+    "{grok}": "GROK_HOME .grok",
+    "{skills}": "KLOAD_SKILLS_DIR .agents/skills",
+}
 _WORLD_WRITABLE = 0o002 if os.name == "posix" else 0
 
 
@@ -27,7 +38,8 @@ def project_chain(cwd: str) -> list[str]:
     """
     stop = os.path.realpath(home())
     chain = [os.path.realpath(cwd)]
-    while not os.path.exists(os.path.join(chain[-1], ".git")):
+    # A vault may be a repository of its own.
+    while not os.path.exists(os.path.join(chain[-1], ".git")) or os.path.basename(chain[-1]) == ".knowledge":
         parent = os.path.dirname(chain[-1])
         if stop in (chain[-1], parent) or parent == chain[-1]:
             while len(chain) > 1 and not _looks_like_project(chain[-1]):
@@ -42,29 +54,36 @@ def _looks_like_project(folder: str) -> bool:
     return marked and not os.stat(folder).st_mode & _WORLD_WRITABLE
 
 
+def leads_through(path: str, root: str) -> bool:
+    """Whether a link takes `path`, or a folder on the way to it, into the real folder `root`."""
+    while (real := os.path.realpath(path)) != path and os.path.dirname(path) != path:
+        if is_inside(real, root):
+            return True
+        path = os.path.dirname(path)
+    return False
+
+
 def user_folders() -> dict[str, str]:
     """What the placeholders in configuration and wiring stand for."""
-    env, base = os.environ.get, home()
-    config = env("XDG_CONFIG_HOME") or os.path.join(base, ".config")
-    data = env("XDG_DATA_HOME") or os.path.join(base, ".local", "share")
-    return {
-        "{claude}": env("CLAUDE_CONFIG_DIR") or os.path.join(base, ".claude"),
-        "{opencode}": env("KLOAD_OPENCODE_DIR") or os.path.join(config, "opencode"),
-        "{opencode-data}": env("KLOAD_OPENCODE_DATA") or os.path.join(data, "opencode"),
-        "{codex}": env("KLOAD_CODEX_DIR") or env("CODEX_HOME") or os.path.join(base, ".codex"),
-        "{copilot}": env("COPILOT_HOME") or os.path.join(base, ".copilot"),
-        "{gemini}": os.path.join(env("GEMINI_CLI_HOME") or base, ".gemini"),
-        "{grok}": env("GROK_HOME") or os.path.join(base, ".grok"),
-        "{skills}": env("KLOAD_SKILLS_DIR") or os.path.join(base, ".agents", "skills"),
-    }
+    return {placeholder: _user_folder(placeholder) for placeholder in _USER_FOLDERS}
+
+
+def _user_folder(placeholder: str) -> str:
+    *choices, default = _USER_FOLDERS[placeholder].split()
+    for choice in choices:
+        variable, *below = choice.split("/")
+        if folder := os.environ.get(variable):
+            return os.path.join(folder, *below)
+    return os.path.join(home(), *default.split("/"))
 
 
 def expand(template: str, cwd: str) -> str:
     """An absolute path from one with placeholders or `~`. `{cwd}` and relative paths start at `cwd`."""
     if "{" in template:
         template = template.replace("{cwd}", cwd)
-        for placeholder, folder in user_folders().items():
-            template = template.replace(placeholder, folder)
+        for placeholder in _USER_FOLDERS:
+            if placeholder in template:
+                template = template.replace(placeholder, _user_folder(placeholder))
     if template == "~" or template.startswith(("~/", "~" + os.sep)):
         template = home() + template[1:]
     return os.path.normpath(os.path.join(cwd, template))

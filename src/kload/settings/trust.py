@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from kload.store import files, records
-from kload.store.places import is_inside, project_path
+from kload.store.places import is_inside, owner, project_path
 
 CURE = "run `kload trust` to allow it"
 _KEY_NAMES = ("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "id_ecdsa_sk", "id_ed25519_sk")
@@ -18,7 +18,7 @@ class Trust:
     __slots__ = ("root", "surveying", "asked", "_grants")
 
     def __init__(self, root: str, *, surveying: bool = False) -> None:
-        self.root = root
+        self.root = owner(root)
         self.surveying = surveying  # allow everything, to learn what the project would ask for
         self.asked: list[str] = []
         self._grants: list[str] | None = None

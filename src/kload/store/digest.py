@@ -5,15 +5,16 @@ from __future__ import annotations
 import sys
 import zlib
 
-try:
-    _sha256 = __import__("_sha2" if sys.version_info >= (3, 12) else "_sha256").sha256
-except ImportError:
-    from hashlib import sha256 as _sha256
+_BUILT_IN = "_sha2" if sys.version_info >= (3, 12) else "_sha256"
 
 
 def sha256(content: str | bytes) -> str:
     data = content.encode("utf-8", "replace") if isinstance(content, str) else content
-    return str(_sha256(data).hexdigest())
+    try:
+        module = __import__(_BUILT_IN)  # only now, since a silent hook hashes nothing
+    except ImportError:
+        module = __import__("hashlib")
+    return str(module.sha256(data).hexdigest())
 
 
 def checksum(content: str | bytes) -> str:

@@ -112,18 +112,18 @@ def make_private_dirs(folder: str) -> None:
             pass
 
 
-def write_atomic(path: str, data: bytes, *, private: bool = True) -> None:
+def write_atomic(path: str, data: bytes, *, private: bool = True, mode: int | None = None) -> None:
     """Replace a file whole or not at all.
 
     A private file is our own state. Any other is the user's: it keeps its symlink and mode, and is synced.
     """
-    mode = None
     if private:
         make_private_dirs(os.path.dirname(path))
     else:
         path = os.path.realpath(path)
         os.makedirs(os.path.dirname(path), exist_ok=True)
-        mode = stat.S_IMODE(os.stat(path).st_mode) if os.path.exists(path) else None
+        if mode is None and os.path.exists(path):
+            mode = stat.S_IMODE(os.stat(path).st_mode)
     temporary = os.path.join(os.path.dirname(path), f".kload-{os.urandom(6).hex()}.tmp")
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY
     descriptor = os.open(temporary, flags, 0o600 if private or mode is not None else 0o666)

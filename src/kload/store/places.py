@@ -7,6 +7,7 @@ import os
 from kload.store.digest import checksum
 
 SHELL_STATE_DIR = "${KLOAD_HOME:-${XDG_STATE_HOME:-${LOCALAPPDATA:-$HOME/.local/state}}/kload}"
+_WORKTREES = f"{os.sep}.claude{os.sep}worktrees"
 _NAME_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-")
 
 
@@ -28,9 +29,15 @@ def safe_name(text: str) -> str:
     return f"{tail}-{checksum(text)}"
 
 
+def owner(root: str) -> str:
+    """The project whose state `root` shares: an isolated subagent works in PROJECT/.claude/worktrees/NAME."""
+    folder = os.path.dirname(root)
+    return folder.removesuffix(_WORKTREES) if folder.endswith(_WORKTREES) else root
+
+
 def project_path(root: str, *parts: str) -> str:
     """Inside the state that belongs to the project at `root`."""
-    return state_path("projects", safe_name(root), *parts)
+    return state_path("projects", safe_name(owner(root)), *parts)
 
 
 def session_path(host: str, session: str, *parts: str) -> str:
