@@ -35,12 +35,14 @@ def split(text: str) -> tuple[str | None, str]:
         return None, text
     skipped = text[: len(text) - len(opened)].count("\n")
     newline = "\n" if "\n" in opened else "\r"
-    first, *lines = opened.split(newline)
-    if first.strip() == "---":
+    first, *lines = opened[:MAX_CHARACTERS].split(newline)
+    if first.strip() == "---" and skipped < MAX_CHARACTERS:
+        end = len(first) + 1
         for index, line in enumerate(lines):
-            if line.rstrip() in ("---", "..."):
+            end += len(line) + 1
+            if line.rstrip() in ("---", "...") and end <= MAX_CHARACTERS:
                 head = "\n" * skipped + "\n".join(each.rstrip("\r") for each in lines[:index])
-                return head, newline.join(lines[index + 1 :])
+                return head, opened[end:]
     return None, text
 
 
@@ -49,15 +51,24 @@ def parse(text: str) -> Frontmatter:
     result = Frontmatter(body)
     if head is None:
         if text.lstrip().startswith("---") and ":" in "".join(text.split(None, 2)[1:2]):
-            result.fault = (1, "the frontmatter has no closing --- line, so it is not read")
-    elif len(head) > MAX_CHARACTERS:
-        result.fault = (1, f"the frontmatter is over {MAX_CHARACTERS:,} characters, so it is not read")
-    elif fault := _take_yaml(result, head, 1):
-        result.fault = fault
-        for first_line, entry in _entries(head):
-            if _take_yaml(result, entry, first_line - 1):
-                _take_plainly(result, entry, first_line)
+            within = f" within {MAX_CHARACTERS:,} characters" * (len(text) >= MAX_CHARACTERS)
+            result.fault = (1, f"the frontmatter has no closing --- line{within}, so it is not read")
+    else:
+        from kload.library.yamldata import LimitError
+
+        try:
+            _take(result, head)
+        except LimitError as error:
+            result = Frontmatter(body)
+            result.fault = (1, f"the frontmatter is not read: {error}")
     return result
+
+
+def _take(result: Frontmatter, head: str) -> None:
+    result.fault = _take_yaml(result, head, 1)
+    for first_line, entry in _entries(head) if result.fault else ():
+        if _take_yaml(result, entry, first_line - 1):
+            _take_plainly(result, entry, first_line)
 
 
 def _take_yaml(result: Frontmatter, text: str, offset: int) -> tuple[int, str] | None:
@@ -65,6 +76,8 @@ def _take_yaml(result: Frontmatter, text: str, offset: int) -> tuple[int, str] |
 
     try:
         data, lines = yamldata.load(text + "\n")
+    except yamldata.LimitError:
+        raise
     except yamldata.YamlError as error:
         return error.line + offset, str(error)
     if not isinstance(data, dict):
@@ -72,6 +85,7 @@ def _take_yaml(result: Frontmatter, text: str, offset: int) -> tuple[int, str] |
     for key, value in data.items():
         result.fields[normal_key(key)] = value
         result.spellings[normal_key(key)] = key
+        result.lines[(normal_key(key),)] = lines.get(("<<",), 1) + offset  # a merged key has no other
     for path, line in lines.items():
         if 0 < len(path) <= 2:
             result.lines[(normal_key(str(path[0])), *path[1:])] = line + offset
@@ -88,7 +102,7 @@ def _entries(head: str) -> list[tuple[int, str]]:
         elif entries:
             content = line.lstrip()
             entries[-1][1].append(line[: len(line) - len(content)].expandtabs(2) + content)
-    return [(number, "\n".join(lines)) for number, lines in entries[:500]]
+    return [(number, "\n".join(lines)) for number, lines in entries]
 
 
 def _take_plainly(result: Frontmatter, entry: str, first_line: int) -> None:

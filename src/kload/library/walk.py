@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from kload.model import Problem
+from kload.store import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ def files_below(root: str, settings: Settings, suffixes: tuple[str, ...] = (".md
     for _ in range(MAX_DEPTH):
         below: list[str] = []
         for folder in level:
-            entries = _entries(folder)
+            entries = _entries(folder, settings)
             seen += len(entries)
             if seen > MAX_ENTRIES:
                 message = f"holds more than {MAX_ENTRIES:,} entries; the rest are not read"
@@ -41,14 +42,19 @@ def files_below(root: str, settings: Settings, suffixes: tuple[str, ...] = (".md
                     continue
                 (below if is_folder else found).append(entry.path)
         level = below
+    if level:
+        settings.problems.append(
+            Problem(level[0], 1, "limit", f"lies {MAX_DEPTH} folders deep, and is not read")
+        )
     return found
 
 
-def _entries(folder: str) -> dict[str, os.DirEntry[str]]:
+def _entries(folder: str, settings: Settings) -> dict[str, os.DirEntry[str]]:
     try:
         with os.scandir(folder) as entries:
             return {entry.name: entry for entry in entries if entry.name[0] != "."}
-    except OSError:
+    except OSError as error:
+        settings.problems.append(Problem(folder, 1, "unreadable", files.cause(error)))
         return {}
 
 

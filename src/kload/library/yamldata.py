@@ -29,6 +29,10 @@ class YamlError(ValueError):
         self.line = line
 
 
+class LimitError(YamlError):
+    """It may be valid, but is more than we read."""
+
+
 def load(text: str) -> tuple[Any, Lines]:
     """The first document, and each value's line by its path of keys and indexes, such as `("units", 0)`.
 
@@ -53,30 +57,37 @@ class _Builder:
     def __init__(self, events: Iterator[Any]) -> None:
         self.events = events
         self.lines: Lines = {}
-        self.anchors: dict[str, tuple[Any, int]] = {}
+        self.anchors: dict[str, tuple[Any, int, int]] = {}  # each value, with its count and its height
         self.count = 0
+        self.deepest = 0  # below the value being built, with every alias expanded
 
     def value(self, event: Any, path: tuple[str | int, ...]) -> Any:
         line = event.start_mark.line + 1
         self.lines.setdefault(path, line)
-        before = self.count
+        before, deepest_before = self.count, self.deepest
         self.count += 1
-        if len(path) > MAX_DEPTH:
-            raise YamlError(line, f"nested more than {MAX_DEPTH} levels deep")
+        self._reach(len(path), line)
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
                 raise YamlError(line, "not valid YAML: a value that starts with * needs quotes")
-            data, size = self.anchors[event.anchor]
+            data, size, height = self.anchors[event.anchor]
             self.count += size
+            self._reach(len(path) + height, line)
         else:
             if event.tag and event.tag != "!" and event.tag not in _PLAIN_TAGS:
                 raise YamlError(line, f"the YAML tag {event.tag} is not allowed")
             data = self._node(event, path)
             if event.anchor:
-                self.anchors[event.anchor] = (data, self.count - before)
+                self.anchors[event.anchor] = (data, self.count - before, self.deepest - len(path))
         if self.count > MAX_VALUES:
-            raise YamlError(line, f"holds more than {MAX_VALUES:,} values, with its aliases expanded")
+            raise LimitError(line, f"holds more than {MAX_VALUES:,} values, with its aliases expanded")
+        self.deepest = max(self.deepest, deepest_before)
         return data
+
+    def _reach(self, depth: int, line: int) -> None:
+        if depth > MAX_DEPTH:
+            raise LimitError(line, f"nested more than {MAX_DEPTH} levels deep")
+        self.deepest = depth
 
     def _node(self, event: Any, path: tuple[str | int, ...]) -> Any:
         if isinstance(event, yaml.ScalarEvent):

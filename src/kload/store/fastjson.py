@@ -35,7 +35,10 @@ def loads(text: str) -> Any:
         pass  # the scanner can only word its errors once `json` is loaded
     import json
 
-    return json.loads(text)
+    try:
+        return json.loads(text)
+    except RecursionError:
+        raise ValueError("nested too deeply") from None
 
 
 def dumps(value: object) -> str:

@@ -8,16 +8,30 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+MAX_DEPTH = 100
 _STRING = r'"(?:[^"\\\n]|\\.)*+"?'
 
 
 def loads(text: str) -> Any:
     """Raises ValueError; `describe` turns that into a line and a cause."""
     try:
-        return fastjson.loads(text)
+        value = fastjson.loads(text)
     except ValueError:
         cleaned = _cleaned(text)
-    return fastjson.loads(cleaned) if cleaned.strip() else {}
+        value = fastjson.loads(cleaned) if cleaned.strip() else {}
+    if text.count("[") + text.count("{") > MAX_DEPTH:
+        _check_depth(value)
+    return value
+
+
+def _check_depth(value: Any) -> None:
+    """The scanner takes depths at which a later `str` or `==` would run out of stack."""
+    level: list[Any] = [[value]]
+    for _ in range(MAX_DEPTH + 1):
+        inside = (each.values() if isinstance(each, dict) else each for each in level)
+        if not (level := [item for items in inside for item in items if isinstance(item, (dict, list))]):
+            return
+    raise ValueError(f"nested more than {MAX_DEPTH} levels deep")
 
 
 def _cleaned(text: str) -> str:
@@ -37,6 +51,30 @@ def _cleaned(text: str) -> str:
 
 def describe(error: ValueError) -> tuple[int, str]:
     return getattr(error, "lineno", 1), f"not valid JSON: {getattr(error, 'msg', error)}"
+
+
+class Lines:
+    """`line_of` for a text that is asked thousands of times."""
+
+    __slots__ = ("_places", "_breaks")
+
+    def __init__(self, text: str) -> None:
+        import re
+
+        self._breaks = [match.start() for match in re.finditer("\n", text)]
+        self._places: dict[str, list[int]] = {}
+        for match in re.finditer(_STRING, text):
+            self._places.setdefault(match[0][1:-1], []).append(match.start())
+
+    def of(self, *keys: str) -> int:
+        from bisect import bisect_left
+
+        position = 0
+        for key in keys:
+            places = self._places.get(key, [])
+            index = bisect_left(places, position)
+            position = places[index] if index < len(places) else position
+        return bisect_left(self._breaks, position) + 1
 
 
 def line_of(text: str, *keys: str) -> int:

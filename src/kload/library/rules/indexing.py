@@ -18,11 +18,14 @@ if TYPE_CHECKING:
     from kload.library.rules import Rule
     from kload.library.rules.shelves import Contents
 
+MAX_GLOBS = 1_000  # of one rule, with their braces expanded
+
 
 def build(rules: list[Rule], problems: list[Problem]) -> Contents:
     index: dict[str, list[int]] = {}
     keywords: dict[str, list[int]] = {}
     for number, rule in enumerate(rules):
+        spent = 0
         for kind, value, line in list(rule.triggers):
             keys = [AGENT_KEY + value.lower() if kind == AGENT else AT_START]
             if kind == KEYWORD:
@@ -30,8 +33,12 @@ def build(rules: list[Rule], problems: list[Problem]) -> Contents:
                 continue
             if kind in (PATH, EXTENSION):
                 try:
+                    if spent >= MAX_GLOBS:
+                        raise ValueError(f"is past the {MAX_GLOBS:,} alternatives that a rule may have")
                     keys = path_keys(kind, value, rule, index)
+                    spent += len(keys)
                 except ValueError as error:
+                    spent += globs.MAX_ALTERNATIVES // 2  # about what it took to find out
                     problems.append(Problem(rule.origin, line, "limit", f"this glob {error}; ignored"))
                     rule.triggers.remove((kind, value, line))
                     continue

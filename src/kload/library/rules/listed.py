@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     from kload.settings.layers import Layer
 
 MAX_GROUP_DEPTH = 20
-MAX_RULES = 50_000
+MAX_RULES = 10_000
+_MAX_PROBLEMS = 100
+_MAX_HINTS = 10  # a near match is slow to find
 _TRIGGERS = {
     "fileTypeSkills": EXTENSION,
     "agentSkills": AGENT,
@@ -46,11 +48,13 @@ class _Reader:
         self.problems: list[Problem] = []
         self.groups: dict[str, Layer] = {}
         self.expanded: dict[str, list[str]] = {}
+        self.lines = {layer: jsonc.Lines(layer.text) for layer in layers}
         for layer in layers:
             self.groups |= dict.fromkeys(self.mapping(layer, "groups"), layer)
 
     def report(self, layer: Layer, place: tuple[str, ...], message: str, code: str = "config-value") -> None:
-        self.problems.append(Problem(layer.file, jsonc.line_of(layer.text, *place), code, message))
+        if len(self.problems) < _MAX_PROBLEMS:
+            self.problems.append(Problem(layer.file, self.lines[layer].of(*place), code, message))
 
     def mapping(self, layer: Layer, key: str) -> dict[str, Any]:
         value = layer.values.get(key, {})
@@ -109,7 +113,7 @@ class _Reader:
             if len(self.rules) >= MAX_RULES:
                 self.report(layer, place[:1], f"only the first {MAX_RULES:,} rules are read", "limit")
                 return
-            line = jsonc.line_of(layer.text, *place, written)
+            line = self.lines[layer].of(*place, written)
             triggers = [(kind, value, line) for value in values]
             base, order = layer.folder or self.root, len(self.rules)
             rule = Rule(LISTED, name, "", layer.file, triggers, base, bool(layer.folder), order, conditions)
@@ -127,7 +131,8 @@ class _Reader:
             elif name[0] != "@":
                 found.setdefault(name, item)
             elif name[1:] not in self.groups:
-                hint = f"; did you mean @{match}?" if (match := near_match(name[1:], self.groups)) else ""
+                match = near_match(name[1:], self.groups) if len(self.problems) < _MAX_HINTS else ""
+                hint = f"; did you mean @{match}?" if match else ""
                 self.report(layer, (*place, item), f"there is no group {name}{hint}", "unknown-group")
             elif name[1:] in trail:
                 cycle = " → ".join(f"@{group}" for group in (*trail[trail.index(name[1:]) :], name[1:]))
