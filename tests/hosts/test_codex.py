@@ -5,6 +5,7 @@ import tomllib
 import pytest
 
 from kload.hosts import wirings
+from kload.hosts.codex.reading import only_reads
 
 # A change here makes Codex stop running kload, silently, until every user has approved it again.
 FROZEN = {
@@ -94,10 +95,11 @@ def test_what_codex_cannot_take_is_left_out_and_reported(world):
     ("head", "refused"),
     [
         ("", set()),
-        ("tools: Read, Grep", {"patch", "redirect", "spawn", "mcp"}),
-        ("tools: [Read, 'Bash(git diff:*)']", {"patch", "redirect", "spawn", "mcp"}),
+        ("tools: Read, Grep", {"patch", "run", "spawn", "mcp"}),
+        ("tools: [Read, 'Bash(git diff:*)']", {"patch", "run", "spawn", "mcp"}),
+        ("permissionMode: plan", {"patch", "run"}),
         ("tools: Read, Bash, Task", {"patch", "mcp"}),
-        ("tools: Read Edit", {"spawn", "mcp"}),
+        ("tools: Read Edit", {"run", "spawn", "mcp"}),
         ("disallowedTools: Agent", {"spawn"}),
     ],
 )
@@ -108,12 +110,57 @@ def test_a_tool_list_becomes_denials(world, head, refused):
     replies = {
         "read": call(world, "Bash", "cat a.py"),
         "patch": call(world, "apply_patch", "*** Begin Patch\n*** Add File: a.py\n*** End Patch"),
-        "redirect": call(world, "Bash", "echo x > a.py"),
+        "run": call(world, "Bash", "make"),
         "spawn": call(world, "collaborationspawn_agent"),
         "mcp": call(world, "mcp__db__drop"),
     }
 
     assert {act for act, reply in replies.items() if '"deny"' in reply} == refused
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cat 'a b.py' src/*.py",
+        "cd src && nl -ba a.py | sed -n '1,80p;200,$p'",
+        """rg -n --pretty "^def .*\\(x\\)$" -g '*.{ts,js}' 2>/dev/null | sort -u | head -n 20""",
+        "find . -type f \\( -name '*.py' -o -name '*.md' \\) | wc -l",
+        "printf '%s\\n' '$(text)'; ls -la 2>&1 || true",
+    ],
+)
+def test_an_agent_without_bash_may_read(command):
+    assert only_reads(command)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "python -c 'print(1)'",
+        "git diff",
+        "cat a\nmake",
+        "ls & make",
+        "cat a | sh",
+        "./cat a",
+        "PATH=. cat a",
+        "cat a > b",
+        "cat a >/dev/null.txt",
+        "cat a >&12",
+        'echo "$(make)"',
+        "echo `make`",
+        "cat <(make)",
+        "cat 'a",
+        "sed -i 1p a",
+        "sed -n '1w b' a",
+        "sort -o b a",
+        "uniq a b",
+        "find . -exec make \\;",
+        "find . -delete",
+        "rg --pre make x",
+        "rg --pr{e,e}=make x",
+    ],
+)
+def test_an_agent_without_bash_may_do_nothing_else(command):
+    assert not only_reads(command)
 
 
 def test_codex_home_and_kloads_own_variables_move_the_users_files(world):

@@ -99,6 +99,10 @@ def test_disallowed_tools_are_denied(world):
     assert config["permission"] == {"edit": "deny", "bash": "deny", "db_drop": "deny"}
 
 
+def test_plan_mode_becomes_denials(world):
+    assert agent(world, "permissionMode: plan")[0]["permission"] == {"edit": "deny", "bash": "deny"}
+
+
 def test_a_project_may_only_deny(world):
     world.write("~/.config/opencode/kload.json", {"agentDefaults": {"permission": {"webfetch": "deny"}}})
     world.write(".opencode/kload.json", {"agentDefaults": {"permission": "inherit"}})

@@ -87,3 +87,23 @@ def test_it_warns_of_a_tool_that_would_deliver_twice(world, name, content, cure)
     world.write(name, content)
     warnings = [note for note in world.json("init")["notes"] if "deliver twice" in note]
     assert [cure in warning for warning in warnings] == ([True] if cure else [])
+
+
+@pytest.mark.parametrize(
+    ("name", "wired"),
+    [
+        (".claude/agents/rev.md", {".claude/settings.json", ".codex/hooks.json"}),
+        ("opencode.json", {".opencode/plugins/kload.js"}),
+        (".github/instructions/a.instructions.md", {".github/hooks/kload.json"}),
+        ("GEMINI.md", {".gemini/settings.json"}),
+        ("README.md", {".codex/hooks.json"}),
+    ],
+)
+def test_it_wires_every_host_that_the_project_has_or_gets_files_of_at_the_first_run(world, name, wired):
+    pretend(world, "codex")
+    world.write(name, agent("rev") if name.endswith(".md") else {})
+
+    committed = world.json("init", "--yes")["commit"]
+
+    assert set(committed) - {".claude/kload.json", ".codex/agents/rev.toml"} == wired
+    assert world.json("init", "--yes")["changes"] == []

@@ -1,10 +1,16 @@
 import json
 import os
+import shutil
+import site
 import tomllib
+import venv
+from pathlib import Path
 
 import pytest
 
+import kload
 from kload import hosts
+from kload.hosts import wirings
 from tests.setup.disk import agent, forget, pretend, snapshot
 
 SETTINGS = "~/.claude/settings.json"
@@ -229,3 +235,25 @@ def test_the_launcher_ignores_a_python_path_that_names_the_project(world):
     launcher = world.home / ".local/share/kload/bin/kload-hook"
     payload = json.dumps({"hook_event_name": "SessionStart", "session_id": "s"})
     assert "ALPHA" in world.run(launcher, "claude", stdin=payload, env={"PYTHONPATH": "."}).stdout
+
+
+@pytest.mark.parametrize("gone", ["the environment", "the package"])
+def test_hooks_find_kload_on_path_once_the_one_that_installed_them_is_gone(world, gone):
+    old = world.base / "old"
+    venv.create(old, symlinks=True)
+    source = str(Path(kload.__file__).parents[1])
+    borrowed = {"PYTHONPATH": os.pathsep.join([source, *site.getsitepackages()])}
+    world.run(old / "bin/python", "-c", "import kload.cli as c; c.main()", "install", "claude", env=borrowed)
+    world.write(".claude/knowledge/rule.md", "---\nalways: true\n---\nALPHA\n")
+    assert "another copy of kload" in world.kload("doctor").stdout
+    if gone == "the environment":
+        shutil.rmtree(old)
+    else:
+        script = world.home / ".local/share/kload/bin/kload-hook.py"
+        script.write_text(script.read_text().replace("'/", "'/gone/"))
+
+    command, payload = wirings.load("claude").probe(str(world.project))
+
+    assert "ALPHA" in world.run("bash", "-c", command, stdin=payload).stdout
+    world.kload("install")
+    assert "launcher" not in world.kload("doctor").stdout

@@ -111,3 +111,39 @@ def test_an_agent_that_the_node_kload_generated_is_renewed(world, project):
     )
     world.kload("install", "codex")
     assert "Review the change." in tomllib.loads(path.read_text())["developer_instructions"]
+
+
+def test_each_loss_is_reported_once_for_each_host_and_a_readme_is_no_agent(world):
+    for name in ("one", "two"):
+        world.write(f".claude/agents/{name}.md", agent(name, "model: opus", "memory: user", "skills: [a]"))
+    world.write(".claude/agents/plan.md", agent("plan"))
+    world.write(".claude/agents/README.md", "# Our agents\n")
+    assert "`kload install`" in world.kload("sync").stdout
+    world.kload("install", "opencode", "codex", "gemini")
+
+    notes = world.json("sync")["notes"]
+
+    for host in ("OpenCode", "Codex", "Gemini CLI"):
+        shared = [note for note in notes if note.startswith(f"{host}: one, two: ")]
+        assert [sum(word in note for note in shared) for word in ("`model`", "memory", "skills")] == [1] * 3
+    assert len(notes) == 10
+    assert any("OpenCode has its own agent plan" in note for note in notes)
+    assert not (world.project / ".gemini/agents/readme.md").exists()
+
+
+def test_my_own_agent_of_that_name_does_not_delete_the_teams_file(world, project):
+    world.kload("install", "codex", "--project")
+    world.write("~/.codex/agents/rev.toml", 'name = "rev"\n')
+
+    report = world.json("sync")
+
+    assert report["changes"] == [] and "hides your own agent rev" in report["notes"][0]
+
+
+def test_my_own_options_in_a_file_of_the_team_are_pointed_out(world, project):
+    world.write("~/.codex/kload.json", {"agentDefaults": {"model": "gpt-a"}})
+    world.write("~/.claude/agents/mine.md", agent("mine"))
+
+    [note] = world.json("install", "codex")["notes"]
+
+    assert "rev.md: agentDefaults in ~/.codex/kload.json is yours alone" in note

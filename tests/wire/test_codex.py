@@ -65,7 +65,8 @@ def test_a_translated_agent_has_no_tool_that_its_list_withholds(stage):
     codex = stage("codex", FILES)
     codex.install()
 
-    reader = Spawn("reader", Read("db/README"), Write("a.py"), Shell("echo x > b.py"))
+    program = Shell("""awk 'BEGIN { print 1 > "c.py" }'""")
+    reader = Spawn("reader", Read("db/README"), Write("a.py"), Shell("echo x > b.py"), program)
     run = codex.run(reader, Spawn("mute", Read("db/README")))
 
     assert "Migrations." in run.last("reader").text
@@ -99,5 +100,5 @@ def test_trust_is_told_from_codexs_own_record_and_survives_a_second_install(stag
     assert trusted() is True
     assert not faults(codex.run(trusted=False).first(), CORE)
     hooks.write_text(hooks.read_text().replace('"timeout": 20', '"timeout": 21'))
-    assert not trusted()
+    assert trusted() is False
     assert not CORE.lines_in(codex.run(trusted=False).first())

@@ -45,6 +45,7 @@ def test_every_install_together_delivers_once_and_the_hosts_record_proves_it(gro
     assert not faults(run.last(), SKILL, CORE)
     contexts = json.loads(grok.box.kload("log", "--json").stdout)["contexts"]
     assert {context["host"] for context in contexts} == {"grok"}
+    assert (len(contexts), len({context["session"] for context in contexts})) == (2, 1)
     assert {d["status"] for c in contexts for d in c["documents"]} <= {"received", "native", "already"}
 
 

@@ -66,6 +66,12 @@ def test_two_installs_deliver_once(both_scopes):
     assert once(run.last(), CORE, MANUAL)
 
 
+def test_there_is_one_system_message_as_strict_providers_demand(both_scopes):
+    request = both_scopes[1].first()
+    assert [message["role"] for message in request.body["messages"]].count("system") == 1
+    assert CORE.text in request.system
+
+
 def test_a_claude_agent_runs_with_its_options_and_nothing_else(both_scopes):
     _, run = both_scopes
     request = run.first("narrow")

@@ -12,6 +12,7 @@ from kload.cli.output import BAD, echo_json, json_option
 from kload.library.rules.inventory import Listed
 from kload.setup import init, presence
 from kload.setup.draft import Draft
+from kload.store.text import one_line
 
 _TEAMMATES = ["pipx install .    # once, in a clone of kload", "kload install     # in this project"]
 _FIRST_RULE = "Write .claude/knowledge/NAME.md with `always: true` or `paths:` in its frontmatter."
@@ -41,7 +42,7 @@ def command(yes: bool, block: bool, as_json: bool) -> None:
 
 
 def _show_plan(draft: Draft, findings: init.Findings) -> None:
-    click.secho(f"Project {draft.root}", bold=True)
+    click.secho(f"Project {one_line(draft.root, 4096)}", bold=True)
     drafts.show_list("Hosts", [f"{presence.title(host)}: {where}" for host, where in findings.hosts.items()])
     drafts.show_list("Read as they are", findings.files)
     width = min(60, max((len(rule.name) for rule in findings.rule_files), default=0))

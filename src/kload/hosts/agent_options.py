@@ -9,9 +9,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from kload.library.definitions import Definition
     from kload.settings import Settings
 
 INHERIT = "inherit"
+_NOT_IN_PLAN_MODE = ("Write", "Edit", "Bash")
+_UNMATCHED = ("permissionMode", "hooks", "mcpServers", "memory", "isolation", "background", "effort")
 
 
 class Block:
@@ -116,8 +119,31 @@ def granted_tools(fields: dict[str, Any]) -> list[str] | None:
     return None if fields.get("tools") in (None, "") or "*" in names else names
 
 
-def unmatched(fields: dict[str, Any], title: str) -> list[str]:
-    """A note on the keys of a Claude agent that change how it runs, and that no translation carries."""
-    keys = ("permissionMode", "hooks", "mcpServers", "memory", "isolation", "background", "effort")
-    lost = [key for key in keys if fields.get(key.lower())]
-    return [f"{title} has no equivalent of {', '.join(lost)}"] if lost else []
+def denied_tools(fields: dict[str, Any]) -> list[str]:
+    """`disallowedTools`, and what plan mode withholds, which no other host has for one agent."""
+    return [*tool_names(fields.get("disallowedtools")), *(_NOT_IN_PLAN_MODE if _plans(fields) else ())]
+
+
+def _plans(fields: dict[str, Any]) -> bool:
+    return str(fields.get("permissionmode")).strip().lower() == "plan"
+
+
+def unmatched(fields: dict[str, Any]) -> list[str]:
+    """Notes on the keys of a Claude agent that change how it runs, and that no translation carries."""
+    notes = {key: f"there is no equivalent of {key}" for key in _UNMATCHED if fields.get(key.lower())}
+    if _plans(fields):
+        notes["permissionMode"] = f"permissionMode plan becomes a denial of {', '.join(_NOT_IN_PLAN_MODE)}"
+    if fields.get("skills"):
+        notes["skills"] = "the text of the skills under `skills` is not preloaded"
+    return list(notes.values())
+
+
+def lost_model(fields: dict[str, Any], options: dict[str, Any], host: str) -> list[str]:
+    if fields.get("model") in (None, "", INHERIT) or "model" in options:
+        return []
+    return [f"the session's model is used instead of `model`; runtimes.{host}.model sets another"]
+
+
+def is_agent(definition: Definition, fields: dict[str, Any]) -> bool:
+    """A README in the folder is none."""
+    return bool(definition.declared or fields.get("name") or fields.get("description"))

@@ -8,7 +8,8 @@ import re
 from dataclasses import dataclass, field
 
 from kload import hosts
-from kload.hosts import wirings
+from kload.hosts import agent_options, wirings
+from kload.hosts.wiring import Translation
 from kload.library import definitions
 from kload.library.definitions import AGENT, SKILL, Definition
 from kload.settings import Settings, folders
@@ -50,7 +51,7 @@ def survey(host: str, scope: str, root: str) -> Survey:
     for kind, places in ((AGENT, wiring.agent_dirs), (SKILL, wiring.skill_dirs)):
         if not (template := places.user if scope == "user" else places.project):
             continue
-        settings = Settings(home() if scope == "user" else root, hosts.load(host).PROFILE)
+        settings = _settings(host, scope, root)
         folder = os.path.realpath(folders.expand(template, root))
         if scope != "user" and (not is_inside(folder, root) or settings.refusal(folder)):
             result.notes.append(
@@ -64,11 +65,38 @@ def survey(host: str, scope: str, root: str) -> Survey:
         if kind == SKILL:
             _want_links(result, folder, originals, settings)
             continue
-        if scope != "user" and places.user:  # a project's agent would hide the user's own
-            theirs |= _take_stock(Survey(), folders.expand(places.user, root), kind)
-        for definition in originals:
-            _want_agent(result, folder, definition, settings, theirs)
+        personal = set()
+        if scope != "user" and places.user:
+            personal = _take_stock(Survey(), folders.expand(places.user, root), kind)
+        remarks = {each: _want_agent(result, folder, each, settings, theirs, personal) for each in originals}
+        result.notes += _gathered(remarks, settings)
     return result
+
+
+def review(host: str, scope: str, root: str) -> list[str]:
+    """Notes on the agents of a host that is handed them at start-up, and needs no files."""
+    if not (notes_on := wirings.load(host).review_agent):
+        return []
+    settings = _settings(host, scope, root)
+    return _gathered(
+        {each: notes_on(each, settings) for each in _originals(AGENT, scope, settings)}, settings
+    )
+
+
+def _settings(host: str, scope: str, root: str) -> Settings:
+    return Settings(home() if scope == "user" else root, hosts.load(host).PROFILE)
+
+
+def _gathered(remarks: dict[Definition, list[str]], settings: Settings) -> list[str]:
+    """Each note once, with all the agents that it is true of."""
+    agents: dict[str, list[Definition]] = {}
+    for agent, notes in remarks.items():
+        for note in dict.fromkeys(notes):
+            agents.setdefault(note, []).append(agent)
+    return [
+        f"{', '.join(each.name for each in group) if group[1:] else settings.shown(group[0].path)}: {note}"
+        for note, group in agents.items()
+    ]
 
 
 def serves_user(host: str) -> bool:
@@ -84,8 +112,16 @@ def _originals(kind: str, scope: str, settings: Settings) -> list[Definition]:
         found = [d for d in found if d.path not in users]
     first: dict[str, Definition] = {}
     for definition in found:
-        first.setdefault(definition.name if kind == AGENT else definition.stem, definition)
+        if kind == SKILL or _is_agent(definition):
+            first.setdefault(definition.name if kind == AGENT else definition.stem, definition)
     return list(first.values())
+
+
+def _is_agent(definition: Definition) -> bool:
+    try:
+        return agent_options.is_agent(definition, definition.read().fields)
+    except OSError:
+        return True  # its translation says why it cannot be read
 
 
 def _take_stock(result: Survey, folder: str, kind: str) -> set[str]:
@@ -110,31 +146,27 @@ def _take_stock(result: Survey, folder: str, kind: str) -> set[str]:
     return theirs
 
 
-def _want_agent(result: Survey, folder: str, agent: Definition, settings: Settings, theirs: set[str]) -> None:
-    host, source = settings.profile.name, settings.shown(agent.path)
-    translate = wirings.load(host).translate_agent
+def _want_agent(
+    result: Survey, folder: str, agent: Definition, settings: Settings, theirs: set[str], personal: set[str]
+) -> list[str]:
+    """`theirs` are the host's own agents in this folder, and `personal` the user's. Gives the notes."""
+    translate = wirings.load(settings.profile.name).translate_agent
     try:
-        translation = translate(agent, settings) if translate else None
+        translation = translate(agent, settings) if translate else Translation("", "")
     except OSError as error:
-        result.notes.append(f"{source}: {files.cause(error)}")
-        return
-    if translation:
-        result.notes += [f"{source}: {note}" for note in translation.notes]
-    if not translation or not translation.text:
-        return
+        return [files.cause(error)]
+    if not translation.text:
+        return list(translation.notes)
     path = os.path.join(folder, os.path.basename(translation.filename))
     if path in result.edited:
-        result.notes.append(
-            f"{settings.shown(path)} is not as kload wrote it, and is kept; delete it to renew it."
-        )
-    elif (
-        agent.name in theirs
-        or path in result.wanted
-        or (os.path.lexists(path) and path not in result.present)
-    ):
-        result.notes.append(f"{source}: the host already has an agent {agent.name}, which is kept.")
-    else:
-        result.wanted[path] = _marked(translation.text.replace("\r\n", "\n"), host)
+        return [f"{settings.shown(path)} is not as kload wrote it, and is kept; delete it to renew it."]
+    # A new file would hide the user's own agent. One that is there already may be the team's.
+    in_the_way = path not in result.present and (agent.name in personal or os.path.lexists(path))
+    if in_the_way or agent.name in theirs or path in result.wanted:
+        return [f"the host already has an agent {agent.name}, which is kept."]
+    result.wanted[path] = _marked(translation.text.replace("\r\n", "\n"), settings.profile.name)
+    hides = [f"the project's copy hides your own agent {agent.name}"] if agent.name in personal else []
+    return [*translation.notes, *hides]
 
 
 def _want_links(result: Survey, folder: str, skills: list[Definition], settings: Settings) -> None:

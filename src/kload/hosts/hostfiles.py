@@ -3,20 +3,26 @@
 from __future__ import annotations
 
 import os
-import tomllib
-from collections.abc import Iterable
-from typing import Any
 
-from kload.settings import Settings, folders
+from kload.settings import folders
 from kload.store import files, jsonc
 from kload.store.places import is_inside
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
 
-def read(template: str, settings: Settings) -> dict[str, Any]:
+
+def read(template: str, root: str) -> dict[str, Any]:
     """A JSON or TOML file's data; none where it cannot be read."""
     try:
-        text = files.read_text(folders.expand(template, settings.root))
-        data = tomllib.loads(text) if template.endswith(".toml") else jsonc.loads(text)
+        text = files.read_text(folders.expand(template, root))
+        if template.endswith(".toml"):
+            import tomllib
+
+            return tomllib.loads(text)
+        data = jsonc.loads(text)
     except (OSError, ValueError):
         return {}
     return data if isinstance(data, dict) else {}

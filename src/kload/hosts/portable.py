@@ -47,17 +47,36 @@ def read(
     elif not agent.description:
         agent.obstacle = "it has no description"
     _take_tools(agent, head.fields)
-    blocks = agent_options.blocks(agent.name, definition.path, head.fields, settings, agent.notes)
-    agent.options = agent_options.merged(blocks, dict.fromkeys(options, agent_options.NAME), agent.notes)
-    title = settings.profile.title
-    agent.notes += agent_options.unmatched(head.fields, title)
-    if "maxturns" in head.fields:
-        agent.notes.append(f"{title} has no equivalent of maxTurns")
-    if head.fields.get("model") not in (None, "inherit") and "model" not in agent.options:
-        agent.notes.append(
-            f"it runs on the session's model; runtimes.{settings.profile.name}.model sets another"
-        )
+    kinds = dict.fromkeys(options, agent_options.NAME)
+    agent.options = options_of(definition, head.fields, settings, kinds, agent.notes)
     return agent
+
+
+def options_of(
+    definition: Definition,
+    fields: dict[str, Any],
+    settings: Settings,
+    kinds: dict[str, str],
+    notes: list[str],
+) -> dict[str, Any]:
+    """The options for a generated file, with `notes` on all that it lacks besides tools."""
+    blocks = agent_options.blocks(definition.name, definition.path, fields, settings, notes)
+    if settings.in_project(definition.path):
+        notes += [
+            f"{block.where} is yours alone, but is written into the project; if you commit that, move it "
+            "to the project's kload.json, or `kload sync --check` fails for others"
+            for block in blocks
+            if block.values and not (block.by_project or block.replaced)
+        ]
+    if "max_turns" in kinds:
+        blocks.insert(0, agent_options.turn_limit(fields, "max_turns"))
+    elif "maxturns" in fields:
+        notes.append("there is no equivalent of maxTurns")
+    options = agent_options.merged(blocks, kinds, notes)
+    notes += agent_options.unmatched(fields) + agent_options.lost_model(
+        fields, options, settings.profile.name
+    )
+    return options
 
 
 def _take_tools(agent: Agent, fields: dict[str, Any]) -> None:
@@ -65,7 +84,7 @@ def _take_tools(agent: Agent, fields: dict[str, Any]) -> None:
     listed = agent_options.granted_tools(fields)
     if listed is not None:
         agent.granted = [_SAME_TOOL.get(tool, tool) for tool in listed if "(" not in tool]
-    refused = agent_options.tool_names(fields.get("disallowedtools"))
+    refused = agent_options.denied_tools(fields)
     names = (tool.partition("(")[0] for tool in refused)
     agent.denied = [_SAME_TOOL.get(tool, tool) for tool in names]
     if narrowed := [tool for tool in (*(listed or ()), *refused) if "(" in tool]:

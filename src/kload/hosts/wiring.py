@@ -5,10 +5,12 @@ Paths are templates for `settings.folders.expand`; a relative one lies in the pr
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from kload.hosts import commands
 from kload.library.definitions import Definition
 from kload.settings import Settings
 
@@ -44,6 +46,17 @@ class OwnFile:
 Edit = JsonEntries | Member | OwnFile
 
 
+def mcp_server(path: str, section: str, **more: str) -> list[Edit]:
+    program, *arguments = commands.MCP
+    return [Member(path, (section, "kload"), {**more, "command": program, "args": arguments})]
+
+
+def session_start(cwd: str, **more: str) -> str:
+    """A payload for a probe, in the shape that several hosts took from Claude Code."""
+    payload = {"hook_event_name": "SessionStart", "source": "startup", "session_id": "doctor", "cwd": cwd}
+    return json.dumps(payload | more)
+
+
 @dataclass(frozen=True)
 class Translation:
     """An agent in a host's own format, without knowledge. `text` is empty where it cannot be translated."""
@@ -71,15 +84,15 @@ class Wiring:
     signs: Folders  # whose existence shows that the user, or the project, uses this host
     hooks: Callable[[Scope], Sequence[Edit]]
     mcp: Callable[[Scope], Sequence[Edit]]
-    probe: Callable[
-        [str], tuple[str, str]
-    ]  # for a folder: an installed command, and a harmless payload for it
+    probe: Callable[[str], tuple[str, str]]  # for a folder: an installed command, and a harmless payload
     trust: Callable[[Settings, Scope], TrustState]
+    more_signs: Sequence[str] = ()  # in a project
     trust_step: str = ""  # what the user must still do after an install
     tolerates: Sequence[str] = ()  # what its JSON reader takes: "BOM", "comments", "trailing commas"
     plugin_list: str = ""  # the user's file that names the installed plugins
     agent_dirs: Folders = Folders()  # set for each scope whose Claude agents the host cannot read
     translate_agent: Callable[[Definition, Settings], Translation] | None = None
+    review_agent: Callable[[Definition, Settings], list[str]] | None = None  # where no file is written
     skill_dirs: Folders = Folders()  # set for each scope whose Claude skills the host cannot read
     instruction_files: Sequence[str] = ()  # what it reads at the project's root
     reads_first_only: bool = False  # so that an earlier one of those hides the later ones

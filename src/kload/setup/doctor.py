@@ -111,8 +111,10 @@ def _working(settings: Settings, health: Health) -> Iterator[Finding]:
 
 
 def _surroundings(draft: Draft, settings: Settings) -> Iterator[Finding]:
-    for target in launcher.broken(draft)[:1]:
-        yield Finding(None, ERROR, f"the launcher points at {tilde(target)}, which is gone", "kload install")
+    if gone := launcher.broken(draft):
+        yield Finding(None, ERROR, f"the launcher points at {tilde(gone[0])}, which is gone", "kload install")
+    elif launcher.are_outdated(settings.cwd):
+        yield Finding(None, WARNING, "the launchers were written by another copy of kload", "kload install")
     sync.sync(draft)
     if stale := [draft.shown(change.path) for change in draft.changes]:
         more = f" and {len(stale) - 1} more" if stale[1:] else ""

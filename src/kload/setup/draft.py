@@ -127,9 +127,8 @@ class Draft:
         if change.before is not None and not (type(change.before) is type(change.after) is bytes):
             os.unlink(path)
         if isinstance(change.after, bytes):
-            files.write_atomic(path, change.after, private=False)
-            if change.after.startswith(b"#!"):
-                os.chmod(path, 0o755)
+            mode = 0o755 if change.after.startswith(b"#!") else None
+            files.write_atomic(path, change.after, private=False, mode=mode)
         elif isinstance(change.after, Link):
             os.makedirs(os.path.dirname(path), exist_ok=True)
             is_folder = os.path.isdir(os.path.join(os.path.dirname(path), change.after.target))

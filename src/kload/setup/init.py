@@ -31,7 +31,11 @@ def init(draft: Draft, *, with_block: bool) -> Findings:
         draft.notes.append("No host was found; once you have one, run `kload init` again.")
     # The user's scope too: a project's hooks may be skipped in a subfolder, or until the folder is trusted.
     install.install(draft, list(found), "user")
-    install.install(draft, of_project or of_user, "project")
+    if with_block:
+        block.write(draft, list(found), locators.lines(settings, block.BODY_WORDS))
+    # Agents that were just generated into the project would reach a teammate without their knowledge.
+    shared = [host for host in found if presence.in_project(draft, host)]
+    install.install(draft, shared if of_project else of_user, "project")
 
     proposal = inventory.proposal(settings)
     values = {key: value for key, value in proposal.config.items() if not settings.layer_of(key)}
@@ -39,8 +43,6 @@ def init(draft: Draft, *, with_block: bool) -> Findings:
     with draft.all_or_nothing("The project's settings were not changed."):
         for key, value in values.items():
             options.set_option(draft, "project", key, value)
-    if with_block:
-        block.write(draft, list(found), locators.lines(settings, block.BODY_WORDS))
     draft.notes += [f"{each.complaint}: {each.cure}." for each in predecessors.installs(draft)]
     return Findings(found, predecessors.files(draft, settings), list(proposal.files), values)
 

@@ -19,6 +19,7 @@ _LONGEST_SHEBANG = 127
 
 # Skipping `site`, and the `re` that pip's own script imports, saves about a third of a silent hook's time.
 # -I also keeps a PYTHONPATH that names the project from putting a stranger's code before ours.
+_FAST_NAME = "kload-hook.py"
 _FAST_HOOK = """\
 #!{python} -IS
 # Written by `kload install`, and removed by the last `kload uninstall`.
@@ -26,10 +27,15 @@ SCRIPT = {script!a}
 import sys
 sys.path += {folders!a}
 try:
+    if sys.version_info[:2] != {version}:
+        raise ImportError("those folders are an earlier Python's")
     from kload.hook import main
 except ImportError:
     import os
-    os.execv(SCRIPT, [SCRIPT, *sys.argv[1:]])
+    for path in [SCRIPT, *(os.path.join(folder, "kload-hook") for folder in os.get_exec_path())]:
+        if os.path.isabs(path) and os.path.isfile(path) and not os.path.samefile(path, __file__):
+            os.execv(path, [path, *sys.argv[1:]])
+    sys.exit()
 main()
 """
 
@@ -37,21 +43,42 @@ main()
 def install(draft: Draft) -> None:
     for program in _PROGRAMS:
         path = _path(draft, program)
-        if script := _script(program, avoid=path):
-            draft.write(path, (program == "kload-hook" and _fast_hook(script)) or _launcher(script))
-        else:
+        if not (script := _script(program, avoid=(path, _path(draft, _FAST_NAME)))):
             draft.notes.append(f"{program} was not found beside this kload; hosts will look for it on PATH.")
+        elif program == "kload-hook":
+            fast = _fast_hook(script)
+            draft.write(_path(draft, _FAST_NAME), fast)
+            draft.write(path, _through_python(_path(draft, _FAST_NAME)) if fast else _launcher(script))
+        else:
+            draft.write(path, _launcher(script))
 
 
 def remove(draft: Draft) -> None:
-    for program in _PROGRAMS:
-        draft.write(_path(draft, program), None)
+    for name in (*_PROGRAMS, _FAST_NAME):
+        draft.write(_path(draft, name), None)
 
 
 def broken(draft: Draft) -> list[str]:
     """What launchers point at that is gone."""
-    targets = [_target(_path(draft, program)) for program in _PROGRAMS]
+    targets = [_target(_path(draft, name)) for name in (_FAST_NAME, *_PROGRAMS)]
     return [target for target in targets if target and not os.path.exists(target)]
+
+
+def are_outdated(cwd: str) -> bool:
+    """Whether there are launchers, and this kload would write others."""
+    draft = Draft(cwd)
+    with draft.all_or_nothing(""):
+        install(draft)
+    return any(change.before is not None for change in draft.changes)
+
+
+def _through_python(path: str) -> Link:
+    """A link to `path` by way of this Python's folder, so that it dies with that folder.
+
+    A script whose interpreter is gone would stay first on PATH, and silence every hook.
+    """
+    folder = os.path.realpath(os.path.dirname(sys.executable))
+    return Link(os.path.join(folder, os.path.relpath(path, folder)))
 
 
 def _target(path: str) -> str:
@@ -71,7 +98,10 @@ def _fast_hook(script: str) -> bytes | None:
     specs = (importlib.util.find_spec(package) for package in ("kload", "yaml"))
     folders = [str(Path(spec.origin).parents[1]) for spec in specs if spec and spec.origin]
     folders += [folder for folder in site.getsitepackages() if os.path.isdir(folder)]
-    return _FAST_HOOK.format(python=python, script=script, folders=list(dict.fromkeys(folders))).encode()
+    folders = list(dict.fromkeys(folders))
+    return _FAST_HOOK.format(
+        python=python, script=script, folders=folders, version=sys.version_info[:2]
+    ).encode()
 
 
 def _launcher(script: str) -> Content:
@@ -84,7 +114,7 @@ def _path(draft: Draft, program: str) -> str:
     return draft.locate(f"~/{LAUNCHER_DIR}/{program}", follow=False)
 
 
-def _script(program: str, avoid: str) -> str:
+def _script(program: str, avoid: tuple[str, ...]) -> str:
     """The script of the kload that is running."""
     places = (
         os.path.dirname(os.path.realpath(sys.argv[0])) if os.path.isfile(sys.argv[0]) else "",
@@ -93,5 +123,5 @@ def _script(program: str, avoid: str) -> str:
     )
     scripts = [os.path.join(place, program) for place in places if place] + [shutil.which(program) or ""]
     return next(
-        (os.path.realpath(s) for s in scripts if os.path.isfile(s) and os.path.realpath(s) != avoid), ""
+        (os.path.realpath(s) for s in scripts if os.path.isfile(s) and os.path.realpath(s) not in avoid), ""
     )

@@ -8,10 +8,11 @@ from kload import hosts
 from kload.hosts import wirings
 from kload.hosts.wiring import Scope
 from kload.settings import folders
-from kload.setup import edits
+from kload.setup import edits, options
 from kload.setup.draft import Draft
 from kload.setup.errors import Refusal
 from kload.store import files
+from kload.store.places import is_inside
 
 # In a JSON map of enabled plugins, or as a TOML table that does not switch it off.
 _PLUGIN = re.compile(r'"kload@kload"(?:\s*:\s*true|\](?!\s*enabled\s*=\s*false))')
@@ -30,7 +31,21 @@ def on_machine(draft: Draft, host: str) -> bool:
 
 
 def in_project(draft: Draft, host: str) -> bool:
-    return draft.has_project and _exists(draft, wirings.load(host).signs.project)
+    """Whether the project has files of this host, or will once the draft is applied."""
+    wiring = wirings.load(host)
+    signs = [folders.expand(sign, draft.root) for sign in (wiring.signs.project, *wiring.more_signs)]
+    found = [change.path for change in draft.changes if change.after is not None]
+    for sign in filter(os.path.exists, signs):
+        found += [os.path.join(sign, name) for name in _names(sign)] or [sign]
+    of_no_host = folders.expand(options.FILES["project"], draft.root)
+    return draft.has_project and any(is_inside(p, sign) for p in found if p != of_no_host for sign in signs)
+
+
+def _names(folder: str) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []
 
 
 def is_wired(draft: Draft, host: str, scope: Scope) -> bool:

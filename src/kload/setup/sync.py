@@ -24,6 +24,8 @@ def sync(draft: Draft, names: Iterable[str] = hosts.NAMES) -> None:
                 if scope == "user":
                     continue
                 found.narrow_to_kinds_present()
+            else:
+                found.notes += generated.review(host, scope, draft.root)
             draft.notes += [f"{presence.title(host)}: {note}" for note in found.notes]
             needed |= found.wanted.keys()
             for path in found.stale:

@@ -227,7 +227,8 @@ async function server({ client, directory }) {
         const details = context.loss ? { start: context.loss, kept: [...context.carriers.values()] } : {}
         if (!(await tell(context, "request", details)).failure) context.loss = ""
       }
-      if (context.standing) system.push(context.standing)
+      // An entry of its own would be a second system message, which some providers answer with an error.
+      if (context.standing) system.push([system.pop(), context.standing].filter(Boolean).join("\n\n"))
     }),
 
     "experimental.session.compacting": safely(async ({ sessionID }) => {

@@ -100,8 +100,8 @@ def answer(payload: dict[str, Any]) -> str:
         return ""
     from kload.hosts.codex.denials import refusal
 
-    writes = any(touch.how == model.WRITE for touch in _before_tool(payload)[0].touches)
-    reason = refusal(agent, text(payload, "tool_name"), writes, _session_folder(payload))
+    command = text(mapping(payload, "tool_input"), "command")
+    reason = refusal(agent, text(payload, "tool_name"), command, _session_folder(payload))
     return _output(payload, _denial(reason), "") if reason else ""
 
 

@@ -57,23 +57,24 @@ def _denied(agent: portable.Agent) -> list[str]:
         agent.notes.append("Codex cannot give an agent only some MCP tools, so it gets none")
     allowed = {
         denials.EDIT: agent.may_use("Edit", "Write"),
+        denials.RUN: agent.may_use("Bash"),
         denials.SPAWN: agent.may_use("Agent"),
         denials.MCP: agent.granted is None and not withholds_mcp,
     }
-    if not allowed[denials.EDIT] and agent.may_use("Bash"):  # under Claude too, a shell can write
-        return [denials.PATCH, *(act for act in (denials.SPAWN, denials.MCP) if not allowed[act])]
-    return [act for act, is_allowed in allowed.items() if not is_allowed]
+    denied = [act for act, is_allowed in allowed.items() if not is_allowed]
+    if denied:
+        agent.notes.append("Codex has no tool lists; kload's hook refuses the calls, once Codex trusts it")
+    return denied
 
 
 def _switches(agent: portable.Agent, denied: list[str]) -> dict[str, Any]:
-    """What Codex itself can withhold."""
+    """What Codex can be asked to withhold. Version 0.177.3 heeds only `features`."""
     switches: dict[str, Any] = {}
-    if denials.EDIT in denied:
+    if denials.EDIT in denied and denials.RUN in denied:
         switches["sandbox_mode"] = "read-only"
     if not agent.may_use("WebSearch"):
         switches["web_search"] = "disabled"
+        agent.notes.append("the session's web search stays on: Codex cannot take it from one agent")
     if not agent.may_use("Bash", "Read", "Grep", "Glob"):
         switches["features"] = {"shell_tool": False}
-    elif not agent.may_use("Bash"):
-        agent.notes.append("Codex reads files only through its shell, so this agent keeps one without Bash")
     return switches

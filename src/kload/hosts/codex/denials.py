@@ -8,27 +8,37 @@ from kload.hosts import records
 from kload.settings import folders
 
 MARK = "# kload denies: "
-EDIT = "edit"  # by a patch or in the shell
-PATCH = "patch"
+EDIT = "edit"
+RUN = "run"  # anything in the shell but reading, for which Codex has no other tool
 SPAWN = "spawn"
 MCP = "mcp"
 _HEAD_BYTES = 2_000
+_WORDS = {
+    EDIT: "change files",
+    RUN: "run programs. It may read with plain cat, head, sed -n, ls, find, grep and rg, and pipes of those",
+    SPAWN: "start subagents",
+    MCP: "call MCP tools",
+}
 
 
-def refusal(agent: str, tool: str, writes: bool, cwd: str) -> str:
-    if tool == "apply_patch":
-        acts, words = {EDIT, PATCH}, "change files"
-    elif writes:
-        acts, words = {EDIT}, "change files"
-    elif tool.startswith("mcp__"):
-        acts, words = {MCP}, "call MCP tools"
-    elif tool.endswith("spawn_agent"):
-        acts, words = {SPAWN}, "start subagents"
-    else:
+def refusal(agent: str, tool: str, command: str, cwd: str) -> str:
+    act = _act(tool)
+    if not act or act not in _denied(agent, cwd):
         return ""
-    if acts.isdisjoint(_denied(agent, cwd)):
-        return ""
-    return f"kload: the tool list of agent {agent} does not let it {words}."
+    if act == RUN:
+        from kload.hosts.codex.reading import only_reads
+
+        if only_reads(command):
+            return ""
+    return f"kload: the tool list of agent {agent} does not let it {_WORDS[act]}."
+
+
+def _act(tool: str) -> str:
+    if tool.startswith("mcp__") or "_mcp_resource" in tool:
+        return MCP
+    if tool.endswith("spawn_agent"):
+        return SPAWN
+    return {"apply_patch": EDIT, "Bash": RUN}.get(tool, "")
 
 
 def _denied(agent: str, cwd: str) -> list[str]:

@@ -19,7 +19,7 @@ _CONFIG = "{codex}/config.toml"
 
 
 def state(settings: Settings, scope: Scope, hooks_file: str) -> TrustState:
-    config = hostfiles.read(_CONFIG, settings)
+    config = hostfiles.read(_CONFIG, settings.root)
     if mapping(config, "features").get("hooks") is False:
         return TrustState(False, "run codex features enable hooks")
     approvals = mapping(mapping(config, "hooks"), "state")
@@ -31,15 +31,17 @@ def state(settings: Settings, scope: Scope, hooks_file: str) -> TrustState:
     if scope == "project" and not hostfiles.covers(trusted, settings.root):
         return TrustState(False, f"trust this folder when Codex asks, then {APPROVE}")
     path = folders.expand(hooks_file, settings.root)
-    verdict: bool | None = True
-    for position, digest in _ours(hostfiles.read(hooks_file, settings)):
+    matches = []
+    for position, digest in _ours(hostfiles.read(hooks_file, settings.root)):
         approval = mapping(approvals, f"{path}:{position}")
         approval = approval or mapping(approvals, f"{os.path.realpath(path)}:{position}")
         if not approval.get("trusted_hash") or approval.get("enabled") is False:
             return TrustState(False, APPROVE)
-        if approval["trusted_hash"] != digest:
-            verdict = None  # the entry has changed or moved, or this Codex hashes in another way
-    return TrustState(verdict, "" if verdict else APPROVE)
+        matches.append(approval["trusted_hash"] == digest)
+    if all(matches):
+        return TrustState(True)
+    # Where none matches, this Codex may hash in another way. Where some do, the others have changed or moved.
+    return TrustState(False if any(matches) else None, APPROVE)
 
 
 def _ours(document: dict[str, Any]) -> Iterator[tuple[str, str]]:

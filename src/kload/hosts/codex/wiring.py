@@ -11,7 +11,16 @@ from typing import Any
 
 from kload.hosts import commands
 from kload.hosts.codex import agents, trust
-from kload.hosts.wiring import Edit, Folders, JsonEntries, Member, Scope, TrustState, Wiring
+from kload.hosts.wiring import (
+    Edit,
+    Folders,
+    JsonEntries,
+    Scope,
+    TrustState,
+    Wiring,
+    mcp_server,
+    session_start,
+)
 from kload.settings import Settings
 
 _FILES = {"user": "{codex}/hooks.json", "project": ".codex/hooks.json", "plugin": "hooks/hooks.json"}
@@ -54,13 +63,11 @@ def _hooks(scope: Scope) -> list[Edit]:
 
 def _mcp(scope: Scope) -> list[Edit]:
     path = "{codex}/config.toml" if scope == "user" else ".codex/config.toml"
-    program, *arguments = commands.MCP
-    return [Member(path, ("mcp_servers", "kload"), {"command": program, "args": arguments})]
+    return mcp_server(path, "mcp_servers")
 
 
 def _probe(cwd: str) -> tuple[str, str]:
-    payload = {"hook_event_name": "SessionStart", "source": "startup", "session_id": "doctor", "cwd": cwd}
-    return commands.posix("codex --slot user"), json.dumps(payload)
+    return commands.posix("codex --slot user"), session_start(cwd)
 
 
 def _trust(settings: Settings, scope: Scope) -> TrustState:

@@ -11,7 +11,7 @@ from typing import Any
 
 from kload.hosts import commands, hostfiles
 from kload.hosts.copilot import agents
-from kload.hosts.wiring import Edit, Folders, JsonEntries, Member, Scope, TrustState, Wiring
+from kload.hosts.wiring import Edit, Folders, JsonEntries, Scope, TrustState, Wiring, mcp_server
 from kload.settings import Settings, folders
 
 _FILES = {"user": "{copilot}/hooks/kload.json", "project": ".github/hooks/kload.json"}
@@ -60,8 +60,7 @@ def _hooks(scope: Scope) -> list[Edit]:
 
 def _mcp(scope: Scope) -> list[Edit]:
     path = "{copilot}/mcp-config.json" if scope == "user" else ".mcp.json"
-    program, *arguments = commands.MCP
-    return [Member(path, ("mcpServers", "kload"), {"type": "stdio", "command": program, "args": arguments})]
+    return mcp_server(path, "mcpServers", type="stdio")
 
 
 def _probe(cwd: str) -> tuple[str, str]:
@@ -71,10 +70,10 @@ def _probe(cwd: str) -> tuple[str, str]:
 
 def _trust(settings: Settings, scope: Scope) -> TrustState:
     for template in (_FILES.get(scope, _FILES["user"]), *_SETTINGS):
-        if hostfiles.read(template, settings).get("disableAllHooks"):
+        if hostfiles.read(template, settings.root).get("disableAllHooks"):
             path = folders.expand(template, settings.root)
             return TrustState(False, f"remove disableAllHooks from {settings.shown(path)}")
-    trusted = hostfiles.read("{copilot}/config.json", settings).get("trustedFolders")
+    trusted = hostfiles.read("{copilot}/config.json", settings.root).get("trustedFolders")
     if scope == "project" and not hostfiles.covers(
         trusted if isinstance(trusted, list) else (), settings.root
     ):
@@ -85,6 +84,7 @@ def _trust(settings: Settings, scope: Scope) -> TrustState:
 WIRING = Wiring(
     program="copilot",
     signs=Folders(user="{copilot}", project=".github/copilot-instructions.md"),
+    more_signs=(".github/agents", ".github/instructions", ".github/copilot", ".github/hooks"),
     hooks=_hooks,
     mcp=_mcp,
     probe=_probe,

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from kload.hosts import agent_options
+from kload.hosts import agent_options, portable
 from kload.hosts.agent_options import COUNT, NAME, NUMBER
 from kload.hosts.wiring import Translation
 from kload.library.definitions import Definition
@@ -41,16 +41,12 @@ def translate(definition: Definition, settings: Settings) -> Translation:
         reason = "has an agent of this name" if name else "needs a name in Latin letters or digits"
         return Translation(f"{name or definition.stem}.md", "", [f"Gemini CLI {reason}"])
     notes = [] if name == definition.name else [f"Gemini CLI knows it as {name}"]
-    blocks = agent_options.blocks(definition.name, definition.path, head.fields, settings, notes)
     fields = {
         "name": name,
         "description": " ".join(str(head.fields.get("description") or name).split()) or name,
         **_tools(head.fields, notes),
-        **agent_options.merged(
-            [agent_options.turn_limit(head.fields, "max_turns"), *blocks], _OPTIONS, notes
-        ),
+        **portable.options_of(definition, head.fields, settings, _OPTIONS, notes),
     }
-    notes += agent_options.unmatched(head.fields, "Gemini CLI")
     body, count = _PLACEHOLDER.subn(_defused, head.body.strip().replace("\r\n", "\n"))
     if count:
         notes.append("Gemini CLI fails on ${name} in an agent's text, so that is written $NAME or ${ name }")
@@ -66,7 +62,7 @@ def _defused(match: re.Match[str]) -> str:
 def _tools(fields: dict[str, Any], notes: list[str]) -> dict[str, list[str]]:
     """The host's list only picks from the session's own tools, under the session's own approvals."""
     granted = agent_options.granted_tools(fields)
-    barred = agent_options.tool_names(fields.get("disallowedtools"))
+    barred = agent_options.denied_tools(fields)
     denied = {tool for name in barred for tool in _equivalents(name.partition("(")[0])}
     if granted is None and not denied:
         return {}

@@ -75,7 +75,8 @@ def _after(tool: str, arguments: dict[str, Any], firing: Firing) -> Event:
         return Event(AFTER_TOOL, touches=tuple(read))
     if tool in _SEARCHERS and tool != "list_directory":
         return touches.after_search(output, os.path.dirname(folder) if os.path.isfile(folder) else folder)
-    return Event(AFTER_TOOL)
+    # Again, for where no state can be kept between the two moments.
+    return Event(AFTER_TOOL, touches=_touched(tool, arguments, firing.cwd) if tool in _FILE_TOOLS else ())
 
 
 def _folder(arguments: dict[str, Any], cwd: str) -> str:

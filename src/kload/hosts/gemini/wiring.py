@@ -7,12 +7,21 @@ import os
 import sys
 from typing import Any
 
-from kload.hosts import commands
+from kload.hosts import commands, hostfiles
 from kload.hosts.gemini import agents, host_settings
 from kload.hosts.gemini.host_settings import FILES
 from kload.hosts.gemini.tools import WATCHED
 from kload.hosts.payload import mapping
-from kload.hosts.wiring import Edit, Folders, JsonEntries, Member, Scope, TrustState, Wiring
+from kload.hosts.wiring import (
+    Edit,
+    Folders,
+    JsonEntries,
+    Scope,
+    TrustState,
+    Wiring,
+    mcp_server,
+    session_start,
+)
 from kload.settings import Settings
 from kload.store.places import is_inside
 
@@ -51,20 +60,18 @@ def _hooks(scope: Scope) -> list[Edit]:
 
 
 def _mcp(scope: Scope) -> list[Edit]:
-    program, *arguments = commands.MCP
-    return [Member(FILES[scope], ("mcpServers", "kload"), {"command": program, "args": arguments})]
+    return mcp_server(FILES[scope], "mcpServers")
 
 
 def _probe(cwd: str) -> tuple[str, str]:
-    payload = {"hook_event_name": "SessionStart", "source": "startup", "session_id": "doctor", "cwd": cwd}
-    return _command("gemini"), json.dumps(payload)
+    return _command("gemini"), session_start(cwd)
 
 
 def _trust(settings: Settings, scope: Scope) -> TrustState:
     if host_settings.value(settings.root, "hooksConfig", "enabled") is False:
         return TrustState(False, "remove hooksConfig.enabled from Gemini CLI's settings.json")
     for template in FILES.values():
-        disabled = mapping(host_settings.read(template, settings.root), "hooksConfig").get("disabled")
+        disabled = mapping(hostfiles.read(template, settings.root), "hooksConfig").get("disabled")
         if isinstance(disabled, list) and _NAME in disabled:
             return TrustState(False, f"start gemini and type /hooks enable {_NAME}")
     if _trusts_folder(settings.root):
@@ -74,13 +81,13 @@ def _trust(settings: Settings, scope: Scope) -> TrustState:
 
 def _trusts_folder(root: str) -> bool:
     """The longest path in trustedFolders.json that holds the folder decides."""
-    security = mapping(host_settings.read(FILES["user"], root), "security")
+    security = mapping(hostfiles.read(FILES["user"], root), "security")
     if mapping(security, "folderTrust").get("enabled") is False:
         return True
     if os.environ.get("GEMINI_CLI_TRUST_WORKSPACE") == "true":
         return True
     listed = os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or "{gemini}/trustedFolders.json"
-    for path, level in sorted(host_settings.read(listed, root).items(), key=lambda rule: -len(rule[0])):
+    for path, level in sorted(hostfiles.read(listed, root).items(), key=lambda rule: -len(rule[0])):
         if is_inside(root, os.path.realpath(os.path.dirname(path) if level == "TRUST_PARENT" else path)):
             return level in ("TRUST_FOLDER", "TRUST_PARENT")
     return False
@@ -89,6 +96,7 @@ def _trusts_folder(root: str) -> bool:
 WIRING = Wiring(
     program="gemini",
     signs=Folders(user="{gemini}", project=".gemini"),
+    more_signs=("GEMINI.md",),
     hooks=_hooks,
     mcp=_mcp,
     probe=_probe,

@@ -37,6 +37,17 @@ def agent_of(folder: str) -> tuple[str, bool]:
     return "", False
 
 
+def parent(path: str) -> str:
+    """The session that spawned the subagent with this history, if any. Only the parent's folder tells."""
+    import glob
+
+    folder, child = os.path.split(os.path.dirname(path))
+    for place in (glob.escape(folder), os.path.join(glob.escape(os.path.dirname(folder)), "*")):
+        for found in glob.iglob(os.path.join(place, "*", "subagents", glob.escape(child))):
+            return os.path.basename(os.path.dirname(os.path.dirname(found)))
+    return ""
+
+
 def texts(path: str) -> list[str] | None:
     """Grok writes its history some time after its hooks run, so only what a later entry closes is certain."""
     entries = records.read(path, b'"type":"user"', b'"type":"assistant"') or []

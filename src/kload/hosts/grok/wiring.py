@@ -5,14 +5,22 @@ Grok reads Claude's agents and skills where they are, so nothing is translated.
 
 from __future__ import annotations
 
-import json
 import os
 from typing import Any
 
 from kload.hosts import commands, hostfiles
 from kload.hosts.grok.profile import COMMANDS
 from kload.hosts.payload import mapping
-from kload.hosts.wiring import Edit, Folders, JsonEntries, Member, Scope, TrustState, Wiring
+from kload.hosts.wiring import (
+    Edit,
+    Folders,
+    JsonEntries,
+    Scope,
+    TrustState,
+    Wiring,
+    mcp_server,
+    session_start,
+)
 from kload.settings import Settings
 from kload.store.places import SHELL_STATE_DIR
 
@@ -51,20 +59,18 @@ def _hooks(scope: Scope) -> list[Edit]:
 
 def _mcp(scope: Scope) -> list[Edit]:
     path = "{grok}/config.toml" if scope == "user" else ".grok/config.toml"
-    program, *arguments = commands.MCP
-    return [Member(path, ("mcp_servers", "kload"), {"command": program, "args": arguments})]
+    return mcp_server(path, "mcp_servers")
 
 
 def _probe(cwd: str) -> tuple[str, str]:
-    payload = {"hook_event_name": "SessionStart", "source": "new", "session_id": "doctor", "cwd": cwd}
-    return _command("grok --slot 0"), json.dumps(payload | {"workspaceRoot": cwd})
+    return _command("grok --slot 0"), session_start(cwd, workspaceRoot=cwd)
 
 
 def _trust(settings: Settings, scope: Scope) -> TrustState:
-    gate = mapping(hostfiles.read("{grok}/config.toml", settings), "folder_trust")
+    gate = mapping(hostfiles.read("{grok}/config.toml", settings.root), "folder_trust")
     if scope != "project" or gate.get("enabled") is False:
         return TrustState(True)
-    decided = mapping(hostfiles.read("{grok}/trusted_folders.toml", settings), "folders")
+    decided = mapping(hostfiles.read("{grok}/trusted_folders.toml", settings.root), "folders")
     if hostfiles.covers([path for path in decided if mapping(decided, path).get("trusted")], settings.root):
         return TrustState(True)
     return TrustState(False, "run grok --trust here once")

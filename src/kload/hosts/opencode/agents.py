@@ -33,11 +33,22 @@ def registered(settings: Settings, taken: list[str], servers: list[str]) -> dict
     agents: dict[str, dict[str, Any]] = {}
     for definition in found:
         fields, body = contents[definition.path]
-        if definition.name not in (*agents, *taken, *_BUILT_IN) and _is_agent(definition, fields):
+        is_free = definition.name not in (*agents, *taken, *_BUILT_IN)
+        if is_free and agent_options.is_agent(definition, fields):
             notes: list[str] = []
             config = _translate(definition, fields, body, settings, servers, notes)
             agents[definition.name] = {"config": config, "notes": notes}
     return agents
+
+
+def review(definition: Definition, settings: Settings) -> list[str]:
+    """What registering this agent will lose."""
+    if definition.name in _BUILT_IN:
+        return [f"not registered: OpenCode has its own agent {definition.name}"]
+    fields, body = _read(definition.path)
+    notes: list[str] = []
+    config = _translate(definition, fields, body, settings, [], notes)
+    return notes + agent_options.lost_model(fields, config, settings.profile.name)
 
 
 def _read(path: str) -> tuple[dict[str, Any], str]:
@@ -46,11 +57,6 @@ def _read(path: str) -> tuple[dict[str, Any], str]:
     except OSError:
         return {}, ""
     return head.fields, head.body.strip()
-
-
-def _is_agent(definition: Definition, fields: dict[str, Any]) -> bool:
-    """A README in the folder is none."""
-    return bool(definition.declared or fields.get("name") or fields.get("description"))
 
 
 def _translate(
@@ -64,6 +70,6 @@ def _translate(
     blocks = agent_options.blocks(definition.name, definition.path, fields, settings, notes)
     options = agent_options.merged([agent_options.turn_limit(fields, "steps"), *blocks], _OPTIONS, notes)
     options["permission"] = permissions.translate(fields, blocks, servers, notes)
-    notes += agent_options.unmatched(fields, "OpenCode")
+    notes += agent_options.unmatched(fields)
     description = str(fields.get("description") or definition.name).strip()
     return {"mode": "subagent", "description": description, "prompt": body or description, **options}

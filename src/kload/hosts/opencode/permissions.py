@@ -84,7 +84,7 @@ def _denied(fields: dict[str, Any], servers: list[str], notes: list[str]) -> lis
             for tool in sorted(kept)
             if "_" in tool and not tool.endswith("_*")
         ]
-    for name in agent_options.tool_names(fields.get("disallowedtools")):
+    for name in agent_options.denied_tools(fields):
         denied += _equivalents(name.partition("(")[0])
     return denied
 

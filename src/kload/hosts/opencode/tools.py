@@ -42,7 +42,9 @@ def after(payload: dict[str, Any], cwd: str) -> _Moment:
         events.insert(0, Event(SKILL, name=named))
     elif tool == "bash":
         events = [touches.after_shell(text(arguments, "command"), output, _shell_folder(arguments, cwd))]
-    elif tool not in _WRITERS:
+    elif tool in _WRITERS:  # again, for where no state can be kept between the two moments
+        events = [Event(AFTER_TOOL, touches=_touched(tool, arguments, cwd))]
+    else:
         done = touches.after_search(output, cwd) if tool in _SEARCHERS else events[0]
         events = [Event(BEFORE_TOOL, touches=_touched(tool, arguments, cwd)), done]
     return tuple(events), (RESULT, SYSTEM), None

@@ -7,6 +7,7 @@ import os
 from importlib import resources
 
 from kload.hosts import commands
+from kload.hosts.opencode import agents
 from kload.hosts.wiring import Edit, Folders, Member, OwnFile, Scope, TrustState, Wiring
 from kload.settings import Settings
 
@@ -38,10 +39,12 @@ def _trust(settings: Settings, scope: Scope) -> TrustState:
 WIRING = Wiring(
     program="opencode",
     signs=Folders(user="{opencode}", project=".opencode"),
+    more_signs=("opencode.json", "opencode.jsonc"),
     hooks=_hooks,
     mcp=_mcp,
     probe=_probe,
     trust=_trust,
+    review_agent=agents.review,
     tolerates=("BOM", "comments", "trailing commas"),
     instruction_files=("AGENTS.md", "CLAUDE.md"),
     reads_first_only=True,
