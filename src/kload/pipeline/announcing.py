@@ -46,7 +46,7 @@ def report(decision: Decision, main: ContextState) -> None:
         state.announced = {group: seen for group, seen in state.announced.items() if seen[0] > recent}
         if decision.settings.profile.opt_in and ("@" in prompt.text or "/" in prompt.text):
             shown = _announce(decision, prompt.text)
-    if decision.news:
+    if not all(document.want.fleeting for document in decision.news):
         from kload.delivery.report import of_documents
 
         # An announcement stands in for the report of the launch that follows, if it proves right.
