@@ -54,16 +54,20 @@ def measure(chromium, folder: Path, records: int, contexts: int, runs: int) -> s
     start = time.perf_counter()
     world.kload("report")
     writing, file = time.perf_counter() - start, world.project / "kload-report.html"
-    opening, filtering = [], []
+    opening, working, filtering = [], [], []
     for _ in range(runs):
         page = chromium.new_page()
+        session = page.context.new_cdp_session(page)
+        session.send("Performance.enable", {"timeDomain": "threadTicks"})  # CPU time, which other load spares
         page.goto(file.as_uri())
         opening.append(page.evaluate(_PAINTED))
+        metrics = {each["name"]: each["value"] for each in session.send("Performance.getMetrics")["metrics"]}
+        working.append(metrics["TaskDuration"] * 1000)
         assert page.evaluate("data.contexts.reduce((sum, c) => sum + c.steps.length, 0)") == records
         filtering.append(page.evaluate(_FILTERED) if records else 0)
         page.close()
-    figures = f"{writing:.1f} | {file.stat().st_size / 1e6:.2f} | {statistics.median(opening):.0f}"
-    return f"| {records:,} | {contexts:,} | {figures} | {statistics.median(filtering):.0f} |"
+    medians = " | ".join(f"{statistics.median(times):,.0f}" for times in (opening, working, filtering))
+    return f"| {records:,} | {contexts:,} | {writing:.1f} | {file.stat().st_size / 1e6:.2f} | {medians} |"
 
 
 def main() -> None:
@@ -71,7 +75,9 @@ def main() -> None:
     parser.add_argument("--records", type=int, default=100_000)
     parser.add_argument("--runs", type=int, default=5)
     options = parser.parse_args()
-    print("| Records | Contexts | Write, s | Page, MB | Open, ms | Filter, ms |\n" + "|---" * 6 + "|")
+    print(
+        "| Records | Contexts | Write, s | Page, MB | Open, ms | CPU, ms | Filter, ms |\n" + "|---" * 7 + "|"
+    )
     most = options.records
     with browser.chromium() as chromium:
         for records, contexts in ((0, 0), (most, 1), (most, max(most // 20, 1)), (most, most)):

@@ -1,27 +1,44 @@
 // The list of contexts. All the history is in `data`; a timeline is drawn when it is opened.
 
 const COMPACTION = -1;
+const [STATUS, BYTES] = [2, 7];
 const MOST_SEGMENTS = 48;
 const PAID_FOR = ["sent", "received", "cut", "native"];
 const MARKS = { received: ["good", "✓"], sent: ["warn", "?"] };
 
-const outcomes = data.outcomes.map((fields) => {
-  const [name, source, status, why, detail, channel, hash] = fields.map((index) => data.strings[index]);
-  const bytes = fields[7];
-  const failed = data.failures.includes(status);
-  const share = status === "native" ? "host" : source;
-  return { name, share, status, why, detail, channel, hash, bytes, failed, paid: PAID_FOR.includes(status) };
-});
+const unpacked = new Array(data.outcomes.length);
 
-const paidFor = (step) => (step !== COMPACTION && outcomes[step].paid ? outcomes[step].bytes : 0);
-for (const context of data.contexts) context.bytes = context.steps.reduce((sum, step) => sum + paidFor(step), 0);
+function unpack([name, source, status, why, detail, channel, hash, bytes]) {
+  const text = data.strings;
+  return {
+    name: text[name],
+    share: text[status] === "native" ? "host" : text[source],
+    status: text[status],
+    why: text[why],
+    detail: text[detail],
+    channel: text[channel],
+    hash: text[hash],
+    bytes,
+    failed: data.failures.includes(text[status]),
+  };
+}
+
+const outcome = (step) => (unpacked[step] ??= unpack(data.outcomes[step]));
+
+// From the packed fields, since the scale of the bars needs it of every step before the first paint.
+function paidFor(step) {
+  const fields = step !== COMPACTION && data.outcomes[step];
+  return fields && PAID_FOR.includes(data.strings[fields[STATUS]]) ? fields[BYTES] : 0;
+}
+
+const bytesOf = (context) => (context.bytes ??= context.steps.reduce((sum, step) => sum + paidFor(step), 0));
 
 // What the context was sent, in order. A long history is summed by source.
 function strip(context, scale) {
   let runs = [];
   const totals = new Map();
   for (const step of context.steps) {
-    const share = step === COMPACTION ? "compaction" : outcomes[step].share;
+    const share = step === COMPACTION ? "compaction" : outcome(step).share;
     if (step !== COMPACTION && !paidFor(step)) continue;
     if (runs.at(-1)?.[0] !== share) runs.push([share, 0]);
     runs.at(-1)[1] += paidFor(step);
@@ -33,7 +50,7 @@ function strip(context, scale) {
 }
 
 function tally(context) {
-  const arrived = context.steps.filter((step) => step !== COMPACTION).map((step) => outcomes[step]);
+  const arrived = context.steps.filter((step) => step !== COMPACTION).map(outcome);
   const compactions = context.steps.length - arrived.length;
   const counts = [
     ["good", arrived.filter((each) => each.status === "received").length, "received"],
@@ -54,7 +71,7 @@ function stepRow(context, index) {
   if (context.steps[index] === COMPACTION) {
     return make("tr", { class: "compaction" }, when, make("td", { colspan: 5 }, make("span", {}, "compacted")));
   }
-  const { name, share, status, why, detail, channel, hash, bytes, failed } = outcomes[context.steps[index]];
+  const { name, share, status, why, detail, channel, hash, bytes, failed } = outcome(context.steps[index]);
   const [tone, mark] = failed ? ["bad", "✗"] : (MARKS[status] ?? ["quiet", "·"]);
   const verdict = `${mark} ${status === "ok" ? "display only" : status}`;
   return make(
@@ -69,7 +86,7 @@ function stepRow(context, index) {
   );
 }
 
-function timeline(context, indexes) {
+function timeline(context, indexes = [...context.steps.keys()]) {
   const titles = ["Time", "Document", "Why", "Bytes", "SHA-256", "Evidence"];
   const head = titles.map((title) => make("th", { scope: "col", class: title === "Bytes" ? "number" : "" }, title));
   const body = make("tbody", {});
@@ -88,7 +105,7 @@ function contextRow({ context, indexes }, place, scale) {
     make("span", { class: "quiet clip" }, `${day(context.start)} ${clock(context.start).slice(0, 5)}`),
     make("span", { class: "hash clip", title: `session ${context.session}` }, context.session.slice(0, 8)),
     strip(context, scale),
-    make("span", { class: "number" }, tokens(context.bytes), make("span", { class: "quiet" }, " tokens")),
+    make("span", { class: "number" }, tokens(bytesOf(context)), make("span", { class: "quiet" }, " tokens")),
     tally(context),
   );
   const row = make("details", {}, summary);
@@ -103,22 +120,22 @@ function contextRow({ context, indexes }, place, scale) {
 function matching(context, words, evidence) {
   const line = `${context.title} ${context.host} ${data.hosts[context.host]} ${context.session}`.toLowerCase();
   const rest = words.filter((word) => !line.includes(word));
+  if (!rest.length && !evidence) return { context };
   const fits = (each) =>
     (!evidence || (evidence === "failed" ? each.failed : each.status === evidence)) &&
     rest.every((word) => (each.text ??= `${each.name} ${each.why} ${each.hash}`.toLowerCase()).includes(word));
   const { steps } = context;
-  const indexes = [...steps.keys()].filter((index) => steps[index] === COMPACTION || fits(outcomes[steps[index]]));
-  const isFiltered = rest.length || evidence;
-  return !isFiltered || indexes.some((index) => steps[index] !== COMPACTION) ? { context, indexes } : null;
+  const indexes = [...steps.keys()].filter((index) => steps[index] === COMPACTION || fits(outcome(steps[index])));
+  return indexes.some((index) => steps[index] !== COMPACTION) ? { context, indexes } : null;
 }
 
 function drawContexts() {
   const [words, host, evidence] = [wordsOf(byId("context-text")), byId("context-host").value, byId("context-evidence").value];
   const found = data.contexts
     .filter((context) => !host || context.host === host)
-    .map((context) => matching(context, words, evidence))
+    .map((context) => (words.length || evidence ? matching(context, words, evidence) : { context }))
     .filter(Boolean);
-  const scale = largest(found, ({ context }) => context.bytes);
+  const scale = largest(found, ({ context }) => bytesOf(context));
   const list = make("div", {});
   const paging = { first: 12, step: 100, noun: "context" };
   byId("context-list").replaceChildren(list, paged(list, found, (each, place) => contextRow(each, place, scale), paging));

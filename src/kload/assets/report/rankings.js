@@ -1,6 +1,6 @@
 // The table of rules and notes.
 
-const MOST_CHARACTERS = 36;
+const MOST_CHARACTERS = 26;
 const hasHistory = data.contexts.length > 0;
 const order = { key: hasHistory ? "spent" : "bytes", sign: -1 };
 

@@ -101,17 +101,11 @@ def recipients(views: Sequence[Settings], redact: Redact) -> list[Recipient]:
     for kind in (definitions.AGENT, definitions.SKILL):
         defined = (d for view in views for d in definitions.every(kind, view) if d.stem.lower() != "readme")
         for name in sorted({definition.name for definition in defined}):
-            loads = tuple(Load(tuple(_pieces(_given(kind, name, view), redact))) for view in views)
+            given = (pipeline.forecast(view, kind, name).documents for view in views)
+            loads = tuple(Load(tuple(_pieces(documents, redact))) for documents in given)
             alike.setdefault((kind, loads), []).append(redact(name))
     found = (Recipient(kind, names, loads) for (kind, loads), names in alike.items())
     return sorted(found, key=lambda recipient: -recipient.most)
-
-
-def _given(kind: str, name: str, view: Settings) -> list[Document]:
-    decision = pipeline.forecast(view, kind, name)
-    # A skill joins a context that has had its start already, unless it is forked into a new one.
-    is_whole_context = kind == definitions.AGENT or decision.scene.is_subagent
-    return [document for document in decision.documents if is_whole_context or document.want.owner]
 
 
 def _pieces(documents: list[Document], redact: Redact) -> Iterator[Piece]:
