@@ -103,3 +103,18 @@ def test_long_or_missing_directions_are_marked_and_the_users_second_file_stays(w
     start(world)
     assert "## HUMAN DIRECTIONS IN FORCE — MISSING" in (memory / "MEMORY.md").read_text()
     assert (memory / "MEMORY-more.md").read_text() == "Mine\n"
+
+
+def test_what_the_model_adds_to_the_generated_index_is_kept(world, memory):
+    start(world)
+    index = memory / "MEMORY.md"
+    (memory / "tea.md").write_text("Likes tea.\n")
+    index.write_text(index.read_text() + "\n- [Tea](tea.md) — a pointer\n- Dana prefers tabs.\n")
+    world.write(STATE_FILE, STATE.replace("feed.py:88", "feed.py:99"))
+
+    assert "added-to-index.md" in start(world)
+
+    assert (
+        memory / "added-to-index.md"
+    ).read_text() == "# Lines added to MEMORY.md\n\n- Dana prefers tabs.\n"
+    assert "(added-to-index.md)" in index.read_text() and start(world) == ""

@@ -46,6 +46,7 @@ def test_a_secret_is_found_on_its_line_and_hidden(kind, form, value):
         "secret: settings.oauth2_value",
         "The token: short-lived and rotated daily",
         "max_token=100000000",
+        "Culture=neutral, PublicKeyToken=b77a5c561934e089",
         "AKIAIOSFODNN7EXAMPLE",
         "ghp_" + "x" * 36,
         "postgres://postgres:postgres@localhost/db",

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from kload.library import frontmatter
-from kload.store import activity, files, secrets
+from kload.store import activity, files, records, secrets
+from kload.store.places import project_path
 from kload.store.text import one_line
 from kload.vault import journal, session
 from kload.vault.location import Vault
@@ -17,7 +18,8 @@ _MORE_MARKER = (
     "<!-- AUTO-GENERATED overflow of MEMORY.md by knowledge-claude-code/auto-memory-bridge; "
     "not loaded at session start. -->"
 )
-_INDEX, _MORE = "MEMORY.md", "MEMORY-more.md"
+_INDEX, _MORE, _ADDED = "MEMORY.md", "MEMORY-more.md", "added-to-index.md"
+_SIGNATURE = "by kload. Edit the vault, not this file."
 _DEFAULTS = {"max_bytes": 22_000, "max_lines": 190}
 
 
@@ -32,7 +34,10 @@ def regenerate(vault: Vault, folder: str) -> str:
     before = _ours(index, MARKER)
     if before is None:
         return ""
-    warnings: list[str] = []
+    record = project_path(folder, "auto-memory.json")
+    # In a file that the older tool wrote last, we cannot tell its lines from added ones.
+    generated = records.read(record).get("lines", []) if _SIGNATURE in before else []
+    warnings = _keep_additions(folder, before, generated)
     max_bytes, max_lines = (_budget(vault, key, warnings) for key in _DEFAULTS)
     head, tail = _fixed_sections(vault)
     memories = _memories(folder)
@@ -56,10 +61,28 @@ def regenerate(vault: Vault, folder: str) -> str:
     if can_overflow:
         _write_overflow(more, memories[count:])
     if before.splitlines()[2:] != lines[2:]:  # a new time alone would only spoil the prompt cache
+        # Both versions, for a start beside this one that reads either.
+        records.write(record, {"lines": [*lines, *set(generated).intersection(before.splitlines())]})
         files.write_atomic(str(index), _joined(lines), private=False)
         size = f"{len(_joined(lines)):,} of {max_bytes:,} bytes, {len(lines)} of {max_lines} lines"
         warnings.insert(0, f"auto-memory {_INDEX} regenerated from vault: {size}")
     return "\n".join(f"kload: {line}" for line in warnings)
+
+
+def _keep_additions(folder: str, index: str, generated: list[str]) -> list[str]:
+    """The host tells its model to write in the index. What is no link to a memory file exists only there."""
+    links = [f"]({name})" for name in os.listdir(folder)]
+    added = [
+        line
+        for line in index.splitlines()[2:]
+        if generated and line.strip() and line not in generated and not any(link in line for link in links)
+    ]
+    if not added:
+        return []
+    path = os.path.join(folder, _ADDED)
+    kept = files.read_text(path).splitlines() if os.path.exists(path) else [f"# Lines added to {_INDEX}", ""]
+    files.write_atomic(path, _joined(kept + [line for line in added if line not in kept]), private=False)
+    return [f"lines that were added to {_INDEX} are now in {_ADDED}, beside it"]
 
 
 def _ours(path: Path, marker: str) -> str | None:
@@ -92,7 +115,7 @@ def _fixed_sections(vault: Vault) -> tuple[list[str], list[str]]:
     source = vault.settings.shown(session.path_in(vault))
     head = [
         MARKER,
-        f"<!-- Last regenerated: {activity.timestamp()} by kload. Edit the vault, not this file. -->",
+        f"<!-- Last regenerated: {activity.timestamp()} {_SIGNATURE} -->",
     ]
     if state:
         directions = session.section(state, session.DIRECTIONS)
