@@ -19,12 +19,16 @@ _DISPLACED = "the host did not use the rewritten task; another hook may have rep
 def joined(records: Iterable[Record]) -> list[Record]:
     """Deliveries and compactions, with what later adoptions and receipts say of them filled in."""
     by_id: dict[str, Record] = {}
+    by_context: dict[tuple[str, str], list[Record]] = {}
     for record in records:
         target = by_id.get(str(record.get("of")))
         if record["event"] not in (ledger.ADOPTION, ledger.RECEIPT):
             by_id[record["id"]] = record
+            by_context.setdefault((record["session"], record["agent_id"]), []).append(record)
         elif target and record["event"] == ledger.ADOPTION:
-            target.update({key: record[key] for key in ("session", "agent_id", "transcript")})
+            # What a spawn could not send has a record of its own.
+            for each in by_context.pop((target["session"], target["agent_id"]), [target]):
+                each.update({key: record[key] for key in ("session", "agent_id", "transcript")})
         elif target:
             for document, verdict in zip(target["documents"], record.get("verdicts", ()), strict=False):
                 if verdict and document["status"] != model.RECEIVED:
