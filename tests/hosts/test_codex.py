@@ -72,6 +72,12 @@ def test_options_come_from_defaults_then_overrides_then_the_agent(world, runtime
     assert {key: value for key, value in data.items() if key.startswith("model")} == expected
 
 
+def test_an_agent_without_a_description_is_translated_as_for_every_host(world):
+    world.write(".claude/agents/rev.md", "---\nknowledge_files: [a.md]\n---\nReview.\n")
+
+    assert translated(world)[0]["description"] == "rev"
+
+
 def test_what_codex_cannot_take_is_left_out_and_reported(world):
     options = "{model: sonnet, model_reasoning_effort: huge, sandbox_mode: danger-full-access}"
     agent(world, f"permissionMode: bypassPermissions\nruntimes: {{codex: {options}}}")

@@ -80,3 +80,12 @@ def test_it_shows_the_hooks_own_errors_and_a_file_gone_bad(world):
     settings.write_text(settings.read_text().replace("{", "{,", 1))
     shown = world.kload("doctor", code=1).stdout
     assert "KeyError \\x1b[2J" in shown and "settings.json:1: not valid JSON" in shown
+
+
+def test_a_plugin_alone_is_a_whole_install(world):
+    pretend(world, "claude")
+    world.write("~/.claude/settings.json", {"enabledPlugins": {"kload@kload": True}})
+
+    row, cures = examine(world, "claude")
+
+    assert (row["scopes"], list(cures)) == (["plugin"], ["configured, never seen to fire"])

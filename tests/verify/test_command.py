@@ -185,3 +185,18 @@ def test_the_demo_is_kept_only_in_an_empty_folder(programs):
 
     assert kload("demo", "--keep", "sample").returncode == 2
     assert agent.read_text() == "edited"
+
+
+def test_the_sandbox_reaches_a_kload_that_was_installed_with_pip_user(world):
+    python = os.path.realpath(sys.executable)  # an environment would have no user folder
+    folder = world.run(python, "-m", "site", "--user-site").stdout.strip()
+    world.write(f"{folder}/kload.pth", "\n".join(filter(None, sys.path)))
+    program = (
+        "import pathlib, sys; from kload.verify.sandbox import Sandbox;"
+        "sys.exit(Sandbox(pathlib.Path('box')).kload('install', 'grok').stderr or 0)"
+    )
+
+    done = world.run(python, "-c", program)
+
+    assert (done.returncode, done.stderr) == (0, "")
+    assert (world.project / "box/home/.grok/hooks/kload.json").exists()

@@ -134,6 +134,15 @@ def test_a_users_definition_is_proven_and_nothing_of_theirs_runs(on_path, tmp_pa
     assert not ran.exists()
 
 
+def test_an_agent_that_the_host_knows_in_lower_case_is_verified(on_path):
+    on_path("gemini")
+    write(samples.agent("CodeReviewer", Sample("style")))
+
+    exit_code, report = kload("verify", "gemini", "--agent", "CodeReviewer")
+
+    assert exit_code == 0, report
+
+
 def test_a_definition_that_is_only_displayed_is_not_verified(on_path):
     on_path("claude")
     write(samples.agent("mine", Sample("style")))

@@ -37,15 +37,12 @@ def read(
 ) -> Agent:
     """`options` are the per-agent settings that the host takes, and `taken` the names of its own agents."""
     head = definition.read()
-    agent = Agent(
-        definition.name, str(head.fields.get("description") or "").strip(), head.body.strip(), None, [], {}
-    )
+    description = str(head.fields.get("description") or "").strip() or definition.name
+    agent = Agent(definition.name, description, head.body.strip(), None, [], {})
     if not _NAME.fullmatch(agent.name):
         agent.obstacle = "its name may hold only letters, digits, - and _"
     elif agent.name in taken:
         agent.obstacle = f"{settings.profile.title} has its own agent {agent.name}"
-    elif not agent.description:
-        agent.obstacle = "it has no description"
     _take_tools(agent, head.fields)
     kinds = dict.fromkeys(options, agent_options.NAME)
     agent.options = options_of(definition, head.fields, settings, kinds, agent.notes)

@@ -69,14 +69,15 @@ def _entries(draft: Draft, health: Health) -> Iterator[Finding]:
     host, wiring = health.host, wirings.load(health.host)
     if health.program and not health.scopes:
         yield Finding(host, WARNING, "installed, but not configured", _install(host, "user"))
-    for scope in [s for s in health.scopes if s != "plugin"] or (["user"] if health.program else []):
+    scopes = [scope for scope in health.scopes if scope != "plugin"]  # a plugin's files are the host's
+    for scope in scopes or (["user"] if health.program else []):
         known = len(draft.changes)
         try:
             for edit in wiring.hooks(scope):
                 edits.make(draft, edit, wiring.tolerates)
         except Refusal as refusal:
             yield Finding(host, ERROR, draft.describe(refusal), f"mend that, then: {_install(host, scope)}")
-        for change in draft.changes[known:] if health.scopes else ():
+        for change in draft.changes[known:] if scopes else ():
             message = f"kload's entries in {draft.shown(change.path)} are incomplete or out of date"
             yield Finding(host, ERROR, message, _install(host, scope))
 

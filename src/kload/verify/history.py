@@ -1,5 +1,6 @@
 """The best evidence at hand for each host: the user's own latest run, or the one shipped with kload."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from kload.store import files
@@ -14,7 +15,8 @@ def _path(host: str) -> str:
 
 
 def keep(record: Evidence) -> None:
-    files.write_atomic(_path(record.host), evidence.dumps([record]).encode())
+    with suppress(OSError):  # the run is still shown
+        files.write_atomic(_path(record.host), evidence.dumps([record]).encode())
 
 
 def recorded(host: str) -> Evidence:

@@ -31,7 +31,7 @@ class Own:
         self.ROWS = tuple(self._documents)
 
     def play(self, stage: Stage) -> Checks:
-        name = safe_name(self._definition.name)
+        name = safe_name(self._definition.name).lower()  # as a host may know its copy of an agent
         self._copy(stage, name)
         stage.install()
         if self._definition.kind == definitions.AGENT:

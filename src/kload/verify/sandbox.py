@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import site
 import sys
 import sysconfig
 from collections.abc import Mapping, MutableMapping, Sequence
@@ -87,6 +88,8 @@ def _environment(home: Path, temporary: Path, programs: Sequence[Path]) -> dict[
         "NO_COLOR": "1",
         "GIT_CONFIG_NOSYSTEM": "1",
     }
+    if site.ENABLE_USER_SITE:  # after `pip install --user`, kload lies in the real home
+        env["PYTHONUSERBASE"] = site.getuserbase()
     if sys.platform == "win32":
         env |= {name: os.environ[name] for name in _WINDOWS_NEEDS if name in os.environ}
         env |= {"USERPROFILE": str(home), "TEMP": str(temporary), "TMP": str(temporary)}
