@@ -20,7 +20,7 @@ _ANY_FILE = ("",)
 def locate(want: Want, settings: Settings) -> tuple[str, bool]:
     """The path, or nothing; and whether it is there on the project's word."""
     name = _spelled(want)
-    if "\0" in name:
+    if "\0" in name or name.encode("utf-8", "ignore").decode() != name:  # no file could have it
         return "", False
     if name.startswith(("~", "{")) or os.path.isabs(name):
         places = [(folders.expand(name, folder), want.by_project) for folder in settings.chain]

@@ -47,7 +47,9 @@ def load(text: str) -> tuple[Any, Lines]:
         next(builder.events, None)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
-        raise YamlError(mark.line + 1 if mark else 1, f"not valid YAML: {error.problem}") from None
+        tabbed = mark and text[mark.index : mark.index + 1] == "\t"
+        cause = "indent with spaces, not tabs" if tabbed else error.problem
+        raise YamlError(mark.line + 1 if mark else 1, f"not valid YAML: {cause}") from None
     except (yaml.YAMLError, UnicodeError) as error:
         raise YamlError(1, f"not valid YAML: {str(error).splitlines()[0]}") from None
     return data, builder.lines

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from kload.library import yamldata
-from kload.library.frontmatter import normal_key
+from kload.library.frontmatter import normal_key, unquote
 from kload.model import Problem
 from kload.settings import Settings
 from kload.store import files
@@ -89,7 +89,7 @@ class Reader:
         for number, line in enumerate(text.splitlines(), 1):
             if line.startswith("##"):
                 break
-            if (match := _POINTER.match(line)) and not is_remote(target := match[1].strip(" \t`\"'<>")):
+            if (match := _POINTER.match(line)) and not is_remote(target := match[1].strip(" \t`\"'“”‘’<>")):
                 base = self.settings.root if target.startswith("/") else os.path.dirname(index)
                 if self.exists(path := joined(base, target.lstrip("/"))):
                     return path
@@ -155,7 +155,7 @@ def items(value: Any) -> list[Any]:
 
 def text(value: Any) -> str:
     """A scalar on one line; nothing for anything else."""
-    return " ".join(str(value).split()) if isinstance(value, (str, int, float)) else ""
+    return " ".join(unquote(str(value)).split()) if isinstance(value, (str, int, float)) else ""
 
 
 def _loosened(value: Any) -> Any:
