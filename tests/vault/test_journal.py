@@ -222,3 +222,20 @@ def test_a_text_that_opens_with_a_dash_is_text(world, text):
 
 def test_a_lone_h_still_asks_for_help(world):
     assert "Usage" in world.kload("journal", "add", "-h").stdout
+
+
+def test_a_note_of_a_personal_vault_has_its_entries_in_every_project(world):
+    env = {"KNOWLEDGE_VAULT": str(world.write("~/brain/tea.md", "# Tea\n").parent)}
+    added = world.json("journal", "add", "decision", "Green", "Why", "--refs", "~/brain/tea.md", env=env)
+    elsewhere = world.write("~/deep/er/x", "").parent
+
+    assert added["refs"] == ["tea.md"]
+    assert world.json("journal", "list", "--ref", "tea.md", env=env, cwd=elsewhere)["entries"] == [added]
+
+
+def test_an_entry_that_came_back_in_an_export_is_listed_once_for_its_note(world):
+    world.write(".knowledge/a.md", "# A\n")
+    added = world.json("journal", "add", "decision", "Summary", "Why", "--refs", "a.md")
+    world.write(".knowledge/journal.sql", world.kload("journal", "export").stdout)
+
+    assert world.json("journal", "list", "--ref", "a.md")["entries"] == [added]

@@ -37,7 +37,10 @@ def every_copy(vault: Vault) -> list[Entry]:
 
 def entries(vault: Vault) -> list[Entry]:
     """Every entry once, oldest first."""
-    copies = every_copy(vault)
+    return _once_each(every_copy(vault))
+
+
+def _once_each(copies: list[Entry]) -> list[Entry]:
     ours = {entry.content for entry in copies if not entry.id.isdigit()}
     return [entry for entry in copies if not (entry.id.isdigit() and entry.content in ours)]
 
@@ -58,7 +61,7 @@ def about(vault: Vault, note: str) -> list[Entry]:
         if entry.id in ids or any(plain_id(ref) in ids or _names(vault, ref, note) for ref in entry.refs):
             ids.add(entry.id)
             found.append(entry)
-    return found
+    return _once_each(found)
 
 
 def select(vault: Vault, category: str = "", tag: str = "", ref: str = "") -> list[Entry]:

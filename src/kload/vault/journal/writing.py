@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 from kload.store import files, secrets
 from kload.store.digest import sha256
+from kload.store.places import is_inside
 from kload.vault.journal import legacy, reading
 from kload.vault.journal.entry import FOLDER, MAX_BYTES, VERSION, Entry, from_fields, plain_id
 from kload.vault.location import Vault
@@ -60,8 +61,10 @@ def _reference(vault: Vault, ref: str) -> str:
     """An id without its prefix, or a note's path as every clone would spell it."""
     if not ref.lower().endswith(".md"):
         return plain_id(ref) if ref.lower().lstrip("[").startswith("j:") else ref
-    path = os.path.normpath(os.path.join(vault.settings.cwd, ref))
-    return os.path.relpath(path, vault.base).replace(os.sep, "/") if os.path.exists(path) else ref
+    path = os.path.normpath(os.path.join(vault.settings.cwd, os.path.expanduser(ref)))
+    # A personal vault is used from many projects, so its notes are spelled from the vault itself.
+    start = vault.folder if is_inside(path, vault.folder) and not is_inside(path, vault.base) else vault.base
+    return os.path.relpath(path, start).replace(os.sep, "/") if os.path.exists(path) else ref
 
 
 def _redacted(entry: Entry) -> Entry:
