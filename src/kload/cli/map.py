@@ -22,9 +22,9 @@ this project has no {NAME}. Start one at its root:
 
 project: my-project
 units:
-  - id: readme
+  - id: setup
     path: README.md
-    intent: What is this project, and how do I run it?
+    intent: How do I build this and run its tests?
     scope: global
     audience: [human, agent]"""
 

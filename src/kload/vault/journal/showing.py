@@ -36,6 +36,6 @@ def notice(vault: Vault, note: str, *, brief: bool = False) -> str:
     cited = ", ".join(f"j:{name}" for name in ids)
     return (
         f"The journal records why {shown} says what it does: [{cited}]. "
-        f"Read that with {command}. A change should keep the intent behind the "
-        "note, or come with a new entry that says why the old reason no longer holds."
+        f"Read that with {command}. If that reason still applies, your edit must serve it too. "
+        "If it does not, add an entry that says what has changed."
     )
