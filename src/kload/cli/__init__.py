@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
 import io
 import os
 import sys
@@ -10,8 +9,9 @@ import sys
 import click
 
 from kload import __version__
+from kload.cli.lazy import LazyGroup
 from kload.store import activity, files, utf8
-from kload.store.text import near_match, one_line
+from kload.store.text import one_line
 
 _SECTIONS = {
     "Everyday commands": {
@@ -41,30 +41,13 @@ _SECTIONS = {
         "mcp": "Serve the vault, journal and map over MCP.",
     },
 }
-_NAMES = [name for section in _SECTIONS.values() for name in section]
-
-
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return _NAMES
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name in _NAMES:
-            command: click.Command = importlib.import_module(f"kload.cli.{cmd_name}").command
-            command.name = cmd_name
-            return command
-        if not ctx.resilient_parsing and (match := near_match(cmd_name, _NAMES)):
-            ctx.fail(f"No such command {cmd_name!r}. Did you mean {match!r}?")
-        return None
-
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, summaries in _SECTIONS.items():
-            with formatter.section(title):
-                formatter.write_dl([(name.ljust(9), summary) for name, summary in summaries.items()])
 
 
 @click.group(
-    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+    cls=LazyGroup,
+    package=__name__,
+    sections=_SECTIONS,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="kload")
 def root() -> None:

@@ -1,7 +1,8 @@
-"""`kload demo`"""
+"""`kload demo`."""
 
 import json
 import shlex
+import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -59,7 +60,7 @@ def command(keep: Path | None, as_json: bool) -> None:
         else:
             _conclude(proof, keep)
     if proof and (proof["problem"] or not all(check["arrived"] for check in proof["checks"])):
-        raise click.exceptions.Exit(1)
+        sys.exit(1)
 
 
 def _why(box: Sandbox, *options: str) -> str:

@@ -10,7 +10,7 @@ import click
 
 from kload.cli.destinations import echo_verbatim, writable
 from kload.cli.output import WARN, echo_json, json_option
-from kload.cli.vault import vault_here
+from kload.cli.vault import vault_here, vault_option
 from kload.cli.vault.freetext import TextCommand
 from kload.store import files
 from kload.store.text import one_line
@@ -20,11 +20,9 @@ from kload.vault.journal.entry import plain_id
 
 
 @click.group()
-@click.option("--vault", "folder", metavar="PATH", help="The vault, in place of KNOWLEDGE_VAULT.")
-def command(folder: str | None) -> None:
+@vault_option
+def command() -> None:
     """Record and look up why things are as they are. Entries are never changed or removed."""
-    if folder:
-        os.environ["KNOWLEDGE_VAULT"] = os.path.abspath(os.path.expanduser(folder))
 
 
 @command.command(cls=TextCommand)
@@ -61,7 +59,7 @@ def add(
         entry = journal.add(vault, category, summary, context, source, tags, refs)
     except ValueError as error:
         raise click.UsageError(str(error)) from None
-    if "<REDACTED:" in repr(entry) and "<REDACTED:" not in summary + context:
+    if journal.was_redacted(entry, summary + context):
         click.echo(f"{WARN} an apparent secret was redacted from the entry", err=True)
     if named := {plain_id(ref) for ref in entry.refs if not ref.lower().endswith(".md")}:
         for name in sorted(named - {known.id for known in journal.find(vault, named)}):

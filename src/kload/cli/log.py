@@ -1,3 +1,5 @@
+"""`kload log`."""
+
 from __future__ import annotations
 
 from datetime import datetime
@@ -42,7 +44,9 @@ def command(session: str, as_json: bool) -> None:
         members = list(group)
         started = min((a.time for c in members for a in c.documents), default=0)
         day = f" · {datetime.fromtimestamp(started):%Y-%m-%d}" if started else ""
-        click.secho("\n" * bool(index) + one_line(f"{members[0].host} session {each}{day}"), bold=True)
+        if index:
+            click.echo()
+        click.secho(one_line(f"{members[0].host} session {each}{day}"), bold=True)
         for context in members:
             click.echo("\n".join(_lines(context)))
 
@@ -61,22 +65,16 @@ def _as_json(context: history.Context) -> dict[str, object]:
 def _lines(context: history.Context) -> list[str]:
     width = max((len(one_line(arrival.name, 50)) for arrival in context.documents), default=0)
     rows = [(time, click.style("── compacted ──", dim=True)) for time in context.compactions]
-    for arrival in context.documents:
-        status = "display only" if arrival.status == model.OK else arrival.status
-        facts = [
-            f"{arrival.bytes:,} bytes, {arrival.sha256[:8]}" * bool(arrival.sha256),
-            arrival.reason,
-            arrival.timing,
-        ]
-        why = click.style(one_line(" · ".join(filter(None, facts))), dim=True)
-        detail = f"\n{'':{width + 17}}{one_line(arrival.detail)}" * bool(arrival.detail)
-        mark = _MARKS.get(arrival.status, output.NEUTRAL)
-        rows.append(
-            (
-                arrival.time,
-                f"{mark} {one_line(arrival.name, 50):{width}}  {one_line(status):8}  {why}{detail}",
-            )
-        )
+    rows += [(arrival.time, _row(arrival, width)) for arrival in context.documents]
     rows.sort(key=lambda row: row[0])
     title = "  " + click.style(one_line(context.title), fg="cyan")
     return [title, *(f"    {datetime.fromtimestamp(time):%H:%M:%S} {row}" for time, row in rows)]
+
+
+def _row(arrival: history.Arrival, width: int) -> str:
+    mark = _MARKS.get(arrival.status, output.NEUTRAL)
+    status = "display only" if arrival.status == model.OK else arrival.status
+    size = f"{arrival.bytes:,} bytes, {arrival.sha256[:8]}" if arrival.sha256 else ""
+    facts = click.style(one_line(" · ".join(filter(None, (size, arrival.reason, arrival.timing)))), dim=True)
+    row = f"{mark} {one_line(arrival.name, 50):{width}}  {one_line(status):8}  {facts}"
+    return f"{row}\n{'':{width + 17}}{one_line(arrival.detail)}" if arrival.detail else row

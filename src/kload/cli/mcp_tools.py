@@ -79,8 +79,10 @@ def journal_add(
     `category`: learning, correction, decision, experiment or conversation. `refs`: entry ids or notes' paths.
     """
     entry = journal.add(_vault(), category, summary, context, source, tags, refs)
-    is_redacted = "<REDACTED:" in repr(entry) and "<REDACTED:" not in summary + context
-    return f"Added [j:{entry.id}]" + ". An apparent secret was redacted from it." * is_redacted
+    added = f"Added [j:{entry.id}]"
+    if journal.was_redacted(entry, summary + context):
+        return f"{added}. An apparent secret was redacted from it."
+    return added
 
 
 def journal_search(query: str = "", category: str = "", tag: str = "", ref: str = "", limit: int = 20) -> str:

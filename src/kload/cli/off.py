@@ -1,3 +1,5 @@
+"""`kload off`."""
+
 from __future__ import annotations
 
 import click

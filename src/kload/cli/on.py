@@ -1,3 +1,5 @@
+"""`kload on`."""
+
 from __future__ import annotations
 
 import click
@@ -17,10 +19,10 @@ def command(name: str | None, as_json: bool) -> None:
         muted = [each for each in settings.muted if not _same(each, name)]
         if muted == settings.muted:
             click.echo(f"{output.WARN} {one_line(name)} was not muted by that name", err=True)
+    elif mutes.EVERYTHING in settings.muted:
+        muted = [each for each in settings.muted if each != mutes.EVERYTHING]
     else:
-        muted = [
-            each for each in settings.muted if mutes.EVERYTHING in settings.muted and each != mutes.EVERYTHING
-        ]
+        muted = []
     mutes.write(settings.root, muted)
     off.show(muted, as_json)
 

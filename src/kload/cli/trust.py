@@ -1,3 +1,5 @@
+"""`kload trust`."""
+
 from __future__ import annotations
 
 import os
@@ -22,9 +24,8 @@ def command(revoke: bool, dry_run: bool, as_json: bool) -> None:
     settings = output.settings_here()
     asked = [] if revoke else asks.of_project(settings.cwd)
     if settings.cwd != settings.root and not revoke:
-        asked = list(
-            dict.fromkeys(settings.trust.grants + asked)
-        )  # other folders' asks are not seen from here
+        # Other folders' asks are not seen from here.
+        asked = list(dict.fromkeys(settings.trust.grants + asked))
     asked = [ask for ask in asked if not any(other != ask and is_inside(ask, other) for other in asked)]
     if revoke and not dry_run:
         settings.trust.revoke()

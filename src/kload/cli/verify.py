@@ -1,4 +1,4 @@
-"""`kload verify`"""
+"""`kload verify`."""
 
 import sys
 from collections.abc import Sequence
@@ -43,21 +43,15 @@ def command(
     """
     if sum((agent is not None, skill is not None, recorded)) > 1:
         raise click.UsageError("give only one of --agent, --skill and --recorded")
-    own = (
-        (definitions.AGENT, agent)
-        if agent is not None
-        else (definitions.SKILL, skill)
-        if skill is not None
-        else None
-    )
+    kind, name = (definitions.AGENT, agent) if agent is not None else (definitions.SKILL, skill)
     records = []
     with process.tidy_on_termination():
         for host in dict.fromkeys(named or hosts.NAMES):
             if recorded:
                 record = history.recorded(host)
             else:
-                record = _run(host, [_own(*own, host)] if own else survey.SCENARIOS, seconds)
-                if not own and not record.problem:
+                record = _run(host, survey.SCENARIOS if name is None else [_own(kind, name, host)], seconds)
+                if name is None and not record.problem:
                     history.keep(record)
             records.append(record)
             if not as_json:
@@ -66,7 +60,7 @@ def command(
         click.echo(evidence.dumps(records), nl=False)
     absent = [record for record in records if record.problem and not record.failed]
     if any(record.failed for record in records) or len(absent) >= (1 if named else len(records)):
-        raise click.exceptions.Exit(1)
+        sys.exit(1)
 
 
 def _own(kind: str, name: str, host: str) -> Own:

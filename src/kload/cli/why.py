@@ -1,3 +1,5 @@
+"""`kload why`."""
+
 from __future__ import annotations
 
 from typing import Any

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import importlib
 import os
 
 import click
 
+from kload.cli.lazy import LazyGroup
 from kload.cli.output import WARN, settings_here
-from kload.store.text import near_match, one_line
+from kload.store.text import one_line
 from kload.vault.location import Vault, open_vault
 
 _SUMMARIES = {
@@ -28,30 +28,24 @@ _SUMMARIES = {
 }
 
 
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_SUMMARIES)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name in _SUMMARIES:
-            found: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
-            found.name = cmd_name
-            return found
-        if not ctx.resilient_parsing and (match := near_match(cmd_name, _SUMMARIES)):
-            ctx.fail(f"No such command {cmd_name!r}. Did you mean {match!r}?")
-        return None
-
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl(list(_SUMMARIES.items()))
-
-
-@click.group(cls=_Commands)
-@click.option("--vault", "folder", metavar="PATH", help="The vault, in place of KNOWLEDGE_VAULT.")
-def command(folder: str | None) -> None:
-    """Keep and search the memory vault: markdown notes in .knowledge/."""
+def _use_vault(ctx: click.Context, param: click.Parameter, folder: str | None) -> None:
     if folder:
         os.environ["KNOWLEDGE_VAULT"] = os.path.abspath(os.path.expanduser(folder))
+
+
+vault_option = click.option(
+    "--vault",
+    metavar="PATH",
+    expose_value=False,
+    callback=_use_vault,
+    help="The vault, in place of KNOWLEDGE_VAULT.",
+)
+
+
+@click.group(cls=LazyGroup, package=__name__, sections={"Commands": _SUMMARIES})
+@vault_option
+def command() -> None:
+    """Keep and search the memory vault: markdown notes in .knowledge/."""
 
 
 def vault_here() -> Vault:

@@ -1,5 +1,6 @@
 """`kload vault checkpoint`."""
 
+import sys
 from dataclasses import asdict
 
 import click
@@ -35,7 +36,7 @@ def command(message: str, no_push: bool, strict: bool, as_json: bool) -> None:
     else:
         _describe(outcome)
     if outcome.refusal or (strict and (outcome.skipped or outcome.push_failure)):
-        raise SystemExit(1)
+        sys.exit(1)
 
 
 def _describe(outcome: checkpoint.Outcome) -> None:

@@ -1,5 +1,7 @@
 """`kload vault grade`."""
 
+import sys
+
 import click
 
 from kload.cli.output import echo_json, json_option
@@ -23,4 +25,4 @@ def command(quiz: str, grades: tuple[str, ...], remarks: str, as_json: bool) -> 
     else:
         click.echo(f"{entry.summary} [j:{entry.id}]")
     if not passed:
-        raise SystemExit(1)
+        sys.exit(1)

@@ -1,6 +1,7 @@
 """`kload vault init`."""
 
 import os
+import sys
 
 import click
 
@@ -53,7 +54,7 @@ def command(name: str, as_json: bool) -> None:
         drafts.show_remarks(draft)
         drafts.show_list("Next", [step.format(shown(vault.folder)) for step in _NEXT] if is_new else [])
     if draft.errors:
-        raise SystemExit(1)
+        sys.exit(1)
 
 
 def _link_skills() -> Draft:

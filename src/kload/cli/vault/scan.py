@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+
 import click
 
 from kload.cli.output import WARN, echo_json, json_option
@@ -34,4 +36,4 @@ def command(term: str, stale: bool, as_json: bool) -> None:
                     click.echo(f"    {WARN} cites {one_line(path)}, which {verdict}")
         click.echo(f"{len(rows):,} note{'s' * (len(rows) != 1)}; {len(doubtful) or 'none'} may be stale.")
     if stale and doubtful:
-        raise SystemExit(1)
+        sys.exit(1)

@@ -1,5 +1,7 @@
 """`kload vault state`."""
 
+import sys
+
 import click
 
 from kload.cli.output import echo_json, json_option
@@ -28,7 +30,7 @@ def check(as_json: bool) -> None:
     else:
         click.echo(verdict(breaches))
     if breaches:
-        raise SystemExit(1)
+        sys.exit(1)
 
 
 @command.command(cls=TextCommand)

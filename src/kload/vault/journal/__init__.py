@@ -2,7 +2,7 @@
 
 from kload.vault.journal.entry import Entry
 from kload.vault.journal.reading import about, entries, every_copy, find, search, select
-from kload.vault.journal.writing import add, preserve_database_rows
+from kload.vault.journal.writing import add, preserve_database_rows, was_redacted
 
 __all__ = [
     "Entry",
@@ -14,4 +14,5 @@ __all__ = [
     "preserve_database_rows",
     "search",
     "select",
+    "was_redacted",
 ]

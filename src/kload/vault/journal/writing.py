@@ -38,6 +38,11 @@ def add(
     return entry
 
 
+def was_redacted(entry: Entry, given: str) -> bool:
+    """Whether `add` hid something, rather than being `given` a text that was redacted before."""
+    return "<REDACTED:" in repr(entry) and "<REDACTED:" not in given
+
+
 def preserve_database_rows(vault: Vault) -> int:
     """Give each row that only the old database holds a file, under its number. Returns how many."""
     database = os.path.join(vault.folder, legacy.DATABASE)

@@ -1,0 +1,36 @@
+"""A group whose subcommands are modules with a `command`, each imported only when it runs."""
+
+import importlib
+from typing import Any
+
+import click
+
+from kload.store.text import near_match
+
+
+class LazyGroup(click.Group):
+    """`sections` has each subcommand's summary under its heading, so that `--help` imports none of them."""
+
+    def __init__(self, *args: Any, package: str, sections: dict[str, dict[str, str]], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._package = package
+        self._sections = sections
+        self._names = [name for summaries in sections.values() for name in summaries]
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return self._names
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in self._names:
+            command: click.Command = importlib.import_module(f"{self._package}.{cmd_name}").command
+            command.name = cmd_name
+            return command
+        if not ctx.resilient_parsing and (match := near_match(cmd_name, self._names)):
+            ctx.fail(f"No such command {cmd_name!r}. Did you mean {match!r}?")
+        return None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self._names))
+        for title, summaries in self._sections.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(width), summary) for name, summary in summaries.items()])
