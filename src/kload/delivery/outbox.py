@@ -7,6 +7,7 @@ owns a part, so the loss of a command costs nothing while there is one to spare.
 from __future__ import annotations
 
 import os
+import sys
 import time
 
 from kload import model
@@ -50,7 +51,7 @@ def may_print(state: ContextState, firing: Firing, reply: Reply) -> bool:
 
 def await_turn(state: ContextState) -> None:
     """Hosts join parts in the order in which their commands end, so let the last printer's end first."""
-    if os.name != "posix":
+    if sys.platform == "win32":
         return
     give_up = time.monotonic() + _ORDER_WAIT_SECONDS
     # The host starts each command's shell as the leader of a process group.
