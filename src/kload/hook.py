@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 DEADLINE_SECONDS = 4
 CHORE_DEADLINE_SECONDS = 45
 MAX_PAYLOAD_BYTES = 128 * 1024 * 1024
+_DEBUG_VARIABLES = ("KLOAD_DEBUG", "KLOAD_PROBE_OUT")
 
 
 class _Overdue(BaseException):
@@ -71,7 +72,9 @@ def _serve(arguments: list[str]) -> None:
     if settings.off:
         from kload.pipeline import commit
 
-        return None if "--chores" in arguments else commit.while_off(firing, settings)
+        if "--chores" not in arguments:
+            commit.while_off(firing, settings)
+        return
 
     def speak(reply: Reply) -> None:
         output = host.encode(firing, reply)
@@ -97,8 +100,6 @@ def _serve(arguments: list[str]) -> None:
         )
         commit.run(firing, settings, command)
 
-
-_DEBUG_VARIABLES = ("KLOAD_DEBUG", "KLOAD_PROBE_OUT")
 
 if sys.platform == "win32":
     _timers: list[object] = []

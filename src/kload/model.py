@@ -175,7 +175,7 @@ class Channel:
 class NativeRule:
     """A kind of rule file that a host loads by itself, and when.
 
-    `files` is one of: claude-rules, claude-md, agents-md, cursor-rules, copilot-instructions, copilot-md.
+    `files` is a kind of `library.rules`, or gemini-md, which counts where it carries another file's text.
     """
 
     __slots__ = ("files", "scoped", "tools", "user", "unless", "not_for", "flat", "skips", "once", "dialect")
@@ -198,9 +198,8 @@ class NativeRule:
         self.scoped = scoped  # about files with globs or in subfolders, rather than always-on ones
         self.tools = tools  # the `Touch.tool` kinds after which it loads; empty for "when the context starts"
         self.user = user  # the user's own files of this kind load too
-        self.unless = (
-            unless  # files that switch this off: beside the rule or, unless spelt ./NAME, at the root
-        )
+        # Files that switch this off: beside the rule or, unless spelt ./NAME, at the root.
+        self.unless = unless
         self.not_for = not_for  # agents that go without; "*" for every subagent, "!NAME" to except one
         self.flat = flat  # not the files in subfolders of a rules folder
         self.skips = skips  # endings of paths that it does not load
@@ -209,7 +208,7 @@ class NativeRule:
 
 
 class Profile:
-    """A host as plain data. Folder templates take `{claude}`, `{codex}`, `{opencode}` and `~`."""
+    """A host as plain data. Its paths are templates for `settings.folders.expand`."""
 
     __slots__ = (
         "name",
@@ -249,12 +248,10 @@ class Profile:
         self.skill_dirs = skill_dirs  # its own skill folders, searched last; a relative one is the project's
         self.loads = loads
         self.context_bytes = context_bytes  # the default of `maxContextBytes`
-        self.opt_in = opt_in  # declared knowledge is only displayed until `inject` is on
+        self.opt_in = opt_in  # `inject`, `injectVia`, `trigger` and `announceOnPrompt` apply
         self.framed = framed  # files go between KLOAD BEGIN and KLOAD END markers
         self.colour = colour  # it shows ANSI colour in a report
-        self.claude_skills = (
-            claude_skills  # it forks skills, prefers the user's, and finds them in subfolders
-        )
+        self.claude_skills = claude_skills  # it forks skills, prefers the user's, and looks in subfolders
         self.ends_batches = ends_batches  # it tells us when the tool calls of one reply are over
 
 

@@ -21,9 +21,8 @@ if TYPE_CHECKING:
 def run(firing: Firing, settings: Settings) -> str:
     path = context.path_of(settings.profile.name, firing.session, firing.agent_id)
     if firing.agent_id:
-        files.remove(
-            path + spares.DUE
-        )  # or its parts would wake the spare commands for the rest of the session
+        # Or its parts would wake the spare commands for the rest of the session.
+        files.remove(path + spares.DUE)
     if os.path.exists(path + context.UNPROVEN):
         files.remove(path + context.UNPROVEN)
         records = evidence.joined(ledger.read(settings.root, session=firing.session, days=2))

@@ -131,10 +131,8 @@ class ContextState:
             )
             return
         goes_on = cause == model.COMPACTED
-        returning = [want for want in self.wants() if goes_on and want.restore and not want.fleeting]
-        returning = [
-            want for want in returning if want.moment != model.START
-        ]  # the start asks for those anew
+        lasting = [want for want in self.wants() if goes_on and want.restore and not want.fleeting]
+        returning = [want for want in lasting if want.moment != model.START]  # the start asks for those anew
         for want in returning:
             want.native = False  # only a rule that the host will not load again has `restore`
         self.wanted = {want.key: want.fields() for want in returning}

@@ -51,16 +51,14 @@ def settle(records: list[Record], read: Reader) -> list[Record]:
             for record in group:
                 verdicts = [_verdict(document, whole) for document in record["documents"]]
                 for document, verdict in zip(record["documents"], verdicts, strict=True):
-                    document["status"], document["detail"] = verdict or (
-                        document["status"],
-                        document["detail"],
-                    )
+                    if verdict:
+                        document["status"], document["detail"] = verdict
                 if any(verdicts):
-                    receipts.append(receipt(record, verdicts))
+                    receipts.append(_receipt(record, verdicts))
     return receipts
 
 
-def receipt(record: Record, verdicts: list[tuple[str, str] | None]) -> Record:
+def _receipt(record: Record, verdicts: list[tuple[str, str] | None]) -> Record:
     kept = {"id": record["id"] + "r", "event": ledger.RECEIPT, "of": record["id"], "documents": []}
     return record | kept | {"verdicts": verdicts}
 

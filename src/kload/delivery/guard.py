@@ -29,8 +29,7 @@ def _call(firing: Firing) -> str:
 
 
 def release_if_replied(state: ContextState, firing: Firing, profile: Profile) -> None:
-    if not state.guard:
-        return
+    """For a state that has a guard."""
     replied = any(event.kind in (model.BATCH_END, model.PROMPT, model.START) for event in firing.events)
     if firing.event(model.BEFORE_TOOL):
         calls, waited = state.guard["calls"], time.time() - state.guard["time"]

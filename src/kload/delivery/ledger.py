@@ -21,6 +21,7 @@ COMPACTION = "compaction"
 ADOPTION = "adoption"  # names the context that an earlier spawn's record was for
 RECEIPT = "receipt"  # settles documents of earlier records
 
+# The type of each field that readers rely on.
 _RECORD: dict[str, Any] = {
     "id": str,
     "time": (int, float),
@@ -28,8 +29,11 @@ _RECORD: dict[str, Any] = {
     "session": str,
     "agent_id": str,
     "agent": str,
+    "event": str,
+    "transcript": str,
+    "epoch": int,
+    "documents": list,
 }
-_RECORD |= {"event": str, "transcript": str, "epoch": int, "documents": list}
 _DOCUMENT: dict[str, Any] = {
     "name": str,
     "path": str,
@@ -37,8 +41,10 @@ _DOCUMENT: dict[str, Any] = {
     "status": str,
     "reason": str,
     "detail": str,
+    "sha256": str,
+    "bytes": int,
+    "parts": list,
 }
-_DOCUMENT |= {"sha256": str, "bytes": int, "parts": list}
 _OPTIONAL = {
     "owner": str,
     "origin": str,
@@ -77,8 +83,10 @@ def entry(document: Document, **more: Any) -> dict[str, Any]:
         "origin": want.origin,
         "line": want.line,
         "shortened": document.shortened,
+        "covers": list(want.covers),
+        "fleeting": want.fleeting,
+        **more,
     }
-    optional |= {"covers": list(want.covers), "fleeting": want.fleeting, **more}
     return {
         "name": want.name,
         "path": document.path,

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from kload.model import Channel, Document
     from kload.settings import Settings
 
+_HEADING_CHARACTERS = 20  # besides the name and the note
+
 
 class Message:
     __slots__ = ("channel", "parts", "carried")
@@ -60,9 +62,8 @@ class Slot:
         sent: list[Document] = []
         room = self.channel.capacity * self.parts
         for document in due:
-            size = (
-                self.channel.measure(document.text) + len(document.want.name) + len(document.want.note) + 20
-            )
+            heading = len(document.want.name) + len(document.want.note) + _HEADING_CHARACTERS
+            size = self.channel.measure(document.text) + heading
             if size <= room:
                 sent.append(document)
                 room -= size

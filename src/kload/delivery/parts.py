@@ -31,18 +31,18 @@ def split(blocks: list[str], channel: Channel, most: int) -> list[tuple[str, lis
         while cuts[-1] < len(whole) and len(cuts) <= most:
             cuts.append(_next_cut(whole, cuts[-1], channel, room, block_ends, by_line))
         if cuts[-1] == len(whole):
-            return [
-                (
-                    _label(number, len(cuts) - 1) + whole[cuts[number - 1] : cuts[number]],
-                    [
-                        i
-                        for i in range(len(blocks))
-                        if ends[i] < cuts[number] and ends[i + 1] > cuts[number - 1]
-                    ],
-                )
-                for number in range(1, len(cuts))
-            ]
+            return _labelled(whole, cuts, ends)
     return None
+
+
+def _labelled(whole: str, cuts: list[int], block_ends: list[int]) -> list[tuple[str, list[int]]]:
+    """Both lists of positions start with 0."""
+    count, parts = len(cuts) - 1, []
+    for number in range(1, count + 1):
+        start, end = cuts[number - 1], cuts[number]
+        indexes = [i for i in range(len(block_ends) - 1) if block_ends[i] < end and block_ends[i + 1] > start]
+        parts.append((_label(number, count) + whole[start:end], indexes))
+    return parts
 
 
 def _next_cut(

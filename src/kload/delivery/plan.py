@@ -165,6 +165,5 @@ def _naming_slot(routes: list[tuple[Slot, list[Document]]], *, opening: bool) ->
     """Where failures are named: beside the files, if any go. They never change standing text alone."""
     passing = [(slot, routed) for slot, routed in routes if slot.channel.kind != model.STANDING]
     carrying = [slot for slot, routed in passing if routed]
-    return next(
-        iter(carrying or [slot for slot, _ in passing] or [s for s, r in routes if r or opening]), None
-    )
+    standing = [slot for slot, routed in routes if routed or opening]
+    return next(iter(carrying or [slot for slot, _ in passing] or standing), None)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _BOLD, _DIM, _RED, _GREEN, _YELLOW, _CYAN = "1", "2", "31", "32", "33", "36"
 _MOST_ROWS = 60
+_MOST_PROBLEMS = 10
 _PRESENT = {model.ALREADY: " · already in context", model.NATIVE: " · loaded by the host"}
 _HINT = 'To deliver them, set "inject": true in .claude/kload.json, or run `kload init`.'
 
@@ -45,48 +46,63 @@ def of_problems(problems: list[Problem], settings: Settings) -> str:
     pen = _Pen(settings)
     rows = [
         f"{pen(_YELLOW, '⚠')} kload: {one_line(settings.shown(p.file))}:{p.line}: {one_line(p.message)}"
-        for p in problems[:10]
+        for p in problems[:_MOST_PROBLEMS]
     ]
-    return "\n".join(rows + [f"  and {len(problems) - 10} more; run `kload check`"] * (len(problems) > 10))
+    if len(problems) > len(rows):
+        rows.append(f"  and {len(problems) - len(rows)} more; run `kload check`")
+    return "\n".join(rows)
 
 
 def _group(group: str, documents: list[Document], settings: Settings) -> str:
+    """`group` is an owner, such as "agent NAME", or else a source."""
     pen = _Pen(settings)
     kind, _, name = one_line(group).partition(" ")
-    title = f"{pen(_BOLD, 'Loading knowledge files')} · {pen(_CYAN, name or kind)}" + f" {kind}" * bool(name)
+    subject = f"{pen(_CYAN, name)} {kind}" if name else pen(_CYAN, kind)
     good = [d for d in documents if d.status not in model.FAILURES]
     linked_from = _linked_folder(good)
-    width = max(len(one_line(d.want.name, 80)) for d in documents)
-    shown = (
-        documents if len(documents) <= _MOST_ROWS else [d for d in documents if d not in good][:_MOST_ROWS]
-    )
-    rows = [_row(document, width, not linked_from, pen, settings) for document in shown]
-    if len(shown) < len(documents):
-        rows.append(f"   … and {len(documents) - len(shown)} more, which `kload log` lists")
     display_only = bool(name) and not settings.injects
-    summary = [f"{len(good)}/{len(documents)} loaded"]
-    summary += [token_text(sum(tokens(d.size) for d in good))] * settings["showTokens"]
-    summary += [f"from {one_line(tilde(linked_from))}"] * bool(linked_from) + ["display only"] * display_only
-    lines = [title, "", *rows, "", "   " + pen(_DIM, " · ".join(summary))]
-    lines += ["   " + pen(_DIM, _HINT)] * display_only
+    summary = (
+        f"{len(good)}/{len(documents)} loaded",
+        token_text(sum(tokens(d.size) for d in good)) if settings["showTokens"] else "",
+        f"from {one_line(tilde(linked_from))}" if linked_from else "",
+        "display only" if display_only else "",
+    )
+    lines = [f"{pen(_BOLD, 'Loading knowledge files')} · {subject}", ""]
+    lines += _rows(documents, not linked_from, pen, settings)
+    lines += ["", "   " + pen(_DIM, " · ".join(filter(None, summary)))]
+    if display_only:
+        lines.append("   " + pen(_DIM, _HINT))
     definition = settings.memo.get("definitions", {}).get(group)
     if definition and definition.stale and settings["warnStale"]:
-        reasons = one_line("; ".join(definition.stale))
+        reasons, path = one_line("; ".join(definition.stale)), one_line(settings.shown(definition.path))
         lines += ["", f"   {pen(_YELLOW, '⚠')}  stale self-load block in the {kind} definition: {reasons}."]
-        lines.append(
-            f"      With kload delivering, delete it from {one_line(settings.shown(definition.path))}."
-        )
+        lines.append(f"      With kload delivering, delete it from {path}.")
     return "\n".join(lines)
+
+
+def _rows(documents: list[Document], show_links: bool, pen: _Pen, settings: Settings) -> list[str]:
+    """Of a long list, only the failures."""
+    shown = documents
+    if len(documents) > _MOST_ROWS:
+        shown = [d for d in documents if d.status in model.FAILURES][:_MOST_ROWS]
+    width = max(len(one_line(d.want.name, 80)) for d in documents)
+    rows = [_row(document, width, show_links, pen, settings) for document in shown]
+    if len(shown) < len(documents):
+        rows.append(f"   … and {len(documents) - len(shown)} more, which `kload log` lists")
+    return rows
 
 
 def _row(document: Document, width: int, show_link: bool, pen: _Pen, settings: Settings) -> str:
     name = one_line(document.want.name, 80).ljust(width)
     if document.status in model.FAILURES:
-        held = "held: " if document.status == model.HELD else "refused: " * (document.status == model.REFUSED)
-        return f"   {pen(_RED, '✗')}  {name}  {held}{one_line(document.detail)}"
+        label = f"{document.status}: " if document.status in (model.HELD, model.REFUSED) else ""
+        return f"   {pen(_RED, '✗')}  {name}  {label}{one_line(document.detail)}"
     detail = f"{document.lines} lines"
-    detail += f"  {token_text(tokens(document.size))}" * settings["showTokens"]
-    detail += f" · {document.shortened}" * bool(document.shortened) + _PRESENT.get(document.status, "")
+    if settings["showTokens"]:
+        detail += f"  {token_text(tokens(document.size))}"
+    if document.shortened:
+        detail += f" · {document.shortened}"
+    detail += _PRESENT.get(document.status, "")
     if show_link and document.real != document.path:
         detail += f"  → {one_line(tilde(document.real))}"
     return f"   {pen(_GREEN, '✓')}  {name}  {pen(_DIM, detail)}"

@@ -20,7 +20,7 @@ def _prefix(agent: str) -> str:
 
 
 def leave(host: str, family: str, agent: str, state: context.ContextState, *, this_turn_only: bool) -> None:
-    name = f"{_prefix(agent)}{time.time_ns()}-{os.getpid()}" + _THIS_TURN * this_turn_only
+    name = f"{_prefix(agent)}{time.time_ns()}-{os.getpid()}" + (_THIS_TURN if this_turn_only else "")
     context.write(session_path(host, family, "tickets", name), state)
 
 

@@ -40,12 +40,12 @@ def simulate(
     state: ContextState | None = None,
 ) -> Decision:
     """What a context, by default a new one, would get for these events, by the host's roomiest channel."""
-    passing = [c for c in settings.profile.channels if c.kind == model.APPEND] or list(
-        settings.profile.channels
-    )
-    channel = max(passing, key=lambda c: c.capacity * c.parts)
+    channels = settings.profile.channels
+    appending = [channel for channel in channels if channel.kind == model.APPEND]
+    roomiest = max(appending or channels, key=lambda channel: channel.capacity * channel.parts)
+    agent_id = "child" if subagent else ""
     firing = Firing(
-        events, session="", cwd=settings.cwd, agent_id="child" * subagent, agent=agent, channels=(channel,)
+        events, session="", cwd=settings.cwd, agent_id=agent_id, agent=agent, channels=(roomiest,)
     )
     return decide(firing, state or ContextState(), announcing.all_mentioned(), settings)
 

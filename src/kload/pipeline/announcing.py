@@ -33,7 +33,8 @@ def permitted(wants: list[Want], firing: Firing, main: ContextState, settings: S
     named = {owner for owner, when in main.mentions.items() if time.time() - when < _MENTION_SECONDS}
     skill = firing.event(model.SKILL)
     chosen = {model.SKILL} if skill and skill.cause == model.PROMPT else set()
-    chosen |= set() if firing.agent_id else {model.START}
+    if not firing.agent_id:
+        chosen.add(model.START)
     return [w for w in wants if not w.owner or w.moment in chosen or named & {w.owner, _EVERYONE}]
 
 
@@ -50,8 +51,10 @@ def report(decision: Decision, main: ContextState) -> None:
         from kload.delivery.report import of_documents
 
         # An announcement stands in for the report of the launch that follows, if it proves right.
-        launch = firing.event(model.SPAWN) or skill
-        announced = main.announced if launch else state.announced if firing.event(model.START) else {}
+        if firing.event(model.SPAWN) or skill:
+            announced = main.announced
+        else:
+            announced = state.announced if firing.event(model.START) else {}
         outcomes = _outcomes(decision.news)
         told = {group for group, seen in announced.items() if seen[1:] == outcomes.get(group, [])[1:]}
         shown.insert(0, of_documents([d for d in decision.news if _group(d) not in told], decision.settings))
@@ -82,9 +85,8 @@ def _announce(decision: Decision, prompt: str) -> list[str]:
     state, settings = decision.state, decision.settings
     shown = []
     for name in mentions.names(prompt):
-        kinds = (
-            ("skill", "agent") if f"/{name}" in prompt or f"{name} (skill)" in prompt else ("agent", "skill")
-        )
+        as_skill = f"/{name}" in prompt or f"{name} (skill)" in prompt
+        kinds = ("skill", "agent") if as_skill else ("agent", "skill")
         kind = next((kind for kind in kinds if declared.resolve(kind, name, settings, invoked=False)[0]), "")
         owners = {want.owner: time.time() for want in declared.of_name(kind, name, settings)} if kind else {}
         state.mentions |= owners

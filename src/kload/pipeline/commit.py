@@ -77,13 +77,8 @@ def _with_state(path: str, firing: Firing, settings: Settings, command: Command)
     before = state.stored
     state, decision = _decide(state, firing, settings)
     # With parts queued, a sibling that found no record of this firing would plan again, and queue more.
-    if (
-        state.outbox
-        or decision.reply.report
-        or decision.reply.deny
-        or decision.child
-        or state.dump() != before
-    ):
+    must_not_repeat = state.outbox or decision.reply.report or decision.reply.deny or decision.child
+    if must_not_repeat or state.dump() != before:
         outbox.open_firing(state, command.payload, command.slot)
         if decision.reply.deny:
             # A denial needs state that can be stored, but its rules count only once it is printed.
@@ -102,11 +97,8 @@ def _decide(state: ContextState, firing: Firing, settings: Settings) -> tuple[Co
         from kload.pipeline import children
 
         state, records = children.catch_up(state, firing, settings)
-    if (
-        state.known
-        and firing.agent_id
-        and [(e.kind, e.cause) for e in firing.events] == [(model.START, model.NEW)]
-    ):
+    only_starts = [(event.kind, event.cause) for event in firing.events] == [(model.START, model.NEW)]
+    if state.known and firing.agent_id and only_starts:
         firing.channels = ()  # a subagent that is continued starts again, but gets no new text that way
     needs_main = firing.agent_id and (settings["trigger"] == "explicit" or firing.event(model.SPAWN))
     main = context.read(context.path_of(host, firing.session)) if needs_main else state

@@ -28,11 +28,11 @@ def note(arguments: list[str], raw: bytes, firing: Firing, reply: Reply, setting
     )
     lines = [f"{activity.timestamp()} {one_line(summary, 1000)}"]
     lines += [f"  {one_line(f'{p.file}:{p.line}: {p.message}')}" for p in settings.problems[:20]]
+    if level == "payloads":
+        lines.append(payload)
     try:
         if level == "payloads" or keys.switch(level) or settings["debug"] or settings.memo.get("debug"):
-            files.append_line(
-                folders.expand(LOG, settings.root), "\n".join(lines + [payload] * (level == "payloads"))
-            )
+            files.append_line(folders.expand(LOG, settings.root), "\n".join(lines))
         if probe := os.environ.get("KLOAD_PROBE_OUT"):
             files.append_line(os.path.abspath(probe), payload)
     except OSError as error:

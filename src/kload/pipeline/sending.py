@@ -87,7 +87,7 @@ def _carry(decision: Decision, message: Message, turned_back: bool) -> None:
     if channel.kind == model.DENY:
         reply.deny = message.parts[0]
     elif channel.kind == model.STANDING:
-        state.standing += "\n" * bool(state.standing) + message.parts[0]
+        state.standing = f"{state.standing}\n{message.parts[0]}" if state.standing else message.parts[0]
     else:
         reply.rewrite = message.parts[0]
         if records[0]:

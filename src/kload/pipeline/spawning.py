@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from kload.model import Channel
     from kload.settings import Settings
 
-_MANY = 2
+_SEVERAL_PARTS = 2  # all that matters is that one command will not do
 
 
 def launch_of(firing: Firing, settings: Settings) -> tuple[str, Event | None] | None:
@@ -36,20 +36,20 @@ def decide(
 ) -> Decision:
     """A forecast, where the child's own start can carry it all; else the rewritten task."""
     agent, skill = launch
-    later = firing.later or (
-        next(c for c in settings.profile.channels if c.kind == model.APPEND) if skill else None
-    )
+    later = firing.later
+    if skill and not later:
+        later = next(channel for channel in settings.profile.channels if channel.kind == model.APPEND)
     rewrite = firing.channel(model.REWRITE)
     via = settings["injectVia"] if settings.profile.opt_in else None
     if not agent and not rewrite:
         decision = Decision(firing, ContextState(), settings)
-        decision.child_parts = _MANY
+        decision.child_parts = _SEVERAL_PARTS
         return decision
     forecast = _for_child(agent, skill, later, firing, main, settings) if later else None
     overflowed = bool(forecast and forecast.plan and forecast.plan.overflowed)
     if forecast is None or (rewrite and (via == "prompt" or (overflowed and via != "context"))):
         decision = _for_child(agent, skill, rewrite, firing, main, settings)
-        decision.child_parts = _MANY if decision.plan and decision.plan.overflowed else 1
+        decision.child_parts = _SEVERAL_PARTS if decision.plan and decision.plan.overflowed else 1
         decision.child = decision.state if decision.news else None
     else:
         decision = forecast
@@ -94,8 +94,8 @@ def _reminder(forecast: Decision) -> ContextState:
             ticket.want(want)
     # A child in a worktree of its own cannot see a definition that is not committed.
     for document in forecast.documents:
-        if document.want.owner and document.text:
+        if document.want.owner and document.want.moment == model.START and document.text:
             found = Want(*document.want.fields())
             found.path, found.by_project, found.moment = document.path, False, model.SPAWN
-            ticket.fallback += [found.fields()] * (document.want.moment == model.START)
+            ticket.fallback.append(found.fields())
     return ticket

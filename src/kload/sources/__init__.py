@@ -46,9 +46,7 @@ class Scene:
         self.has = has  # real paths, "SOURCE:NAME" of generated texts, and the `covers` of what was sent
         self.session = session
         self.token_caps: dict[str, int] = {}  # a source sets its own budget per context, on every event
-        self.prompt_bytes = (
-            0  # on a start or prompt, a source adds the most that one prompt is likely to draw
-        )
+        self.prompt_bytes = 0  # on a start or prompt, a source adds the most that a prompt is likely to draw
 
 
 def _has_map(settings: Settings) -> bool:

@@ -141,7 +141,7 @@ def _cut(lines: list[str], max_lines: int, max_bytes: int) -> list[str]:
     kept = lines[:max_lines]
     while len(_joined(kept)) > max_bytes:
         kept.pop()
-    return kept + [f"… TRUNCATED ({len(lines) - len(kept)} lines)"] * (kept != lines)
+    return kept if kept == lines else [*kept, f"… TRUNCATED ({len(lines) - len(kept)} lines)"]
 
 
 def _memories(folder: str) -> list[_Memory]:

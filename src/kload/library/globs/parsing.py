@@ -94,7 +94,7 @@ def parse_name(text: str, plain: bool) -> Name:
 
 def _class(text: str) -> Character:
     negated = text[0] in "!^"
-    text, ranges = text[negated:], ""
+    text, ranges = text[1:] if negated else text, ""
     while text:
         is_range = text[1:2] == "-" and len(text) > 2
         ranges += text[0] + text[2 if is_range else 0]

@@ -127,7 +127,7 @@ def _of_go(text: str) -> list[str]:
         if words[-1:] in (["("], [")"]):
             block = words[0]
         elif words and "// indirect" not in line and (block == "require" or words[0] == "require"):
-            module = words[words[0] == "require" and len(words) > 1].strip('"')
+            module = (words[1] if words[0] == "require" and words[1:] else words[0]).strip('"')
             unversioned, _, major = module.rpartition("/v")
             names += [module, unversioned] if major.isdigit() else [module]
     return names

@@ -80,7 +80,7 @@ class _Reader:
 
     def take_conditional(self, layer: Layer, entry: Any) -> None:
         key = "conditionalSkills"
-        given = entry.get("if") or {} if isinstance(entry, dict) else None
+        given = (entry.get("if") or {}) if isinstance(entry, dict) else None
         if not isinstance(given, dict) or not entry.get("skill"):
             self.report(layer, (key,), f'an entry of {key} is not {{"skill": NAME, "if": {{…}}}}; ignored')
             return

@@ -50,7 +50,7 @@ def for_agent(rule: Rule, agent: str) -> Trigger | None:
 
 
 def for_prompt(rule: Rule, words: str) -> Trigger | None:
-    """`words` is from `searchable`. A listed rule's keyword fires inside a word too, as it always has."""
+    """`words` is from `searchable`. A listed rule's keyword fires inside a word too."""
     for trigger in rule.triggers:
         if trigger[0] == KEYWORD:
             keyword = searchable(trigger[1], [])

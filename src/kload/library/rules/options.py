@@ -83,7 +83,7 @@ class Options:
 
     def _own_budget(self) -> int:
         own = [x.values["maxTokens"] for x in self.layers if not x.folder and "maxTokens" in x.values]
-        return _whole_number(own[-1]) or 0 if own else 0
+        return (_whole_number(own[-1]) or 0) if own else 0
 
 
 def of(settings: Settings) -> Options:
@@ -103,6 +103,8 @@ def _preload_layer(settings: Settings) -> list[layers.Layer]:
         settings.problems.append(Problem(path, 1, "refused", refusal))
         return []
     layer = layers.from_file(path, folder, settings.problems)
+    if folder:
+        settings.confine(layer)
     for key in layer.values:
         if key not in _DEFAULTS and keys.KEYS[key][0] is not object:
             settings.problems.append(

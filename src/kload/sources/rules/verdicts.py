@@ -104,18 +104,13 @@ def _awaited(rule: Rule, settings: Settings) -> str:
     if rule.values(rules.PATH) == ["**"] and rule.base != settings.root:
         return f"it waits for a path inside {folder}"
     if waits:
-        return (
-            "it waits for "
-            + " or ".join(waits)
-            + ("" if rule.base == settings.root else f", inside {folder}")
-        )
+        where = "" if rule.base == settings.root else f", inside {folder}"
+        return f"it waits for {' or '.join(waits)}{where}"
     if not rule.triggers:
         return "it has no globs, alwaysApply or description"
-    return (
-        "it is due when a context starts"
-        if rule.base in settings.chain
-        else f"it waits for a path inside {folder}"
-    )
+    if rule.base in settings.chain:
+        return "it is due when a context starts"
+    return f"it waits for a path inside {folder}"
 
 
 def _would_fire(rule: Rule, events: tuple[Event, ...], settings: Settings) -> firing.Hit | None:
