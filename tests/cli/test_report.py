@@ -61,6 +61,12 @@ def test_it_holds_no_prompt_no_knowledge_and_no_path_of_this_machine(world):
         ("search of /srv/ann/work/app", "search of ."),
         ("/srv/ann/work/app-old/a.py", "~/work/app-old/a.py"),
         ("link -> /Users/bob/x.md or C:\\Users\\bob\\x.md", "link -> ~/x.md or ~\\x.md"),
+        (
+            "read of ~/.claude/projects/-srv-ann-work-app/memory/a.md",
+            "read of ~/.claude/projects/…/memory/a.md",
+        ),
+        ("broken symlink -> ../../../srv/ann/x.md", "broken symlink -> ~/x.md"),
+        ("file:///Users/bob/x.md", "~/x.md"),
         ("src/home/page.tsx", "src/home/page.tsx"),
         ("a\x1b[2J\udcff", "a\\x1b[2J\\udcff"),
     ],

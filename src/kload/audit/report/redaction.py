@@ -12,7 +12,7 @@ from kload.store.text import one_line
 
 Redact = Callable[[str], str]
 
-_STARTS = r"(?<![\w.~/\\-])"
+_STARTS = r"(?:file://|(?<![\w.~/\\-]))"
 _ENDS = r"(?![\w-]|\.\w)"
 _ANY_HOME = r"(?:/home/|/Users/|[A-Za-z]:[/\\]Users[/\\])[^/\\\s]+"  # as a link of a teammate's may name
 _MOST_CHARACTERS = 1_000
@@ -25,8 +25,16 @@ def for_project(root: str) -> Redact:
     at_root = re.compile(f"{_STARTS}(?:{roots}){_ENDS}")
     at_home = re.compile(f"{_STARTS}(?:{_any_of(home(), os.path.realpath(home()))}|{_ANY_HOME}){_ENDS}")
 
+    # Hosts name a folder of their own after the project's path, and a link may climb to the top.
+    disguises = (
+        re.sub(r"[^A-Za-z0-9]", "-", folder) for folder in (root, home()) if folder.count(os.sep) > 1
+    )
+    dashed = re.compile(rf"(?<=[/\\])-?(?:{_any_of(*disguises)})(?![A-Za-z0-9])")
+    climbing = re.compile(rf"(?:\.\./){{0,40}}\.\.(?={_any_of(root, home())}|{_ANY_HOME})")
+
     @cache
     def redact(text: str) -> str:
+        text = climbing.sub("", dashed.sub("…", text))
         text = at_root.sub(".", below_root.sub("", text))
         return one_line(at_home.sub("~", text), _MOST_CHARACTERS)
 
