@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from kload.audit.check.hostfacts import DROPS, MAX_DESCRIPTION
+from kload.audit.check.hostfacts import DROPS, FOLLOW_IMPORTS, MAX_DESCRIPTION
 from tests.audit.check.helpers import lines
 from tests.wire.hosts import HOSTS
 
@@ -24,12 +24,19 @@ SAVED = {
     "repeated-key": PLAIN.replace("Helps.", "One.\ndescription: Two."),
     "long-description": PLAIN.replace("Helps.", "x" * (MAX_DESCRIPTION + 1)),
     "file-case": PLAIN,
+    "flat": PLAIN,
+    "bare-colon": PLAIN.replace("Helps.", "Use for: invoices"),
+    "not-yaml": PLAIN.replace("Helps.", "Helps.\nargument-hint: [a] [b]"),
 }
+FILE_NAMES = {"file-case": "/skill", "flat": ""}
 
 
 @pytest.mark.parametrize("host", HOSTS)
 def test_the_table_of_dropped_files_is_true(stage, host):
-    s = stage(host)
+    imports = {"GEMINI.md" if host == "gemini" else "CLAUDE.md": "See @docs/a.md too.\n"}
+    s = stage(
+        host, imports | {"docs/a.md": "zimported-once-z\n\n@b.md\n", "docs/b.md": "zimported-twice-z\n"}
+    )
     skills = ".claude/skills" if host == "claude" else ".agents/skills"
     places = {"skill": skills + "/{}/SKILL.md"}
     if host in ("claude", "copilot"):  # the two that both read and list Markdown agents as they are
@@ -37,9 +44,7 @@ def test_the_table_of_dropped_files_is_true(stage, host):
     for kind, place in places.items():
         for flaw, text in SAVED.items():
             name = f"z{kind}-{flaw}-z"
-            path = s.box.path(
-                place.format(name).replace("SKILL", "skill" if flaw == "file-case" else "SKILL")
-            )
+            path = s.box.path(place.format(name).replace("/SKILL", FILE_NAMES.get(flaw, "/SKILL")))
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(
                 text.replace("NAME", name).encode(flaw if flaw in ("utf-16", "cp1252") else "utf-8")
@@ -51,6 +56,7 @@ def test_the_table_of_dropped_files_is_true(stage, host):
         listed = "<name>z{}-{}-z" if host == "gemini" else "z{}-{}-z"  # it also sends a tree of the folder
         dropped = {flaw for flaw in SAVED if listed.format(kind, flaw) not in request}
         assert dropped == {flaw for flaw, names in DROPS[kind].items() if host in names}, kind
+    assert ["zimported-once-z" in request, "zimported-twice-z" in request] == [host in FOLLOW_IMPORTS] * 2
 
 
 def test_codex_loses_the_line_that_the_check_names(stage):

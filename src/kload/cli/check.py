@@ -14,7 +14,7 @@ from kload.audit.check.codes import CODES
 from kload.audit.check.findings import counted
 from kload.audit.check.options import Ignore
 from kload.cli.findings import echo_annotations, echo_findings, echo_summary, failed, strict_option
-from kload.cli.output import echo_json, json_option
+from kload.cli.output import echo_json, json_option, settings_here
 
 
 def _complete_code(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
@@ -58,6 +58,7 @@ def command(
     """
     if github and as_json:
         raise click.UsageError("choose --json or --github, not both")
+    settings_here()  # which says so where the current folder is gone
     try:
         outcome = linter.run(paths or ["."], ignores, whole=not paths)
     except linter.SeveralProjects as error:

@@ -129,3 +129,27 @@ def test_generated_files_that_have_drifted(world):
     assert list(found(world, {AGENT: definition("rev", body="New.")})) == [
         ".codex/agents/rev.toml:1 sync-drift"
     ]
+
+
+def test_a_misspelt_key_declares_nothing(world):
+    files = {
+        AGENT: definition("rev", "knowledge_file: [a.md]\n"),
+        ".claude/agents/b.md": definition("b", "knowledge_base: wiki\nknowledge: wide\n"),
+    }
+
+    assert list(found(world, files)) == [f"{AGENT}:4 rule-key"]
+
+
+def test_a_longer_name_is_no_mention(world):
+    files = {".claude/knowledge/api.md": "Text.", "AGENTS.md": "We follow rest-api.md."}
+
+    assert list(found(world, files)) == [".claude/knowledge/api.md:1 unused-knowledge"]
+
+
+def test_a_personal_skill_hides_the_projects_on_claude_code(world):
+    skill = ".claude/skills/s/SKILL.md"
+    assert found(world, {skill: definition("s"), f"~/{skill}": definition("s")}) == {}
+
+    findings = found(world, {f"~/{skill}": definition("s", body="Mine.")})
+
+    assert findings == {f"{skill}:2 shadowed": f"on Claude Code, your own ~/{skill} hides this skill"}

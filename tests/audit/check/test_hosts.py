@@ -17,7 +17,7 @@ BILLING = definition("s", "knowledge_files: [a.md]\n", description="Use for: bil
 def test_a_colon_in_the_description_loads_and_is_warned_of(world, text):
     findings = found(world, {SKILL: text, ".claude/knowledge/a.md": "A"})
 
-    assert "stricter hosts drop" in findings.pop(f"{SKILL}:3 frontmatter")
+    assert "but Copilot CLI will skip it" in findings.pop(f"{SKILL}:3 frontmatter")
     assert list(findings) == [f"{SKILL}:1 host-drops"] * text.startswith("\ufeff")
     documents = pipeline.forecast(unmuted(str(world.project), "codex"), "skill", "s").plan.documents
     assert [(d.want.name, d.status) for d in documents] == [("a.md", "sent")]
@@ -28,6 +28,32 @@ def test_a_bare_glob_still_matches_and_is_warned_of(world):
 
     assert list(findings) == [".cursor/rules/py.mdc:2 frontmatter"]
     assert "needs quotes" in findings[".cursor/rules/py.mdc:2 frontmatter"]
+
+
+def test_other_broken_yaml_names_the_hosts_that_skip_it(world):
+    (message,) = found(world, {SKILL: definition("s", "argument-hint: [a] [b]\n")}).values()
+
+    assert "starts with [, and needs quotes" in message and "OpenCode and Copilot CLI will skip" in message
+
+
+def test_imports_count_however_deep_and_only_on_hosts_that_follow_them(world):
+    files = {
+        "CLAUDE.md": "See @docs/a.md too.\n\n```\n@docs/sample.md\n```\n",
+        ".claude/rules/py.md": "---\npaths: [docs/**]\n---\nGrok loads this one always.",
+        "docs/a.md": "@b.md\n",
+        "docs/b.md": "@a.md\n" + "word " * 700,
+        "docs/sample.md": "word " * 900,
+    }
+    findings = found(world, files)
+
+    assert list(findings) == ["docs/b.md:1 always-on-size"]
+    assert "Grok" not in findings["docs/b.md:1 always-on-size"]
+
+
+def test_a_nested_agents_md_that_the_roots_claude_md_hides_has_its_own_cure(world):
+    files = {"CLAUDE.md": "Run the tests.", "web/AGENTS.md": "Use the router."}
+    assert "a CLAUDE.md beside it" in found(world, files)["web/AGENTS.md:1 hidden-instructions"]
+    assert found(world, {"web/CLAUDE.md": "@AGENTS.md\n"}) == {}
 
 
 @pytest.mark.parametrize(
@@ -42,6 +68,8 @@ def test_a_bare_glob_still_matches_and_is_warned_of(world):
         (SKILL, definition("s", "name: t\n"), "twice"),
         ("skills/s/SKILL.md", definition("s", description="x" * 1025), "1,025 characters"),
         (".claude/skills/s/skill.md", definition("s"), "not SKILL.md"),
+        (".claude/skills/s.md", definition("s"), "not s/SKILL.md, so Claude Code"),
+        (".claude/skills/index.md", "A list of our skills.", None),
         (".claude/agents/a.md", "---\nname: a\n---\n", "no `description`, so Claude Code and Copilot"),
         (".gemini/agents/a.md", definition("a", "knowledge_files: []\n"), "Gemini CLI skips"),
         (".codex/agents/a.toml", 'name = "a"\nknowledge_files = []\n', "Codex skips"),

@@ -115,3 +115,46 @@ def test_links_that_break_or_leave_are_not_read(world):
         ".claude/agents/out.md:1 refused",
         "AGENTS.md:1 unreadable",
     ]
+
+
+def test_a_link_to_a_skills_folder_that_is_gone(world):
+    world.write(".gitignore", "node_modules/\n")
+    skills = world.project / ".claude/skills"
+    skills.mkdir(parents=True)
+    (skills / "gone").symlink_to("../../.agents/skills/gone")
+    (skills / "installed").symlink_to("../../node_modules/tool/skill")
+
+    assert list(found(world, {})) == [".claude/skills/gone:1 unreadable"]
+
+
+def test_a_glob_for_what_is_built_or_installed_is_not_idle(world):
+    files = {
+        ".gitignore": "generated/\nnode_modules\n",
+        ".claude/rules/built.md": rule("paths", "['src/generated/**', '**/node_modules/**']"),
+        ".claude/rules/negated.md": rule("paths", "['lib/**', '!generated/**']"),
+        ".claude/rules/singular.md": rule("path", "src/**"),
+    }
+
+    assert list(found(world, files)) == [
+        ".claude/rules/negated.md:2 glob-matches-nothing",
+        ".claude/rules/singular.md:2 glob-matches-all",
+    ]
+
+
+def test_paths_of_other_projects_and_of_tools_settings_do_not_count(world):
+    files = {
+        "src/a.py": "",
+        ".cursor/rules/r.mdc": "Cursor reads `.cursor/mcp.json`. Put it in `src/MyWidget.py`, by `src/a.py`.",
+        ".claude/commands/copied.md": "See `src/index.ts`, `lib/db.ts` and `app/page.tsx`.",
+        ".claude/commands/own.md": "See `src/a.py` and `src/b.py`.",
+    }
+
+    assert list(found(world, files)) == [".claude/commands/own.md:1 broken-path"]
+
+
+def test_link_definitions_and_imports_within_a_sentence(world):
+    text = (
+        "Follow @docs/style.md, not `@docs/x.md`.\n\nSee [the plan][1].\n\n[1]: docs/plan.md\n[^2]: note.md\n"
+    )
+
+    assert list(found(world, {"CLAUDE.md": text})) == ["CLAUDE.md:1 broken-link", "CLAUDE.md:5 broken-link"]

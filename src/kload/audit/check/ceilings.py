@@ -1,4 +1,4 @@
-"""Authoring ceilings. Lines count blanks and frontmatter, and words are split on whitespace."""
+"""Authoring ceilings. Every line of a file counts, and a word is any run of non-blank characters."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from kload import model, sources
 from kload.audit.check.capacity import at_start
 from kload.audit.check.findings import counted
+from kload.audit.check.hostfacts import FOLLOW_IMPORTS
 from kload.audit.check.pages import INSTRUCTIONS, Page
 from kload.audit.check.project import Project
 from kload.hosts import wirings
@@ -59,6 +60,10 @@ def always_on(view: Settings, project: Project) -> list[Page]:
     ]
     paths += [d.path for d in at_start(sources.Scene(view)) if d.path and d.want.source == model.RULES]
     found = {page.path: page for page in map(project.page, paths) if page}
-    for page in list(found.values()):
-        found |= {imported.path: imported for imported in map(project.page, page.imports) if imported}
+    importers = list(found.values()) if view.profile.name in FOLLOW_IMPORTS else []
+    for page in importers:  # grows, as imports nest
+        for imported in filter(None, map(project.page, page.imports)):
+            if imported.path not in found:
+                found[imported.path] = imported
+                importers.append(imported)
     return list(found.values())

@@ -25,8 +25,12 @@ def problems(project: Project) -> Iterator[Problem]:
         in_place_of_a_folder = names[-1] in TOOL_FOLDERS or (
             not set(names).isdisjoint(TOOL_FOLDERS) and not set(names[-2:]).isdisjoint(_SHELVES)
         )
-        if in_place_of_a_folder and project.path(name) not in texts:
-            texts[project.path(name)] = _text(project.path(name), project)
+        if not in_place_of_a_folder or (path := project.path(name)) in texts:
+            continue
+        if os.path.islink(path) and not os.path.exists(path):
+            yield from _dangling(name, project)
+        else:
+            texts[path] = _text(path, project)
     for path, text in texts.items():
         if _LINK_TEXT.fullmatch(text) and text.strip(".") and not os.path.isabs(text):
             target = os.path.normpath(os.path.join(os.path.dirname(path), text))
@@ -34,6 +38,16 @@ def problems(project: Project) -> Iterator[Problem]:
                 yield Problem(
                     path, 1, "symlink-as-text", f"holds only the path {text}, which is all that a model gets"
                 )
+
+
+def _dangling(name: str, project: Project) -> Iterator[Problem]:
+    """A link to a skill's folder, say. One to what is installed or built is whole in a working checkout."""
+    path = project.path(name)
+    target = os.path.realpath(path)
+    if is_inside(target, project.root) and not project.gitignore.covers(
+        f"{project.settings.shown(target)}/x"
+    ):
+        yield Problem(path, 1, "unreadable", f"broken symlink -> {os.readlink(path)}")
 
 
 def _empty_submodules(project: Project) -> Iterator[Problem]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 
 from kload import model
@@ -15,6 +16,7 @@ from kload.model import Document, Problem
 from kload.settings import Settings
 from kload.sources import declared
 from kload.store.places import is_inside, tilde
+from kload.store.text import near_match
 
 _CODES = {model.REFUSED: "refused", model.HELD: "over-capacity"}
 
@@ -29,11 +31,20 @@ def problems(project: Project) -> Iterator[Problem]:
                 yield Problem(
                     page.path, page.line_of("knowledgefiles"), "stale-block", "; ".join(definition.stale)
                 )
+        else:
+            yield from _misspelt(page)
         if page.kind == AGENT and page.home == project.root:
             yield from _preloads(page, project)
     judged = {(p.file, p.line, p.code, d.want.name): p for _, d in asked[::-1] if (p := _judge(d, project))}
     yield from judged.values()
     yield from _unused(project, {document.real for _, document in asked})
+
+
+def _misspelt(page: Page) -> Iterator[Problem]:
+    for key, spelled in page.head.spellings.items():
+        if "fi" in key and near_match(key, ["knowledgefiles"]):
+            message = f"{spelled} declares nothing; did you mean knowledge_files?"
+            yield Problem(page.path, page.line_of(key), "rule-key", message)
 
 
 def _off_the_path(page: Page, definition: Definition, project: Project) -> list[tuple[Settings, Document]]:
@@ -85,7 +96,9 @@ def _unused(project: Project, used: set[str]) -> Iterator[Problem]:
         name = os.path.basename(page.path)
         if page.path in used or name.lower() == "readme.md":
             continue
-        if not any(name in other.text for other in project.pages if other is not page):
+        mention = re.compile(rf"(?<![\w-]){re.escape(name)}")  # rest-api.md is no mention of api.md
+        others = (other.text for other in project.pages if other is not page and name in other.text)
+        if not any(map(mention.search, others)):
             yield Problem(
                 page.path, 1, "unused-knowledge", "nothing declares or mentions it, and it has no trigger"
             )

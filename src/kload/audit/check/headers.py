@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from kload.audit.check import hostfacts
-from kload.audit.check.pages import COMMAND, Page
+from kload.audit.check.pages import COMMAND, TOOL_FOLDERS, Page
 from kload.audit.check.project import Project
 from kload.library import frontmatter, rules
 from kload.library.definitions import AGENT, SKILL
@@ -23,6 +23,8 @@ def problems(project: Project) -> Iterator[Problem]:
     for page in project.focus:
         if page.kind in (AGENT, SKILL, COMMAND, *_RULES) and page.head.fault:
             yield from _not_strict(page, *page.head.fault)
+        if page.kind == SKILL and not page.bundle and page.field("description"):
+            yield from _flat(page)
         for flaw, line, words in _flaws(page) if page.kind in (AGENT, SKILL) else ():
             if names := [host for host in hostfacts.DROPS[page.kind][flaw] if _is_read_by(host, page)]:
                 yield Problem(
@@ -40,14 +42,26 @@ def problems(project: Project) -> Iterator[Problem]:
 def _not_strict(page: Page, line: int, cause: str) -> Iterator[Problem]:
     text = "".join(page.text.split("\n")[line - 1 : line])
     key, _, value = text.partition(":")
-    if value.lstrip().startswith("*"):
-        cause = f"the value of {key.strip()} starts with *, and needs quotes"
+    flaw = "not-yaml"
+    if (first := value.lstrip()[:1]) in ("*", "@", "`") or (first == "[" and "] " in value):
+        cause = f"the value of {key.strip()} starts with {first}, and needs quotes"
     elif "mapping values" in cause and ": " in value + " ":
-        cause = f"the value of {key.strip()} holds a colon, and needs quotes"
+        flaw, cause = "bare-colon", f"the value of {key.strip()} holds a colon, and needs quotes"
     if page.head.fields:
-        cause += "; kload reads it, but stricter hosts drop the file"
+        names = [host for host in hostfacts.DROPS.get(page.kind, {}).get(flaw, ()) if _is_read_by(host, page)]
+        who = f"{hostfacts.titles(names)} will skip it" if names else "a strict YAML parser rejects it"
+        cause += f"; kload reads it, but {who}"
     if page.head.fields or page.kind != rules.KNOWLEDGE:  # where a --- may be a mere rule across the page
         yield Problem(page.path, line, "frontmatter", cause)
+
+
+def _flat(page: Page) -> Iterator[Problem]:
+    name = os.path.basename(page.path)
+    if name.lower() != "skill.md" and os.path.basename(os.path.dirname(page.folder)) in TOOL_FOLDERS:
+        skipping = hostfacts.titles(hostfacts.DROPS[SKILL]["flat"])
+        yield Problem(
+            page.path, 1, "host-drops", f"it is not {name[:-3]}/SKILL.md, so {skipping} will skip it"
+        )
 
 
 def _is_read_by(host: str, page: Page) -> bool:

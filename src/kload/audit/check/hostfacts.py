@@ -23,6 +23,9 @@ _DROPS = {
     "repeated-key": ("opencode codex copilot", "copilot"),
     "long-description": ("copilot", ""),
     "file-case": ("claude opencode codex copilot gemini grok", ""),
+    "flat": ("claude opencode codex copilot gemini grok", ""),
+    "bare-colon": ("copilot", "copilot"),
+    "not-yaml": ("opencode copilot", "copilot"),
 }
 DROPS = {
     SKILL: {flaw: names.split() for flaw, (names, _) in _DROPS.items()},
@@ -33,6 +36,7 @@ DROPS = {
 SKILL_BYTES = {"codex": 40_000, "opencode": 50 * 1024, "gemini": 64 * 1024}
 SKILL_LINES = {"opencode": 2_000}
 LISTING_CHARACTERS = 8_000  # Claude Code's list of skills, in a window of 200,000 tokens
+FOLLOW_IMPORTS = ("claude", "copilot", "gemini")  # `@PATH` in CLAUDE.md or GEMINI.md, and in what that brings
 CHAIN_BYTES = 32 * 1024  # Codex's AGENTS.md files together
 
 

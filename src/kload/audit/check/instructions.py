@@ -14,6 +14,7 @@ from kload.library.rules import Rule, native, options
 from kload.model import READ, Problem, Touch
 from kload.settings import Settings
 from kload.store import files, secrets
+from kload.store.places import is_inside
 from kload.store.text import one_line
 
 _CHAIN_NAMES = ("AGENTS.override.md", "AGENTS.md")
@@ -32,7 +33,7 @@ def _chain_limit(project: Project) -> int:
     path = project.path(".codex/config.toml")
     try:
         config = {} if project.settings.refusal(path) else tomllib.loads(files.read_text(path))
-    except (OSError, ValueError):
+    except (OSError, ValueError, RecursionError):
         config = {}
     limit = config.get("project_doc_max_bytes")
     return limit if isinstance(limit, int) and limit > 0 else hostfacts.CHAIN_BYTES
@@ -72,6 +73,11 @@ def _hidden(rule: Rule, page: Page, project: Project) -> Iterator[Problem]:
             continue
         if _has_own_text(page, other):
             message = f"{view.profile.title} never loads it, because {view.shown(hider)} is there"
+            if rule.kind == rules.AGENTS_MD and rule.base != view.root and not is_inside(hider, rule.base):
+                message = (
+                    f"{view.profile.title} never loads it, because the root has {view.shown(hider)}; "
+                    "it needs a CLAUDE.md beside it"
+                )
             yield Problem(rule.path, 1, "hidden-instructions", message)
 
 

@@ -14,12 +14,13 @@ from kload.store.places import is_inside
 from kload.vault import citations
 
 _LINK = re.compile(r"""\]\((?:<([^<>\n]{1,300})>|([^()\s]{1,300}))(?: +["'][^\n()]{0,300}["'])?\)""")
+_LINK_DEFINITION = re.compile(r"^ {0,3}\[[^\]^\n]{1,100}\]: +<?([^<>\s]{1,300})>?[ \t\r]*$", re.MULTILINE)
 _IMPORT = re.compile(r"^@([\w./-]+\.md)[ \t\r]*$", re.MULTILINE)
 _CITED = re.compile(r"`([\w.@-]++(?:/[\w.@-]++)++)(?::\d+(?:-\d+)?)?`")
 _FILE = re.compile(r"\.[A-Za-z]\w{0,7}$")
 _NO_REAL_PATH = re.compile(
     r"^[\w+.-]+:|^[#/~]|^www\.|[{}<>$*|…\[\]\0]|\.\.\.|path/to|xxx|NNN|YYYY"
-    r"|\b(?:my|your|some)[-_]|\b(?:file_?name|foo|bar|name|example)\b",
+    r"|\b(?:my|your|some)[-_]|\b(?:file_?name|foo|bar|name|example)\b|(?-i:\b(?:My|Your)[A-Z])",
     re.IGNORECASE,
 )
 # Words that make a path one to create, an example, or one of the past: before it, and above its list.
@@ -31,6 +32,7 @@ _CUE_ABOVE = re.compile(_CUES, re.I)
 _CUE_AFTER = re.compile(
     r"\b(?:would|if (?:it |they )?(?:exist|present)|(?:is|was|were|been) (?:creat|generat|remov|delet))", re.I
 )
+_TOOL_SETTINGS = re.compile(r"\.[\w-]+/[\w.-]+\.(?:jsonc?|toml|ya?ml)")  # texts say where a tool would look
 _LIST_ITEM = re.compile(r"\s*(?:[-*+|]|\d+[.)])\s")
 _BUNDLED = ("references", "reference", "scripts", "assets", "templates", "rules")
 
@@ -49,8 +51,8 @@ def problems(project: Project) -> Iterator[Problem]:
 
 
 def _links(page: Page, project: Project) -> Iterator[tuple[str, int, str]]:
-    imports = _IMPORT.finditer(page.text) if page.kind == INSTRUCTIONS else ()
-    for match in (*_LINK.finditer(page.text), *imports):
+    imports = page.import_matches or (_IMPORT.finditer(page.text) if page.kind == INSTRUCTIONS else ())
+    for match in (*_LINK.finditer(page.text), *_LINK_DEFINITION.finditer(page.text), *imports):
         written = match[match.lastindex or 1]
         if written.startswith(("http", "#")) or (written.startswith("mdc:") and not page.home):
             continue
@@ -65,35 +67,53 @@ def _citations(page: Page, project: Project) -> Iterator[tuple[str, int, str]]:
         gone = citations.gone(project.vault, page.path, page.text)
         yield from ((c.text, c.line, "broken-path") for c in gone if _is_gone(c.text, page, project))
         return
-    missing: list[tuple[str, re.Match[str]]] = []
-    for match in _CITED.finditer(page.text):
-        target = match[1].removeprefix("./")
-        if not (_FILE.search(target) and _is_anchored(target, page) and _is_gone(target, page, project)):
-            continue
-        # Texts often cite a path from some package's folder.
-        alike = project.by_file_name.get(os.path.basename(target), ())
-        if not any(name.endswith("/" + target) for name in alike):
-            missing.append((target, match))
+    cited = [(m[1].removeprefix("./"), m) for m in _CITED.finditer(page.text) if _FILE.search(m[1])]
+    targets = {target for target, _ in cited}
+    absent = {target for target in targets if not _exists(target, page, project)}
+    # A text that was copied in, or that teaches a layout, cites mostly files that are not here.
+    is_foreign = len(absent) > max(len(targets) / 2, 2)
+    missing = [
+        (target, match)
+        for target, match in cited
+        if target in absent
+        and (_is_bundled(target, page) or (not is_foreign and _is_anchored(target, page)))
+        and _is_gone(target, page, project)
+    ]
     excused = {target for target, match in missing if _is_hypothetical(match)}
     yield from ((t, page.line_at(match.start()), "broken-path") for t, match in missing if t not in excused)
+
+
+def _exists(target: str, page: Page, project: Project) -> bool:
+    """Texts often cite a path from some package's folder."""
+    alike = project.by_file_name.get(os.path.basename(target), ())
+    return any(f"/{name}".endswith("/" + target) for name in alike) or any(
+        os.path.exists(path) for path in _places(target, page, project) if is_inside(path, project.root)
+    )
+
+
+def _is_bundled(target: str, page: Page) -> bool:
+    folder = target.partition("/")[0]
+    return bool(page.bundle) and folder in _BUNDLED and os.path.isdir(os.path.join(page.bundle, folder))
 
 
 def _is_anchored(target: str, page: Page) -> bool:
     """Whether its first folders are here, which shows that the path is not another project's."""
     folders = target.split("/")[:-1][:2]
-    if not folders or folders[0] == "..":
+    if not folders or folders[0] == ".." or _TOOL_SETTINGS.fullmatch(target):
         return False
-    if page.bundle and folders[0] in _BUNDLED and os.path.isdir(os.path.join(page.bundle, folders[0])):
-        return True
     return bool(page.home) and os.path.isdir(os.path.join(page.home, *folders))
+
+
+def _places(target: str, page: Page, project: Project) -> list[str]:
+    starts = dict.fromkeys(filter(None, (page.folder, page.bundle, page.home, project.root)))
+    return [os.path.normpath(os.path.join(start, target)) for start in starts]
 
 
 def _is_gone(target: str, page: Page, project: Project) -> bool:
     """From every place that a model would try. What lies outside, or is built, we cannot judge."""
     if _NO_REAL_PATH.search(target):
         return False
-    starts = dict.fromkeys(filter(None, (page.folder, page.bundle, page.home, project.root)))
-    paths = [os.path.normpath(os.path.join(start, target)) for start in starts]
+    paths = _places(target, page, project)
     inside = [path for path in paths if is_inside(path, project.root)]
     if paths[0] not in inside or any(map(os.path.exists, inside)):
         return False

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import filecmp
 import os
 from collections.abc import Iterator
 
@@ -11,12 +12,15 @@ from kload.library.definitions import AGENT, SKILL
 from kload.library.walk import files_below
 from kload.model import Problem
 from kload.settings import Settings
+from kload.sources import declared
 
 
 def problems(project: Project) -> Iterator[Problem]:
     found: dict[tuple[str, str], Problem] = {}
     for view in project.views:
         for problem in (*_definitions(AGENT, view, project), *_definitions(SKILL, view, project)):
+            found.setdefault((problem.file, problem.code), problem)
+        for problem in _behind_personal_skills(view, project) if view.profile.claude_skills else ():
             found.setdefault((problem.file, problem.code), problem)
     yield from found.values()
     yield from _knowledge(project)
@@ -39,6 +43,22 @@ def _definitions(kind: str, view: Settings, project: Project) -> Iterator[Proble
                 yield Problem(
                     page.path, page.line_of("name"), "shadowed", f"{what} is hidden by {view.shown(winner)}"
                 )
+
+
+def _behind_personal_skills(view: Settings, project: Project) -> Iterator[Problem]:
+    """Elsewhere the project's skill comes first."""
+    every = definitions.every(SKILL, view)
+    personal = {skill.name for skill in every if not project.holds(skill.path)}
+    for skill in every:
+        if skill.name in personal and (page := project.page(skill.path)):
+            winner = declared.resolve(SKILL, skill.name, view, invoked=False)[0]
+            if winner and not project.holds(winner.path) and _differ(winner.path, page.path):
+                message = f"on {view.profile.title}, your own {view.shown(winner.path)} hides this skill"
+                yield Problem(page.path, page.line_of("name"), "shadowed", message)
+
+
+def _differ(path: str, other: str) -> bool:
+    return not os.access(path, os.R_OK) or not filecmp.cmp(path, other, shallow=False)
 
 
 def _is_variant(path: str, winner: str) -> bool:

@@ -32,6 +32,7 @@ class Page:
     text: str
     home: str  # the folder whose sessions get it; empty in a collection, which is written for other projects
     bundle: str = ""  # the folder of the skill that it belongs to
+    imported: bool = False  # so its own imports are followed too
 
     @cached_property
     def head(self) -> frontmatter.Frontmatter:
@@ -53,14 +54,15 @@ class Page:
         return os.path.dirname(self.path)
 
     @property
+    def import_matches(self) -> list[re.Match[str]]:
+        """Each `@PATH` that pulls a file into a CLAUDE.md or GEMINI.md. In a code block it is mere text."""
+        if not (self.imported or os.path.basename(self.path).startswith(("CLAUDE.", "GEMINI."))):
+            return []
+        return [m for m in _IMPORT.finditer(self.text) if self.line_at(m.start()) not in self.code_lines]
+
+    @property
     def imports(self) -> list[str]:
-        """The files that `@PATH` pulls into a CLAUDE.md or GEMINI.md."""
-        names = (
-            _IMPORT.findall(self.text)
-            if os.path.basename(self.path).startswith(("CLAUDE.", "GEMINI."))
-            else []
-        )
-        return [os.path.normpath(os.path.join(self.folder, name)) for name in names]
+        return [os.path.normpath(os.path.join(self.folder, match[1])) for match in self.import_matches]
 
     def line_at(self, position: int) -> int:
         return self.text.count("\n", 0, position) + 1

@@ -104,9 +104,13 @@ class Project:
         for _, document in self.every_document():
             if document.status == model.OK and document.path:
                 self._add(document.path, rules.KNOWLEDGE, self.root)
-        for page in list(self._pages.values()):
+        importers = list(self._pages.values())
+        for page in importers:  # grows, as imports nest
             for path in filter(os.path.isfile, page.imports):
                 self._add(path, pages.OTHER, page.home)
+                if (other := self.page(path)) and not other.imported:
+                    other.imported = True
+                    importers.append(other)
         for path in self.named:
             if path.lower().endswith((".md", ".mdc", ".txt")):
                 self._add(path, pages.OTHER, "")

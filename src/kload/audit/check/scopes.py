@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator
 
@@ -12,6 +13,7 @@ from kload.library.rules import ALWAYS, EXTENSION, PATH, Rule
 from kload.library.rules.matching import for_path
 from kload.model import Problem
 from kload.settings.keys import switch
+from kload.store.places import is_inside
 
 _GLOB_KEYS = {
     rules.KNOWLEDGE: "paths",
@@ -19,6 +21,7 @@ _GLOB_KEYS = {
     rules.CURSOR_RULES: "globs",
     rules.COPILOT_INSTRUCTIONS: "applyto",
 }
+_MEANT_AS_PATHS = ("globs", "glob", "path", "applyto")
 _UNRELATED_PATHS = (["q0"], ["q1", "q2.q3"], ["q4", "q5", "q6.q7"])
 
 
@@ -58,9 +61,27 @@ def _idle(rule: Rule, project: Project) -> Iterator[Problem]:
                 yield Problem(rule.origin, line, "glob-matches-nothing", f"no file matches {pattern}")
 
 
+def _is_out_of_sight(pattern: str, rule: Rule, project: Project) -> bool:
+    """A folder that is built or installed is missing in CI, and is not searched where it exists."""
+    spelled = globs.unsigned(pattern, globs.DIALECTS[rule.kind], rule.base)
+    folder = re.split(r"[*?{\[]", spelled.removeprefix("**/"))[0].rpartition("/")[0].strip("/")
+    place = os.path.normpath(os.path.join(rule.base or project.root, folder, "any file"))
+    return (
+        bool(folder)
+        and is_inside(place, project.root)
+        and project.gitignore.covers(project.settings.shown(place))
+    )
+
+
 def _matches_a_file(rule: Rule, project: Project) -> bool:
     """Globs are slow, so only the files that hold a pattern's literal pieces are tried."""
     for kind, pattern, _ in rule.triggers:
+        if (
+            kind == PATH
+            and not globs.is_negative(pattern, globs.DIALECTS[rule.kind])
+            and _is_out_of_sight(pattern, rule, project)
+        ):
+            return True
         if kind in (PATH, EXTENSION):
             spelled = globs.unsigned(pattern, globs.DIALECTS[rule.kind], rule.base).lower()
             pieces = re.split(r"[*?/\\]", re.sub(r"[{\[].*[}\]]", "*", spelled))
@@ -78,9 +99,11 @@ def _names_a_place(pattern: str) -> bool:
 
 def _unscoped(page: Page) -> Iterator[Problem]:
     fields, key = page.head.fields, _GLOB_KEYS[page.kind]
-    if page.kind == rules.CLAUDE_RULES and fields.get("globs") and not fields.get("paths"):
-        message = "Claude Code knows `paths`, not `globs`, so this rule always loads"
-        yield Problem(page.path, page.line_of("globs"), "glob-matches-all", message)
+    wrong = next(filter(fields.get, _MEANT_AS_PATHS), "")
+    if page.kind == rules.CLAUDE_RULES and wrong and not fields.get("paths"):
+        spelled = page.head.spellings[wrong]
+        message = f"Claude Code knows `paths`, not `{spelled}`, so this rule always loads; rename the key"
+        yield Problem(page.path, page.line_of(wrong), "glob-matches-all", message)
     patterns = frontmatter.strings(fields.get(key))
     # Alone, `applyTo: "**"` is Copilot's way of saying "always".
     is_idiom = page.kind == rules.COPILOT_INSTRUCTIONS and len(patterns) == 1
