@@ -32,11 +32,9 @@ def sentences(text: str) -> list[list[Term]]:
         text = text.replace(end, "\n")
     found = [terms[: words.MAX_TERMS] for terms in map(words.terms, dict.fromkeys(text.splitlines()))]
     found = [terms for terms in found if _words(terms) >= 1]
-    return (
-        found
-        if len(found) <= _MAX_SENTENCES
-        else found[: _MAX_SENTENCES // 2] + found[-_MAX_SENTENCES // 2 :]
-    )
+    if len(found) <= _MAX_SENTENCES:
+        return found
+    return found[: _MAX_SENTENCES // 2] + found[-_MAX_SENTENCES // 2 :]
 
 
 def matches(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from kload.settings.trust import CURE
 from kload.store.places import is_inside
-from kload.vault.checkpoint.git import Failed, Git
+from kload.vault.git import Failed, Git
 from kload.vault.location import ASK_HISTORY
 
 if TYPE_CHECKING:

@@ -10,6 +10,8 @@ from kload.store import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from kload.vault.location import Vault
 
 MAX_BYTES = 4 * 1024 * 1024
@@ -67,6 +69,15 @@ def read(path: str) -> tuple[str, str]:
     if holds_private_key(text):
         raise files.Unreadable("holds a private key")
     return text, stamp
+
+
+def texts(vault: Vault) -> Iterator[tuple[str, str]]:
+    """Each note that can be read, with its text. The others are reported."""
+    for path in paths(vault):
+        try:
+            yield path, read(path)[0]
+        except OSError as error:
+            vault.report(path, "unreadable", f"is not searched: {files.cause(error)}")
 
 
 def paths(vault: Vault) -> list[str]:

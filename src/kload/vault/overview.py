@@ -4,30 +4,18 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from kload.store import files
 from kload.vault import citations, drift, editorial, notes
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
     from kload.vault.location import Vault
 
 _OPENING_LINES = 3
 
 
-def texts(vault: Vault) -> Iterator[tuple[str, str]]:
-    """Each note that can be read, with its text. The others are reported."""
-    for path in notes.paths(vault):
-        try:
-            yield path, notes.read(path)[0]
-        except OSError as error:
-            vault.report(path, "unreadable", f"is not searched: {files.cause(error)}")
-
-
 def scan(vault: Vault, term: str = "") -> list[dict[str, Any]]:
     """Every note, or those whose path or text holds `term` in any letter case."""
     rows, cited = {}, {}
-    for path, text in texts(vault):
+    for path, text in notes.texts(vault):
         shown = vault.settings.shown(path)
         if term.casefold() not in f"{shown}\n{text}".casefold():
             continue
@@ -48,7 +36,7 @@ def coverage(vault: Vault) -> dict[str, list[str]]:
     """Notes by the state of their editorial entry; `orphaned` has the entries whose note is gone."""
     entries = editorial.by_note(vault)
     found: dict[str, list[str]] = {"current": [], "outdated": [], "new": []}
-    for path, text in texts(vault):
+    for path, text in notes.texts(vault):
         entry = editorial.merged(entries.pop(path, []), text)
         state = "new" if entry is None else "current" if entry["current"] else "outdated"
         found[state].append(vault.settings.shown(path))

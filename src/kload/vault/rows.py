@@ -58,9 +58,8 @@ def insert(
     """`head` says what the whole is about, so every passage carries it."""
     passages = notes.passages(body) if body else []
     row = (folder, name, stamp, len(passages), _storable(summary[:400]))
-    first = (
-        db.execute("INSERT INTO notes VALUES(NULL, ?, ?, ?, ?, ?, NULL)", row).lastrowid or 0
-    ) << PASSAGE_BITS
+    note = db.execute("INSERT INTO notes VALUES(NULL, ?, ?, ?, ?, ?, NULL)", row).lastrowid or 0
+    first = note << PASSAGE_BITS
     head = _storable(words.indexed(head[:2000]))
     rows = [(first + n, head, _storable(words.indexed(passage))) for n, passage in enumerate(passages)]
     db.executemany("INSERT INTO passages(rowid, head, body) VALUES(?, ?, ?)", rows)

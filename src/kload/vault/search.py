@@ -38,7 +38,7 @@ def search(
 
 
 def terms_of(query: str, expand: str = "") -> list[words.Term]:
-    terms = words.terms(query) or words.terms(query, keep_stop_words=True)
+    terms = words.of_query(query)
     asked = {term.text for term in terms}
     extra = [term for term in words.terms(expand) if term.text not in asked]
     return [*terms, *(words.Term(term.text, term.weight * _EXPANSION_WEIGHT) for term in extra)][:_MAX_TERMS]

@@ -31,12 +31,8 @@ class Item(NamedTuple):
 
 def items(vault: Vault, entries: Iterable[Entry]) -> list[Item]:
     found = []
-    for path in notes.paths(vault):
-        try:
-            note = notes.Note(notes.read(path)[0])
-        except OSError as error:
-            vault.report(path, "unreadable", f"is not searched: {files.cause(error)}")
-            continue
+    for path, text in notes.texts(vault):
+        note = notes.Note(text)
         if note.body:
             found.append(Item(path, "", note.summary, _texts(note.title, note.body)))
     return found + [Item("", e.id, e.summary, _texts(e.summary, e.context)) for e in entries]

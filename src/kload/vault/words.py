@@ -42,6 +42,11 @@ def terms(text: str, keep_stop_words: bool = False) -> list[Term]:
     return list(found.values())
 
 
+def of_query(query: str) -> list[Term]:
+    """Stop words count only where the query has nothing else."""
+    return terms(query) or terms(query, keep_stop_words=True)
+
+
 def _normal(text: str) -> str:
     if text.isascii():
         return text

@@ -10,7 +10,7 @@ from kload.store.lock import Lock
 from kload.store.places import project_path
 from kload.vault import journal, session
 from kload.vault.checkpoint import pushing
-from kload.vault.checkpoint.git import Failed, Git
+from kload.vault.git import Failed, Git
 from kload.vault.location import Vault
 
 # Transcripts, databases and leftovers stay out even of a vault whose .gitignore does not know them.

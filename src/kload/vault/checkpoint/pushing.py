@@ -1,7 +1,7 @@
 """Pushing checkpoints, without the user's other commits and without touching the project's files."""
 
 from kload.store import secrets
-from kload.vault.checkpoint.git import Failed, Git
+from kload.vault.git import Failed, Git
 
 TRAILER = "Kload-Checkpoint: 1"
 _ATTEMPTS = 3

@@ -85,9 +85,9 @@ def from_file(path: str) -> Entry:
 
 
 def _text(value: object) -> str:
-    text = (
-        value.decode("utf-8", "replace") if isinstance(value, bytes) else "" if value is None else str(value)
-    )
+    if value is None:
+        return ""
+    text = value.decode("utf-8", "replace") if isinstance(value, bytes) else str(value)
     # Git may have given a dump CRLF, which must not make its rows differ from the database's.
     return text.encode("utf-8", "replace").decode().replace("\r\n", "\n").replace("\0", "")
 

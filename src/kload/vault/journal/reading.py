@@ -85,7 +85,7 @@ def search(vault: Vault, query: str) -> list[Entry]:
     known = entries(vault)[::-1]
     texts = [(entry.summary, entry.context, " ".join(entry.tags)) for entry in known]
     ranked = []
-    if terms := words.terms(query) or words.terms(query, keep_stop_words=True):
+    if terms := words.of_query(query):
         with closing(sqlite3.connect(":memory:")) as database:
             database.execute(f'CREATE VIRTUAL TABLE j USING fts5(s, c, t, tokenize="{words.TOKENIZER}")')
             database.executemany("INSERT INTO j VALUES (?, ?, ?)", ([*map(words.indexed, t)] for t in texts))

@@ -1,4 +1,4 @@
-"""Running git for a checkpoint: never at a prompt, and never past the time that a hook is given."""
+"""Running git: never at a prompt, and never past the time that a hook is given."""
 
 import os
 import signal
