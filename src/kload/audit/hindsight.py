@@ -9,6 +9,7 @@ from kload import hosts, model, sources
 from kload.audit import history, misses, why
 from kload.audit.history import Arrival
 from kload.audit.naming import answers_to, unknown
+from kload.delivery import due
 from kload.settings import Settings
 from kload.sources import Scene, rules
 from kload.sources.rules import verdicts
@@ -79,7 +80,7 @@ def _unrecorded(name: str, seen: _Seen, settings: Settings, absent: str) -> str:
     name = wants[0].name if wants else named[0].name
     if settings.off:
         return f"{name} is muted; `kload on` undoes that."
-    if wants and (mute := misses.mute_on(wants[0], settings)):
+    if wants and (mute := due.mute_on(wants[0], settings)):
         return f"{name} is muted; `kload on {mute}` undoes that."
     if not named or any(want.owner for want in wants):
         need = "; ".join(dict.fromkeys(want.reason for want in wants if want.owner or not named))

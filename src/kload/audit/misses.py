@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import copy
 import os
 from dataclasses import replace
 
 from kload import sources
 from kload.delivery import due
-from kload.model import Document, Event, Want
+from kload.model import Document, Event
 from kload.settings import Settings
 from kload.sources import Scene, rules
 from kload.sources.rules import copies, verdicts
@@ -22,7 +21,7 @@ def beside(events: tuple[Event, ...], documents: list[Document], scene: Scene) -
     found = {}
     loud = Scene(unmuted(settings), scene.agent, scene.is_subagent)
     for want in sources.wants(events, loud) if settings.muted else ():
-        if mute := mute_on(want, settings):
+        if mute := due.mute_on(want, settings):
             undo = f"`kload on {mute}` undoes that"
             found[want.path or want.name] = Verdict(
                 want.name, want.path, want.origin, want.line, verdicts.MUTED, undo
@@ -40,16 +39,6 @@ def unmuted(settings: Settings) -> Settings:
     fresh = Settings(settings.cwd, settings.profile)
     fresh.muted = []
     return fresh
-
-
-def mute_on(want: Want, settings: Settings) -> str:
-    """The name by which the user has muted it, or nothing."""
-    trial = copy.copy(settings)
-    for name in settings.muted:
-        trial.muted = [name]
-        if due.is_muted(want, trial):
-            return name
-    return ""
 
 
 def as_copy(verdict: Verdict, others: dict[str, str], settings: Settings) -> Verdict | None:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
+from kload.hosts import records
 from kload.model import BEFORE_COMPACT, CLEARED, END, MEMORY
-from kload.store import fastjson
 from kload.vault import recovery
 from kload.vault.location import open_vault
 
@@ -49,13 +49,9 @@ def _messages(transcript: str) -> list[tuple[str, str]]:
         return []
     with open(transcript, "rb") as file:
         file.seek(max(0, os.path.getsize(transcript) - _TAIL_BYTES))
-        lines = file.read(_TAIL_BYTES).decode("utf-8", "replace").split("\n")
+        entries = records.entries(file.read(_TAIL_BYTES), b"content")
     found: list[tuple[str, str]] = []
-    for line in lines:
-        try:
-            message = _message(fastjson.loads(line))
-        except ValueError:
-            continue
+    for message in map(_message, entries):
         if message and message not in found[-1:]:
             found.append(message)
     return found

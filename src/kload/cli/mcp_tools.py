@@ -112,7 +112,7 @@ def codebase_map(query: str = "") -> str:
     if not query.strip():
         return "".join(want.text for want in map_source.survey(settings)) or "This project has no map."
     found, clock = manifest.load(settings), unit.Clock()
-    known = {each.id for each in found.units if not each.hidden(clock)}
+    known = found.visible_ids(clock)
     matched = [each for each in lookup.about(query, found.units, found.index) if each.id in known]
     return "".join(render.line(each, clock, known) for each in matched) or "Nothing in the map matches."
 

@@ -29,8 +29,8 @@ WARN = click.style("⚠", fg="yellow")
 NEUTRAL = click.style("·", dim=True)
 
 
-def settings_here(host: str = "claude", *, surveying: bool = False) -> Settings:
-    return Settings(os.getcwd(), hosts.load(host).PROFILE, surveying=surveying)
+def settings_here(host: str = "claude") -> Settings:
+    return Settings(os.getcwd(), hosts.load(host).PROFILE)
 
 
 def echo_json(data: object) -> None:

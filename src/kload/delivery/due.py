@@ -19,12 +19,15 @@ _HEADING_ALLOWANCE = 500
 
 
 def is_muted(want: Want, settings: Settings) -> bool:
-    if not settings.muted:
-        return False
+    return bool(settings.muted and mute_on(want, settings))
+
+
+def mute_on(want: Want, settings: Settings) -> str:
+    """The name by which the user has muted it, or nothing."""
     names = {want.source, want.owner.partition(" ")[2].lower(), *spellings(want.name)}
     if want.path:
         names |= {settings.shown(want.path).lower(), *spellings(want.path)} - {"skill", "skill.md"}
-    return not names.isdisjoint(settings.muted)
+    return next((name for name in settings.muted if name in names), "")
 
 
 def wants(state: ContextState, budget: Budget, capacity: int, *, retry_failures: bool) -> list[Want]:

@@ -55,7 +55,7 @@ def _for_prompt(prompt: str, scene: Scene) -> list[Want]:
         matched = [each for each in matched if each not in listed]
     if not matched:
         return []
-    known = {each.id for each in manifest.units if not each.hidden(clock)}
+    known = manifest.visible_ids(clock)
     head = f"More of the map, for this request.{render.base_note(scene.settings)}\n"
     text = head + "".join(render.line(each, clock, known) for each in matched)
     return [_addition(manifest, "units", [u.id for u in matched], _LISTED, "match the prompt", text)]
@@ -70,7 +70,7 @@ def _for_search(event: Event, scene: Scene) -> list[Want]:
     found = [u for u in found if u.intent and _ANNOTATED + u.id not in scene.has and not u.hidden(clock)]
     if not (found := found[:_MAX_ANNOTATIONS]):
         return []
-    known = {each.id for each in manifest.units if not each.hidden(clock)}
+    known = manifest.visible_ids(clock)
     text = "".join(f"{u.path}  # KCP: {u.intent}{render.caveat(u, clock, known)}\n" for u in found)
     return [_addition(manifest, "search hits", [u.id for u in found], _ANNOTATED, "found by a search", text)]
 

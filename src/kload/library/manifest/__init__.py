@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from kload.library.manifest.lookup import Index
+    from kload.library.manifest.unit import Clock
     from kload.settings import Settings
 
 _MAX_PROBLEMS = 5  # `kload map check` lists them all
@@ -26,6 +27,9 @@ class Manifest:
         self.path = path  # empty where the project has none
         self.units = units
         self.index = index
+
+    def visible_ids(self, clock: Clock) -> set[str]:
+        return {unit.id for unit in self.units if not unit.hidden(clock)}
 
 
 def load(settings: Settings) -> Manifest:

@@ -29,6 +29,7 @@ BRIDGED = {
     "copilot": (COPILOT_INSTRUCTIONS, COPILOT_MD),
     "agents-md": (AGENTS_MD,),
 }
+SOURCE_OF = {kind: source for source, kinds in BRIDGED.items() for kind in kinds}
 
 # Kinds of trigger
 ALWAYS = "always"

@@ -18,7 +18,6 @@ BUDGET_TOKENS = 16_000  # proposed for all rules in one context
 BROAD_TOKENS = 8_000  # of which rules that apply to nearly everything may take this much
 _BROAD_SHARE = 0.9
 _UNWALKED = nested.FOREIGN_FOLDERS | {"__pycache__", ".hg", ".svn", ".tox", ".mypy_cache", ".next", "venv"}
-_SOURCE_OF = {kind: source for source, kinds in rules.BRIDGED.items() for kind in kinds}
 
 
 @dataclass
@@ -42,7 +41,7 @@ class Proposal:
 def every(settings: Settings, every_source: bool = False) -> list[Rule]:
     """`every_source` takes in the other tools' files that `ruleSources` does not list."""
     chosen = options.of(settings)
-    kinds = set(_SOURCE_OF) if every_source else chosen.bridged_kinds
+    kinds = set(rules.SOURCE_OF) if every_source else chosen.bridged_kinds
     found = [rule for shelf in shelves.every(kinds, chosen, settings) for rule in shelf.rules()]
     for rule in found:
         rule.path = rule.path or names.path(rule, settings)
@@ -77,12 +76,12 @@ def proposal(settings: Settings) -> Proposal:
     listed = []
     own_tokens = 0  # of rules that load already, which a new budget must not displace
     for rule in every(settings, every_source=True):
-        if rule.kind in _SOURCE_OF and rule.by_project:
+        if rule.kind in rules.SOURCE_OF and rule.by_project:
             always = bool(rule.values(ALWAYS))
             matches = coverage.count(rule) if rule.values(PATH) and not always else None
             matches = matches if rule.triggers else 0
             listed.append(
-                Listed(rule.name, _SOURCE_OF[rule.kind], _cost(rule, settings), matches, always, False)
+                Listed(rule.name, rules.SOURCE_OF[rule.kind], _cost(rule, settings), matches, always, False)
             )
         elif rule.path and rule.values(ALWAYS):
             own_tokens += _cost(rule, settings)

@@ -86,7 +86,7 @@ def _for_touches(touches: tuple[Touch, ...], settings: Settings) -> list[Hit]:
     kinds = options.of(settings).bridged_kinds
     by_folder: dict[str, list[Rule]] = {}
     found: dict[tuple[Rule, str, str], Hit] = {}  # one hit for each way of touching is enough
-    for touch in (in_project(touch, settings) for touch in touches):
+    for touch in (respelled(touch, settings) for touch in touches):
         names = matching.names_from(settings.root, touch.path)
         keys = shelves.keys_of(names or [os.path.basename(touch.path)])
         rules = [rule for shelf in _shelves(settings) for rule in shelf.filed_under(keys)]
@@ -109,8 +109,8 @@ def _description(rule: Rule) -> Trigger | None:
     return next((trigger for trigger in rule.triggers if trigger[0] == DESCRIPTION), None)
 
 
-def in_project(touch: Touch, settings: Settings) -> Touch:
-    """A host may know the project by a link, as /tmp is one on macOS."""
+def respelled(touch: Touch, settings: Settings) -> Touch:
+    """By the project's real path. A host may know it by a link, as /tmp is one on macOS."""
     if is_inside(touch.path, settings.root):
         return touch
     return Touch(os.path.realpath(touch.path), touch.how, touch.tool)

@@ -31,7 +31,7 @@ def of_trigger(rule: Rule, trigger: Trigger, events: tuple[Event, ...], scene: S
             if word := _other_form(keyword, event.text):
                 return f'the prompt has "{word}", but the keyword is "{value}"'
         for touch in event.touches if kind == rules.PATH else ():
-            path = firing.in_project(touch, scene.settings).path
+            path = firing.respelled(touch, scene.settings).path
             if nearly := _near_path(rule, value, matching.names_from(rule.base, path)):
                 return nearly
     return ""

@@ -67,7 +67,7 @@ def _judge(
         return NEAR_MISS, f"its condition does not hold: {unmet}", rule.line
     if not rule.path:
         return NEAR_MISS, "no skill or knowledge file has this name", rule.line
-    source = next((source for source, kinds in rules.BRIDGED.items() if rule.kind in kinds), "")
+    source = rules.SOURCE_OF.get(rule.kind, "")
     unbridged = source and source not in chosen["ruleSources"]
     if unbridged:
         hit = _would_fire(rule, events, settings)
@@ -114,7 +114,7 @@ def _awaited(rule: Rule, settings: Settings) -> str:
 
 
 def _would_fire(rule: Rule, events: tuple[Event, ...], settings: Settings) -> firing.Hit | None:
-    for touch in (firing.in_project(touch, settings) for event in events for touch in event.touches):
+    for touch in (firing.respelled(touch, settings) for event in events for touch in event.touches):
         if trigger := matching.for_path(rule, touch.path):
             return rule, trigger, touch
     return next(((rule, trigger, None) for trigger in rule.triggers if trigger[0] == rules.ALWAYS), None)
