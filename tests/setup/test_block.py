@@ -80,3 +80,15 @@ def test_a_link_to_a_global_file_is_not_followed(world):
     (world.project / "AGENTS.md").symlink_to(target)
     world.kload("init", "--block", "--yes")
     assert target.read_text() == "Mine.\n" and holders(world) == []
+
+
+def test_the_first_block_has_the_rules_that_init_switches_on_and_never_names_its_own_file(world):
+    world.write("CLAUDE.md", "# Notes\n")
+    world.write(".claude/rules/sql.md", "---\npaths: ['db/**']\n---\nUse uuids.\n")
+    world.write(".claude/rules/huge.md", "word " * 40_000)
+
+    world.kload("init", "--block", "--yes")
+
+    text = (world.project / "CLAUDE.md").read_text()
+    assert "`.claude/rules/sql.md`: before touching `db/**`" in text and "`CLAUDE.md`" not in text
+    assert world.json("init", "--block")["changes"] == []

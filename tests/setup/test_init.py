@@ -26,7 +26,7 @@ def test_it_asks_first_and_ends_with_what_to_commit(world):
     assert [text for text in expected if text not in plan] == []
 
     shown = world.kload("init", stdin="y\n").stdout
-    add = ".claude/kload.json .claude/settings.json .codex/agents/rev.toml .codex/hooks.json"
+    add = ".claude/agents .claude/kload.json .claude/settings.json .codex/agents/rev.toml .codex/hooks.json"
     assert f"git add {add}\n" in shown and "kload install" in shown.partition("Teammates run")[2]
     assert json.loads((world.project / ".claude/kload.json").read_text()) == {"inject": True}
     assert (world.home / ".claude/settings.json").exists() and (world.home / ".grok/hooks").exists()
@@ -105,5 +105,5 @@ def test_it_wires_every_host_that_the_project_has_or_gets_files_of_at_the_first_
 
     committed = world.json("init", "--yes")["commit"]
 
-    assert set(committed) - {".claude/kload.json", ".codex/agents/rev.toml"} == wired
+    assert set(committed) - {".claude/agents", ".claude/kload.json", ".codex/agents/rev.toml"} == wired
     assert world.json("init", "--yes")["changes"] == []

@@ -36,7 +36,9 @@ def command(names: tuple[str, ...], project: bool, everything: bool, dry_run: bo
     left = leftovers.wiring(draft, chosen) + (leftovers.belongings(draft) if wholly else [])
     draft.forgets = wholly and state.is_deletable() and not draft.errors
     if draft.forgets:
-        draft.notes.append(f"The ledger, trust and caches in {tilde(state_path())} go too.")
+        draft.notes.append(
+            f"The ledger, trust and caches in {tilde(state_path())} {'would go' if dry_run else 'went'} too."
+        )
     elif wholly and os.path.isdir(state_path()):
         left.append(f"{tilde(state_path())}: kload's state")
     drafts.finish(draft, dry_run=dry_run, as_json=as_json, left=left)

@@ -23,7 +23,7 @@ def read(template: str, root: str) -> dict[str, Any]:
 
             return tomllib.loads(text)
         data = jsonc.loads(text)
-    except (OSError, ValueError):
+    except (OSError, ValueError, RecursionError):
         return {}
     return data if isinstance(data, dict) else {}
 

@@ -24,10 +24,15 @@ _EDITOR_FILES = (_COMMON, "CLAUDE.md")
 _PERSONAL = ("agents.override.md", "claude.local.md")
 
 
+def instruction_files() -> list[str]:
+    """Those that some host or editor reads by itself."""
+    named = (name for host in hosts.NAMES for name in wirings.load(host).instruction_files)
+    return list(dict.fromkeys((*_EDITOR_FILES, *named)))
+
+
 def holders(draft: Draft, marker: str = BEGIN) -> list[str]:
     """The instruction files that have a block."""
-    named = (name for host in hosts.NAMES for name in wirings.load(host).instruction_files)
-    return [n for n in dict.fromkeys((*_EDITOR_FILES, *named)) if marker in presence.text_of(draft, n)]
+    return [name for name in instruction_files() if marker in presence.text_of(draft, name)]
 
 
 def write(draft: Draft, names: Sequence[str], body: Sequence[str]) -> None:

@@ -1,5 +1,6 @@
 """Looking at a project, and drafting all that it needs."""
 
+import os
 import posixpath
 from collections import Counter
 from dataclasses import dataclass
@@ -10,6 +11,8 @@ from kload.library.rules import inventory
 from kload.settings import Settings
 from kload.setup import block, install, locators, options, predecessors, presence
 from kload.setup.draft import Draft
+
+_AUTHORED = (".claude/agents", ".claude/knowledge", ".claude/skills")
 
 
 @dataclass(frozen=True)
@@ -31,14 +34,15 @@ def init(draft: Draft, *, with_block: bool) -> Findings:
         draft.notes.append("No host was found; once you have one, run `kload init` again.")
     # The user's scope too: a project's hooks may be skipped in a subfolder, or until the folder is trusted.
     install.install(draft, list(found), "user")
+    proposal = inventory.proposal(settings)
+    values = {key: value for key, value in proposal.config.items() if not settings.layer_of(key)}
     if with_block:
-        block.write(draft, list(found), locators.lines(settings, block.BODY_WORDS))
+        bridged = {each.name for each in proposal.files if "ruleSources" in values and not each.excluded}
+        block.write(draft, list(found), locators.lines(settings, block.BODY_WORDS, bridged))
     # Agents that were just generated into the project would reach a teammate without their knowledge.
     shared = [host for host in found if presence.in_project(draft, host)]
     install.install(draft, shared if of_project else of_user, "project")
 
-    proposal = inventory.proposal(settings)
-    values = {key: value for key, value in proposal.config.items() if not settings.layer_of(key)}
     values = {"inject": True} | values
     with draft.all_or_nothing("The project's settings were not changed."):
         for key, value in values.items():
@@ -50,8 +54,15 @@ def init(draft: Draft, *, with_block: bool) -> Findings:
 def to_commit(draft: Draft) -> list[str]:
     """The project's changed files; where a folder gets several, the folder."""
     paths = [draft.shown(change.path) for change in draft.changes if draft.in_project(change.path)]
+    if paths:  # what the generated files stand for may be as new as they are
+        paths += [name for name in _AUTHORED if os.path.isdir(os.path.join(draft.root, name))]
     folders = Counter(posixpath.dirname(path) for path in paths)
-    return sorted({f if (f := posixpath.dirname(path)) and folders[f] > 3 else path for path in paths})
+    return sorted(
+        {
+            f if (f := posixpath.dirname(path)) not in ("", ".claude") and folders[f] > 3 else path
+            for path in paths
+        }
+    )
 
 
 def _where(in_project: bool, on_machine: bool) -> str:

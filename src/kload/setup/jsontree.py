@@ -61,7 +61,10 @@ class Tree:
             return {child.key: self.data(child) for child in node.children}
         if node.kind == "[":
             return [self.data(child) for child in node.children]
-        return json.loads(self.text[node.start : node.end])
+        try:
+            return json.loads(self.text[node.start : node.end])
+        except ValueError:
+            raise Refusal("a number is too long", self.line(node.start)) from None
 
     def line(self, position: int) -> int:
         return self.text.count("\n", 0, position) + 1

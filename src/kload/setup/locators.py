@@ -1,11 +1,13 @@
 """The managed block's text: where the knowledge lies and when it applies, never what it says."""
 
 import os
+from collections.abc import Collection
 
 from kload.library import definitions, knowledge
-from kload.library.rules import inventory
+from kload.library.rules import exclusion, inventory
 from kload.model import DECLARED, Want
 from kload.settings import Settings
+from kload.setup import block
 from kload.store.places import is_inside
 
 _OPENING = (
@@ -29,13 +31,16 @@ _PLACES = {
 _MOST_VALUES = 3
 
 
-def lines(settings: Settings, words: int) -> list[str]:
-    """At most `words` words. Always-on files come first; the folders stand in for files that do not fit."""
+def lines(settings: Settings, words: int, bridged: Collection[str]) -> list[str]:
+    """At most `words` words. Always-on files come first; the folders stand in for files that do not fit.
+
+    `bridged` names the rules of other tools that are about to be switched on.
+    """
     places = [f"- `{p}`: {when}" for p, when in _PLACES.items() if os.path.exists(f"{settings.root}/{p}")]
     places = places or ["- `.claude/knowledge/`: each file here says in its frontmatter when it applies"]
     room = words - len(" ".join([*_OPENING, *places]).split())
-    chosen = []
-    for path, conditions in sorted(_conditions(settings).items(), key=lambda item: "always" not in item[1]):
+    chosen, found = [], _conditions(settings, bridged)
+    for path, conditions in sorted(found.items(), key=lambda item: ("always" not in item[1], item[0])):
         line = f"- `{path}`: " + ("always" if "always" in conditions else "; ".join(conditions))
         if len(line.split()) <= room:
             room -= len(line.split())
@@ -43,10 +48,11 @@ def lines(settings: Settings, words: int) -> list[str]:
     return [*_OPENING, *chosen, *places]
 
 
-def _conditions(settings: Settings) -> dict[str, list[str]]:
+def _conditions(settings: Settings, bridged: Collection[str]) -> dict[str, list[str]]:
     found: dict[str, dict[str, list[str]]] = {}
-    for rule in inventory.every(settings):
-        for kind, value, _ in rule.triggers:
+    coming = [rule for rule in inventory.every(settings, every_source=True) if rule.name in bridged]
+    for rule in (*inventory.every(settings), *coming):
+        for kind, value, _ in () if exclusion.is_excluded(rule, settings) else rule.triggers:
             found.setdefault(rule.path, {}).setdefault(kind, []).append(value)
     for kind in (definitions.AGENT, definitions.SKILL):
         for owner in definitions.every(kind, settings):
@@ -56,7 +62,9 @@ def _conditions(settings: Settings) -> dict[str, list[str]]:
     return {
         settings.shown(path): phrases
         for path, triggers in found.items()
-        if _is_shared(path, settings) and (phrases := _phrases(triggers))
+        if _is_shared(path, settings)
+        and settings.shown(path) not in block.instruction_files()
+        and (phrases := _phrases(triggers))
     }
 
 

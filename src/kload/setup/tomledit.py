@@ -15,7 +15,7 @@ Keys = tuple[str, ...]
 def parse(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text.removeprefix("\ufeff"))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         cause, _, place = str(error).partition(" (at ")
         line = re.match(r"line (\d+)", place)
         raise Refusal(f"not valid TOML: {cause}", int(line[1]) if line else text.count("\n") + 1) from None
