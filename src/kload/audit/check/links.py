@@ -52,7 +52,8 @@ def problems(project: Project) -> Iterator[Problem]:
 
 def _links(page: Page, project: Project) -> Iterator[tuple[str, int, str]]:
     imports = page.import_matches or (_IMPORT.finditer(page.text) if page.kind == INSTRUCTIONS else ())
-    for match in (*_LINK.finditer(page.text), *_LINK_DEFINITION.finditer(page.text), *imports):
+    definitions = _LINK_DEFINITION.finditer(page.text) if "]: " in page.text else ()
+    for match in (*_LINK.finditer(page.text), *definitions, *imports):
         written = match[match.lastindex or 1]
         if written.startswith(("http", "#")) or (written.startswith("mdc:") and not page.home):
             continue
@@ -69,6 +70,8 @@ def _citations(page: Page, project: Project) -> Iterator[tuple[str, int, str]]:
         return
     cited = [(m[1].removeprefix("./"), m) for m in _CITED.finditer(page.text) if _FILE.search(m[1])]
     targets = {target for target, _ in cited}
+    if not page.home:  # only what it bundles can be judged
+        targets = {target for target in targets if _is_bundled(target, page)}
     absent = {target for target in targets if not _exists(target, page, project)}
     # A text that was copied in, or that teaches a layout, cites mostly files that are not here.
     is_foreign = len(absent) > max(len(targets) / 2, 2)
