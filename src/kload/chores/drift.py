@@ -8,7 +8,7 @@ from kload.library import definitions
 from kload.model import COMPACTED, START
 from kload.store import cache, files
 from kload.store.places import home
-from kload.store.text import one_line
+from kload.store.text import first_few, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,6 +46,5 @@ def _judge(settings: Settings) -> tuple[list[str], str]:
         user.narrow_to_kinds_present()
     surveys = [user] if root == os.path.realpath(home()) else [user, generated.survey(host, "project", root)]
     stale = [one_line(settings.shown(path)) for found in surveys for path in found.stale]
-    more = f" and {len(stale) - 3} more" if len(stale) > 3 else ""
-    verdict = f"kload: out of date: {', '.join(stale[:3])}{more}. Run `kload sync`, then start a new session."
+    verdict = f"kload: out of date: {first_few(stale, 3)}. Run `kload sync`, then start a new session."
     return [path for found in surveys for path in found.watched], verdict if stale else ""

@@ -6,14 +6,14 @@ import sys
 import click
 
 from kload.cli.output import settings_here
-from kload.store.text import one_line
+from kload.store.text import one_line, printable
 
 
 def echo_verbatim(text: str) -> None:
     """Byte for byte, except on a terminal, which would obey a file's control characters."""
     if sys.stdout.isatty():
         lines = text.replace("\r\n", "\n").expandtabs().split("\n")
-        click.echo("\n".join(one_line(line, len(line)) for line in lines))
+        click.echo("\n".join(printable(line) for line in lines))
     else:
         sys.stdout.buffer.write(text.encode("utf-8", "replace"))
 

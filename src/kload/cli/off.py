@@ -9,7 +9,7 @@ from kload.cli import output
 from kload.delivery import due
 from kload.library.rules import inventory
 from kload.settings import Settings, mutes
-from kload.store.text import near_match, one_line
+from kload.store.text import did_you_mean, one_line
 from kload.vault import notes
 from kload.vault.location import open_vault
 
@@ -40,8 +40,9 @@ def _warn_if_unknown(name: str, settings: Settings) -> None:
         wants += [model.Want(model.MEMORY, settings.shown(path), "") for path in notes.paths(vault)]
     settings.muted = [name.lower()]
     if not any(due.is_muted(want, settings) for want in wants):
-        match = near_match(name, [*model.SOURCES, *(s for want in wants for s in mutes.spellings(want.name))])
-        hint = f"; did you mean {match}?" if match else ""
+        hint = did_you_mean(
+            name, [*model.SOURCES, *(s for want in wants for s in mutes.spellings(want.name))]
+        )
         click.echo(f"{output.WARN} {one_line(f'nothing here is named {name}{hint}')}", err=True)
 
 

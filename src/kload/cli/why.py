@@ -15,7 +15,7 @@ from kload.model import Document
 from kload.settings import Settings
 from kload.sources.rules import verdicts, wanting
 from kload.sources.rules.verdicts import Verdict
-from kload.store.text import one_line, tokens
+from kload.store.text import counted, one_line, tokens
 
 _WORDS = {
     model.SENT: "would be sent",
@@ -131,7 +131,7 @@ def _outcome(document: Document) -> str:
     words = _WORDS[document.status]
     if document.status == model.SENT and wanting.is_for_write(want):
         words += " before the write" if want.guards else " after the write"
-    lines = f"{document.lines} line{'s' * (document.lines != 1)}"
+    lines = counted(document.lines, "line")
     return f"{words} · " + ", ".join(
         filter(None, (document.shortened, lines, token_text(tokens(document.size))))
     )

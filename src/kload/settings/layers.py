@@ -7,7 +7,7 @@ import os
 from kload.model import Problem
 from kload.settings import keys
 from kload.store import files, jsonc
-from kload.store.text import near_match
+from kload.store.text import did_you_mean
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ def from_file(path: str, folder: str, problems: list[Problem]) -> Layer:
         elif not key and not spelling.startswith(("$", "_", "//")):
             unknown.append(spelling)
     for spelling in unknown[:20]:
-        hint = f"; did you mean {match}?" if (match := near_match(spelling, keys.KEYS)) else ""
+        hint = did_you_mean(spelling, keys.KEYS)
         problems.append(layer.problem(spelling, "config-key", f"unknown key {spelling}{hint}"))
     return layer
 

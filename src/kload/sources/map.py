@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from kload.model import AFTER_TOOL, MAP, PROMPT, SPAWN, START, Want
+from kload.store.text import first_few
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -76,7 +77,7 @@ def _for_search(event: Event, scene: Scene) -> list[Want]:
 
 
 def _addition(manifest: Manifest, kind: str, ids: list[str], mark: str, reason: str, text: str) -> Want:
-    name = f"map {kind}: {ids[0]}" + (f" and {len(ids) - 1} more" if ids[1:] else "")
+    name = f"map {kind}: {first_few(ids, 1)}"
     covers = tuple(mark + each for each in ids)
     return Want(
         MAP,

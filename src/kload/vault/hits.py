@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from kload.store import files
-from kload.store.text import one_line
+from kload.store.text import first_few, one_line
 from kload.vault import citations
 
 TYPE_CHECKING = False
@@ -51,9 +51,8 @@ class Hit:
     def warning(self) -> str:
         if not self.gone:
             return ""
-        more = f" and {len(self.gone) - 2} more" if len(self.gone) > 2 else ""
         verb = "is" if len(self.gone) == 1 else "are"
-        return one_line(f"may be stale: cites {', '.join(self.gone[:2])}{more}, which {verb} gone", 240)
+        return one_line(f"may be stale: cites {first_few(self.gone, 2)}, which {verb} gone", 240)
 
     @property
     def line(self) -> str:

@@ -7,6 +7,7 @@ import time
 
 from kload.store import files, records
 from kload.store.places import project_path, safe_name
+from kload.store.text import clipped
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,6 +48,4 @@ def latest(settings: Settings, **having: str) -> dict[str, Any]:
 
 def last_words(record: dict[str, Any]) -> list[str]:
     said = [text for role, text in record.get("messages", []) if role == "assistant"][-_LAST_MESSAGES:]
-    return [
-        text if len(text) <= _MESSAGE_CHARACTERS else text[: _MESSAGE_CHARACTERS - 1] + "…" for text in said
-    ]
+    return [clipped(text, _MESSAGE_CHARACTERS) for text in said]

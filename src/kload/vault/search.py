@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from kload.store.text import clipped
 from kload.vault import hits, index, notes, rows, words
 from kload.vault import journal as journals
 from kload.vault.hits import Hit
@@ -80,4 +81,4 @@ def _snippet(passage: str, terms: list[words.Term]) -> str:
     first = min((at for stem in stems if (at := line.lower().find(stem)) >= 0), default=0)
     if len(line) > _SNIPPET_CHARACTERS and first > 60:
         line = "…" + line[first - 40 :]
-    return line if len(line) <= _SNIPPET_CHARACTERS else line[: _SNIPPET_CHARACTERS - 1] + "…"
+    return clipped(line, _SNIPPET_CHARACTERS)

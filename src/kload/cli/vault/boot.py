@@ -10,7 +10,7 @@ from kload.cli.output import echo_json, json_option
 from kload.cli.vault import vault_here
 from kload.cli.vault.state import ABSENT, verdict
 from kload.store import activity, files, secrets
-from kload.store.text import one_line
+from kload.store.text import one_line, printable
 from kload.vault import journal, notes, recovery, session
 from kload.vault.journal import showing
 from kload.vault.location import Vault
@@ -46,9 +46,7 @@ def command(full: bool, as_json: bool) -> None:
 
 def _section(title: str, text: str) -> None:
     click.secho(f"── {one_line(title)}", bold=True)
-    click.echo(
-        "\n".join(one_line(line, len(line)) for line in text.strip().expandtabs(4).splitlines()) + "\n"
-    )
+    click.echo("\n".join(printable(line) for line in text.strip().expandtabs(4).splitlines()) + "\n")
 
 
 def _recovery_data(vault: Vault, full: bool) -> dict[str, Any] | None:

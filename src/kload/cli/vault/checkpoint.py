@@ -9,7 +9,7 @@ from kload.chores.checkpoint import may_push
 from kload.cli.output import GOOD, NEUTRAL, WARN, echo_json, json_option
 from kload.cli.vault import vault_here
 from kload.settings.trust import CURE
-from kload.store.text import one_line
+from kload.store.text import counted, one_line
 from kload.vault import checkpoint
 
 
@@ -41,8 +41,7 @@ def command(message: str, no_push: bool, strict: bool, as_json: bool) -> None:
 
 def _describe(outcome: checkpoint.Outcome) -> None:
     if outcome.commit:
-        count = len(outcome.files)
-        click.echo(f"{GOOD} committed {count} file{'s' * (count != 1)} as {outcome.commit[:8]}")
+        click.echo(f"{GOOD} committed {counted(len(outcome.files), 'file')} as {outcome.commit[:8]}")
     else:
         click.echo(f"{NEUTRAL} nothing to commit" + (f": {outcome.skipped}" if outcome.skipped else ""))
     for name in outcome.left_staged:

@@ -9,6 +9,7 @@ from kload.cli import drafts
 from kload.cli.output import GOOD, NEUTRAL, WARN, echo_json, json_option, settings_here
 from kload.hosts import NAMES, generated
 from kload.setup.draft import Draft, Link
+from kload.store.text import counted
 from kload.vault import scaffold, session
 from kload.vault.location import Vault
 
@@ -44,7 +45,7 @@ def command(name: str, as_json: bool) -> None:
                 shown(path).removesuffix("/SKILL.md").rpartition("/")[0] for path in paths
             ):
                 count = sum(shown(path).startswith(folder) for path in paths)
-                drafts.say(GOOD, f"{verb} {count} skill{'s' * (count != 1)} in {folder}")
+                drafts.say(GOOD, f"{verb} {counted(count, 'skill')} in {folder}")
         for path in changes.kept:
             drafts.say(NEUTRAL, f"kept your own {shown(path)}")
         if not (changes.written or changes.skills or links):

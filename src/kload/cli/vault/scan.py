@@ -8,7 +8,7 @@ import click
 
 from kload.cli.output import WARN, echo_json, json_option
 from kload.cli.vault import vault_here
-from kload.store.text import one_line
+from kload.store.text import counted, one_line
 from kload.vault import overview
 
 
@@ -34,6 +34,6 @@ def command(term: str, stale: bool, as_json: bool) -> None:
             for key, verdict in (("gone", "is gone"), ("changed", "changed after the note did")):
                 for path in row[key]:
                     click.echo(f"    {WARN} cites {one_line(path)}, which {verdict}")
-        click.echo(f"{len(rows):,} note{'s' * (len(rows) != 1)}; {len(doubtful) or 'none'} may be stale.")
+        click.echo(f"{counted(len(rows), 'note')}; {len(doubtful) or 'none'} may be stale.")
     if stale and doubtful:
         sys.exit(1)

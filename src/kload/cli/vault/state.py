@@ -7,7 +7,7 @@ import click
 from kload.cli.output import echo_json, json_option
 from kload.cli.vault import vault_here
 from kload.cli.vault.freetext import TextCommand
-from kload.store.text import one_line
+from kload.store.text import one_line, printable
 from kload.vault import session
 
 ABSENT = "there is no session state yet; `kload vault init` writes an empty one"
@@ -48,9 +48,7 @@ def lesson(kind: str, text: str) -> None:
 def clear_lessons() -> None:
     """Empty the queue of lessons, and print what was in it."""
     lessons = session.clear_lessons(vault_here())
-    click.echo(
-        "\n".join(f"Cleared: {one_line(text, len(text))}" for text in lessons) or "No lessons were queued."
-    )
+    click.echo("\n".join(f"Cleared: {printable(text)}" for text in lessons) or "No lessons were queued.")
 
 
 def verdict(breaches: list[str]) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from kload.library.manifest.unit import DEPRECATED, EAGER, Clock
-from kload.store.text import one_line
+from kload.store.text import clipped, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ def base_note(settings: Settings) -> str:
 
 def line(unit: Unit, clock: Clock, known: set[str], detail: tuple[int, int, int] = _DETAILS[0]) -> str:
     length, keywords, dependencies = detail
-    intent = unit.intent if len(unit.intent) <= length else unit.intent[: length - 1] + "…"
+    intent = clipped(unit.intent, length)
     after = [name for name in unit.after if name in known][:dependencies]
     return (
         f"{'★' if unit.rank_at(clock) == EAGER else '-'} [{unit.id}] {unit.path}"

@@ -22,7 +22,7 @@ from kload.library.manifest.reading import (
 )
 from kload.library.manifest.unit import Clock
 from kload.model import Problem
-from kload.store.text import near_match
+from kload.store.text import did_you_mean
 
 Where = tuple[str | int, ...]
 
@@ -64,8 +64,7 @@ def choice(sheet: Sheet, where: Where, value: Any, known: Collection[str], code:
 
 def reference(sheet: Sheet, where: Where, value: Any, ids: set[str]) -> Iterator[Problem]:
     if value is not None and text(value) not in ids and not has_remote_includes(sheet):
-        match = near_match(text(value), ids) if len(ids) < 500 else ""
-        hint = f"; did you mean {match}?" if match else ""
+        hint = did_you_mean(text(value), ids) if len(ids) < 500 else ""
         yield sheet.problem(where, f"{where[-1]} names the unknown unit {text(value)}{hint}", WARNING)
 
 

@@ -8,6 +8,7 @@ from fnmatch import fnmatch
 from kload.store import files, secrets
 from kload.store.lock import Lock
 from kload.store.places import project_path
+from kload.store.text import first_few
 from kload.vault import journal, session
 from kload.vault.checkpoint import pushing
 from kload.vault.git import Failed, Git
@@ -140,7 +141,7 @@ def _refuse_secrets(vault: Vault, names: list[str]) -> None:
             f"{vault.settings.shown(path)}:{secret.line} ({secret.kind})" for secret in secrets.scan(text)
         ]
     if found:
-        places = ", ".join(found[:5]) + (f" and {len(found) - 5} more" if len(found) > 5 else "")
+        places = first_few(found, 5)
         raise Failed(
             f"apparent secrets at {places}. Remove them, or put {secrets.ALLOW_MARK} on a line that has none"
         )

@@ -1,6 +1,6 @@
 """Entries as text, for a terminal or a model."""
 
-from kload.store.text import one_line
+from kload.store.text import one_line, printable
 from kload.vault.journal.entry import Entry
 from kload.vault.journal.reading import about
 from kload.vault.location import Vault
@@ -20,9 +20,7 @@ def in_full(entry: Entry) -> str:
     details = {"source": entry.source, "tags": ", ".join(entry.tags), "refs": ", ".join(entry.refs)}
     lines = [entry.summary, "", *entry.context.expandtabs(4).splitlines(), ""]
     lines += [f"{name}: {value}" for name, value in details.items() if value]
-    return "\n".join(
-        [_heading(entry), *(f"  {one_line(line, len(line))}".rstrip() for line in lines)]
-    ).rstrip()
+    return "\n".join([_heading(entry), *(f"  {printable(line)}".rstrip() for line in lines)]).rstrip()
 
 
 def notice(vault: Vault, note: str, *, brief: bool = False) -> str:
