@@ -42,7 +42,7 @@ def show(as_json: bool) -> None:
     found, clock = manifest.load(settings), Clock()
     text, listed = render.compact(found, settings, clock)
     for problem in settings.problems:
-        click.echo(one_line(f"{settings.shown(problem.file)}:{problem.line}: {problem.message}"), err=True)
+        click.echo(one_line(settings.describe(problem)), err=True)
     if not found.path:
         raise click.ClickException(_NO_MANIFEST)
     if not found.units:

@@ -42,9 +42,7 @@ def _problems(settings: Settings) -> list[Problem]:
 
 
 def problem_lines(settings: Settings) -> list[str]:
-    return [
-        f"{WARN} {one_line(f'{settings.shown(p.file)}:{p.line}: {p.message}')}" for p in _problems(settings)
-    ]
+    return [f"{WARN} {one_line(settings.describe(p))}" for p in _problems(settings)]
 
 
 def problems_json(settings: Settings) -> list[dict[str, object]]:

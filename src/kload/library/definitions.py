@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from kload.library import frontmatter
+from kload.library import frontmatter, is_skill_file
 from kload.library.walk import files_below
 from kload.model import Problem
 from kload.store import cache, files, jsonc
@@ -61,14 +61,15 @@ def roots(kind: str, settings: Settings) -> list[str]:
 
 def below(kind: str, root: str, settings: Settings) -> list[Definition]:
     key = f"{kind}s {root}"
-    if key not in settings.memo:
+
+    def read() -> list[Definition]:
         paths = files_below(root, settings)
         if kind == SKILL and os.path.basename(root) != "commands":
-            paths = [p for p in paths if _is_skill_file(p)] + [p for p in paths if _is_flat_skill(p, root)]
+            paths = [p for p in paths if is_skill_file(p)] + [p for p in paths if _is_flat_skill(p, root)]
         summaries = cache.parsed(key, paths, _summarise)
-        settings.memo[key] = [Definition(kind, path, summary) for path, summary in summaries.items()]
-    found: list[Definition] = settings.memo[key]
-    return found
+        return [Definition(kind, path, summary) for path, summary in summaries.items()]
+
+    return settings.once(key, read)
 
 
 def at(kind: str, path: str) -> Definition:
@@ -94,10 +95,6 @@ def find(kind: str, name: str, settings: Settings, among: list[str] | None = Non
 def loose_name(name: str) -> str:
     """Hosts launch `my-rev` when the model writes `My Rev`."""
     return name.lower().replace(" ", "").replace("-", "").replace("_", "")
-
-
-def _is_skill_file(path: str) -> bool:
-    return os.path.basename(path).lower() == "skill.md"
 
 
 def _is_flat_skill(path: str, root: str) -> bool:

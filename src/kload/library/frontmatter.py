@@ -51,7 +51,7 @@ def parse(text: str) -> Frontmatter:
     result = Frontmatter(body)
     if head is None:
         if text.lstrip().startswith("---") and ":" in "".join(text.split(None, 2)[1:2]):
-            within = f" within {MAX_CHARACTERS:,} characters" * (len(text) >= MAX_CHARACTERS)
+            within = f" within {MAX_CHARACTERS:,} characters" if len(text) >= MAX_CHARACTERS else ""
             result.fault = (1, f"the frontmatter has no closing --- line{within}, so it is not read")
     else:
         from kload.library.yamldata import LimitError

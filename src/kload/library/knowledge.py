@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 
 from kload import model
-from kload.library import frontmatter, lookup
 from kload.model import Document, Want
 from kload.settings.keys import switch
 from kload.settings.trust import holds_private_key
@@ -22,6 +21,8 @@ _TRIGGER_KEYS = ("paths", "keywords", "agents", "always")
 def load(want: Want, settings: Settings) -> Document:
     if want.text:
         return _filled(Document(want, model.OK), want.text, want.text)
+    from kload.library import lookup  # only now, since a prompt often brings generated text alone
+
     path, by_project = (want.path, want.by_project) if want.path else lookup.locate(want, settings)
     if not path:
         return Document(want, model.MISSING, lookup.why_missing(want, settings))
@@ -58,6 +59,8 @@ def load(want: Want, settings: Settings) -> Document:
 
 def _without_triggers(text: str) -> str:
     """Frontmatter that says when a file applies is meant for us. Any other is part of the file."""
+    from kload.library import frontmatter
+
     head, body = frontmatter.split(text)
     tops = [line.partition(":") for line in (head or "").split("\n") if line[:1].strip(" \t-#]")]
     fields = {key.rstrip().lower(): value.partition(" #")[0].strip(" \"'") for key, _, value in tops}

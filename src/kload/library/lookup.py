@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from kload.library import is_skill_file
 from kload.library.walk import files_below
 from kload.settings import folders
 from kload.store.places import tilde
@@ -61,7 +62,7 @@ def _roots(want: Want, settings: Settings) -> list[tuple[str, bool]]:
     """Each with whether it is refused, so that a file in such a one is reported as that, not as missing."""
     first = [os.path.join(want.base, "knowledge"), os.path.join(want.base, ".claude", "knowledge")]
     last = [settings.vault_dir]
-    if os.path.basename(want.origin).lower() == "skill.md":
+    if is_skill_file(want.origin):
         last.insert(0, os.path.dirname(want.origin))
 
     def checked(roots: list[str]) -> list[tuple[str, bool]]:
@@ -76,9 +77,10 @@ def _roots(want: Want, settings: Settings) -> list[tuple[str, bool]]:
 
 
 def _listing(root: str, settings: Settings) -> list[str]:
-    if f"listing {root}" not in settings.memo:
+    def walk() -> list[str]:
         noted = len(settings.problems)
-        settings.memo[f"listing {root}"] = files_below(root, settings, _ANY_FILE)
+        found = files_below(root, settings, _ANY_FILE)
         del settings.problems[noted:]  # about files that nobody has asked for
-    listing: list[str] = settings.memo[f"listing {root}"]
-    return listing
+        return found
+
+    return settings.once(f"listing {root}", walk)

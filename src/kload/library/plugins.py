@@ -37,20 +37,14 @@ def definition_roots(root: str, kind: str) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def _read(path: str) -> dict[str, Any]:
-    try:
-        data = jsonc.loads(files.read_text(path))
-    except (OSError, ValueError):
-        return {}
-    return data if isinstance(data, dict) else {}
-
-
 def _manifest(root: str) -> dict[str, Any]:
-    return _read(os.path.join(root, ".claude-plugin", "plugin.json"))
+    return jsonc.read_object(os.path.join(root, ".claude-plugin", "plugin.json"))
 
 
 def installed_roots(settings: Settings, plugin: str = "") -> list[str]:
-    registry = _read(folders.expand("{claude}/plugins/installed_plugins.json", settings.root)).get("plugins")
+    registry = jsonc.read_object(
+        folders.expand("{claude}/plugins/installed_plugins.json", settings.root)
+    ).get("plugins")
     found = []
     for name, installs in registry.items() if isinstance(registry, dict) else ():
         for install in installs if isinstance(installs, list) else [installs]:

@@ -11,7 +11,10 @@ from kload.store.places import is_inside, tilde
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from collections.abc import Callable
+    from typing import Any, TypeVar
+
+    T = TypeVar("T")
 
 _ROOT_KEYS = {"knowledge": "knowledgeDirs", "agents": "agentDirs", "skills": "skillDirs"}
 _USER_SKILL_DIRS = ("{opencode}/skills", "{skills}")
@@ -67,6 +70,13 @@ class Settings:
             del layer.values["debug"]
             self.problems.append(layer.problem("debug", "refused", f"debug writes to your home; {CURE}"))
 
+    def once(self, key: str, work_out: Callable[[], T]) -> T:
+        """The result is kept in `memo` for the rest of the event."""
+        if key not in self.memo:
+            self.memo[key] = work_out()
+        result: T = self.memo[key]
+        return result
+
     def layer_of(self, key: str) -> layers.Layer | None:
         """The layer whose value counts; None where the default does."""
         return next((layer for layer in reversed(self.layers) if key in layer.values), None)
@@ -99,16 +109,16 @@ class Settings:
 
     def candidate_roots(self, kind: str) -> list[tuple[str, str]]:
         """Every existing root, with the reason why it is refused, if it is."""
-        if f"roots {kind}" not in self.memo:
-            found: dict[str, tuple[str, str]] = {}
-            for root, by_project in self._named_roots(kind):
-                if os.path.isdir(root):
-                    real, refusal = os.path.realpath(root), self.refusal(root, by_project=by_project)
-                    if real not in found or (found[real][1] and not refusal):
-                        found[real] = (root, refusal)
-            self.memo[f"roots {kind}"] = list(found.values())
-        roots: list[tuple[str, str]] = self.memo[f"roots {kind}"]
-        return roots
+        return self.once(f"roots {kind}", lambda: self._find_roots(kind))
+
+    def _find_roots(self, kind: str) -> list[tuple[str, str]]:
+        found: dict[str, tuple[str, str]] = {}
+        for root, by_project in self._named_roots(kind):
+            if os.path.isdir(root):
+                real, refusal = os.path.realpath(root), self.refusal(root, by_project=by_project)
+                if real not in found or (found[real][1] and not refusal):
+                    found[real] = (root, refusal)
+        return list(found.values())
 
     def _named_roots(self, kind: str) -> list[tuple[str, bool]]:
         layer = self.layer_of(_ROOT_KEYS[kind])
@@ -180,6 +190,10 @@ class Settings:
         if path != self.root and is_inside(path, self.root):
             return path[len(self.root.rstrip(os.sep)) + 1 :].replace(os.sep, "/")
         return tilde(path)
+
+    def describe(self, problem: Problem) -> str:
+        """Not yet safe for a terminal: see `store.text.one_line`."""
+        return f"{self.shown(problem.file)}:{problem.line}: {problem.message}"
 
 
 def _is_relative(template: str) -> bool:

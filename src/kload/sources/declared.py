@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from kload.library import is_skill_file
 from kload.model import DECLARED, SKILL, START, Want
 from kload.settings.folders import expand
 
@@ -100,7 +101,7 @@ def resolve(
     """
     from kload.library import definitions
 
-    if kind == "skill" and os.path.isabs(name) and os.path.basename(name).lower() == "skill.md":
+    if kind == "skill" and os.path.isabs(name) and is_skill_file(name):
         readable = "\0" not in name and os.path.isfile(name) and not settings.refusal(name, by_project=False)
         return definitions.at(kind, _original(name, settings)) if readable else None, ""
     name = name.strip().removeprefix("/")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from kload.store import fastjson
+from kload.store import fastjson, files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +22,15 @@ def loads(text: str) -> Any:
     if text.count("[") + text.count("{") > MAX_DEPTH:
         _check_depth(value)
     return value
+
+
+def read_object(path: str) -> dict[str, Any]:
+    """For another program's file, whose faults are not ours to report: empty where it cannot be used."""
+    try:
+        data = loads(files.read_text(path))
+    except (OSError, ValueError):
+        return {}
+    return data if isinstance(data, dict) else {}
 
 
 def _check_depth(value: Any) -> None:

@@ -34,17 +34,18 @@ class Manifest:
 
 def load(settings: Settings) -> Manifest:
     """The nearest manifest with all that it includes. What could not be used goes to `settings.problems`."""
-    if "manifest" not in settings.memo:
-        name = f"manifest {settings.root} {settings.cwd}"
-        saved = cache.load(name)
-        if not saved or not all(_is_unchanged(settings, *seen) for seen in saved[0]):
-            saved = _compile(settings)
-            cache.save(name, saved)
-        _, path, rows, index, faults = saved
-        settings.problems += [Problem(*fault) for fault in faults]
-        settings.memo["manifest"] = Manifest(path, [Unit(*row) for row in rows], index)
-    manifest: Manifest = settings.memo["manifest"]
-    return manifest
+    return settings.once("manifest", lambda: _load(settings))
+
+
+def _load(settings: Settings) -> Manifest:
+    name = f"manifest {settings.root} {settings.cwd}"
+    saved = cache.load(name)
+    if not saved or not all(_is_unchanged(settings, *seen) for seen in saved[0]):
+        saved = _compile(settings)
+        cache.save(name, saved)
+    _, path, rows, index, faults = saved
+    settings.problems += [Problem(*fault) for fault in faults]
+    return Manifest(path, [Unit(*row) for row in rows], index)
 
 
 def _is_unchanged(settings: Settings, path: str, stamp: str, refusal: str) -> bool:

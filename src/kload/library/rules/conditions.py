@@ -29,7 +29,7 @@ def unmet(rule: Rule, settings: Settings) -> str:
         elif test == "fileExists":
             holds = any(_exists(os.path.join(folder, subject), rule, settings) for folder in settings.chain)
         else:
-            holds = _loose(subject) in _dependencies(settings)
+            holds = _loose(subject) in settings.once("dependencies", lambda: _dependencies(settings))
         if not holds:
             return f"{test} {subject}"
     return ""
@@ -43,16 +43,14 @@ def _exists(path: str, rule: Rule, settings: Settings) -> bool:
 
 def _dependencies(settings: Settings) -> set[str]:
     """Of the manifests from the session's folder up to the project's root."""
-    if "dependencies" not in settings.memo:
-        paths = [os.path.join(folder, name) for folder in settings.chain for name in _MANIFESTS]
-        readable = [path for path in paths if os.path.isfile(path) and not settings.refusal(path)]
-        settings.memo["dependencies"] = set()
-        for path, (names, line, fault) in cache.parsed(f"manifests {settings.cwd}", readable, _read).items():
-            settings.memo["dependencies"].update(names)
-            if fault:
-                message = f"{fault}; packageHasDependency finds nothing in it"
-                settings.problems.append(Problem(path, line, "config-syntax", message))
-    found: set[str] = settings.memo["dependencies"]
+    paths = [os.path.join(folder, name) for folder in settings.chain for name in _MANIFESTS]
+    readable = [path for path in paths if os.path.isfile(path) and not settings.refusal(path)]
+    found: set[str] = set()
+    for path, (names, line, fault) in cache.parsed(f"manifests {settings.cwd}", readable, _read).items():
+        found.update(names)
+        if fault:
+            message = f"{fault}; packageHasDependency finds nothing in it"
+            settings.problems.append(Problem(path, line, "config-syntax", message))
     return found
 
 

@@ -57,16 +57,17 @@ def every(settings: Settings, every_source: bool = False) -> list[Rule]:
 
 def project_files(settings: Settings) -> list[str]:
     """From the root, with forward slashes. Links, dependencies and nested worktrees are passed over."""
-    if "project files" not in settings.memo:
-        found: list[str] = []
-        for folder, below, here in os.walk(settings.root):
-            prefix = "" if folder == settings.root else settings.shown(folder) + "/"
-            skipped = _UNWALKED | {"worktrees"} if prefix.endswith(".claude/") else _UNWALKED
-            below[:] = sorted(name for name in below if name not in skipped and len(found) < MAX_FILES)
-            found += [prefix + name for name in sorted(here) if name != ".git"]
-        settings.memo["project files"] = found
-    listed: list[str] = settings.memo["project files"]
-    return listed
+    return settings.once("project files", lambda: _walk(settings))
+
+
+def _walk(settings: Settings) -> list[str]:
+    found: list[str] = []
+    for folder, below, here in os.walk(settings.root):
+        prefix = "" if folder == settings.root else settings.shown(folder) + "/"
+        skipped = _UNWALKED | {"worktrees"} if prefix.endswith(".claude/") else _UNWALKED
+        below[:] = sorted(name for name in below if name not in skipped and len(found) < MAX_FILES)
+        found += [prefix + name for name in sorted(here) if name != ".git"]
+    return found
 
 
 def proposal(settings: Settings) -> Proposal:

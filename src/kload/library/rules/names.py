@@ -31,21 +31,21 @@ def path(rule: Rule, settings: Settings) -> str:
 
 def _skill_roots(settings: Settings) -> list[str]:
     """The four folders of preload-skills.json, in its order, and then all others."""
-    if "listed roots" not in settings.memo:
+
+    def find() -> list[str]:
         roots = [expand(name, f) for f in settings.chain for name in (".opencode/skills", ".claude/skills")]
         roots += [expand(name, settings.root) for name in ("{opencode}/skills", "{claude}/skills")]
         roots += settings.roots("skills")
-        settings.memo["listed roots"] = [root for root in dict.fromkeys(roots) if os.path.isdir(root)]
-    found: list[str] = settings.memo["listed roots"]
-    return found
+        return [root for root in dict.fromkeys(roots) if os.path.isdir(root)]
+
+    return settings.once("listed roots", find)
 
 
 def _readable_roots(settings: Settings) -> list[str]:
-    if "readable listed roots" not in settings.memo:
-        readable = [root for root in _skill_roots(settings) if not settings.refusal(root, by_project=False)]
-        settings.memo["readable listed roots"] = readable
-    found: list[str] = settings.memo["readable listed roots"]
-    return found
+    def find() -> list[str]:
+        return [root for root in _skill_roots(settings) if not settings.refusal(root, by_project=False)]
+
+    return settings.once("readable listed roots", find)
 
 
 def _skill(name: str, settings: Settings) -> str:
@@ -75,11 +75,11 @@ def _hint(name: str, settings: Settings) -> str:
         return ""
     from kload.library import definitions
     from kload.library.walk import files_below
-    from kload.store.text import near_match
+    from kload.store.text import did_you_mean
 
     roots = _readable_roots(settings)
     known = [skill.stem for root in roots for skill in definitions.below(definitions.SKILL, root, settings)]
     known += [
         os.path.basename(p) for root in settings.roots("knowledge") for p in files_below(root, settings)
     ]
-    return f"; did you mean {match}?" if (match := near_match(name, known)) else ""
+    return did_you_mean(name, known)

@@ -53,6 +53,7 @@ class Options:
             for key in layer.values:
                 if key in _DEFAULTS:
                     self._take(layer, key, settings)
+        settings.memo["debug"] = self["debug"]  # for the hook, which reads no preload-skills.json itself
 
     def __getitem__(self, key: str) -> Any:
         return self.values[key]
@@ -87,11 +88,7 @@ class Options:
 
 
 def of(settings: Settings) -> Options:
-    if "rule options" not in settings.memo:
-        settings.memo["rule options"] = Options(settings)
-        settings.memo["debug"] = settings.memo["rule options"]["debug"]
-    options: Options = settings.memo["rule options"]
-    return options
+    return settings.once("rule options", lambda: Options(settings))
 
 
 def _preload_layer(settings: Settings) -> list[layers.Layer]:

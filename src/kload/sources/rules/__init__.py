@@ -69,7 +69,8 @@ def loaded_skills(settings: Settings, has: Collection[str]) -> str:
 
 
 def _has_rules(settings: Settings) -> bool:
-    if "has rules" not in settings.memo:
+    def look() -> bool:
         configured = any(not _KEYS.isdisjoint(layer.values) for layer in settings.layers)
-        settings.memo["has rules"] = configured or settings.roots("knowledge") or preload_file(settings)
-    return bool(settings.memo["has rules"])
+        return bool(configured or settings.roots("knowledge") or preload_file(settings))
+
+    return settings.once("has rules", look)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from kload.library import is_skill_file
 from kload.library.rules import DESCRIPTION, KNOWLEDGE, LISTED, options
 from kload.model import READ
 from kload.sources.rules import wanting
@@ -95,7 +96,7 @@ def _is_excluded(rule: Rule, settings: Settings) -> bool:
 
 
 def _skill(rule: Rule, path: str, settings: Settings) -> Definition | None:
-    if rule.kind != LISTED or not wanting.is_skill(path):
+    if rule.kind != LISTED or not is_skill_file(path):
         return None
     from kload.sources.rules import preloaded
 

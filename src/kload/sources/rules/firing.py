@@ -37,11 +37,8 @@ def hits(event: Event, scene: Scene) -> list[Hit]:
 
 
 def _shelves(settings: Settings) -> list[shelves.Shelf]:
-    if "rule shelves" not in settings.memo:
-        chosen = options.of(settings)
-        settings.memo["rule shelves"] = shelves.every(chosen.bridged_kinds, chosen, settings)
-    found: list[shelves.Shelf] = settings.memo["rule shelves"]
-    return found
+    chosen = options.of(settings)
+    return settings.once("rule shelves", lambda: shelves.every(chosen.bridged_kinds, chosen, settings))
 
 
 def _at_start(scene: Scene) -> list[Hit]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from kload.library import rules, shaping
+from kload.library import is_skill_file, rules, shaping
 from kload.library.rules import ALWAYS, DESCRIPTION, LISTED, PATH, options
 from kload.model import PROMPT, RULES, WRITE, Want
 from kload.settings.keys import switch
@@ -70,7 +70,7 @@ def _note(rule: Rule, path: str, trigger: Trigger, settings: Settings) -> str:
     if trigger[0] in (PATH, rules.EXTENSION):
         patterns = [_from_root(pattern, rule, settings) for pattern in rule.values(trigger[0])]
         sentences.append(one_line(f"Applies to: {', '.join(patterns)}"))
-    if is_skill(path):
+    if is_skill_file(path):
         sentences.append(one_line(f"Paths in this skill start from {os.path.dirname(path)}", 4_096))
     return "; ".join(sentences)
 
@@ -83,13 +83,9 @@ def _shape(rule: Rule, path: str, skill: Definition | None, settings: Settings) 
         if isinstance(own, dict) and switch(own.get("useSummary")) is not None:
             summarise = switch(own["useSummary"])
     steps = (
-        "" if rule.kind == LISTED and is_skill(path) else shaping.BODY,
+        "" if rule.kind == LISTED and is_skill_file(path) else shaping.BODY,
         shaping.MDC_LINKS if path.lower().endswith(".mdc") else "",
         shaping.SUMMARY if summarise else "",
         chosen["useMinification"],
     )
     return tuple(step for step in steps if step)
-
-
-def is_skill(path: str) -> bool:
-    return os.path.basename(path).lower() == "skill.md"
