@@ -11,10 +11,10 @@ import click
 
 from kload.audit.check import linter
 from kload.audit.check.codes import CODES
-from kload.audit.check.findings import counted
 from kload.audit.check.options import Ignore
 from kload.cli.findings import echo_annotations, echo_findings, echo_summary, failed, strict_option
 from kload.cli.output import echo_json, json_option, settings_here
+from kload.store.text import counted
 
 
 def _complete_code(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:

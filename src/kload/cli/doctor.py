@@ -1,4 +1,4 @@
-"""kload doctor"""
+"""`kload doctor`."""
 
 import sys
 import time

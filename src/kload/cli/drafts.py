@@ -10,7 +10,7 @@ from kload.cli.output import BAD, GOOD, NEUTRAL, WARN, echo_json, settings_here
 from kload.hosts import wirings
 from kload.setup import presence
 from kload.setup.draft import Draft
-from kload.store.text import one_line
+from kload.store.text import one_line, printable
 
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show the changes as a diff, and make none.")
 
@@ -28,7 +28,7 @@ def draft_here(*, needs_project: bool = False) -> Draft:
 
 
 def say(mark: str, text: str, *, err: bool = False) -> None:
-    click.echo(f"{mark} {one_line(text, len(text))}", err=err)
+    click.echo(f"{mark} {printable(text)}", err=err)
 
 
 def trust_steps(names: Sequence[str]) -> list[str]:

@@ -10,9 +10,9 @@ from itertools import groupby
 import click
 
 from kload.audit.check.codes import ERROR, WARNING
-from kload.audit.check.findings import Finding, counted
+from kload.audit.check.findings import Finding
 from kload.cli.output import BAD, GOOD, WARN
-from kload.store.text import one_line
+from kload.store.text import counted, one_line
 
 strict_option = click.option("--strict", is_flag=True, help="Fail on warnings too.")
 

@@ -1,4 +1,4 @@
-"""kload init"""
+"""`kload init`."""
 
 import json
 import shlex
@@ -12,7 +12,7 @@ from kload.cli.output import BAD, echo_json, json_option
 from kload.library.rules.inventory import Listed
 from kload.setup import init, presence
 from kload.setup.draft import Draft
-from kload.store.text import one_line
+from kload.store.text import counted, one_line
 
 _TEAMMATES = ["pipx install .    # once, in a clone of kload", "kload install     # in this project"]
 _FIRST_RULE = "Write .claude/knowledge/NAME.md with `always: true` or `paths:` in its frontmatter."
@@ -59,8 +59,10 @@ def _show_plan(draft: Draft, findings: init.Findings) -> None:
 def _rule_line(rule: Listed, width: int) -> str:
     scope = "always on" if rule.always else "by description"
     if rule.matches is not None:
-        scope = f"matches {rule.matches:,} file{'s' * (rule.matches != 1)}"
-    return f"{rule.name:{width}}  {rule.tokens:>7,} tok  {scope}{'; excluded' * rule.excluded}"
+        scope = f"matches {counted(rule.matches, 'file')}"
+    if rule.excluded:
+        scope += "; excluded"
+    return f"{rule.name:{width}}  {rule.tokens:>7,} tok  {scope}"
 
 
 def _confirm(yes: bool) -> None:
@@ -78,7 +80,7 @@ def _finish(draft: Draft, findings: init.Findings) -> None:
     for error in draft.errors[foreseen:]:
         drafts.say(BAD, error, err=True)
     count = len(draft.changes)
-    click.echo(f"Changed {count} file{'s' * (count != 1)}." if count else "Nothing to change.")
+    click.echo(f"Changed {counted(count, 'file')}." if count else "Nothing to change.")
     steps = drafts.trust_steps(list(findings.hosts)) if count else []
     steps += [] if findings.files or findings.rule_files else [_FIRST_RULE]
     drafts.show_list("Next", [*steps, drafts.CHECK_STEP])

@@ -1,4 +1,4 @@
-"""kload install"""
+"""`kload install`."""
 
 import click
 
@@ -26,7 +26,8 @@ def command(
     found = [
         host
         for host in hosts.NAMES
-        if not names and (presence.on_machine(draft, host) or (project and presence.in_project(draft, host)))
+        if not names
+        and (presence.on_machine(draft, host) or (project and presence.used_by_project(draft, host)))
     ]
     if not (names or found):
         raise click.ClickException("no host was found here; name one, as in `kload install claude`")
@@ -35,7 +36,7 @@ def command(
     steps = drafts.trust_steps(done)
     for host in done:
         if not (inject or settings_here(host).injects):
-            again = f"kload install {host}{' --project' * project} --inject"
+            again = f"kload install {host}{' --project' if project else ''} --inject"
             steps.append(
                 f"{presence.title(host)}: declared knowledge is only displayed until you run `{again}`."
             )

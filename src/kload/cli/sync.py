@@ -1,4 +1,4 @@
-"""kload sync"""
+"""`kload sync`."""
 
 import sys
 

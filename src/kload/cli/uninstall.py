@@ -1,4 +1,4 @@
-"""kload uninstall"""
+"""`kload uninstall`."""
 
 import os
 

@@ -82,6 +82,12 @@ def switch(value: object) -> bool | None:
     return _SWITCHES.get(str(value).strip().lower())
 
 
+def whole_number(value: object) -> int | None:
+    """Also where it is written as a string, or as `12.0`; None for anything else."""
+    digits = str(value).strip().removesuffix(".0")
+    return int(digits) if digits.isascii() and digits.isdigit() and len(digits) < 12 else None
+
+
 def coerce(key: str, value: Any) -> Any:
     """The value in its key's own type. Raises ValueError with what was expected."""
     kind = KEYS[key][0]
@@ -95,10 +101,9 @@ def coerce(key: str, value: Any) -> Any:
             raise ValueError("a list of strings")
         return items
     if isinstance(kind, range):
-        digits = str(value).strip().removesuffix(".0")
-        if not (digits.isascii() and digits.isdigit() and len(digits) < 12 and int(digits) in kind):
+        if (number := whole_number(value)) is None or number not in kind:
             raise ValueError(f"a whole number from {kind[0]:,} to {kind[-1]:,}")
-        return int(digits)
+        return number
     if isinstance(kind, tuple):
         if str(value).strip().lower() not in kind:
             raise ValueError("one of " + ", ".join(kind))

@@ -14,6 +14,7 @@ from kload.setup.draft import Draft
 from kload.setup.errors import Refusal
 from kload.store import activity, files
 from kload.store.places import tilde
+from kload.store.text import first_few
 
 ERROR, WARNING = "error", "warning"
 _LOG_LINES = 5
@@ -118,20 +119,19 @@ def _surroundings(draft: Draft, settings: Settings) -> Iterator[Finding]:
         yield Finding(None, WARNING, "the launchers were written by another copy of kload", "kload install")
     sync.sync(draft)
     if stale := [draft.shown(change.path) for change in draft.changes]:
-        more = f" and {len(stale) - 1} more" if stale[1:] else ""
-        yield Finding(None, WARNING, f"generated files are out of date: {stale[0]}{more}", "kload sync")
+        yield Finding(None, WARNING, f"generated files are out of date: {first_few(stale, 1)}", "kload sync")
     for each in predecessors.installs(draft):
         yield Finding(None, WARNING, each.complaint, each.cure)
     if settings.off:
         cure = "kload on" if settings.muted else "unset KLOAD_OFF"
         yield Finding(None, WARNING, "kload is switched off here", cure)
     for problem in settings.problems:
-        message = f"{settings.shown(problem.file)}:{problem.line}: {problem.message}"
+        message = settings.describe(problem)
         yield Finding(None, WARNING, message, "kload trust" if "kload trust" in message else "kload check")
 
 
 def _install(host: str, scope: Scope) -> str:
-    return f"kload install {host}" + " --project" * (scope == "project")
+    return f"kload install {host}" + (" --project" if scope == "project" else "")
 
 
 def _logged_errors() -> list[str]:

@@ -25,7 +25,7 @@ class Findings:
 
 def init(draft: Draft, *, with_block: bool) -> Findings:
     settings = Settings(draft.root, hosts.load(hosts.NAMES[0]).PROFILE)
-    of_project = [host for host in hosts.NAMES if presence.in_project(draft, host)]
+    of_project = [host for host in hosts.NAMES if presence.used_by_project(draft, host)]
     of_user = [host for host in hosts.NAMES if presence.on_machine(draft, host)]
     found = {
         host: _where(host in of_project, host in of_user) for host in dict.fromkeys(of_project + of_user)
@@ -40,7 +40,7 @@ def init(draft: Draft, *, with_block: bool) -> Findings:
         bridged = {each.name for each in proposal.files if "ruleSources" in values and not each.excluded}
         block.write(draft, list(found), locators.lines(settings, block.BODY_WORDS, bridged))
     # Agents that were just generated into the project would reach a teammate without their knowledge.
-    shared = [host for host in found if presence.in_project(draft, host)]
+    shared = [host for host in found if presence.used_by_project(draft, host)]
     install.install(draft, shared if of_project else of_user, "project")
 
     values = {"inject": True} | values
@@ -66,4 +66,5 @@ def to_commit(draft: Draft) -> list[str]:
 
 
 def _where(in_project: bool, on_machine: bool) -> str:
-    return " and ".join(["in this project"] * in_project + ["on this machine"] * on_machine)
+    places = ("in this project" if in_project else "", "on this machine" if on_machine else "")
+    return " and ".join(filter(None, places))

@@ -8,6 +8,7 @@ from kload.library import definitions
 from kload.settings import Settings, folders
 from kload.setup import block, presence
 from kload.setup.draft import Draft
+from kload.store.text import counted
 
 _OPENCODE = tuple(
     f"{folder}opencode.{ending}"
@@ -81,7 +82,7 @@ def files(draft: Draft, settings: Settings) -> list[str]:
     ]
     for kind in (definitions.AGENT, definitions.SKILL):
         if count := sum(bool(each.declared) for each in definitions.every(kind, settings)):
-            found.append(f"{count} {kind}{'s' * (count > 1)} with knowledge_files")
+            found.append(f"{counted(count, kind)} with knowledge_files")
     return found + [
         f"{name}: a Kiyo block, which is kept" for name in block.holders(draft, "<!-- KIYO:BEGIN")
     ]

@@ -30,7 +30,7 @@ def on_machine(draft: Draft, host: str) -> bool:
     return bool(program(host)) or _exists(draft, wirings.load(host).signs.user)
 
 
-def in_project(draft: Draft, host: str) -> bool:
+def used_by_project(draft: Draft, host: str) -> bool:
     """Whether the project has files of this host, or will once the draft is applied."""
     wiring = wirings.load(host)
     signs = [folders.expand(sign, draft.root) for sign in (wiring.signs.project, *wiring.more_signs)]

@@ -24,7 +24,7 @@ class Result(NamedTuple):
 
 def _process_table() -> dict[tuple[int, str], int]:
     """The parent of each live process, by its id and start time (an id alone can be reused)."""
-    table = {}
+    table: dict[tuple[int, str], int] = {}
     if sys.platform == "linux":
         for name in filter(str.isdigit, os.listdir("/proc")):
             with suppress(OSError, IndexError):
@@ -32,7 +32,7 @@ def _process_table() -> dict[tuple[int, str], int]:
                 if fields[0] != "Z":
                     table[int(name), fields[19]] = int(fields[1])
     elif sys.platform != "win32":
-        listing = subprocess.run(["ps", "-Ao", "pid=,ppid=,lstart="], capture_output=True, text=True)
+        listing = subprocess.run(["ps", "-Ao", "pid=,ppid=,lstart="], capture_output=True, errors="replace")
         for line in listing.stdout.splitlines():
             pid, parent, started = line.split(maxsplit=2)
             table[int(pid), started] = int(parent)

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 
 from kload import model, sources
 from kload.audit.check.capacity import at_start
-from kload.audit.check.findings import counted
 from kload.audit.check.hostfacts import FOLLOW_IMPORTS
 from kload.audit.check.pages import INSTRUCTIONS, Page
 from kload.audit.check.project import Project
@@ -17,6 +16,7 @@ from kload.library.definitions import SKILL
 from kload.library.rules import native
 from kload.model import Problem
 from kload.settings import Settings
+from kload.store.text import counted
 
 _BLOCK = re.compile(
     r"^<!-- (KLOAD|KIYO):BEGIN project-context.*?^<!-- \1:END project-context -->", re.M | re.S

@@ -24,7 +24,3 @@ def from_problem(problem: Problem, settings: Settings) -> Finding:
     severity, cure = CODES.get(problem.code, (WARNING, ""))
     file, message = settings.shown(problem.file), one_line(problem.message, 600)
     return Finding(file, max(problem.line, 1), problem.code, severity, message, cure)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -11,8 +11,9 @@ from kload.library import globs
 from kload.library.frontmatter import normal_key
 from kload.model import Problem
 from kload.settings import Settings
+from kload.settings.keys import whole_number
 from kload.store import jsonc
-from kload.store.text import near_match
+from kload.store.text import did_you_mean
 
 KEYS = ("ignore", "ceilings")
 CEILINGS = {
@@ -30,9 +31,9 @@ class Ignore:
     def __init__(self, entry: str) -> None:
         code, colon, pattern = (part.strip() for part in entry.partition(":"))
         if code.lower() not in CODES:
-            match = "" if set(code) & set("/\\*.") else near_match(code, CODES)
-            if match or colon or not code:
-                raise ValueError(f"unknown code {code}" + (f"; did you mean {match}?" if match else ""))
+            hint = "" if set(code) & set("/\\*.") else did_you_mean(code, CODES)
+            if hint or colon or not code:
+                raise ValueError(f"unknown code {code}{hint}")
             code, pattern = "", code
         self.code = code.lower()
         self.globs = globs.compile(pattern.replace("\\", "/"), globs.IGNORE) if pattern else None
@@ -64,8 +65,8 @@ class Options:
             self._fault("config-value", "check.ceilings must be an object", "ceilings")
             return
         for key, value in self._known(ceilings, CEILINGS).items():
-            if (digits := str(value).strip().removesuffix(".0")).isdecimal() and len(digits) < 12:
-                self.ceilings[key] = int(digits)
+            if (number := whole_number(value)) is not None:
+                self.ceilings[key] = number
             else:
                 self._fault("config-value", f"{key} must be a whole number, or 0 for no ceiling", key)
 
@@ -73,7 +74,7 @@ class Options:
         spelled = {normal_key(key): key for key in keys}
         for key in given:
             if normal_key(key) not in spelled and not key.startswith(("$", "_", "//")):
-                hint = f"; did you mean {match}?" if (match := near_match(key, keys)) else ""
+                hint = did_you_mean(key, keys)
                 self._fault("config-key", f"unknown key {key} under check{hint}", key)
         return {spelled[normal_key(key)]: value for key, value in given.items() if normal_key(key) in spelled}
 

@@ -6,13 +6,13 @@ import os
 from collections.abc import Iterator
 
 from kload.audit.check import hostfacts
-from kload.audit.check.findings import counted
 from kload.audit.check.pages import Page
 from kload.audit.check.project import Project
 from kload.library import definitions
 from kload.library.definitions import SKILL
 from kload.model import Problem
 from kload.settings.keys import switch
+from kload.store.text import counted
 
 
 def problems(project: Project) -> Iterator[Problem]:

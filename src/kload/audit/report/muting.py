@@ -22,7 +22,7 @@ def claims(things: Iterable[tuple[str, ...]]) -> Counter[str]:
 def command(names: Iterable[str], claimed: Counter[str]) -> str:
     """By the first of the names that is least shared."""
     word = min(names, key=lambda name: claimed[name.lower()])
-    return f"kload off {'-- ' * word.startswith('-')}{_quoted(word)}"
+    return f"kload off -- {_quoted(word)}" if word.startswith("-") else f"kload off {_quoted(word)}"
 
 
 def _quoted(word: str) -> str:

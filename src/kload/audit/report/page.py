@@ -14,10 +14,9 @@ import jinja2
 
 from kload import __version__, hosts, model
 from kload.audit import history
-from kload.audit.check.findings import counted
 from kload.audit.report import findings, forecasts, rankings, redaction, timelines
 from kload.settings import Settings
-from kload.store.text import one_line, tokens
+from kload.store.text import counted, one_line, tokens
 from kload.verify import evidence
 from kload.verify.capabilities import CAPABILITIES
 from kload.verify.history import recorded

@@ -51,7 +51,7 @@ def of_project(views: Sequence[Settings], contexts: Sequence[Context], redact: R
             namesake = rules.get(redact(arrival.name)) if arrival.source == model.RULES else None
             if each := ranked.get(identity, namesake):
                 each.fired += 1
-                each.spent += arrival.bytes * (arrival.status in _PAID_FOR)
+                each.spent += arrival.bytes if arrival.status in _PAID_FOR else 0
                 each.last = max(each.last, int(arrival.time))
                 each.native |= arrival.status == model.NATIVE
     return sorted(ranked.values(), key=lambda each: (-each.spent, -each.bytes, each.name))

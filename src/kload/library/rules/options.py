@@ -84,7 +84,7 @@ class Options:
 
     def _own_budget(self) -> int:
         own = [x.values["maxTokens"] for x in self.layers if not x.folder and "maxTokens" in x.values]
-        return (_whole_number(own[-1]) or 0) if own else 0
+        return (_token_count(own[-1]) or 0) if own else 0
 
 
 def of(settings: Settings) -> Options:
@@ -110,16 +110,15 @@ def _preload_layer(settings: Settings) -> list[layers.Layer]:
     return [layer]
 
 
-def _whole_number(value: Any) -> int | None:
-    digits = str(value).strip().removesuffix(".0").replace(",", "")
-    return int(digits) if digits.isascii() and digits.isdigit() and len(digits) < 12 else None
+def _token_count(value: Any) -> int | None:
+    return keys.whole_number(str(value).replace(",", ""))
 
 
 def _coerce(key: str, value: Any) -> Any:
     """Raises ValueError with what was expected."""
     word = value.strip().lower() if isinstance(value, str) else ""
     if key == "maxTokens":
-        return _require(_whole_number(value), "a whole number")
+        return _require(_token_count(value), "a whole number")
     if key == "injectionMethod":
         return _require(
             word if word in (SYSTEM_PROMPT, CHAT_MESSAGE) else None, "systemPrompt or chatMessage"

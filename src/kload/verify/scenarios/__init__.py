@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
+from kload.store.text import counted
 from kload.verify.recording import Request
 from kload.verify.samples import Sample
 
@@ -33,7 +34,7 @@ def arrives(requests: Sequence[Request], *samples: Sample) -> str | None:
         expect(not any(map(sample.doubled_in, requests)), f"{sample.file} arrived more than once")
     for delay, request in enumerate(requests):
         if not fault(request, samples):
-            return f"arrives {delay} tool call{'s' * (delay > 1)} later" if delay else None
+            return f"arrives {counted(delay, 'tool call')} later" if delay else None
     fullest = max(requests, key=lambda request: sum(sample.lines_in(request) for sample in samples))
     raise Failed(fault(fullest, samples))
 
@@ -47,4 +48,4 @@ def holds_at_once(requests: Sequence[Request], text: str, what: str) -> None:
     delay = next((index for index, request in enumerate(requests) if text in request.text), None)
     expect(delay is not None, f"{what} did not arrive")
     if delay:
-        raise FellShort(f"arrives {delay} tool call{'s' * (delay > 1)} later")
+        raise FellShort(f"arrives {counted(delay, 'tool call')} later")
