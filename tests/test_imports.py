@@ -12,7 +12,7 @@ from tests.samples import declare
 STANDARD_LIBRARY = {"__future__", "_json", "fcntl", "zlib"}
 SILENT = {
     *("kload", "hook", "model", "hosts", "hosts.payload", "hosts.claude", "hosts.claude.profile"),
-    *("hosts.claude.tools", "hosts.touches", "library", "library.walk", "library.rules"),
+    *("hosts.claude.tools", "hosts.envelope", "hosts.touches", "library", "library.walk", "library.rules"),
     *(f"library.rules.{name}" for name in ("options", "matching", "shelves")),
     *(
         "store",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from kload.hosts import records
+from kload.hosts import jsonlines
 from kload.model import BEFORE_COMPACT, CLEARED, END, MEMORY
 from kload.vault import recovery
 from kload.vault.location import open_vault
@@ -49,7 +49,7 @@ def _messages(transcript: str) -> list[tuple[str, str]]:
         return []
     with open(transcript, "rb") as file:
         file.seek(max(0, os.path.getsize(transcript) - _TAIL_BYTES))
-        entries = records.entries(file.read(_TAIL_BYTES), b"content")
+        entries = jsonlines.entries(file.read(_TAIL_BYTES), b"content")
     found: list[tuple[str, str]] = []
     for message in map(_message, entries):
         if message and message not in found[-1:]:

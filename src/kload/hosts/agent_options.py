@@ -74,7 +74,7 @@ def merged(found: list[Block], kinds: dict[str, str], notes: list[str]) -> dict[
 
 
 def _name(value: Any) -> str | None:
-    return value.strip() or None if isinstance(value, str) else None
+    return (value.strip() or None) if isinstance(value, str) else None
 
 
 def _number(value: Any) -> float | None:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from kload import hosts
 from kload.hosts import agent_options, wirings
 from kload.hosts.wiring import Translation
-from kload.library import definitions
+from kload.library import definitions, is_skill_file
 from kload.library.definitions import AGENT, SKILL, Definition
 from kload.settings import Settings, folders
 from kload.store import files
@@ -61,7 +61,7 @@ def survey(host: str, scope: str, root: str) -> Survey:
         result.watched.append(folders.expand(template, root))
         theirs = _take_stock(result, folder, kind)
         originals = _originals(kind, scope, settings)
-        result.notes += [f"{settings.shown(p.file)}:{p.line}: {p.message}" for p in settings.problems]
+        result.notes += map(settings.describe, settings.problems)
         if kind == SKILL:
             _want_links(result, folder, originals, settings)
             continue
@@ -175,7 +175,7 @@ def _want_links(result: Survey, folder: str, skills: list[Definition], settings:
         source, path = os.path.dirname(skill.path), os.path.join(folder, skill.stem)
         if any(is_inside(skill.path, place) for place in native):
             continue
-        if os.path.basename(skill.path).lower() != "skill.md":
+        if not is_skill_file(skill.path):
             result.notes.append(
                 f"{settings.shown(skill.path)}: move it to {skill.stem}/SKILL.md to share it."
             )

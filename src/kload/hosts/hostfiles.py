@@ -16,16 +16,15 @@ if TYPE_CHECKING:
 
 def read(template: str, root: str) -> dict[str, Any]:
     """A JSON or TOML file's data; none where it cannot be read."""
-    try:
-        text = files.read_text(folders.expand(template, root))
-        if template.endswith(".toml"):
-            import tomllib
+    path = folders.expand(template, root)
+    if not path.endswith(".toml"):
+        return jsonc.read_object(path)
+    import tomllib
 
-            return tomllib.loads(text)
-        data = jsonc.loads(text)
+    try:
+        return tomllib.loads(files.read_text(path))
     except (OSError, ValueError, RecursionError):
         return {}
-    return data if isinstance(data, dict) else {}
 
 
 def covers(trusted: Iterable[object], folder: str) -> bool:

@@ -83,9 +83,7 @@ def _of_command(program: str, arguments: list[str], command: Command, cwd: str) 
     written = [*command.outputs, *_written(program, arguments, operands, cwd)]
     found = [Touch(path, WRITE, "shell") for word in written if (path := _path(word, cwd))]
     for folder in [touch.path for touch in found if os.path.isdir(touch.path)]:
-        found.append(
-            Touch(os.path.join(folder, "*"), WRITE, "shell")
-        )  # removed or moved with all that is in it
+        found.append(Touch(os.path.join(folder, "*"), WRITE, "shell"))  # it goes with all that is in it
     for text in (command.document, *operands):
         if program in _PATCHERS or text.startswith("*** Begin Patch"):
             found += touches.of_patch(text, cwd)
@@ -94,9 +92,8 @@ def _of_command(program: str, arguments: list[str], command: Command, cwd: str) 
     values = [word.partition("=")[2] for word in arguments if word.startswith("--")]
     named = [] if program in ("echo", "printf") else operands + values
     for word in named + command.inputs + [word for word in command.words[:1] if word.startswith("./")]:
-        path = (
-            "" if word in written else _path(word.partition("::")[0], cwd)
-        )  # a test's id starts with its file
+        file = word.partition("::")[0]  # a test's id starts with its file
+        path = "" if word in written else _path(file, cwd)
         if os.path.isdir(path):
             found += touches.of_search(path, "", cwd)
         elif path and (os.path.exists(path) or _looks_like_path(word)):

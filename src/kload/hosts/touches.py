@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from kload.library import is_skill_file
 from kload.model import AFTER_TOOL, READ, SEARCH, SKILL, WRITE, Event, Touch
 
 MAX_TOUCHES = 200  # of one search or shell command
@@ -94,5 +95,5 @@ def _leading_path(line: str) -> str:
 
 def skill_events(touches: tuple[Touch, ...]) -> tuple[Event, ...]:
     """Some hosts load a skill by having the model read its file."""
-    read = (t.path for t in touches if t.how == READ and os.path.basename(t.path).lower() == "skill.md")
+    read = (t.path for t in touches if t.how == READ and is_skill_file(t.path))
     return tuple(Event(SKILL, name=path) for path in dict.fromkeys(read) if os.path.isfile(path))

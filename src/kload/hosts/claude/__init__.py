@@ -6,11 +6,12 @@ import os
 
 from kload import model
 from kload.delivery import spares
+from kload.hosts import envelope
 from kload.hosts.claude.profile import CONTEXT, DENIAL, ONE_PART, PROFILE, TASK, TOOL_CONTEXT
 from kload.hosts.payload import folder, mapping, text
 from kload.model import Channel, Event, Firing, Reply
 from kload.settings.folders import project_chain
-from kload.store import fastjson, files
+from kload.store import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -73,12 +74,10 @@ def _project_folder(cwd: str) -> str:
 def _is_worktree(root: str) -> bool:
     """A submodule's `.git` is a file too, but leads to `modules`."""
     try:
-        return (
-            os.path.basename(os.path.dirname(files.read_text(os.path.join(root, ".git")).strip()))
-            == "worktrees"
-        )
+        link = files.read_text(os.path.join(root, ".git")).strip()
     except OSError:
         return False
+    return os.path.basename(os.path.dirname(link)) == "worktrees"
 
 
 def _moment(name: str, payload: dict[str, Any], cwd: str) -> tuple[tuple[Event, ...], tuple[Channel, ...]]:
@@ -121,9 +120,8 @@ def _before_tool(
     if tool in ("Agent", "Task"):
         agent, task = text(arguments, "subagent_type", "agent_type"), text(arguments, "prompt")
         cause = model.CLONED if agent in ("fork", "") else ""  # with no name, the host may choose to fork
-        return (Event(model.SPAWN, cause=cause, name=agent or "general-purpose", text=task),), (
-            TASK,
-        ) if task else ()
+        spawn = Event(model.SPAWN, cause=cause, name=agent or "general-purpose", text=task)
+        return (spawn,), ((TASK,) if task else ())
     if tool == "Workflow":
         return (Event(model.SPAWN),), ()  # it launches agents that it does not name
     if tool == "Skill":
@@ -150,13 +148,8 @@ def encode(firing: Firing, reply: Reply) -> str:
         arguments = mapping(firing.payload, "tool_input")
         specific["updatedInput"] = arguments | {"prompt": reply.rewrite + text(arguments, "prompt")}
     if reply.deny:
-        specific |= {"permissionDecision": "deny", "permissionDecisionReason": reply.deny}
-    output: dict[str, Any] = {}
-    if reply.report:
-        output["systemMessage"] = _shortened(reply.report)
-    if specific:
-        output["hookSpecificOutput"] = {"hookEventName": firing.payload["hook_event_name"], **specific}
-    return fastjson.dumps(output) if output else ""
+        specific |= envelope.denial(reply.deny)
+    return envelope.dumps(firing.payload, specific, _shortened(reply.report))
 
 
 def _shortened(report: str) -> str:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 
 from kload import model
+from kload.hosts import envelope
 from kload.hosts.codex.profile import CONTEXT, DENIAL, PROFILE
 from kload.hosts.payload import folder, mapping, text
 from kload.model import Channel, Event, Firing, Reply
-from kload.store import fastjson
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +18,6 @@ __all__ = ["PROFILE", "answer", "decode", "encode"]
 
 _CAUSES = {"resume": model.RESUMED, "fork": model.FORKED, "clear": model.CLEARED, "compact": model.COMPACTED}
 _ENDINGS = {"Stop": model.STOP, "SubagentStop": model.STOP, "SessionEnd": model.END}
-_TURNED_BACK = "kload held this call back once. Read the rules that come with this result, then try again."
 
 
 def decode(payload: dict[str, Any], event: str) -> Firing | None:
@@ -102,23 +101,12 @@ def answer(payload: dict[str, Any]) -> str:
 
     command = text(mapping(payload, "tool_input"), "command")
     reason = refusal(agent, text(payload, "tool_name"), command, _session_folder(payload))
-    return _output(payload, _denial(reason), "") if reason else ""
+    return envelope.dumps(payload, envelope.denial(reason)) if reason else ""
 
 
 def encode(firing: Firing, reply: Reply) -> str:
-    specific = _denial(_TURNED_BACK) if reply.deny else {}
+    specific = envelope.denial(envelope.TURNED_BACK) if reply.deny else {}
     # A denial's reason is a tool result, which Codex shortens; context beside it arrives whole.
     if context := "\n\n".join(filter(None, (reply.deny, reply.append))):
         specific["additionalContext"] = context
-    return _output(firing.payload, specific, reply.report)
-
-
-def _denial(reason: str) -> dict[str, str]:
-    return {"permissionDecision": "deny", "permissionDecisionReason": reason}
-
-
-def _output(payload: dict[str, Any], specific: dict[str, str], report: str) -> str:
-    output: dict[str, Any] = {"systemMessage": report} if report else {}
-    if specific:
-        output["hookSpecificOutput"] = {"hookEventName": payload["hook_event_name"], **specific}
-    return fastjson.dumps(output) if output else ""
+    return envelope.dumps(firing.payload, specific, reply.report)

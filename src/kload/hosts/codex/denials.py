@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from kload.hosts import records
+from kload.hosts import jsonlines
 from kload.settings import folders
 
 MARK = "# kload denies: "
@@ -45,7 +45,7 @@ def _denied(agent: str, cwd: str) -> list[str]:
     homes = [os.path.join(folder, ".codex") for folder in folders.project_chain(cwd)]
     for home in (*homes, folders.expand("{codex}", cwd)):
         path = os.path.join(home, "agents", os.path.basename(agent) + ".toml")
-        if start := records.head(path, _HEAD_BYTES):
+        if start := jsonlines.head(path, _HEAD_BYTES):
             for line in start.decode("utf-8", "replace").splitlines():
                 if line.startswith(MARK):
                     return line[len(MARK) :].split()

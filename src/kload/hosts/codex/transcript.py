@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from kload.hosts import records
+from kload.hosts import jsonlines
 from kload.hosts.payload import mapping
 
 _PREAMBLES = ("<environment_context>", "# AGENTS.md instructions", "<skill>")
@@ -11,24 +11,24 @@ _META_BYTES = 1_000  # the ids lead the first line, which goes on with the whole
 
 def is_fork(path: str) -> bool:
     """Whether this thread began with a copy of another's history."""
-    return b'"forked_from_id":"' in records.head(path, _META_BYTES)
+    return b'"forked_from_id":"' in jsonlines.head(path, _META_BYTES)
 
 
 def texts(path: str) -> list[str] | None:
-    entries = records.read(path, b'"role":"developer"', b'"role":"user"')
+    entries = jsonlines.read(path, b'"role":"developer"', b'"role":"user"')
     if entries is None:
         return None
     items = [mapping(entry, "payload") for entry in entries if entry.get("type") == "response_item"]
-    return [text for item in items for text in records.texts_of(item.get("content"))]
+    return [text for item in items for text in jsonlines.texts_of(item.get("content"))]
 
 
 def messages(path: str) -> list[tuple[str, str]]:
     """The conversation as (role, text), without what Codex says in the user's name."""
-    entries = records.read(path, b'"role":"assistant"', b'"role":"user"') or ()
+    entries = jsonlines.read(path, b'"role":"assistant"', b'"role":"user"') or ()
     items = [mapping(entry, "payload") for entry in entries if entry.get("type") == "response_item"]
     return [
         (item["role"], text)
         for item in items
-        for text in records.texts_of(item.get("content"))
+        for text in jsonlines.texts_of(item.get("content"))
         if item.get("role") in ("user", "assistant") and text and not text.startswith(_PREAMBLES)
     ]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from kload import model
-from kload.hosts import prompts
+from kload.hosts import envelope, prompts
 from kload.hosts.copilot import transcript
 from kload.hosts.copilot.profile import CONTEXT, DENIAL, PROFILE, PROMPT, TOOL_RESULT
 from kload.hosts.payload import folder, mapping, text
@@ -29,7 +29,6 @@ _TELLING_KEYS = (
     ("reason", "sessionEnd"),
 )
 _SKILL_OPENS, _SKILL_CLOSES = '<skill-context name="', "</skill-context>"
-_TURNED_BACK = "kload held this call back once. Read the rules that come with this result, then try again."
 
 
 def decode(payload: dict[str, Any], event: str) -> Firing | None:
@@ -104,6 +103,6 @@ def encode(firing: Firing, reply: Reply) -> str:
         before_task = "agentName" in firing.payload
         output["additionalContext"] = f"{context}\n\n{prompts.TASK_FOLLOWS}" if before_task else context
     if reply.deny:
-        output |= {"permissionDecision": "deny", "permissionDecisionReason": _TURNED_BACK}
+        output |= envelope.denial(envelope.TURNED_BACK)
     progress = {"type": "progress", "message": reply.report} if reply.report else {}
     return "\n".join(fastjson.dumps(line) for line in (progress, output) if line)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from kload.hosts import records
+from kload.hosts import jsonlines
 from kload.hosts.payload import mapping, text
 from kload.settings import folders
 from kload.store.places import safe_name
@@ -18,7 +18,7 @@ def locate(given: str, session: str, agent_id: str) -> str:
 
 def main_agent(path: str) -> str:
     """The agent that `copilot --agent` started with, which no payload names."""
-    for entry in records.entries(records.head(path, _HEAD_BYTES), b'"subagent.selected"'):
+    for entry in jsonlines.entries(jsonlines.head(path, _HEAD_BYTES), b'"subagent.selected"'):
         if entry.get("type") == "subagent.selected" and not entry.get("agentId"):
             return text(mapping(entry, "data"), "agentName")
     return ""
@@ -27,7 +27,7 @@ def main_agent(path: str) -> str:
 def texts(path: str) -> list[str] | None:
     """Copilot keeps no record of text given before a tool call, so that stays `sent`."""
     path, _, agent_id = path.partition(_OF_AGENT)
-    entries = records.read(path, b'"user.message"', b'"additionalContext"', b"postToolUse hooks")
+    entries = jsonlines.read(path, b'"user.message"', b'"additionalContext"', b"postToolUse hooks")
     if entries is None:
         return None
     found = []

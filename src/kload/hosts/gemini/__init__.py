@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 
 from kload import model
+from kload.hosts import envelope
 from kload.hosts.gemini import history
 from kload.hosts.gemini.profile import PROFILE, PROMPT, REQUEST, UNKEPT
 from kload.hosts.payload import folder, mapping, text
 from kload.model import Channel, Event, Firing, Reply
-from kload.store import fastjson
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -104,11 +104,5 @@ def encode(firing: Firing, reply: Reply) -> str:
         opening, end, rest = _first_message(firing.payload).partition(_OPENING_END)
         content = f"{opening}{end}\n\n{reply.standing}\n\n{rest}"
         specific["llm_request"] = {"messages": [{"role": "user", "content": content}]}
-    output: dict[str, Any] = {}
-    if reply.deny:
-        output |= {"decision": "deny", "reason": reply.deny}
-    if reply.report:
-        output["systemMessage"] = reply.report
-    if specific:
-        output["hookSpecificOutput"] = {"hookEventName": firing.payload["hook_event_name"], **specific}
-    return fastjson.dumps(output) if output else ""
+    denial = {"decision": "deny", "reason": reply.deny} if reply.deny else {}
+    return envelope.dumps(firing.payload, specific, reply.report, **denial)

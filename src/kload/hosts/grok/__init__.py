@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from kload import model
-from kload.hosts import prompts
+from kload.hosts import envelope, prompts
 from kload.hosts.grok import transcript
 from kload.hosts.grok.profile import DENIAL, PROFILE, TASK, TOOL_CONTEXT, WRITE_CONTEXT
 from kload.hosts.payload import folder, mapping, text
 from kload.model import Channel, Event, Firing, Reply
-from kload.store import fastjson
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -92,8 +91,4 @@ def encode(firing: Firing, reply: Reply) -> str:
         from kload.hosts.grok.tools import harmless
 
         specific["updatedInput"] = harmless(text(firing.payload, "tool_name"), firing.cwd)
-    if not specific:
-        return ""
-    return fastjson.dumps(
-        {"hookSpecificOutput": {"hookEventName": firing.payload["hook_event_name"], **specific}}
-    )
+    return envelope.dumps(firing.payload, specific)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from kload.hosts import records
+from kload.hosts import jsonlines
 from kload.hosts.payload import text
 from kload.settings import folders
 from kload.store.places import safe_name
@@ -28,12 +28,10 @@ def history(folder: str) -> str:
 
 def agent_of(folder: str) -> tuple[str, bool]:
     """The agent that a session runs as, unless it is Grok's own, and whether it is a subagent."""
-    data = records.head(os.path.join(folder, "summary.json"), _SUMMARY_BYTES)
-    for summary in records.entries(data.replace(b"\n", b" "), b"agent_name"):
-        agent = text(summary, "agent_name")
-        return "" if agent.startswith("grok-build") else agent, text(summary, "session_kind").startswith(
-            "subagent"
-        )
+    data = jsonlines.head(os.path.join(folder, "summary.json"), _SUMMARY_BYTES)
+    for summary in jsonlines.entries(data.replace(b"\n", b" "), b"agent_name"):
+        agent, is_subagent = text(summary, "agent_name"), text(summary, "session_kind").startswith("subagent")
+        return ("" if agent.startswith("grok-build") else agent), is_subagent
     return "", False
 
 
@@ -50,18 +48,18 @@ def parent(path: str) -> str:
 
 def texts(path: str) -> list[str] | None:
     """Grok writes its history some time after its hooks run, so only what a later entry closes is certain."""
-    entries = records.read(path, b'"type":"user"', b'"type":"assistant"') or []
+    entries = jsonlines.read(path, b'"type":"user"', b'"type":"assistant"') or []
     while entries and entries[-1].get("type") == "user" and "prompt_index" not in entries[-1]:
         entries.pop()
     said = [entry for entry in entries if entry.get("type") == "user"]
-    return [text for entry in said for text in records.texts_of(entry.get("content"))] or None
+    return [text for entry in said for text in jsonlines.texts_of(entry.get("content"))] or None
 
 
 def messages(path: str) -> list[tuple[str, str]]:
     """The conversation as (role, text). Grok's preamble and all hook text pass for the user's too."""
     return [
         (text(entry, "type"), said.removeprefix("<user_query>").removesuffix("</user_query>").strip())
-        for entry in records.read(path, b'"type":"assistant"', b"<user_query>") or ()
-        for said in records.texts_of(entry.get("content"))
+        for entry in jsonlines.read(path, b'"type":"assistant"', b"<user_query>") or ()
+        for said in jsonlines.texts_of(entry.get("content"))
         if said and (entry.get("type") == "assistant" or said.startswith("<user_query>"))
     ]
