@@ -156,3 +156,23 @@ def test_the_limits_of_a_file_and_of_a_context(world):
     reasons = [d["reason"] for d in outcome(world).values()]
     assert "maxContextBytes" in reasons[1] and "maxFileBytes" in reasons[2]
     assert [d["status"] for d in outcome(world).values()] == ["sent", "held", "held", "sent"]
+
+
+def test_an_agents_name_in_any_root_beats_a_file_name(world):
+    declare(world, {"mine.md": "x"}, name="strict")
+    (world.project / ".claude/agents/strict.md").rename(world.project / ".claude/agents/rev.md")
+    world.write("~/.claude/agents/other.md", definition("rev", ["users.md"]))
+    assert [d["name"] for d in world.json("why", "--agent", "rev")["documents"]] == ["users.md"]
+
+
+@pytest.mark.parametrize(
+    ("head", "is_sent"),
+    [
+        ("paths:\n  - a\ndescription: d", False),
+        ("Always: run the tests.", True),
+        ("paths: a\nowner: b", True),
+    ],
+)
+def test_only_frontmatter_that_is_all_triggers_is_left_out(world, head, is_sent):
+    declare(world, {"a.md": f"---\n{head}\n---\nBody.\n"})
+    assert (head in world.json("why", "--agent", "rev", "--show")["text"]) == is_sent

@@ -132,7 +132,7 @@ class Session(Player):
         return start(self.world, _hook_within_capacity, argv, stdin, self.prepare)
 
     def run(self, payload, event="", slot=0):
-        self.standing = "" if "child" in payload else self.standing  # a child has its own
+        self.standing = "" if "start" in payload else self.standing  # a child's, or a new one
         return self._finish(self.launch(payload, event, "--slot", slot))
 
     def _read(self, output):

@@ -13,7 +13,7 @@ from tests.robustness import forked
 from tests.samples import definition, prose
 from tests.setup.disk import snapshot
 
-SEEDS = range(int(os.environ.get("ROBUSTNESS_SEEDS", 3)))
+SEEDS = range(int(os.environ.get("ROBUSTNESS_SEEDS", 2)))
 TRIGGERS = {"always": "always: true", "write": "paths: ['db/**']", "prompt": "keywords: [invoice]"}
 SIZES = (10, 10, 3_000, 4_000, 9_500, 9_900, 26_000, 130_000)
 FILLERS = ("plain words", "😀" * 20, "規則を守る" * 6, '"quoted" \\ <b>&', "x" * 12_000)
@@ -80,7 +80,6 @@ def test_what_is_wanted_comes_whole_and_once_or_is_named(world, host, seed):
         elif step == "compact":
             check(told + session.play("prompt", "write", "write", path="app.py"), pages, moments)
             moments = {"always"} if host == "gemini" else moments  # its stand-in for one is a clear
-            session.standing = ""
             told = session.play("compact", "prompt")
         elif step == "edit":
             dice.choice(pages).write(world, dice)

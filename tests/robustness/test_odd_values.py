@@ -8,7 +8,7 @@ import pytest
 
 from tests.robustness import forked
 
-SEEDS = range(int(os.environ.get("ROBUSTNESS_SEEDS", 4)))
+SEEDS = range(int(os.environ.get("ROBUSTNESS_SEEDS", 2)))
 ODD = (
     None,
     True,

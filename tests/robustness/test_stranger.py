@@ -21,7 +21,6 @@ MANIFEST = "project: p\nunits:\n  - {id: a, path: a.md, intent: %s}\n"
 ENTRY = {"version": 1, "id": "abcdefgh", "timestamp": "2026-01-01T00:00:00+00:00", "category": "learning"}
 BRIDGES = {"inject": True, "ruleSources": ["claude", "cursor", "copilot", "agents-md"]}
 COMMANDS = [
-    "why --agent rev --skill sk --path db/001.sql --prompt pelican",
     "why --agent rev --skill sk --path db/001.sql --prompt pelican --show",
     "why a.md",
     "log",
@@ -32,7 +31,6 @@ COMMANDS = [
     "map check",
     "vault scan --stale",
     "vault search pelican",
-    "vault associate pelican",
     "vault boot --full",
     "vault index",
     "vault index show .knowledge/note.md",

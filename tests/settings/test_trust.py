@@ -128,3 +128,14 @@ def test_trust_reaches_commands_and_packages_and_keeps_what_another_folder_was_g
     world.kload("trust", cwd=world.project / "api")
     allowed = world.json("trust", cwd=world.project / "web")["allows"]
     assert sorted(allowed) == [str(world.home / f"notes/{name}.md") for name in "abc"]
+
+
+def test_an_isolated_subagents_worktree_shares_the_projects_trust(world):
+    world.write("~/notes/a.md", "x")
+    declare(world, {"~/notes/a.md": None})
+    world.git("add", "-A")
+    world.git("commit", "-qm", "Start")
+    world.git("worktree", "add", "-q", ".claude/worktrees/w")
+    world.kload("trust")
+    answer = world.json("why", "--agent", "rev", cwd=world.project / ".claude/worktrees/w")
+    assert answer["documents"][0]["status"] == "sent"
