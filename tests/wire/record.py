@@ -9,7 +9,7 @@ import re
 import sys
 from pathlib import Path
 
-from kload.hosts import launching
+from kload.setup.presence import title
 from kload.verify import evidence, survey
 from kload.verify.capabilities import CAPABILITIES
 from tests.wire import hosts
@@ -25,7 +25,7 @@ def _table(head, rows):
 
 
 def _grid(records, show):
-    head = ["Capability", *(f"{launching.load(r.host).title} {r.version}" for r in records)]
+    head = ["Capability", *(f"{title(r.host)} {r.version}" for r in records)]
     rows = [
         [row.title, *(show(key, r.capabilities[key]) for r in records)] for key, row in CAPABILITIES.items()
     ]
@@ -34,7 +34,7 @@ def _grid(records, show):
 
 def blocks(records):
     notes = [
-        [launching.load(record.host).title, CAPABILITIES[key].title, cell.label, cell.note]
+        [title(record.host), CAPABILITIES[key].title, cell.label, cell.note]
         for record in records
         for key, cell in record.capabilities.items()
         if cell.note and key not in ("largest", "implicit-skill", "directed-core")

@@ -36,14 +36,10 @@ class Finding:
 
 
 def last_session(name: str, host: str | None, settings: Settings) -> Finding:
-    firings = [
-        (firing, h)
-        for h in ([host] if host else hosts.NAMES)
-        if (firing := activity.last_firing(h, settings.root))
-    ]
-    if not firings:
+    latest = activity.latest_host([host] if host else hosts.NAMES, settings.root)
+    if not latest:
         return Finding(False, _unrecorded(name, [], settings, "was never sent"))
-    (time, session), host = max(firings)
+    host, time, session = latest
     settings = Settings(settings.cwd, hosts.load(host).PROFILE)
     contexts = history.contexts(settings.root, session=session)
     seen = [(arrival, context) for context in contexts for arrival in context.documents]
@@ -70,7 +66,7 @@ def _outcome(seen: _Seen) -> str:
 
 def _unrecorded(name: str, seen: _Seen, settings: Settings, absent: str) -> str:
     """For what the ledger has no word of. It may still have come inside another document, or by the host."""
-    unmuted = misses.unmuted(settings)
+    unmuted = settings.unmuted()
     known = sources.survey(unmuted)
     wants = [want for want in known if answers_to(name, want.name, want.path, settings)]
     every = rules.explain((model.Event(model.START, cause=model.NEW),), Scene(settings))

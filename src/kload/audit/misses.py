@@ -19,7 +19,7 @@ COPY = "copy"
 def beside(events: tuple[Event, ...], documents: list[Document], scene: Scene) -> list[Verdict]:
     settings = scene.settings
     found = {}
-    loud = Scene(unmuted(settings), scene.agent, scene.is_subagent)
+    loud = Scene(settings.unmuted(), scene.agent, scene.is_subagent)
     for want in sources.wants(events, loud) if settings.muted else ():
         if mute := due.mute_on(want, settings):
             undo = f"`kload on {mute}` undoes that"
@@ -33,12 +33,6 @@ def beside(events: tuple[Event, ...], documents: list[Document], scene: Scene) -
         if not verdict.path or os.path.realpath(verdict.path) not in shown:
             found.setdefault(verdict.path or verdict.name, verdict)
     return list(found.values())
-
-
-def unmuted(settings: Settings) -> Settings:
-    fresh = Settings(settings.cwd, settings.profile)
-    fresh.muted = []
-    return fresh
 
 
 def as_copy(verdict: Verdict, others: dict[str, str], settings: Settings) -> Verdict | None:

@@ -129,7 +129,7 @@ def unit_verdicts(question: Question, names: tuple[str, ...], settings: Settings
 
 def if_unknown(name: str, answer: Answer, settings: Settings) -> Unknown | None:
     """For a name that the answer has no word of. It may be a file that another agent or skill declares."""
-    wants = sources.survey(misses.unmuted(settings))
+    wants = sources.survey(settings.unmuted())
     if any(answers_to(name, want.name, want.path, settings) for want in wants):
         return None
     return unknown(name, [want.name for want in wants] + [miss.name for miss in answer.misses], settings)

@@ -120,11 +120,10 @@ def codebase_map(query: str = "") -> str:
 def loaded_skills() -> str:
     """List the skills and rules that kload has put into the context, with their sizes."""
     # A server is not told its session, but the hook has just fired for the turn that makes this call.
-    root = settings_here().root
-    firings = [(firing, host) for host in hosts.NAMES if (firing := activity.last_firing(host, root))]
-    if not firings:
+    latest = activity.latest_host(hosts.NAMES, settings_here().root)
+    if not latest:
         return "kload's hook has not run in this project, so nothing is loaded."
-    (_, session), host = max(firings)
+    host, _, session = latest
     held = [os.path.realpath(each["path"]) for each in context.loaded(host, session) if each["path"]]
     return rules.loaded_skills(settings_here(host), held)
 

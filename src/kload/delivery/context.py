@@ -186,6 +186,6 @@ def _header(body: bytes) -> str:
     return f'{{"version":{VERSION},"checksum":"{checksum(body)}"}}'
 
 
-def loaded(host: str, session: str, agent_id: str = "") -> list[dict[str, Any]]:
-    """What a context holds: `name`, `source`, `path`, `bytes`, `sha256` and `native` for each."""
-    return list(read(path_of(host, session, agent_id)).has.values())
+def loaded(host: str, session: str) -> list[dict[str, Any]]:
+    """What the main thread holds: `name`, `source`, `path`, `bytes`, `sha256` and `native` for each."""
+    return list(read(path_of(host, session)).has.values())

@@ -67,7 +67,6 @@ def _no_settings(site: Site) -> Settings:
 
 @dataclass(frozen=True)
 class Launch:
-    title: str
     package: str
     version: str
     """The npm package, and the version that the tests pin."""

@@ -70,6 +70,12 @@ class Settings:
             del layer.values["debug"]
             self.problems.append(layer.problem("debug", "refused", f"debug writes to your home; {CURE}"))
 
+    def unmuted(self) -> Settings:
+        """The same folder and host, read afresh, as one who has muted nothing sees them."""
+        fresh = Settings(self.cwd, self.profile)
+        fresh.muted = []
+        return fresh
+
     def once(self, key: str, work_out: Callable[[], T]) -> T:
         """The result is kept in `memo` for the rest of the event."""
         if key not in self.memo:

@@ -20,10 +20,10 @@ _BY_LOWER = {key.lower(): key for key in keys.KEYS}
 class Layer:
     __slots__ = ("file", "folder", "text", "values")
 
-    def __init__(self, file: str, folder: str = "", text: str = "") -> None:
+    def __init__(self, file: str, folder: str = "") -> None:
         self.file = file
         self.folder = folder  # the project folder that it configures; empty for the user's own
-        self.text = text
+        self.text = ""
         self.values: dict[str, Any] = {}
 
     def problem(self, key: str, code: str, message: str) -> Problem:

@@ -55,6 +55,7 @@ class Draft:
         return self.root not in (os.path.realpath(home()), os.path.dirname(self.root))
 
     def in_project(self, path: str) -> bool:
+        """By its spelling, for showing and committing. `locate` is what guards a write."""
         in_nested_home = is_inside(home(), self.root) and is_inside(path, home())
         return self.has_project and is_inside(path, self.root) and not in_nested_home
 

@@ -8,6 +8,10 @@ import time
 from kload.store import files, records
 from kload.store.places import project_path, state_path
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
 _ERROR_LOG_BYTES = 256 * 1024
 
 
@@ -30,6 +34,12 @@ def last_firing(host: str, root: str | None = None) -> tuple[float, str] | None:
     paths = (os.path.join(folder, f"fired-{host}.json") for folder in folders)
     seen = [(os.path.getmtime(p), str(r.get("session"))) for p in paths if (r := records.read(p))]
     return max(seen, default=None)
+
+
+def latest_host(hosts: Iterable[str], root: str) -> tuple[str, float, str] | None:
+    """Which of them called the hook last in this project, with the time and session."""
+    firings = [(host, *firing) for host in hosts if (firing := last_firing(host, root))]
+    return max(firings, key=lambda firing: firing[1], default=None)
 
 
 def timestamp(seconds: float | None = None) -> str:

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from functools import cache
 
 from kload import model, sources
-from kload.audit.check.project import unmuted
 from kload.audit.history import Context
 from kload.audit.report import muting
 from kload.audit.report.redaction import Redact
@@ -63,7 +62,7 @@ def _inventory(views: Sequence[Settings], redact: Redact) -> dict[str, Ranked]:
     found: dict[str, tuple[Want, int, str]] = {}
     others: dict[str, tuple[str, ...]] = {}  # what a mute must not catch too
     native = set()
-    for view in (unmuted(settings.cwd, view.profile.name) for view in views):
+    for view in map(Settings.unmuted, views):
         view.memo["project files"] = inventory.project_files(settings)
         triggers = _triggers(view)
         for want in sources.survey(view):

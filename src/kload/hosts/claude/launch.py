@@ -35,7 +35,6 @@ def _tools(site: Site) -> Tools:
 
 
 LAUNCH = Launch(
-    title="Claude Code",
     package="@anthropic-ai/claude-code",
     version="2.1.358",
     protocol="messages",

@@ -100,7 +100,6 @@ def _tools(site: Site) -> Tools:
 
 
 LAUNCH = Launch(
-    title="Codex",
     package="@openai/codex",
     version="0.177.3",
     protocol="responses",

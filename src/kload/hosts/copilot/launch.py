@@ -42,7 +42,6 @@ def _tools(site: Site) -> Tools:
 
 
 LAUNCH = Launch(
-    title="Copilot CLI",
     package="@github/copilot",
     version="1.0.102",
     protocol="chat",

@@ -57,7 +57,6 @@ def _tools(site: Site) -> Tools:
 
 
 LAUNCH = Launch(
-    title="Gemini CLI",
     package="@google/gemini-cli",
     version="0.72.0",
     protocol="gemini",

@@ -43,7 +43,6 @@ def _tools(site: Site) -> Tools:
 
 
 LAUNCH = Launch(
-    title="Grok",
     package="@xai-official/grok",
     version="1.0.41",
     protocol="chat",

@@ -65,7 +65,6 @@ def _tools(site: Site) -> Tools:
 
 
 LAUNCH = Launch(
-    title="OpenCode",
     package="opencode-ai",
     version="1.19.5",
     protocol="chat",
