@@ -7,6 +7,8 @@ import sys
 from pathlib import Path
 
 BIN = Path(sys.executable).parent
+# The script that an older pip writes imports `re`, which would hide what the hook itself imports.
+BARE_HOOK = (sys.executable, "-P", "-Ximporttime", "-c", "from kload.hook import main; main()")
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 

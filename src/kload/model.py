@@ -129,7 +129,6 @@ class Channel:
         "relayed",
         "escapes",
         "lost_on",
-        "lifetime",
         "kept",
     )
 
@@ -144,7 +143,6 @@ class Channel:
         relayed: bool = False,
         escapes: tuple[tuple[str, str], ...] = (),
         lost_on: tuple[str, ...] = (),
-        lifetime: int = 0,
         kept: bool = False,
     ) -> None:
         self.name = name
@@ -155,7 +153,6 @@ class Channel:
         self.relayed = relayed  # several parts are left to the commands of the batch's end
         self.escapes = escapes  # replacements that the host makes in our text
         self.lost_on = lost_on  # causes of a start, besides compaction, that drop what came this way
-        self.lifetime = lifetime  # tool calls after which the host collapses the text; 0 for never
         self.kept = kept  # what came this way outlives a compaction
 
     def escaped(self, text: str) -> str:

@@ -109,7 +109,6 @@ class ContextState:
                 "native": channel is None,
                 "lost_on": list(channel.lost_on) if channel else [],
                 "kept": bool(channel and channel.kept),
-                "lifetime": channel.lifetime if channel else 0,
             }
 
     def inherit(self, document: Document) -> None:
@@ -144,15 +143,6 @@ class ContextState:
         self.epoch += 1
         self.settled, self.announced, self.unconfirmed, self.guard = {}, {}, {}, {}
         self.covered, self.resent, self.outbox, self.standing = [], [], [], ""
-
-    def age(self) -> None:
-        """One more tool call has passed. What the host then collapses comes again only if asked for again."""
-        for identity, held in list(self.has.items()):
-            if held["lifetime"] == 1:
-                self.lose([identity])
-                self.forget(key for key, last in self.settled.items() if last["identity"] == identity)
-            elif held["lifetime"]:
-                held["lifetime"] -= 1
 
 
 def path_of(host: str, session: str, agent_id: str = "") -> str:

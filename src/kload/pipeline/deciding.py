@@ -68,8 +68,6 @@ def begin(decision: Decision) -> tuple[Event, ...]:
     state.known, state.agent = True, firing.agent or state.agent
     if firing.event(model.PROMPT):
         state.forget(key for key in state.wanted if key not in state.settled and _is_fleeting(state, key))
-    if firing.event(model.AFTER_TOOL):
-        state.age()
     if state.guard:
         from kload.delivery import guard
 

@@ -175,6 +175,7 @@ def test_injection_methods(world, configure, method, expected):
 @pytest.mark.parametrize("on", [True, False])
 def test_toasts_debug_and_tools(world, configure, on):
     configure(skills=["a"], showToasts=on, debug=on, enableTools=on)
+    world.kload("trust")
     assert bool(Session(world).start().report) == on
     assert (world.home / ".claude/kload-debug.log").exists() == on
     assert rules.tools_enabled(settings_of(world)) == on
