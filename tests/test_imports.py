@@ -71,9 +71,9 @@ def test_the_silent_path(project, payload):
 @pytest.mark.parametrize(
     ("payload", "word"), [(SPAWN, "ALPHA"), (FIRES, "BRAVO")], ids=["spawn", "path rule"]
 )
-def test_a_delivery_adds_only_the_hash_and_a_codec(project, payload, word):
+def test_a_delivery_adds_only_the_hash(project, payload, word):
     said, _, others = warm_run(project, payload)
-    assert word in said and others - STANDARD_LIBRARY <= {"_sha256", "_sha2", "encodings.utf_16_le"}
+    assert word in said and others - STANDARD_LIBRARY <= {"_sha256", "_sha2"}
 
 
 def test_associations_add_only_sqlite_and_what_it_needs(project):

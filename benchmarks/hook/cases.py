@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from pathlib import Path
 
@@ -49,6 +50,17 @@ class Session:
         steps = [self.step("PreToolUse", **call), self.step("PostToolUse", **call, tool_response={})]
         return [step for step in [*steps, self.step("PostToolBatch", whole=True)] if step.commands]
 
+    def age(self, events: int, folders: int) -> None:
+        """Reads all over the project, so that every path rule has fired."""
+
+        def read(number: int) -> None:
+            step = self.read(f"src/m{number % folders}/f{number}.py")
+            options = {"cwd": step.cwd, "env": step.env, "stdout": subprocess.DEVNULL}
+            subprocess.run(step.commands[0], shell=True, input=step.stdin.encode(), check=True, **options)
+
+        with ThreadPoolExecutor(2) as pool:
+            list(pool.map(read, range(events)))
+
     def launch(self, agent: str, **options) -> Step:
         return self.step("SubagentStart", agent_id=f"a{next(_ids)}", agent_type=agent, **options)
 
@@ -78,8 +90,7 @@ def every(work: Path, env: dict[str, str], scale: int, events: int) -> list[Case
             ["kload", "vault", "index"], cwd=session(size).root, env=env, capture_output=True, check=True
         )
     steady, crowded, old = session(team), session(monorepo), session(team)
-    for number in range(events):
-        old.read(f"src/m{number % team.rules}/f{number}.py").run()
+    old.age(events, team.rules)
 
     def cold() -> list[Step]:
         state = work / "cold-state"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import codecs
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
@@ -166,7 +168,7 @@ class Channel:
             return len(text)
         if self.unit == "bytes":
             return len(text.encode("utf-8", "replace"))
-        return len(text.encode("utf-16-le", "replace")) // 2
+        return len(codecs.utf_16_le_encode(text, "replace")[0]) // 2  # by its name, the codec is an import
 
 
 class NativeRule:

@@ -4,6 +4,7 @@ import re
 import pytest
 
 from tests.claude_mock import Claude
+from tests.world import BARE_HOOK
 
 TIME = r"Current local time: \d{4}-\d\d-\d\d \d\d:\d\d JST \(\w+day\)\n?"
 QUESTION = "Is a sailing that is cancelled for weather refunded?"
@@ -146,7 +147,7 @@ def test_bad_enrichment_rules_are_reported(ferry):
 
 def imports(world, payload):
     payload = json.dumps(payload | {"session_id": "s", "cwd": str(world.project)})
-    done = world.run("kload-hook", "claude", stdin=payload, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    done = world.run(*BARE_HOOK, "claude", stdin=payload)
     return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from kload import model
 from kload.model import Channel, Document, Want
 from kload.store import fastjson, files
@@ -170,6 +172,15 @@ def _loaded(text: str) -> ContextState:
 def write(path: str, state: ContextState) -> None:
     body = state.dump().encode()
     files.write_atomic(path + ".json", _header(body).encode() + b"\n" + body)
+
+
+def stage(path: str, state: ContextState) -> None:
+    """Written, but not yet in effect. Only the holder of the context's lock may do this."""
+    write(path + ".next", state)
+
+
+def publish(path: str) -> None:
+    os.replace(path + ".next.json", path + ".json")
 
 
 def _header(body: bytes) -> str:

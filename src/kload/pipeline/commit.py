@@ -1,4 +1,4 @@
-"""Making a decision happen: state first, then the reply, then the ledger."""
+"""Making a decision happen: the reply, the state and the ledger."""
 
 from __future__ import annotations
 
@@ -70,23 +70,36 @@ def while_off(firing: Firing, settings: Settings) -> None:
 
 
 def _with_state(path: str, firing: Firing, settings: Settings, command: Command) -> None:
+    """The new state is written before the reply and takes effect after it.
+
+    So nothing is said that cannot be remembered, and a crash repeats a part rather than loses it.
+    """
     state = context.read(path)
-    if outbox.joins_firing(state, command.payload, command.slot):
-        _save(path, state)
-        return _say(path, state, Reply(), [], firing, settings, command)
-    before = state.stored
-    state, decision = _decide(state, firing, settings)
-    # With parts queued, a sibling that found no record of this firing would plan again, and queue more.
-    must_not_repeat = state.outbox or decision.reply.report or decision.reply.deny or decision.child
-    if must_not_repeat or state.dump() != before:
-        outbox.open_firing(state, command.payload, command.slot)
-        if decision.reply.deny:
-            # A denial needs state that can be stored, but its rules count only once it is printed.
-            context.write(path + ".trial", state)
-            files.remove(path + ".trial.json")
-        else:
-            _save(path, state)
-    _say(path, state, decision.reply, decision.records, firing, settings, command)
+    reply, changed = Reply(), True
+    records: list[dict[str, Any]] = []
+    if not outbox.joins_firing(state, command.payload, command.slot):
+        before = state.stored
+        state, decision = _decide(state, firing, settings)
+        reply, records = decision.reply, decision.records
+        # A sibling that found no record of this firing would plan it again.
+        changed = bool(state.outbox or reply.report or reply.deny or decision.child) or state.dump() != before
+        if changed:
+            outbox.open_firing(state, command.payload, command.slot)
+    if outbox.may_print(state, firing, reply):
+        outbox.await_turn(state)
+        part = state.outbox.pop(0)
+        reply.append, records = part["text"], records + part["records"]
+    reply.standing = state.standing
+    if changed:
+        context.stage(path, state)
+    command.spoke = True
+    command.speak(reply)
+    if changed:
+        context.publish(path)
+    files.set_marker(path + spares.DUE, bool(state.outbox or state.guard or state.unconfirmed))
+    ledger.append(settings.root, records)
+    if any(r["event"] == ledger.ADOPTION or any(map(_needs_proof, r["documents"])) for r in records):
+        files.set_marker(path + context.UNPROVEN, True)
     activity.note_firing(settings.root, settings.profile.name, firing.session)
 
 
@@ -115,35 +128,6 @@ def _decide(state: ContextState, firing: Firing, settings: Settings) -> tuple[Co
 
         sharing.leave(decision, firing)
     return state, decision
-
-
-def _say(
-    path: str,
-    state: ContextState,
-    reply: Reply,
-    records: list[dict[str, Any]],
-    firing: Firing,
-    settings: Settings,
-    command: Command,
-) -> None:
-    """A part leaves the outbox only once it is printed, so a crash repeats it rather than loses it."""
-    if outbox.may_print(state, firing, reply):
-        outbox.await_turn(state)
-        part = state.outbox.pop(0)
-        reply.append, records = part["text"], records + part["records"]
-    reply.standing = state.standing
-    command.spoke = True
-    command.speak(reply)
-    if reply.append or reply.deny:
-        _save(path, state)
-    ledger.append(settings.root, records)
-    if any(r["event"] == ledger.ADOPTION or any(map(_needs_proof, r["documents"])) for r in records):
-        files.set_marker(path + context.UNPROVEN, True)
-
-
-def _save(path: str, state: ContextState) -> None:
-    context.write(path, state)
-    files.set_marker(path + spares.DUE, bool(state.outbox or state.guard or state.unconfirmed))
 
 
 def _needs_proof(entry: dict[str, Any]) -> bool:

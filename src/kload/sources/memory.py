@@ -68,7 +68,7 @@ def _fleeting(
 
 
 def _key(hit: Hit) -> str:
-    return f"{MEMORY}:{os.path.realpath(hit.file) if hit.file else hit.path}"
+    return f"{MEMORY}:{hit.real or hit.path}"
 
 
 def _attached(prompt: Event, scene: Scene) -> list[str]:

@@ -21,10 +21,11 @@ class TooLarge(Unreadable):
 
 def stamp_of(info: os.stat_result) -> str:
     """Changes whenever the file does; empty while a second edit could still hide within one clock tick."""
-    tick = 2_000_000_000 if info.st_mtime_ns % 1_000_000_000 == 0 == info.st_ctime_ns % 1_000_000_000 else 2e7
-    if abs(time.time_ns() - info.st_ctime_ns) < tick:
+    changed = info.st_ctime_ns
+    tick = 20_000_000 if changed % 1_000_000_000 else 2_000_000_000
+    if -tick < time.time_ns() - changed < tick:
         return ""
-    return f"{info.st_mtime_ns}:{info.st_ctime_ns}:{info.st_size}:{info.st_ino}"
+    return f"{info.st_mtime_ns}:{changed}:{info.st_size}:{info.st_ino}"
 
 
 def stamp(path: str) -> str:

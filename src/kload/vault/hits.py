@@ -24,7 +24,7 @@ _SUMMARY_CHARACTERS = 140
 class Hit:
     """`path` is as people read it, or `journal:ID`; `file` is a note's absolute path."""
 
-    __slots__ = ("kind", "path", "file", "score", "summary", "passage", "snippet", "gone")
+    __slots__ = ("kind", "path", "file", "real", "score", "summary", "passage", "snippet", "gone")
 
     def __init__(
         self, vault: Vault, file: str, entry_id: str, score: float, summary: str, passage: int
@@ -32,6 +32,7 @@ class Hit:
         self.kind = NOTE if file else JOURNAL
         self.path = vault.settings.shown(file) if file else f"journal:{entry_id}"
         self.file = file
+        self.real = file and os.path.realpath(file)
         self.score = score
         self.summary = " ".join(summary.split())
         self.passage = passage

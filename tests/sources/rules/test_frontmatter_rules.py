@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 import time
 
 import pytest
@@ -10,7 +9,7 @@ import pytest
 from kload.delivery import ledger
 from tests.claude_mock import Claude
 from tests.rule_session import CONFIG, Session, rule, words
-from tests.world import BIN
+from tests.world import BARE_HOOK
 
 
 def test_each_trigger_fires_at_its_moment_and_the_frontmatter_is_not_sent(world):
@@ -207,7 +206,7 @@ def test_a_warm_hook_fires_a_rule_without_a_parser(world):
     Session(world).start()
     payload = {"session_id": "s1", "cwd": str(world.project), "hook_event_name": "PreToolUse"}
     payload |= {"tool_name": "Bash", "tool_input": {"command": "echo > db/1.sql"}}
-    done = world.run(sys.executable, "-Ximporttime", BIN / "kload-hook", "claude", stdin=json.dumps(payload))
+    done = world.run(*BARE_HOOK, "claude", stdin=json.dumps(payload))
     imported = {line.split("|")[-1].strip() for line in done.stderr.partition("| site\n")[2].splitlines()}
     assert "<SQL>" in done.stdout and "kload.library.globs" in imported
     assert imported.isdisjoint({"re", "json", "yaml", "shlex", "typing", "kload.library.rules.listed"})
