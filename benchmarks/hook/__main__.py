@@ -36,12 +36,12 @@ def processes(work: Path, programs: Path, options: argparse.Namespace) -> None:
         case for case in cases.every(work, env, options.scale, options.events) if options.only in case.name
     ]
     rows = baselines + chosen + cases.peers(work, env, options.scale, options.peer)
-    timing.measure(rows, options.runs)
+    timing.measure(rows, Step([lines[0]], work, env), options.runs)
     print("| Event | Project | Median ms | p95 ms | Peak MB | × `node -e 0` | Goal |\n" + "|---" * 7 + "|")
     for row in rows:
         figures = f"{row.median * 1000:.1f} | {row.p95 * 1000:.1f} | {row.megabytes:.0f}"
         goal = row.goal if row.goal and options.scale == 1 else ""
-        print(f"| {row.name} | {row.project} | {figures} | {row.median / rows[0].median:.2f} | {goal} |")
+        print(f"| {row.name} | {row.project} | {figures} | {row.ratio:.2f} | {goal} |")
 
 
 def inside_hosts(work: Path, programs: Path, options: argparse.Namespace) -> None:

@@ -51,7 +51,7 @@ class Session:
         return [step for step in [*steps, self.step("PostToolBatch", whole=True)] if step.commands]
 
     def age(self, events: int, folders: int) -> None:
-        """Reads all over the project, so that every path rule has fired."""
+        """Reads in one folder after another, each of which has a rule."""
 
         def read(number: int) -> None:
             step = self.read(f"src/m{number % folders}/f{number}.py")
@@ -91,6 +91,8 @@ def every(work: Path, env: dict[str, str], scale: int, events: int) -> list[Case
         )
     steady, crowded, old = session(team), session(monorepo), session(team)
     old.age(events, team.rules)
+    young = session(team)
+    young.age(100, team.rules)
 
     def cold() -> list[Step]:
         state = work / "cold-state"
@@ -105,7 +107,8 @@ def every(work: Path, env: dict[str, str], scale: int, events: int) -> list[Case
     rows = [
         ("nothing to say: prompt", team, lambda: [steady.prompt("Go on with it.")], None, 0.8),
         ("nothing to say: tool call", team, lambda: [steady.read("README.md")], None, 0.8),
-        (f"nothing to say: event {events:,}", team, lambda: [old.read("README.md")], None, 0.8),
+        ("nothing to say: event 100", team, lambda: [young.read("README.md")], None, None),
+        (f"nothing to say: event {events:,}", team, lambda: [old.read("README.md")], None, None),
         ("nothing to say: tool call", monorepo, lambda: [crowded.read("README.md")], None, 1.3),
         ("agent spawn, 3 files", team, lambda: [steady.launch("agent-190")], "declared-2.md", 1.0),
         ("path rule fires", monorepo, lambda: [session(monorepo).read("src/m8/f1.py")], "rule-8.md", 1.2),

@@ -69,14 +69,23 @@ class Case:
     expect: str | None = ""
     goal: float | None = None
     seconds: list[float] = field(default_factory=list)
+    ratios: list[float] = field(default_factory=list)
     megabytes: float = 0
 
-    def run(self) -> float:
-        results = [step.run() for step in self.prepare()]
+    def run(self, yardstick: Step) -> None:
+        """A virtual machine's speed drifts within seconds, so each run has a yardstick of its own."""
+        steps = self.prepare()
+        unit = yardstick.run()[0]
+        results = [step.run() for step in steps]
         said = "".join(output for _, output in results)
         if said if self.expect is None else self.expect not in said:
             raise SystemExit(f"{self.name} ({self.project}): expected {self.expect!r}, got {said[:500]!r}")
-        return sum(elapsed for elapsed, _ in results)
+        self.seconds.append(sum(elapsed for elapsed, _ in results))
+        self.ratios.append(self.seconds[-1] / unit)
+
+    @property
+    def ratio(self) -> float:
+        return statistics.median(self.ratios)
 
     @property
     def median(self) -> float:
@@ -87,11 +96,12 @@ class Case:
         return statistics.quantiles(self.seconds, n=20, method="inclusive")[-1]
 
 
-def measure(cases: list[Case], runs: int) -> None:
+def measure(cases: list[Case], yardstick: Step, runs: int) -> None:
     order = random.Random(0)
     for case in cases:
-        case.run()
+        case.run(yardstick)
+        case.seconds, case.ratios = [], []  # that was to warm the caches
         case.megabytes = max(step.peak_megabytes() for step in case.prepare())
     for _ in range(runs):
         for case in order.sample(cases, len(cases)):
-            case.seconds.append(case.run())
+            case.run(yardstick)

@@ -26,18 +26,21 @@ _KEY = "knowledgefiles"
 class Definition:
     """What delivery needs of an agent or skill. `read` gives the rest."""
 
-    __slots__ = ("kind", "path", "stem", "name", "declared", "skills", "fork_agent", "stale", "faults")
+    __slots__ = ("kind", "path", "name", "declared", "skills", "fork_agent", "stale", "faults")
 
     def __init__(self, kind: str, path: str, summary: _Summary) -> None:
         self.kind = kind
         self.path = path
-        self.stem = _stem(path)
         self.name = summary[0] or self.stem
         self.declared = summary[1]  # each value of `knowledge_files`, with its line
         self.skills = summary[2]  # those that an agent preloads
         self.fork_agent = summary[3]  # the agent that runs a `context: fork` skill
         self.stale = summary[4]
         self.faults = summary[5]
+
+    @property
+    def stem(self) -> str:
+        return _stem(self.path)
 
     @property
     def problems(self) -> list[Problem]:

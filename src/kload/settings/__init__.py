@@ -162,8 +162,10 @@ class Settings:
 
     def is_users(self, path: str) -> bool:
         """Whether the file lies where only the user puts files, so that its word needs no trust."""
+        if self.in_project(path):
+            return False
         own = [*folders.user_folders().values(), *self._user_roots("agentDirs")]
-        return not self.in_project(path) and any(is_inside(path, folder) for folder in own)
+        return any(is_inside(path, folder) for folder in own)
 
     def refusal(self, path: str, *, by_project: bool = True) -> str:
         """Why we may not read `path`, or nothing. Without `by_project`, the user's own files name it."""
