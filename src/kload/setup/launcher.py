@@ -17,7 +17,7 @@ _SUFFIX = ".exe" if sys.platform == "win32" else ""
 _PROGRAMS = ("kload-hook" + _SUFFIX, "kload" + _SUFFIX)
 _LONGEST_SHEBANG = 127
 
-# Skipping `site`, and the `re` that pip's own script imports, saves about a third of a silent hook's time.
+# Skipping `site`, and the `re` that pip's own script imports, saves time on every event.
 # -I also keeps a PYTHONPATH that names the project from putting a stranger's code before ours.
 _FAST_NAME = "kload-hook.py"
 _FAST_HOOK = """\
