@@ -18,6 +18,8 @@ def _stage(host: str, work: Path, kload: Path | None) -> Stage:
     project = projects.build(root / "project", projects.Size(rules=100))
     box = Sandbox(root, hosts.programs(host), project)
     box.write({f"notes/{number}.txt": f"Line {number}.\n" for number in range(CALLS)})
+    if host == "gemini":  # after 30 turns it asks the model whether it is looping, which no script answers
+        box.merge({".gemini/settings.json": {"model": {"disableLoopDetection": True}}})
     if kload and box.command([str(kload), "install", host]).exit_code:
         raise SystemExit(f"kload install {host} failed")
     return Stage(host, hosts.executable(host), box, seconds=600)
