@@ -2,12 +2,14 @@
 
 import os
 import shutil
+import sys
 import time
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+import kload
 from kload import hosts, pipeline
 from kload.model import BEFORE_TOOL, NEW, PROMPT, READ, START, Event, Touch
 from kload.settings import Settings
@@ -83,6 +85,16 @@ def test_a_branch_switch(world):
         answers[word] = cached_answer(world)
     world.git("checkout", "-q", "otter")
     assert answer(world) == answers["otter"] != answers["heron"]
+
+
+def test_each_install_is_another_build(world):
+    def build():
+        shutil.rmtree(world.project / "kload", ignore_errors=True)
+        shutil.copytree(os.path.dirname(kload.__file__), world.project / "kload")
+        time.sleep(0.03)
+        return world.run(sys.executable, "-c", "from kload.store.cache import BUILD; print(BUILD)").stdout
+
+    assert build() != build() != ""
 
 
 def test_an_upgrade_of_kload(world, monkeypatch):

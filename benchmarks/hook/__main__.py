@@ -37,6 +37,8 @@ def processes(work: Path, programs: Path, options: argparse.Namespace) -> None:
     ]
     rows = baselines + chosen + cases.peers(work, env, options.scale, options.peer)
     timing.measure(rows, Step([lines[0]], work, env), options.runs)
+    for errors in (work / "home").rglob("errors.log"):  # a hook that crashes is silent too
+        raise SystemExit(errors.read_text())
     print("| Event | Project | Median ms | p95 ms | Peak MB | × `node -e 0` | Goal |\n" + "|---" * 7 + "|")
     for row in rows:
         figures = f"{row.median * 1000:.1f} | {row.p95 * 1000:.1f} | {row.megabytes:.0f}"
@@ -70,6 +72,8 @@ def main() -> None:
         "--keep", type=Path, metavar="DIR", help="build in this folder, and reuse it next time"
     )
     options = parser.parse_args()
+    if options.runs < 2:
+        parser.error("--runs must be at least 2")
     with tempfile.TemporaryDirectory() as temporary:
         work = (options.keep or Path(temporary)).resolve()
         work.mkdir(parents=True, exist_ok=True)

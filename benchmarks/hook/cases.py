@@ -103,6 +103,15 @@ def every(work: Path, env: dict[str, str], scale: int, events: int) -> list[Case
     def command(line: str):
         return lambda: [Step([line], steady.root, env)]
 
+    def whole(event: str, **fields: str):
+        return lambda: [session(team).step(event, whole=True, **fields)]
+
+    def mixed_spawns() -> list[Step]:
+        used = session(team)
+        for step in used.spawn("agent-190"):
+            step.run()
+        return used.spawn("agent-1")
+
     shell = {"command": "git status --short"}
     rows = [
         ("nothing to say: prompt", team, lambda: [steady.prompt("Go on with it.")], None, 0.8),
@@ -121,6 +130,11 @@ def every(work: Path, env: dict[str, str], scale: int, events: int) -> list[Case
         ("all commands: spawn, 3 files", team, lambda: steady.spawn("agent-190"), "declared-2.md", 1.5),
         ("all commands: Read", team, lambda: steady.call("Read", {"file_path": "README.md"}), None, 1.5),
         ("all commands: Bash", team, lambda: steady.call("Bash", shell), None, 1.5),
+        ("other actions: silent spawn after one with files", team, mixed_spawns, None, 1.5),
+        ("other actions: Grep", team, lambda: steady.call("Grep", {"pattern": "x"}), None, 1.5),
+        ("other actions: slash command", team, whole("UserPromptExpansion", command_name="x"), None, 1.5),
+        ("other actions: session start", team, whole("SessionStart", source="resume"), None, None),
+        ("other actions: end of a turn", team, whole("Stop"), None, None),
         ("`kload --help`", team, command("kload --help"), "Usage", 8),
         ("`kload why`", team, command("kload why --agent agent-190"), "declared-2.md", 8),
     ]

@@ -41,5 +41,7 @@ def milliseconds(host: str, work: Path, kload: Path, runs: int) -> tuple[float, 
     idle, busy, idle_with, busy_with = (
         1000 * statistics.median(column) for column in zip(*rounds, strict=True)
     )
+    if not any(stages[1].box.home.rglob(f"fired-{host}.json")):
+        raise SystemExit(f"kload never fired under {host}")
     plain = (busy - idle) / CALLS
     return plain, (busy_with - idle_with) / CALLS - plain, idle_with - idle

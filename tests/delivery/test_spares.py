@@ -54,8 +54,10 @@ def test_a_plain_command_does_not_mute_the_result_of_a_parallel_search(world):
     world.write("pay.py", "")
     claude = Claude(world)
     claude.start()
-    for command in ("ls", "rg -l money", "ls -a"):
+    for command in ("ls", "rg -l money"):
         claude.before("Bash", {"command": command})
+    claude.prompt("meanwhile")
+    claude.before("Bash", {"command": "ls -a"})
     call = {"tool_name": "Bash", "tool_input": {"command": "rg -l money"}}
     assert "Takes the money" in claude.fire("PostToolUse", tool_response={"stdout": "pay.py"}, **call).context
 

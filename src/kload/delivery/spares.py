@@ -7,6 +7,7 @@ runs. Should a marker prove wrong, what is due goes with the context's next even
 from __future__ import annotations
 
 import os
+import time
 
 from kload.store import files
 from kload.store.places import session_path
@@ -17,6 +18,7 @@ SPAWN_CALM = "spawn.calm"  # and for the subagents now starting
 SPAWN_SILENT = "spawn.silent"  # one of which needs none
 RESULT_SILENT = "result.silent"  # none of the running tool calls is a search
 _VETO = ".veto"
+_VETO_SECONDS = 600  # a subagent in the background may still be searching, or about to start
 
 
 def is_set(host: str, session: str, marker: str) -> bool:
@@ -28,12 +30,19 @@ def expect_prompt(host: str, session: str, *, calm: bool) -> None:
     folder = session_path(host, session)
     files.set_marker(os.path.join(folder, PROMPT_CALM), calm)
     for name in os.listdir(folder):
-        if name in (SPAWN_CALM, SPAWN_SILENT) or name.startswith(RESULT_SILENT):
-            files.remove(os.path.join(folder, name))
+        path = os.path.join(folder, name)
+        if name in (SPAWN_CALM, SPAWN_SILENT, RESULT_SILENT) or (_VETO in name and _has_lapsed(path)):
+            files.remove(path)
+
+
+def _has_lapsed(veto: str) -> bool:
+    try:
+        return time.time() - os.path.getmtime(veto) > _VETO_SECONDS
+    except OSError:
+        return False
 
 
 def expect_spawn(host: str, session: str, parts: int) -> None:
-    """A veto lasts for the session, since a subagent may start long after its launch."""
     _vote(session_path(host, session, SPAWN_CALM), parts <= 1)
     _vote(session_path(host, session, SPAWN_SILENT), parts == 0)
 
@@ -48,7 +57,10 @@ def got_result(host: str, session: str, call: str) -> None:
 
 def _vote(marker: str, in_favour: bool, voter: str = "") -> None:
     """In this order, no parallel vote in favour can undo a veto."""
-    files.set_marker(marker if in_favour else marker + _VETO + voter, True)
+    if in_favour:
+        files.set_marker(marker, True)
+    else:
+        files.write_atomic(marker + _VETO + voter, b"")
     folder, name = os.path.split(marker)
     if any(each.startswith(name + _VETO) for each in os.listdir(folder)):
         files.remove(marker)
