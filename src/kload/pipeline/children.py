@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from kload import hosts, model
 from kload.delivery import context, evidence, ledger, proof, render, tickets
 
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
     from kload.settings import Settings
 
 _LOOKS = 3  # events without a transcript, after which we repeat rather than omit
+_FLUSH_SECONDS = 2  # a host writes its transcript in the background, and a quick model can get ahead of it
 
 
 def catch_up(
@@ -52,6 +55,10 @@ def _confirm_rewrite(state: ContextState, firing: Firing, host: str) -> list[dic
     reader = hosts.transcripts(host) if firing.transcript else None
     texts = reader.texts(firing.transcript) if reader else None
     pending["looks"] = pending.get("looks", 0) + 1
+    give_up = time.monotonic() + _FLUSH_SECONDS
+    while reader and not texts and pending["looks"] >= _LOOKS and time.monotonic() < give_up:
+        time.sleep(0.05)
+        texts = reader.texts(firing.transcript)
     if reader and not texts and pending["looks"] < _LOOKS:
         held = [state.has[identity] for identity in pending["identities"] if identity in state.has]
         files = [(each["name"], each["path"]) for each in held if each["path"]]
