@@ -57,6 +57,10 @@ def skill_roots(folder: str, settings: Settings) -> list[str]:
 
 def other_folders(settings: Settings) -> list[str]:
     """Those given by `--add-dir`, and those below the project's root, that have skills of their own."""
+    return settings.once("other skill folders", lambda: _search_folders(settings))
+
+
+def _search_folders(settings: Settings) -> list[str]:
     found, level = plugins.host_folders("--add-dir", settings), [settings.root]
     for _ in range(_MAX_DEPTH):
         level = [below for folder in level for below in _subfolders(folder)][: _MAX_FOLDERS - len(found)]
