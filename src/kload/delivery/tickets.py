@@ -36,12 +36,13 @@ def claim(host: str, family: str, agent: str) -> context.ContextState | None:
     """Take one ticket. Launches that overlapped may get each other's, so it gains what theirs wanted."""
     folder = session_path(host, family, "tickets")
     for path in _valid(folder, agent):
+        taken = path.removesuffix(".json") + _TAKEN
         try:
             issued = os.path.getmtime(path)
-            os.rename(path, path.removesuffix(".json") + _TAKEN)  # of two siblings, only one gets past this
+            os.rename(path, taken)  # of two siblings, only one gets past this
         except OSError:
             continue
-        state = context.read(path.removesuffix(".json") + _TAKEN.removesuffix(".json"))
+        state = context.read(taken.removesuffix(".json"))
         for other in _overlapping(folder, agent, issued):
             for want in context.read(other.removesuffix(".json")).wants():
                 if want.moment != model.START:
@@ -51,11 +52,11 @@ def claim(host: str, family: str, agent: str) -> context.ContextState | None:
 
 
 def _listed(folder: str, agent: str) -> dict[str, os.stat_result]:
-    found = {}
+    found, prefix = {}, _prefix(agent)
     for name in sorted(os.listdir(folder) if os.path.isdir(folder) else (), reverse=True):
         path = os.path.join(folder, name)
         try:
-            if name.startswith(_prefix(agent)):
+            if name.startswith(prefix):
                 info = os.stat(path)
                 if time.time() - info.st_mtime < _VALID_SECONDS:
                     found[path] = info
