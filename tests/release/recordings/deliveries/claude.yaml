@@ -1,0 +1,158 @@
+declared:
+- start: []
+- prompt Hello.: []
+- spawn reviewer Review.:
+  - PreToolUse systemMessage = gone.md
+  - SubagentStart additionalContext = money, mine, steps, gone.md
+  - ledger of reviewer = gone.md missing, money.md already, money.md sent, mine.md sent, steps.md sent
+- skill deploy:
+  - PreToolUse additionalContext = steps, money
+  - ledger of main = steps.md sent, money.md sent
+- skill deploy:
+  - ledger of main = steps.md already, money.md already
+- skill audit:
+  - PostToolBatch additionalContext = huge, gone.md
+  - PreToolUse systemMessage = gone.md
+  - ledger of main = money.md already, gone.md missing, huge.md sent
+- compact:
+  - SessionStart additionalContext = steps, money, huge, gone.md
+  - SessionStart systemMessage = gone.md
+  - ledger of main = money.md already, gone.md missing, steps.md sent, money.md sent, huge.md sent
+- prompt Go on.: []
+several-parts:
+- start: []
+- spawn historian Look back.:
+  - SubagentStart additionalContext = huge, money
+  - ledger of historian = huge.md sent, money.md sent
+more-than-the-parts-hold:
+- start: []
+- spawn archivist Look back.:
+  - PreToolUse updatedInput.prompt = vast
+  - ledger of archivist = vast.md sent
+rules:
+- start:
+  - SessionStart additionalContext = core
+  - ledger of main = core.md sent
+- prompt Hello.: []
+- prompt Add the Invoice table.:
+  - UserPromptSubmit additionalContext = billing
+  - ledger of main = billing.md sent
+- read db/seed/demo.sql: []
+- read db/001.sql:
+  - PreToolUse additionalContext = sql, db
+  - ledger of main = sql.md sent, db.md sent
+- write db/002.sql: []
+- write web/app.ts:
+  - PreToolUse additionalContext = web
+  - ledger of main = web.md sent
+- search docs/guide.md:
+  - PostToolUse additionalContext = docs
+  - ledger of main = docs.md sent
+- shell sed -i s/a/b/ ops/deploy.sh:
+  - PreToolUse additionalContext = ops
+  - ledger of main = ops.md sent
+- read legacy/cart.py:
+  - PostToolBatch additionalContext = long
+  - ledger of main = long.md sent
+- edit .claude/knowledge/sql.md: []
+- prompt One more invoice.:
+  - UserPromptSubmit additionalContext = edited-sql
+  - ledger of main = sql.md sent
+- spawn reviewer Check the invoice.:
+  - SubagentStart additionalContext = money, billing, reviews, core
+  - ledger of reviewer = money.md sent, billing.md sent, reviews.md sent, core.md sent
+- resume: []
+- prompt Go on.: []
+- compact:
+  - SessionStart additionalContext = long, edited-sql, web, ops, docs, db, billing, core
+  - ledger of main = long.md sent, sql.md sent, web.md sent, ops.md sent, docs.md sent, db.md sent, billing.md sent, core.md sent
+- prompt Go on.: []
+- clear:
+  - SessionStart additionalContext = core
+  - ledger of main = core.md sent
+- prompt Hello.: []
+guarded:
+- start:
+  - SessionStart additionalContext = core
+  - ledger of main = core.md sent
+- prompt Hello.: []
+- write db/001.sql:
+  - PreToolUse permissionDecision = TURNED BACK
+  - PreToolUse permissionDecisionReason = sql, db
+  - ledger of main = sql.md sent, db.md sent
+- write db/001.sql: []
+- read web/app.ts:
+  - PreToolUse additionalContext = web
+  - ledger of main = web.md sent
+- shell echo x > ops/deploy.sh:
+  - PreToolUse permissionDecision = TURNED BACK
+  - PreToolUse permissionDecisionReason = ops
+  - ledger of main = ops.md sent
+- write legacy/cart.py:
+  - PreToolUse permissionDecision = TURNED BACK
+  - PreToolUse permissionDecisionReason = long
+  - ledger of main = long.md sent
+listed:
+- start:
+  - SessionStart additionalContext = base, react
+  - ledger of main = oversized held, base sent, react sent
+- prompt Hello.: []
+- prompt Fix the login.:
+  - UserPromptSubmit additionalContext = auth, css
+  - ledger of main = auth sent, css sent
+- read src/api/cart.ts:
+  - PreToolUse additionalContext = types, api
+  - ledger of main = types sent, api sent
+- spawn reviewer Review.:
+  - SubagentStart additionalContext = base, react, review
+  - ledger of reviewer = oversized held, base sent, react sent, review sent
+- compact:
+  - SessionStart additionalContext = base, react, types, api, auth, css
+  - ledger of main = oversized held, base sent, react sent, types sent, api sent, auth sent, css sent
+- prompt Go on.: []
+bridged:
+- start:
+  - SessionStart additionalContext = cursor-always, agents-md, copilot-md, cursor-index
+  - ledger of main = .claude/rules/always.md native, CLAUDE.md native, .cursor/rules/always.mdc sent, AGENTS.md sent, .github/copilot-instructions.md sent, index of rules sent
+- prompt Hello.: []
+- read db/001.sql:
+  - PreToolUse additionalContext = copilot-sql
+  - ledger of main = .github/instructions/sql.instructions.md sent
+- write web/app.ts:
+  - PreToolUse additionalContext = agents-md-web, cursor-web
+  - ledger of main = web/AGENTS.md sent, .cursor/rules/web.mdc sent
+- shell rm ops/deploy.sh:
+  - PreToolUse additionalContext = claude-ops
+  - ledger of main = .claude/rules/ops.md sent
+- compact:
+  - SessionStart additionalContext = copilot-sql, agents-md-web, claude-ops, cursor-web, cursor-always, agents-md, copilot-md, cursor-index
+  - ledger of main = .claude/rules/always.md native, CLAUDE.md native, .github/instructions/sql.instructions.md sent, web/AGENTS.md sent, .claude/rules/ops.md sent, .cursor/rules/web.mdc sent, .cursor/rules/always.mdc
+    sent, AGENTS.md sent, .github/copilot-instructions.md sent, index of rules sent
+- prompt Go on.: []
+map-and-vault:
+- start:
+  - SessionStart additionalContext = map-setup, map-guide, map-people
+  - ledger of main = knowledge.yaml sent
+- prompt Hello.:
+  - ledger of main = local time sent
+- prompt Is a sailing cancelled for weather refunded?:
+  - UserPromptSubmit additionalContext = refunds
+  - ledger of main = local time sent, .knowledge/refunds.md sent
+- prompt Is a sailing cancelled for weather refunded?:
+  - ledger of main = local time sent
+- search docs/guide.md:
+  - PostToolUse additionalContext = map-guide
+  - 'ledger of main = map search hits: guide sent'
+- spawn Explore Look around.:
+  - SubagentStart additionalContext = map-setup, map-guide, map-people
+  - ledger of Explore = knowledge.yaml sent
+- compact:
+  - SessionStart additionalContext = map-setup, map-guide, map-people, session-state
+  - ledger of main = knowledge.yaml sent, session state sent
+- prompt Go on.:
+  - ledger of main = local time sent
+- clear:
+  - SessionStart additionalContext = map-setup, map-guide, map-people, session-state
+  - ledger of main = knowledge.yaml sent, session state sent
+- prompt Hello.:
+  - ledger of main = local time sent

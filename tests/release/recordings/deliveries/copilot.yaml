@@ -1,0 +1,158 @@
+declared:
+- start: []
+- prompt Hello.: []
+- spawn reviewer Review.:
+  - subagentStart additionalContext = money, mine, steps, gone.md
+  - subagentStart message = gone.md
+  - ledger of reviewer = gone.md missing, money.md already, money.md sent, mine.md sent, steps.md sent
+- skill deploy:
+  - preToolUse additionalContext = steps, money
+  - ledger of main = steps.md sent, money.md sent
+- skill deploy:
+  - ledger of main = steps.md already, money.md already
+- skill audit:
+  - preToolUse additionalContext = huge, gone.md
+  - preToolUse message = gone.md
+  - ledger of main = money.md already, gone.md missing, huge.md sent
+- compact: []
+- prompt Go on.:
+  - userPromptTransformed message = gone.md
+  - userPromptTransformed modifiedTransformedPrompt = steps, money, huge, gone.md
+  - ledger of main = money.md already, gone.md missing, steps.md sent, money.md sent, huge.md sent
+several-parts:
+- start: []
+- spawn historian Look back.:
+  - subagentStart additionalContext = huge, money
+  - ledger of historian = huge.md sent, money.md sent
+more-than-the-parts-hold:
+- start: []
+- spawn archivist Look back.:
+  - subagentStart additionalContext = vast
+  - ledger of archivist = vast.md sent
+rules:
+- start:
+  - sessionStart additionalContext = core
+  - ledger of main = core.md sent
+- prompt Hello.: []
+- prompt Add the Invoice table.:
+  - userPromptTransformed modifiedTransformedPrompt = billing
+  - ledger of main = billing.md sent
+- read db/seed/demo.sql: []
+- read db/001.sql:
+  - preToolUse additionalContext = sql, db
+  - ledger of main = sql.md sent, db.md sent
+- write db/002.sql: []
+- write web/app.ts:
+  - preToolUse additionalContext = web
+  - ledger of main = web.md sent
+- search docs/guide.md:
+  - postToolUse additionalContext = docs
+  - ledger of main = docs.md sent
+- shell sed -i s/a/b/ ops/deploy.sh:
+  - preToolUse additionalContext = ops
+  - ledger of main = ops.md sent
+- read legacy/cart.py:
+  - preToolUse additionalContext = long
+  - ledger of main = long.md sent
+- edit .claude/knowledge/sql.md: []
+- prompt One more invoice.:
+  - userPromptTransformed modifiedTransformedPrompt = edited-sql
+  - ledger of main = sql.md sent
+- spawn reviewer Check the invoice.:
+  - subagentStart additionalContext = money, reviews, core
+  - userPromptTransformed modifiedTransformedPrompt = billing
+  - ledger of reviewer = money.md sent, reviews.md sent, core.md sent, billing.md sent
+- resume:
+  - sessionStart additionalContext = long, web, ops, db, core
+  - ledger of main = long.md sent, web.md sent, ops.md sent, db.md sent, core.md sent
+- prompt Go on.: []
+- compact: []
+- prompt Go on.:
+  - userPromptTransformed modifiedTransformedPrompt = long, edited-sql, web, ops, docs, db, billing, core
+  - ledger of main = long.md sent, sql.md sent, web.md sent, ops.md sent, docs.md sent, db.md sent, billing.md sent, core.md sent
+- clear:
+  - sessionStart additionalContext = core
+  - ledger of main = core.md sent
+- prompt Hello.: []
+guarded:
+- start:
+  - sessionStart additionalContext = core
+  - ledger of main = core.md sent
+- prompt Hello.: []
+- write db/001.sql:
+  - preToolUse additionalContext = sql, db
+  - preToolUse permissionDecision = TURNED BACK
+  - ledger of main = sql.md sent, db.md sent
+- write db/001.sql: []
+- read web/app.ts:
+  - preToolUse additionalContext = web
+  - ledger of main = web.md sent
+- shell echo x > ops/deploy.sh:
+  - preToolUse additionalContext = ops
+  - preToolUse permissionDecision = TURNED BACK
+  - ledger of main = ops.md sent
+- write legacy/cart.py:
+  - preToolUse additionalContext = long
+  - preToolUse permissionDecision = TURNED BACK
+  - ledger of main = long.md sent
+listed:
+- start:
+  - sessionStart additionalContext = base, react
+  - ledger of main = oversized held, base sent, react sent
+- prompt Hello.: []
+- prompt Fix the login.:
+  - userPromptTransformed modifiedTransformedPrompt = auth, css
+  - ledger of main = auth sent, css sent
+- read src/api/cart.ts:
+  - preToolUse additionalContext = types, api
+  - ledger of main = types sent, api sent
+- spawn reviewer Review.:
+  - subagentStart additionalContext = base, react, review
+  - ledger of reviewer = oversized held, base sent, react sent, review sent
+- compact: []
+- prompt Go on.:
+  - userPromptTransformed modifiedTransformedPrompt = base, react, types, api, auth, css
+  - ledger of main = oversized held, base sent, react sent, types sent, api sent, auth sent, css sent
+bridged:
+- start:
+  - sessionStart additionalContext = cursor-always, cursor-index
+  - ledger of main = .claude/rules/always.md native, CLAUDE.md native, AGENTS.md native, .github/copilot-instructions.md native, .cursor/rules/always.mdc sent, index of rules sent
+- prompt Hello.: []
+- read db/001.sql: []
+- write web/app.ts:
+  - preToolUse additionalContext = agents-md-web, cursor-web
+  - ledger of main = web/AGENTS.md sent, .cursor/rules/web.mdc sent
+- shell rm ops/deploy.sh:
+  - preToolUse additionalContext = claude-ops
+  - ledger of main = .claude/rules/ops.md sent
+- compact: []
+- prompt Go on.:
+  - userPromptTransformed modifiedTransformedPrompt = agents-md-web, claude-ops, cursor-web, cursor-always, cursor-index
+  - ledger of main = .claude/rules/always.md native, CLAUDE.md native, AGENTS.md native, .github/copilot-instructions.md native, web/AGENTS.md sent, .claude/rules/ops.md sent, .cursor/rules/web.mdc sent,
+    .cursor/rules/always.mdc sent, index of rules sent
+map-and-vault:
+- start:
+  - sessionStart additionalContext = map-setup, map-guide, map-people
+  - ledger of main = knowledge.yaml sent
+- prompt Hello.:
+  - ledger of main = local time sent
+- prompt Is a sailing cancelled for weather refunded?:
+  - userPromptTransformed modifiedTransformedPrompt = refunds
+  - ledger of main = local time sent, .knowledge/refunds.md sent
+- prompt Is a sailing cancelled for weather refunded?:
+  - ledger of main = local time sent
+- search docs/guide.md:
+  - postToolUse additionalContext = map-guide
+  - 'ledger of main = map search hits: guide sent'
+- spawn Explore Look around.:
+  - subagentStart additionalContext = map-setup, map-guide, map-people
+  - ledger of Explore = knowledge.yaml sent, local time sent
+- compact: []
+- prompt Go on.:
+  - userPromptTransformed modifiedTransformedPrompt = map-setup, map-guide, map-people, session-state
+  - ledger of main = knowledge.yaml sent, session state sent, local time sent
+- clear:
+  - sessionStart additionalContext = map-setup, map-guide, map-people
+  - ledger of main = knowledge.yaml sent
+- prompt Hello.:
+  - ledger of main = local time sent

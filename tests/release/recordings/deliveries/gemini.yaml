@@ -1,0 +1,160 @@
+declared:
+- start: []
+- prompt Hello.: []
+- spawn reviewer Review.:
+  - BeforeTool systemMessage = gone.md
+  - BeforeTool tool_input.prompt = money, mine, steps, gone.md
+  - ledger of reviewer = gone.md missing, money.md already, money.md sent, mine.md sent, steps.md sent
+- skill deploy:
+  - AfterTool additionalContext = steps, money
+  - ledger of main = steps.md sent, money.md sent
+- skill deploy: []
+- skill audit:
+  - AfterTool additionalContext = huge, gone.md
+  - AfterTool systemMessage = gone.md
+  - ledger of main = money.md already, gone.md missing, huge.md sent
+- compact:
+  - BeforeModel llm_request.messages[].content = steps, money, huge, gone.md
+  - BeforeModel systemMessage = gone.md
+  - ledger of main = money.md already, gone.md missing, steps.md sent, money.md sent, huge.md sent
+- prompt Go on.:
+  - BeforeModel llm_request.messages[].content = steps, money, huge, gone.md
+several-parts:
+- start: []
+- spawn historian Look back.:
+  - BeforeTool tool_input.prompt = huge, money
+  - ledger of historian = huge.md sent, money.md sent
+more-than-the-parts-hold:
+- start: []
+- spawn archivist Look back.:
+  - BeforeTool tool_input.prompt = vast
+  - ledger of archivist = vast.md sent
+rules:
+- start: []
+- prompt Hello.:
+  - BeforeAgent additionalContext = core
+  - ledger of main = core.md sent
+- prompt Add the Invoice table.:
+  - BeforeAgent additionalContext = billing
+  - ledger of main = billing.md sent
+- read db/seed/demo.sql: []
+- read db/001.sql:
+  - AfterTool additionalContext = sql, db
+  - ledger of main = sql.md sent, db.md sent
+- write db/002.sql: []
+- write web/app.ts:
+  - AfterTool additionalContext = web
+  - ledger of main = web.md sent
+- search docs/guide.md:
+  - AfterTool additionalContext = docs
+  - ledger of main = docs.md sent
+- shell sed -i s/a/b/ ops/deploy.sh:
+  - AfterTool additionalContext = ops
+  - ledger of main = ops.md sent
+- read legacy/cart.py:
+  - AfterTool additionalContext = long
+  - ledger of main = long.md sent
+- edit .claude/knowledge/sql.md: []
+- prompt One more invoice.:
+  - BeforeAgent additionalContext = edited-sql
+  - ledger of main = sql.md sent
+- spawn reviewer Check the invoice.:
+  - BeforeTool tool_input.prompt = money, billing, reviews, core
+  - ledger of reviewer = money.md sent, billing.md sent, reviews.md sent, core.md sent
+- resume: []
+- prompt Go on.: []
+- compact:
+  - BeforeModel llm_request.messages[].content = long, edited-sql, web, ops, docs, db, billing, core
+  - ledger of main = long.md sent, sql.md sent, web.md sent, ops.md sent, docs.md sent, db.md sent, billing.md sent, core.md sent
+- prompt Go on.:
+  - BeforeModel llm_request.messages[].content = long, edited-sql, web, ops, docs, db, billing, core
+- clear: []
+- prompt Hello.:
+  - BeforeAgent additionalContext = core
+  - ledger of main = core.md sent
+guarded:
+- start: []
+- prompt Hello.:
+  - BeforeAgent additionalContext = core
+  - ledger of main = core.md sent
+- write db/001.sql:
+  - BeforeTool decision = TURNED BACK
+  - BeforeTool reason = sql, db
+  - ledger of main = sql.md sent, db.md sent
+- write db/001.sql: []
+- read web/app.ts:
+  - AfterTool additionalContext = web
+  - ledger of main = web.md sent
+- shell echo x > ops/deploy.sh:
+  - BeforeTool decision = TURNED BACK
+  - BeforeTool reason = ops
+  - ledger of main = ops.md sent
+- write legacy/cart.py:
+  - BeforeTool decision = TURNED BACK
+  - BeforeTool reason = long
+  - ledger of main = long.md sent
+listed:
+- start: []
+- prompt Hello.:
+  - BeforeAgent additionalContext = base, react
+  - ledger of main = oversized held, base sent, react sent
+- prompt Fix the login.:
+  - BeforeAgent additionalContext = auth, css
+  - ledger of main = auth sent, css sent
+- read src/api/cart.ts:
+  - AfterTool additionalContext = types, api
+  - ledger of main = types sent, api sent
+- spawn reviewer Review.:
+  - BeforeTool tool_input.prompt = base, react, review
+  - ledger of reviewer = oversized held, base sent, react sent, review sent
+- compact:
+  - BeforeModel llm_request.messages[].content = base, react, types, api, auth, css
+  - ledger of main = oversized held, base sent, react sent, types sent, api sent, auth sent, css sent
+- prompt Go on.:
+  - BeforeModel llm_request.messages[].content = base, react, types, api, auth, css
+bridged:
+- start: []
+- prompt Hello.:
+  - BeforeAgent additionalContext = claude-always, cursor-always, claude-md, agents-md, copilot-md, cursor-index
+  - ledger of main = .claude/rules/always.md sent, .cursor/rules/always.mdc sent, CLAUDE.md sent, AGENTS.md sent, .github/copilot-instructions.md sent, index of rules sent
+- read db/001.sql:
+  - AfterTool additionalContext = copilot-sql, claude-db
+  - ledger of main = .github/instructions/sql.instructions.md sent, .claude/rules/db.md sent
+- write web/app.ts:
+  - AfterTool additionalContext = agents-md-web, cursor-web
+  - ledger of main = web/AGENTS.md sent, .cursor/rules/web.mdc sent
+- shell rm ops/deploy.sh:
+  - AfterTool additionalContext = claude-ops
+  - ledger of main = .claude/rules/ops.md sent
+- compact:
+  - BeforeModel llm_request.messages[].content = copilot-sql, agents-md-web, claude-ops, claude-db, cursor-web, claude-always, cursor-always, claude-md, agents-md, copilot-md, cursor-index
+  - ledger of main = .github/instructions/sql.instructions.md sent, web/AGENTS.md sent, .claude/rules/ops.md sent, .claude/rules/db.md sent, .cursor/rules/web.mdc sent, .claude/rules/always.md sent, .cursor/rules/always.mdc
+    sent, CLAUDE.md sent, AGENTS.md sent, .github/copilot-instructions.md sent, index of rules sent
+- prompt Go on.:
+  - BeforeModel llm_request.messages[].content = copilot-sql, agents-md-web, claude-ops, claude-db, cursor-web, claude-always, cursor-always, claude-md, agents-md, copilot-md, cursor-index
+map-and-vault:
+- start: []
+- prompt Hello.:
+  - BeforeAgent additionalContext = map-setup, map-guide, map-people
+  - ledger of main = knowledge.yaml sent, local time sent
+- prompt Is a sailing cancelled for weather refunded?:
+  - BeforeAgent additionalContext = refunds
+  - ledger of main = local time sent, .knowledge/refunds.md sent
+- prompt Is a sailing cancelled for weather refunded?:
+  - ledger of main = local time sent
+- search docs/guide.md:
+  - AfterTool additionalContext = map-guide
+  - 'ledger of main = map search hits: guide sent'
+- spawn Explore Look around.:
+  - BeforeTool tool_input.prompt = map-setup, map-guide, map-people
+  - ledger of Explore = knowledge.yaml sent
+- compact:
+  - BeforeModel llm_request.messages[].content = map-setup, map-guide, map-people, session-state
+  - ledger of main = knowledge.yaml sent, session state sent
+- prompt Go on.:
+  - BeforeModel llm_request.messages[].content = map-setup, map-guide, map-people, session-state
+  - ledger of main = local time sent
+- clear: []
+- prompt Hello.:
+  - BeforeAgent additionalContext = map-setup, map-guide, map-people, session-state
+  - ledger of main = knowledge.yaml sent, session state sent, local time sent

@@ -1,0 +1,183 @@
+declared:
+- start: []
+- prompt Hello.: []
+- spawn reviewer Review.:
+  - before report = gone.md
+  - prompt append = gone.md
+  - standing = money, mine, steps
+  - ledger of reviewer = gone.md missing, money.md already, money.md sent, mine.md sent, steps.md sent
+- skill deploy:
+  - after append = steps, money
+  - ledger of main = steps.md sent, money.md sent
+- skill deploy:
+  - ledger of main = steps.md already, money.md already
+- skill audit:
+  - after append = huge, gone.md
+  - after report = gone.md
+  - ledger of main = money.md already, gone.md missing, huge.md sent
+- compact:
+  - request report = gone.md
+  - standing = steps, money, huge, gone.md
+  - ledger of main = money.md already, gone.md missing, steps.md sent, money.md sent, huge.md sent
+- prompt Go on.:
+  - standing = steps, money, huge, gone.md
+several-parts:
+- start: []
+- spawn historian Look back.:
+  - standing = huge, money
+  - ledger of historian = huge.md sent, money.md sent
+more-than-the-parts-hold:
+- start: []
+- spawn archivist Look back.:
+  - standing = vast
+  - ledger of archivist = vast.md sent
+rules:
+- start: []
+- prompt Hello.:
+  - standing = core
+  - ledger of main = core.md sent
+- prompt Add the Invoice table.:
+  - prompt append = billing
+  - standing = core
+  - ledger of main = billing.md sent
+- read db/seed/demo.sql:
+  - standing = core
+- read db/001.sql:
+  - after append = sql, db
+  - standing = core
+  - ledger of main = sql.md sent, db.md sent
+- write db/002.sql:
+  - standing = core
+- write web/app.ts:
+  - after append = web
+  - standing = core
+  - ledger of main = web.md sent
+- search docs/guide.md:
+  - after append = docs
+  - standing = core
+  - ledger of main = docs.md sent
+- shell sed -i s/a/b/ ops/deploy.sh:
+  - after append = ops
+  - standing = core
+  - ledger of main = ops.md sent
+- read legacy/cart.py:
+  - after append = long
+  - standing = core
+  - ledger of main = long.md sent
+- edit .claude/knowledge/sql.md: []
+- prompt One more invoice.:
+  - prompt append = edited-sql
+  - standing = core
+  - ledger of main = sql.md sent
+- spawn reviewer Check the invoice.:
+  - prompt append = billing
+  - standing = money, reviews, core
+  - ledger of reviewer = money.md sent, reviews.md sent, core.md sent, billing.md sent
+- resume: []
+- prompt Go on.:
+  - standing = core
+- compact:
+  - standing = long, edited-sql, web, ops, docs, db, billing, core
+  - ledger of main = long.md sent, sql.md sent, web.md sent, ops.md sent, docs.md sent, db.md sent, billing.md sent, core.md sent
+- prompt Go on.:
+  - standing = long, edited-sql, web, ops, docs, db, billing, core
+- clear: []
+- prompt Hello.:
+  - standing = core
+  - ledger of main = core.md sent
+guarded:
+- start: []
+- prompt Hello.:
+  - standing = core
+  - ledger of main = core.md sent
+- write db/001.sql:
+  - before deny = TURNED BACK, sql, db
+  - standing = core
+  - ledger of main = sql.md sent, db.md sent
+- write db/001.sql:
+  - standing = core
+- read web/app.ts:
+  - after append = web
+  - standing = core
+  - ledger of main = web.md sent
+- shell echo x > ops/deploy.sh:
+  - before deny = TURNED BACK, ops
+  - standing = core
+  - ledger of main = ops.md sent
+- write legacy/cart.py:
+  - before deny = TURNED BACK, long
+  - standing = core
+  - ledger of main = long.md sent
+listed:
+- start: []
+- prompt Hello.:
+  - standing = base, react
+  - ledger of main = oversized held, base sent, react sent
+- prompt Fix the login.:
+  - prompt append = auth, css
+  - standing = base, react
+  - ledger of main = auth sent, css sent
+- read src/api/cart.ts:
+  - after append = types, api
+  - standing = base, react
+  - ledger of main = types sent, api sent
+- spawn reviewer Review.:
+  - standing = base, react, review
+  - ledger of reviewer = oversized held, base sent, react sent, review sent
+- compact:
+  - standing = base, react, types, api, auth, css
+  - ledger of main = oversized held, base sent, react sent, types sent, api sent, auth sent, css sent
+- prompt Go on.:
+  - standing = base, react, types, api, auth, css
+bridged:
+- start: []
+- prompt Hello.:
+  - standing = claude-always, cursor-always, claude-md, copilot-md, cursor-index
+  - ledger of main = AGENTS.md native, .claude/rules/always.md sent, .cursor/rules/always.mdc sent, CLAUDE.md sent, .github/copilot-instructions.md sent, index of rules sent
+- read db/001.sql:
+  - after append = copilot-sql, claude-db
+  - standing = claude-always, cursor-always, claude-md, copilot-md, cursor-index
+  - ledger of main = .github/instructions/sql.instructions.md sent, .claude/rules/db.md sent
+- write web/app.ts:
+  - after append = agents-md-web, cursor-web
+  - standing = claude-always, cursor-always, claude-md, copilot-md, cursor-index
+  - ledger of main = web/AGENTS.md sent, .cursor/rules/web.mdc sent
+- shell rm ops/deploy.sh:
+  - after append = claude-ops
+  - standing = claude-always, cursor-always, claude-md, copilot-md, cursor-index
+  - ledger of main = .claude/rules/ops.md sent
+- compact:
+  - standing = copilot-sql, agents-md-web, claude-ops, claude-db, cursor-web, claude-always, cursor-always, claude-md, copilot-md, cursor-index
+  - ledger of main = AGENTS.md native, .github/instructions/sql.instructions.md sent, web/AGENTS.md sent, .claude/rules/ops.md sent, .claude/rules/db.md sent, .cursor/rules/web.mdc sent, .claude/rules/always.md
+    sent, .cursor/rules/always.mdc sent, CLAUDE.md sent, .github/copilot-instructions.md sent, index of rules sent
+- prompt Go on.:
+  - standing = copilot-sql, agents-md-web, claude-ops, claude-db, cursor-web, claude-always, cursor-always, claude-md, copilot-md, cursor-index
+map-and-vault:
+- start: []
+- prompt Hello.:
+  - standing = map-setup, map-guide, map-people
+  - ledger of main = knowledge.yaml sent, local time sent
+- prompt Is a sailing cancelled for weather refunded?:
+  - prompt append = refunds
+  - standing = map-setup, map-guide, map-people
+  - ledger of main = local time sent, .knowledge/refunds.md sent
+- prompt Is a sailing cancelled for weather refunded?:
+  - standing = map-setup, map-guide, map-people
+  - ledger of main = local time sent
+- search docs/guide.md:
+  - after append = map-guide
+  - standing = map-setup, map-guide, map-people
+  - 'ledger of main = map search hits: guide sent'
+- spawn Explore Look around.:
+  - standing = map-setup, map-guide, map-people
+  - ledger of Explore = knowledge.yaml sent, local time sent
+- compact:
+  - standing = map-setup, map-guide, map-people, session-state
+  - ledger of main = knowledge.yaml sent, session state sent
+- prompt Go on.:
+  - standing = map-setup, map-guide, map-people, session-state
+  - ledger of main = local time sent
+- clear: []
+- prompt Hello.:
+  - standing = map-setup, map-guide, map-people
+  - ledger of main = knowledge.yaml sent, local time sent

@@ -1,0 +1,15 @@
+claude:
+- start: [prompt.calm]
+- prompt Hello.: [prompt.calm]
+- shell true: [prompt.calm, result.silent]
+- launch Plan Plan.: [prompt.calm, spawn.calm, spawn.silent, result.silent]
+- prompt Go on.: [prompt.calm]
+- launch reviewer Review.: [prompt.calm, spawn.calm]
+- begin read legacy/cart.py: [prompt.calm, spawn.calm, '*.due']
+- end_batch: [prompt.calm, spawn.calm]
+- begin search x: [prompt.calm, spawn.calm]
+grok:
+- start: [prompt.calm]
+- prompt Hello.: [prompt.calm]
+- begin write db/001.sql: [prompt.calm, '*.due']
+- write db/001.sql: [prompt.calm]
