@@ -11,14 +11,14 @@ from tests.samples import declare
 # Beyond what `python -I -S -c "import os"` has loaded, and the interpreter's built-in modules.
 STANDARD_LIBRARY = {"__future__", "_json", "fcntl", "zlib"}
 SILENT = {
-    *("kload", "hook", "model", "hosts", "hosts.payload", "hosts.claude", "hosts.claude.profile"),
+    *("kload", "errorlog", "hook", "model", "hosts", "hosts.payload", "hosts.claude", "hosts.claude.profile"),
     *("hosts.claude.tools", "hosts.envelope", "hosts.touches", "library", "library.walk", "library.rules"),
     *(f"library.rules.{name}" for name in ("options", "matching", "shelves")),
     *(
         "store",
         *(
             f"store.{name}"
-            for name in ("activity", "cache", "digest", "fastimport", "fastjson", "files", "jsonc")
+            for name in ("activity", "cache", "cpython", "digest", "fastjson", "files", "jsonc")
         ),
     ),
     *(f"store.{name}" for name in ("lock", "places", "records", "text")),
@@ -80,4 +80,4 @@ def test_associations_add_only_sqlite_and_what_it_needs(project):
     project.write(".knowledge/refunds.md", "# Refunds\n\nWeather refunds get paid in full.\n")
     said, _, others = warm_run(project, PROMPT)
     assert "refunds.md" in said and "_sqlite3" in others
-    assert not others & {"re", "json", "typing", "dataclasses", "pathlib", "logging", "sqlite3", "yaml"}
+    assert not others & {"re", "json", "typing", "dataclasses", "pathlib", "logging", "yaml"}

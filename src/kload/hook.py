@@ -32,19 +32,22 @@ def main() -> NoReturn:
             utf8.restart()
         _serve(sys.argv[1:])
     except BaseException as error:
-        _set_deadline(1)
-        from kload.store import activity
-
-        activity.note_error("hook " + " ".join(sys.argv[1:2]), error)
+        _report(error)
     finally:
         os._exit(0)  # a normal exit only frees memory, and takes a tenth of the run
 
 
+def _report(error: BaseException) -> None:
+    try:
+        _set_deadline(1)
+    finally:  # the deadline needs a module of ours, which may be the broken one
+        from kload import errorlog
+
+        errorlog.note("hook " + " ".join(sys.argv[1:2]), error)
+
+
 def _serve(arguments: list[str]) -> None:
     _set_deadline(DEADLINE_SECONDS)
-    from kload.store import fastimport
-
-    fastimport.install()
     from kload import hosts
     from kload.store import fastjson, files
 
@@ -105,24 +108,26 @@ if sys.platform == "win32":
     _timers: list[object] = []
 
     def _set_deadline(seconds: float) -> None:
-        import _thread
         import time
 
-        def watch(token: object) -> None:
+        from kload.store import cpython
+
+        token = object()
+
+        def watch() -> None:
             time.sleep(seconds)
             if _timers[-1] is token:
                 os._exit(0)
 
-        _timers.append(object())
-        _thread.start_new_thread(watch, (_timers[-1],))
+        _timers.append(token)
+        cpython.start_daemon_thread(watch)
 
 else:
 
     def _set_deadline(seconds: float) -> None:
-        signal = __import__("_signal")  # `signal` would import `enum`
+        from kload.store import cpython
 
         def expire(*_: object) -> None:
             raise _Overdue(f"gave up after {seconds} seconds")
 
-        signal.signal(signal.SIGALRM, expire)
-        signal.setitimer(signal.ITIMER_REAL, seconds)
+        cpython.set_alarm(seconds, expire)

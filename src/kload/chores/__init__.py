@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import sys
 
+from kload import errorlog
 from kload.model import BEFORE_COMPACT, END, START, STOP
-from kload.store import activity
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def run(firing: Firing, settings: Settings) -> str:
                 __import__(f"kload.chores.{name}")
                 said.append(sys.modules[f"kload.chores.{name}"].run(firing, settings))
             except Exception as error:  # one chore's failure must not cost the others
-                activity.note_error(f"chore {name}", error)
+                errorlog.note(f"chore {name}", error)
     return "\n".join(filter(None, said))
 
 

@@ -8,9 +8,9 @@ import sys
 
 import click
 
-from kload import __version__
+from kload import __version__, errorlog
 from kload.cli.lazy import LazyGroup
-from kload.store import activity, files, utf8
+from kload.store import files, utf8
 from kload.store.text import one_line
 
 _SECTIONS = {
@@ -69,7 +69,7 @@ def main() -> None:
     except Exception as error:
         if os.environ.get("KLOAD_DEBUG"):
             raise
-        activity.note_error("command " + " ".join(sys.argv[1:2]), error)
+        errorlog.note("command " + " ".join(sys.argv[1:2]), error)
         sys.exit(
             f"Error: kload failed: {one_line(f'{type(error).__name__}: {error}')}\n"
             "Run it again with KLOAD_DEBUG=1 for the details, and please report them."

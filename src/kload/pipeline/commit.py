@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from kload import model, pipeline
+from kload import errorlog, model, pipeline
 from kload.delivery import context, ledger, outbox, spares
 from kload.model import Reply
 from kload.store import activity, files
@@ -49,7 +49,7 @@ def run(firing: Firing, settings: Settings, command: Command) -> None:
             _with_state(path, firing, settings, command)
             return
         except OSError as error:
-            activity.note_error("state", error)
+            errorlog.note("state", error)
     if not command.spoke:
         from kload.pipeline import stateless
 

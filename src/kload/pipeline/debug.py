@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from kload import errorlog
 from kload.settings import folders, keys
 from kload.store import activity, files
 from kload.store.text import one_line
@@ -36,4 +37,4 @@ def note(arguments: list[str], raw: bytes, firing: Firing, reply: Reply, setting
         if probe := os.environ.get("KLOAD_PROBE_OUT"):
             files.append_line(os.path.abspath(probe), payload)
     except OSError as error:
-        activity.note_error("debug log", error)
+        errorlog.note("debug log", error)

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from kload import hosts
+from kload import errorlog, hosts
 from kload.hosts import wirings
 from kload.hosts.wiring import Scope
 from kload.library import definitions
@@ -60,7 +60,7 @@ def examine(cwd: str) -> Diagnosis:
         result.findings.append(Finding(None, ERROR, "kload is not wired into any host", "kload init"))
     result.findings += _surroundings(draft, Settings(cwd, hosts.load(hosts.NAMES[0]).PROFILE))
     if result.errors:
-        cure = f"report them, then: rm {shlex.quote(activity.error_log())}"
+        cure = f"report them, then: rm {shlex.quote(errorlog.path())}"
         result.findings.append(Finding(None, WARNING, "kload has logged errors of its own", cure))
     return result
 
@@ -136,6 +136,6 @@ def _install(host: str, scope: Scope) -> str:
 
 def _logged_errors() -> list[str]:
     try:
-        return files.read_text(activity.error_log()).splitlines()[-_LOG_LINES:]
+        return files.read_text(errorlog.path()).splitlines()[-_LOG_LINES:]
     except OSError:
         return []

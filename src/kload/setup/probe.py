@@ -6,8 +6,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from kload import errorlog
 from kload.hosts import wirings
-from kload.store import activity
 
 _SECONDS = 20
 
@@ -35,7 +35,7 @@ def failure(host: str, cwd: str) -> str | None:
             )
         except subprocess.TimeoutExpired:
             return f"it gave no answer in {_SECONDS} s"
-        errors = Path(state, os.path.basename(activity.error_log()))
+        errors = Path(state, os.path.basename(errorlog.path()))
         if done.returncode:
             return f"it exited with {done.returncode}"
         if errors.exists():

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import sys
 
+from kload import errorlog
 from kload.model import DECLARED, MAP, MEMORY, RULES
-from kload.store import activity
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ def wants(events: tuple[Event, ...], scene: Scene) -> list[Want]:
                     want.moment = want.moment or event.kind
                     found.append(want)
         except Exception as error:  # one source's failure must not cost the others
-            activity.note_error(f"source {module}", error)
+            errorlog.note(f"source {module}", error)
     return found
 
 

@@ -1,18 +1,16 @@
-"""Traces of the hook at work, for `kload doctor` and `kload why`: when it last fired, and its own errors."""
+"""Traces of the hook at work, for `kload doctor` and `kload why`: when it last fired."""
 
 from __future__ import annotations
 
 import os
 import time
 
-from kload.store import files, records
+from kload.store import records
 from kload.store.places import project_path, state_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
-
-_ERROR_LOG_BYTES = 256 * 1024
 
 
 def note_firing(root: str, host: str, session: str) -> None:
@@ -44,23 +42,3 @@ def latest_host(hosts: Iterable[str], root: str) -> tuple[str, float, str] | Non
 
 def timestamp(seconds: float | None = None) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
-
-
-def error_log() -> str:
-    """One line per error: the time, where it happened, and what."""
-    return state_path("errors.log")
-
-
-def note_error(where: str, error: BaseException) -> None:
-    frames = []
-    frame = error.__traceback__
-    while frame:
-        frames.append(f"{os.path.basename(frame.tb_frame.f_code.co_filename)}:{frame.tb_lineno}")
-        frame = frame.tb_next
-    what = " ".join(f"{type(error).__name__}: {error}".split())[:300]
-    try:
-        if os.path.exists(error_log()) and os.path.getsize(error_log()) > _ERROR_LOG_BYTES:
-            os.replace(error_log(), error_log() + ".old")
-        files.append_line(error_log(), f"{timestamp()} {where}: {what} ({' > '.join(frames[-4:])})")
-    except OSError:
-        pass

@@ -1,20 +1,15 @@
-"""SHA-256 without `hashlib`, whose OpenSSL import costs more than hashing a whole delivery."""
+"""Hashes of text or bytes."""
 
 from __future__ import annotations
 
-import sys
 import zlib
 
-_BUILT_IN = "_sha2" if sys.version_info >= (3, 12) else "_sha256"
+from kload.store import cpython
 
 
 def sha256(content: str | bytes) -> str:
     data = content.encode("utf-8", "replace") if isinstance(content, str) else content
-    try:
-        module = __import__(_BUILT_IN)  # only now, since a silent hook hashes nothing
-    except ImportError:
-        module = __import__("hashlib")
-    return str(module.sha256(data).hexdigest())
+    return cpython.sha256_hex(data)
 
 
 def checksum(content: str | bytes) -> str:

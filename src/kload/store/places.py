@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from kload.errorlog import state_folder
 from kload.store.digest import checksum
 
 SHELL_STATE_DIR = "${KLOAD_HOME:-${XDG_STATE_HOME:-${LOCALAPPDATA:-$HOME/.local/state}}/kload}"
@@ -16,9 +17,7 @@ def home() -> str:
 
 
 def state_path(*parts: str) -> str:
-    env = os.environ
-    base = env.get("XDG_STATE_HOME") or env.get("LOCALAPPDATA") or os.path.join(home(), ".local", "state")
-    return os.path.join(env.get("KLOAD_HOME") or os.path.join(base, "kload"), *parts)
+    return os.path.join(state_folder(), *parts)
 
 
 def safe_name(text: str) -> str:

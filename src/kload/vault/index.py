@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
+import sqlite3
 import time
 import zlib
 
 from kload.store import cache, files
 from kload.store.lock import Lock
 from kload.store.places import project_path, safe_name
-from kload.vault import engine, listing
+from kload.vault import listing
 from kload.vault.location import Unfinished
 from kload.vault.words import TOKENIZER
 
@@ -55,12 +56,12 @@ def use(vault: Vault, work: Callable[[Connection], T], seconds: float = float("i
         with Lock(path + ".lock", _LOCK_WAIT):
             try:
                 return _use(path, vault, work, seconds)
-            except (engine.DatabaseError, ValueError, TypeError) as error:
+            except (sqlite3.DatabaseError, ValueError, TypeError) as error:
                 if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
                     raise
                 discard(vault)
                 return _use(path, vault, work, seconds)
-    except (OSError, engine.OperationalError):
+    except (OSError, sqlite3.OperationalError):
         return _use(":memory:", vault, work, seconds)
 
 
@@ -72,11 +73,11 @@ def discard(vault: Vault) -> None:
 def _use(path: str, vault: Vault, work: Callable[[Connection], T], seconds: float) -> T:
     if path != ":memory:" and not os.path.exists(path):
         files.set_marker(path, True)  # so that it is private
-    db = engine.connect(path, timeout=0.1, isolation_level=None)
+    db = sqlite3.connect(path, timeout=0.1, isolation_level=None)
     try:
         version = db.execute("PRAGMA user_version").fetchone()[0]
         if version not in (0, _VERSION):
-            raise engine.DatabaseError("written by another version")
+            raise sqlite3.DatabaseError("written by another version")
         db.execute("PRAGMA synchronous = OFF")  # it is only a cache
         if not version:
             db.executescript(f"BEGIN; {_SCHEMA} PRAGMA user_version = {_VERSION}; COMMIT;")

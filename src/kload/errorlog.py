@@ -1,0 +1,50 @@
+"""The log of kload's own errors. It imports nothing of ours, so it can report any module that is broken."""
+
+import os
+import time
+
+_MAX_BYTES = 256 * 1024
+
+
+def state_folder() -> str:
+    """Where all of kload's state is. Other code asks `store.places`."""
+    env = os.environ
+    home = os.path.abspath(os.path.expanduser("~"))
+    base = env.get("XDG_STATE_HOME") or env.get("LOCALAPPDATA") or os.path.join(home, ".local", "state")
+    return env.get("KLOAD_HOME") or os.path.join(base, "kload")
+
+
+def path() -> str:
+    """One line per error: the time, where it happened, and what."""
+    return os.path.join(state_folder(), "errors.log")
+
+
+def note(where: str, error: BaseException) -> None:
+    now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+    what = " ".join(f"{type(error).__name__}: {error}".split())[:300]
+    try:
+        _append(f"{now} {where}: {what} ({_last_frames(error)})\n")
+    except OSError:
+        pass
+
+
+def _last_frames(error: BaseException) -> str:
+    frames = []
+    frame = error.__traceback__
+    while frame:
+        frames.append(f"{os.path.basename(frame.tb_frame.f_code.co_filename)}:{frame.tb_lineno}")
+        frame = frame.tb_next
+    return " > ".join(frames[-4:])
+
+
+def _append(line: str) -> None:
+    log = path()
+    os.makedirs(state_folder(), 0o700, exist_ok=True)
+    if os.path.exists(log) and os.path.getsize(log) > _MAX_BYTES:
+        os.replace(log, log + ".old")
+    with open(log, "a+b", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        if file.tell():
+            file.seek(-1, os.SEEK_END)
+            if file.read(1) != b"\n":  # an earlier write was cut short
+                line = "\n" + line
+        file.write(line.encode("utf-8", "replace"))
