@@ -3,7 +3,7 @@
 import asyncio
 import re
 
-from mcp import Client, StdioServerParameters
+from mcp import Client, StdioServerParameters, stdio_client
 
 from tests.vault.sample import TOKEN
 from tests.world import BIN
@@ -21,7 +21,7 @@ def serve(world, conversation):
         server = StdioServerParameters(
             command=str(BIN / "kload"), args=["mcp"], env=world.env, cwd=world.project
         )
-        async with Client(server) as client:
+        async with Client(stdio_client(server)) as client:
 
             async def call(tool, fails=False, **arguments):
                 result = await client.call_tool(tool, arguments)

@@ -7,7 +7,7 @@ import pytest
 MODEL = {"HF_HOME": str(Path.home() / ".cache/huggingface"), "OMP_NUM_THREADS": "1"} | {
     name: value
     for name, value in os.environ.items()
-    if name.startswith(("HF_", "SSL_")) or "PROXY" in name.upper()
+    if name.startswith(("HF_", "SSL_", "REQUESTS_CA_")) or "PROXY" in name.upper()
 }
 
 
