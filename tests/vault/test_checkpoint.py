@@ -299,3 +299,41 @@ def test_a_vault_that_is_its_own_repository_is_found_from_inside(world):
     world.git("init", "-q", "-b", "main", cwd=inside.parent)
 
     assert world.json("vault", "checkpoint", cwd=inside)["files"] == ["ops/a.md"]
+
+
+def commits_on_stop(world, folder):
+    (folder / ".knowledge/note.md").write_text(world.git("rev-list", "--all", "--count", cwd=folder))
+    world.kload("trust", cwd=folder)
+    return "committed" in chore(world, "Stop", cwd=str(folder))
+
+
+def test_a_new_vault_has_automatic_checkpoints_off_in_every_clone_until_turned_on(world):
+    assert '"autoCheckpoint": true' in world.kload("vault", "init").stdout
+    commit_all(world)
+    _, clone = publish(world, world.project)
+    world.kload("vault", "init", cwd=clone)
+
+    assert not commits_on_stop(world, world.project) and not commits_on_stop(world, clone)
+    assert "commit the vault" not in world.kload("trust", "--dry-run").stdout
+    world.write(".claude/kload.json", {"autoCheckpoint": True})
+    assert commits_on_stop(world, world.project)
+
+
+@pytest.mark.parametrize("existing", ["config.json", "a.md"])
+def test_an_existing_vault_keeps_its_automatic_checkpoints(world, existing):
+    world.write(f".knowledge/{existing}", {"version": 1, "extra_dirs": []})
+    world.kload("vault", "init")
+
+    assert commits_on_stop(world, world.project)
+
+
+@pytest.mark.parametrize(
+    "config", ['<<<<<<< HEAD\n{"auto_checkpoint": false}', '{"auto_checkpoint": "never"}']
+)
+def test_a_faulty_vault_config_does_not_turn_automatic_checkpoints_on(world, config):
+    world.write(".knowledge/a.md", "# A\n")
+    trust(world.project)
+    world.write(".knowledge/config.json", config)
+
+    assert "nothing was committed: .knowledge/config.json:1" in chore(world, "Stop")
+    assert chore(world, "Stop") == "" and world.git("rev-list", "--all") == ""

@@ -5,14 +5,15 @@ from __future__ import annotations
 import os
 
 from kload.model import BEFORE_COMPACT, END, MEMORY
+from kload.settings import keys
 from kload.store import files, records
 from kload.store.places import project_path
-from kload.store.text import one_line
-from kload.vault.location import open_vault
+from kload.store.text import counted, one_line
+from kload.vault.location import AUTO_CHECKPOINT, Vault, open_vault
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kload.model import Firing
+    from kload.model import Firing, Problem
     from kload.settings import Settings
 
 ASK_COMMIT = "commit the vault automatically"
@@ -23,25 +24,61 @@ def may_push(settings: Settings) -> bool:
     return bool(settings["pushCheckpoints"]) and settings.trust.allows(ASK_PUSH)
 
 
+def is_on(vault: Vault) -> bool:
+    """Trust aside. A kload.json decides; failing that the vault does, and one that does not say is on."""
+    if vault.settings.layer_of("autoCheckpoint"):
+        return bool(vault.settings["autoCheckpoint"])
+    wanted = keys.switch(vault.config.get(AUTO_CHECKPOINT, True))
+    if wanted is None:
+        vault.report(_config_path(vault), "invalid", f"{AUTO_CHECKPOINT} should be true or false")
+    return bool(wanted) and not _config_faults(vault)  # a file that we cannot read may well say no
+
+
 def run(firing: Firing, settings: Settings) -> str:
-    if firing.agent_id or MEMORY in settings.muted or not settings["autoCheckpoint"]:
+    if firing.agent_id or MEMORY in settings.muted:
         return ""
     vault = open_vault(settings)
     if not vault or not settings.trust.allows(ASK_COMMIT) or _is_shared(vault.base):
         return ""
+    if not is_on(vault):
+        faults = [settings.describe(problem) for problem in _config_faults(vault)]
+        trouble = f"nothing was committed: {faults[0]}" if faults else ""
+        return _line(_unless_said(settings, firing.session, trouble))
     from kload.vault import checkpoint
 
     moment = "on session end" if firing.event(END) else "on stop"
     moment = "before compact" if firing.event(BEFORE_COMPACT) else moment
-    outcome = checkpoint.make(vault, checkpoint.dated(f"Auto-save vault {moment}"), push=may_push(settings))
-    return _unless_said(settings, firing.session, outcome.refusal or outcome.push_failure)
+    message = checkpoint.dated(f"Auto-save vault {moment}")
+    outcome = checkpoint.make(vault, message, push=may_push(settings), automatic=True)
+    said = []
+    if outcome.commit:
+        said.append(f"committed {counted(len(outcome.files), 'file')} as {outcome.commit[:8]}")
+    if outcome.pushed:
+        said.append("pushed")
+    if trouble := _unless_said(settings, firing.session, outcome.refusal or outcome.push_failure):
+        said.append(trouble.removeprefix("committed, but ") if outcome.commit else trouble)
+    return _line("; ".join(said))
 
 
 def survey(settings: Settings) -> None:
-    if open_vault(settings):
-        if settings["autoCheckpoint"]:
+    if vault := open_vault(settings):
+        if is_on(vault):
             settings.trust.allows(ASK_COMMIT)
         may_push(settings)
+
+
+def _config_path(vault: Vault) -> str:
+    return os.path.join(vault.folder, "config.json")
+
+
+def _config_faults(vault: Vault) -> list[Problem]:
+    """Those that hide the vault's choice. A fault in `extra_dirs` does not."""
+    problems = [problem for problem in vault.settings.problems if problem.file == _config_path(vault)]
+    return [problem for problem in problems if not problem.message.startswith("extra_dirs")]
+
+
+def _line(text: str) -> str:
+    return f"kload: vault checkpoint: {one_line(text, 800)}" if text else ""
 
 
 def _is_shared(project: str) -> bool:
@@ -60,5 +97,5 @@ def _unless_said(settings: Settings, session: str, trouble: str) -> str:
         files.remove(path)
     elif records.read(path) != record:
         records.write(path, record)
-        return f"kload: vault checkpoint: {one_line(trouble, 800)}"
+        return trouble
     return ""

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 
 ASK_HISTORY = "read git's history of the files that notes cite"
+# In config.json, so that clones share it: the vault's default for kload.json's autoCheckpoint.
+AUTO_CHECKPOINT = "auto_checkpoint"
 # What commands write in a vault, besides notes. A link at any of them asks for trust.
 WRITTEN = (".", ".gitignore", "config.json", "journal", "meta/index", "meta/misses", "meta/session-state.md")
 

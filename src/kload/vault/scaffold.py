@@ -12,7 +12,7 @@ from kload.store.digest import sha256
 from kload.store.places import is_inside
 from kload.vault import session
 from kload.vault.checkpoint import NEVER_COMMITTED
-from kload.vault.location import Refused, Vault
+from kload.vault.location import AUTO_CHECKPOINT, Refused, Vault
 
 _QUIZ_ANSWERS = "experiments/.calibration-answers.json"
 _IGNORED = (session.FILE, *NEVER_COMMITTED, _QUIZ_ANSWERS)
@@ -33,16 +33,25 @@ def shipped_skills() -> dict[str, str]:
     return {f.name: (f / "SKILL.md").read_text(encoding="utf-8") for f in folders if f.is_dir()}
 
 
+def is_new(vault: Vault) -> bool:
+    """Whether the folder is absent or empty, apart from a repository that was made for it."""
+    return not os.path.isdir(vault.folder) or set(os.listdir(vault.folder)) <= {".git"}
+
+
 def create(vault: Vault, name: str = "") -> Changes:
     """Raises OSError, and before writing anything where a link leads out of the project."""
     changes = Changes()
     # No date or folder name: two branches that both make the vault must write the same bytes.
-    config = json.dumps({"version": 1, **({"name": name} if name else {}), "extra_dirs": []}, indent=2) + "\n"
+    values = {"version": 1, **({"name": name} if name else {}), "extra_dirs": []}
+    if is_new(vault):
+        values[AUTO_CHECKPOINT] = False
+    config = json.dumps(values, indent=2) + "\n"
     ignore = vault.path(".gitignore")
     fresh = {vault.path("config.json"): config, vault.path(session.FILE): session.TEMPLATE}
     skills = {_skill_path(vault, skill): text for skill, text in shipped_skills().items()}
     pending = {path: text.encode() for path, text in fresh.items() if not os.path.lexists(path)}
-    for path, data in (_ignore_rules(ignore) | pending).items():
+    # config.json first: after an interruption, a vault with other files would count as an existing one.
+    for path, data in (pending | _ignore_rules(ignore)).items():
         files.write_atomic(path, data, private=False)
         changes.written.append(path)
     for path, text in skills.items():

@@ -1,10 +1,10 @@
 """`kload vault init`."""
 
-import os
 import sys
 
 import click
 
+from kload.chores import checkpoint
 from kload.cli import drafts
 from kload.cli.output import GOOD, NEUTRAL, WARN, echo_json, json_option, settings_here
 from kload.hosts import NAMES, generated
@@ -15,8 +15,13 @@ from kload.vault.location import Vault
 
 _NEXT = (
     "Write what agents should remember as markdown files in {}, or ask an agent to use knowledge-save.",
-    "`kload doctor` shows whether your hosts are wired; `kload trust` allows automatic checkpoints.",
+    "`kload doctor` shows whether your hosts are wired.",
 )
+_TURN_ON = (
+    "Automatic checkpoints are off. To turn them on, set "
+    '"autoCheckpoint": true in .claude/kload.json and run `kload trust`.'
+)
+_ALLOW = "Your kload.json turns automatic checkpoints on; `kload trust` allows them here."
 
 
 @click.command()
@@ -28,7 +33,7 @@ def command(name: str, as_json: bool) -> None:
     Run it again after an upgrade or in a fresh clone: it adds what is missing and keeps what you wrote.
     """
     vault = Vault(settings_here())
-    shown, is_new = vault.settings.shown, not os.path.isdir(vault.folder)
+    shown, is_new = vault.settings.shown, scaffold.is_new(vault)
     changes = scaffold.create(vault, name)
     draft = _link_skills()
     links = [change.path for change in draft.changes]
@@ -53,7 +58,9 @@ def command(name: str, as_json: bool) -> None:
         for breach in breaches:
             drafts.say(WARN, f"{shown(session.path_in(vault))}: {breach}")
         drafts.show_remarks(draft)
-        drafts.show_list("Next", [step.format(shown(vault.folder)) for step in _NEXT] if is_new else [])
+        if is_new:
+            steps = [step.format(shown(vault.folder)) for step in _NEXT]
+            drafts.show_list("Next", [*steps, _ALLOW if checkpoint.is_on(vault) else _TURN_ON])
     if draft.errors:
         sys.exit(1)
 

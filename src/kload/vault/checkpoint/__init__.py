@@ -2,6 +2,7 @@
 
 import os
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
 
@@ -10,7 +11,7 @@ from kload.store.lock import Lock
 from kload.store.places import project_path
 from kload.store.text import first_few
 from kload.vault import journal, session
-from kload.vault.checkpoint import pushing
+from kload.vault.checkpoint import hooks, pushing
 from kload.vault.git import Failed, Git
 from kload.vault.location import Vault
 
@@ -45,7 +46,8 @@ def dated(subject: str) -> str:
     return f"{subject} ({time.strftime('%Y-%m-%d %H:%M')})"
 
 
-def make(vault: Vault, message: str, *, push: bool) -> Outcome:
+def make(vault: Vault, message: str, *, push: bool, automatic: bool = False) -> Outcome:
+    """An automatic checkpoint runs none of the user's git hooks, since nobody can wait for them."""
     outcome, git = Outcome(), Git(vault.folder)
     try:
         vault.path()  # a vault that is a link must not choose the repository
@@ -57,9 +59,9 @@ def make(vault: Vault, message: str, *, push: bool) -> Outcome:
         with Lock(project_path(os.path.realpath(vault.folder), "checkpoint.lock"), wait=10):
             branch = _branch(git)
             journal.preserve_database_rows(vault)
-            _commit(vault, git, message, outcome)
+            _commit(vault, git, message, outcome, automatic)
             if push:
-                outcome.pushed, outcome.push_failure = pushing.push(git, branch)
+                outcome.pushed, outcome.push_failure = pushing.push(git, branch, automatic)
     except TimeoutError:
         outcome.refusal = "nothing was committed: another checkpoint is still running"
     except (Failed, OSError, ValueError) as error:
@@ -76,9 +78,44 @@ def _branch(git: Git) -> str:
     return branch.removeprefix("refs/heads/")
 
 
-def _commit(vault: Vault, git: Git, message: str, outcome: Outcome) -> None:
+def _commit(vault: Vault, git: Git, message: str, outcome: Outcome, automatic: bool) -> None:
+    new, changed, outcome.left_staged = _choose_files(git)
+    names = new + changed
+    if not names:
+        return
+    _refuse_secrets(vault, names)
+    message = f"{message}\n\n{pushing.TRAILER}"
+    if not automatic and hooks.installed(git, *hooks.BEFORE_COMMIT):
+        before = _position(git, names)
+        message = hooks.before_commit(git, names, message)
+        if _position(git, names) != before:
+            raise Failed("the branch or a staged note changed while your git hooks ran; run it again")
+        _refuse_secrets(vault, names)
+        if pushing.TRAILER not in message:
+            message += f"\n\n{pushing.TRAILER}"
+    try:
+        if new:
+            git("add", "--intent-to-add", paths=new)
+        git("commit", "--only", "--no-gpg-sign", "-m", message, paths=names)
+    except BaseException:  # also the chore's deadline, and Ctrl-C
+        if new:
+            with suppress(Failed):  # the first failure is the one to tell
+                git("reset", "--quiet", paths=new)
+        raise
+    outcome.commit, outcome.files = git("rev-parse", "HEAD"), sorted(names)
+
+
+def _position(git: Git, names: list[str]) -> tuple[str, list[str]]:
+    """The branch, and the index entries of `names`: what the user must not change under a checkpoint."""
+    wanted = set(names)
+    entries = git.names("ls-files", "--stage")
+    return _branch(git), [entry for entry in entries if entry.partition("\t")[2] in wanted]
+
+
+def _choose_files(git: Git) -> tuple[list[str], list[str], list[str]]:
+    """The vault's untracked files and changed files to commit, and those left to the user's staged work."""
     prefix = git("rev-parse", "--show-prefix")
-    new, changed = [], []
+    new, changed, left_staged = [], [], []
     for line in git.names("status", "--porcelain", "--untracked-files=all", "--no-renames", "--", "."):
         staged, unstaged, name = line[0], line[1], line[3:].removeprefix(prefix)
         is_new = staged == "?" or "A" in line[:2]
@@ -89,25 +126,14 @@ def _commit(vault: Vault, git: Git, message: str, outcome: Outcome) -> None:
         if staged == "?":
             new.append(name)
         elif staged != " " and unstaged != " ":
-            outcome.left_staged.append(name)  # the staged version exists nowhere else
+            left_staged.append(name)  # the staged version exists nowhere else
         else:
             changed.append(name)
     # After `git rm --cached` a file is listed twice; committing it would put it back.
     theirs = set(changed) & (set(new) | (_moving_in_or_out(git, prefix) if changed and prefix else set()))
-    outcome.left_staged += sorted(theirs)
+    left_staged += sorted(theirs)
     new, changed = ([name for name in names if name not in theirs] for names in (new, changed))
-    if not new + changed:
-        return
-    _refuse_secrets(vault, new + changed)
-    if new:
-        git("add", "--intent-to-add", paths=new)
-    try:
-        git("commit", "--only", "--no-gpg-sign", "-m", message, "-m", pushing.TRAILER, paths=new + changed)
-    except Failed:
-        if new:
-            git("reset", "--quiet", paths=new)
-        raise
-    outcome.commit, outcome.files = git("rev-parse", "HEAD"), sorted(new + changed)
+    return new, changed, left_staged
 
 
 def _moving_in_or_out(git: Git, prefix: str) -> set[str]:

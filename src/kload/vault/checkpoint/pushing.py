@@ -1,6 +1,7 @@
 """Pushing checkpoints, without the user's other commits and without touching the project's files."""
 
 from kload.store import secrets
+from kload.vault.checkpoint import hooks
 from kload.vault.git import Failed, Git
 
 TRAILER = "Kload-Checkpoint: 1"
@@ -8,7 +9,7 @@ _ATTEMPTS = 3
 _REMEMBERED_TIPS = 500
 
 
-def push(git: Git, branch: str) -> tuple[bool, str]:
+def push(git: Git, branch: str, automatic: bool) -> tuple[bool, str]:
     """Whether anything was pushed, and why not where something should have been."""
     keys = (f"branch.{branch}.pushRemote", "remote.pushDefault", f"branch.{branch}.remote")  # as git chooses
     remote = next(filter(None, (git.maybe("config", key) for key in keys)), "origin")
@@ -30,6 +31,11 @@ def push(git: Git, branch: str) -> tuple[bool, str]:
                     "were removed from it; drop or push those yourself"
                 )
             commit = _to_push(git, head, tip, remote, branch)
+            if commit and automatic and hooks.installed(git, "pre-push"):
+                # Skipping it could publish what it is there to stop, or leave out Git LFS's files.
+                raise Failed("your pre-push git hook must run first; run `kload vault checkpoint`, or push")
+            if commit:
+                hooks.before_push(git, remote, branch, commit, tip)
             try:
                 if commit:
                     git(
@@ -48,7 +54,7 @@ def push(git: Git, branch: str) -> tuple[bool, str]:
             # A repository that is all vault takes the others' notes, but never over our session state.
             git.maybe("merge", "--ff-only", "--no-overwrite-ignore", "--no-autostash", tracking)
         return bool(commit), ""
-    except Failed as error:
+    except (Failed, OSError) as error:
         return False, f"committed, but not pushed: {secrets.redact(str(error), eager=True)}"
 
 
