@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from kload.cli import drafts
+from kload.cli import drafts, stdin
 from kload.cli.output import BAD, echo_json, json_option
 from kload.library.rules.inventory import Listed
 from kload.setup import init, presence
@@ -67,7 +67,7 @@ def _rule_line(rule: Listed, width: int) -> str:
 
 def _confirm(yes: bool) -> None:
     try:
-        if yes or click.confirm("Make these changes?", default=True):
+        if yes or stdin.confirm("Make these changes?"):
             return
     except click.Abort:
         click.echo()

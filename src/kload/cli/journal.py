@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-import sys
 from collections import Counter
 
 import click
 
+from kload.cli import stdin
 from kload.cli.destinations import echo_verbatim, writable
 from kload.cli.output import WARN, echo_json, json_option
 from kload.cli.vault import vault_here, vault_option
@@ -16,7 +16,7 @@ from kload.store import files
 from kload.store.text import one_line
 from kload.vault import journal
 from kload.vault.journal import Entry, export, legacy, showing
-from kload.vault.journal.entry import plain_id
+from kload.vault.journal.entry import MAX_BYTES, plain_id
 
 
 @click.group()
@@ -54,7 +54,7 @@ def add(
             raise click.NoSuchOption(word)
     vault = vault_here()
     if context == "-":
-        context = files.decode(sys.stdin.buffer.read())
+        context = files.decode(stdin.read_at_most(MAX_BYTES))
     try:
         entry = journal.add(vault, category, summary, context, source, tags, refs)
     except ValueError as error:

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import os
-import sys
 
 import click
 
+from kload.cli import stdin
 from kload.cli.output import WARN, echo_json
 from kload.store.text import near_match, one_line
 from kload.vault import notes
 from kload.vault.hits import Hit
 from kload.vault.location import Vault
 
+_MAX_QUERY_BYTES = 16 * 1024 * 1024
+
 
 def text_of(words: tuple[str, ...]) -> str:
-    return sys.stdin.buffer.read().decode("utf-8", "replace") if words == ("-",) else " ".join(words)
+    if words == ("-",):
+        return stdin.read_at_most(_MAX_QUERY_BYTES).decode("utf-8", "replace")
+    return " ".join(words)
 
 
 def note_named(vault: Vault, name: str) -> str:
