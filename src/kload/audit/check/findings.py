@@ -23,4 +23,6 @@ class Finding:
 def from_problem(problem: Problem, settings: Settings) -> Finding:
     severity, cure = CODES.get(problem.code, (WARNING, ""))
     file, message = settings.shown(problem.file), one_line(problem.message, 600)
+    if problem.file == settings.root:
+        file = "."
     return Finding(file, max(problem.line, 1), problem.code, severity, message, cure)

@@ -23,6 +23,7 @@ from kload.audit.check import (
 from kload.audit.check.findings import Finding, from_problem
 from kload.audit.check.options import Ignore
 from kload.audit.check.project import Project
+from kload.library.rules.inventory import MAX_ENTRIES
 from kload.model import Problem
 from kload.settings.folders import project_chain
 from kload.setup.sync import drift
@@ -42,6 +43,10 @@ _FAMILIES = (
     ceilings,
     hygiene,
 )
+
+# Findings that something is nowhere, which only a search of everything can show.
+_NEED_EVERY_PROJECT_FILE = ("broken-path", "unused-knowledge")
+_NEED_EVERY_FOLDER_OF_KNOWLEDGE = ("unused-knowledge", "unresolved", "unknown-skill", "home-only")
 
 
 class SeveralProjects(ValueError):
@@ -68,8 +73,12 @@ def run(paths: Sequence[str], ignores: Iterable[Ignore] = (), *, whole: bool = F
     places = [project.root] if whole else [*places, *map(os.path.realpath, places)]
     if not whole:
         project.focus = [page for page in project.pages if _within(page.path, places)]
-    about = (problem for problem in _problems(project) if _within(problem.file, places))
+    problems = list(_problems(project))
+    stops = list(_early_stops(project, problems))
+    unjudged = {code for _, codes in stops for code in codes}
+    about = [p for p in problems if p.code not in unjudged and _within(p.file, places)]
     found = {from_problem(problem, project.settings) for problem in about if project.holds(problem.file)}
+    found |= {from_problem(stop, project.settings) for stop, _ in stops}
     ignores = [*project.options.ignores, *ignores]
     kept = sorted(finding for finding in found if not any(ignore.covers(finding) for ignore in ignores))
     return Outcome(project.root, kept, len(project.focus), len(found) - len(kept))
@@ -82,6 +91,23 @@ def _problems(project: Project) -> Iterator[Problem]:
     # What the delivering code noted on the way, but for what two families have just said more fully.
     noted = (problem for view in project.views for problem in view.problems)
     yield from (problem for problem in noted if problem.code not in ("frontmatter", "manifest"))
+
+
+def _early_stops(project: Project, problems: list[Problem]) -> Iterator[tuple[Problem, tuple[str, ...]]]:
+    """What to say of each kind of walk that met its limit, and the codes that it leaves open."""
+    if not project.listing.complete:
+        message = (
+            f"holds more than {MAX_ENTRIES:,} files and folders that git does not ignore; the rest are not "
+            "read, so globs that match nothing, cited paths and unused knowledge are not judged"
+        )
+        yield Problem(project.root, 1, "limit", message), _NEED_EVERY_PROJECT_FILE
+    folders = [p.file for p in problems if p.code == "limit" and os.path.isdir(p.file)]
+    if folders:
+        message = (
+            f"not all of {project.settings.shown(min(folders))} is read, so names that lead nowhere and "
+            "unused knowledge are not judged"
+        )
+        yield Problem(project.root, 1, "limit", message), _NEED_EVERY_FOLDER_OF_KNOWLEDGE
 
 
 def _located(path: str) -> str:

@@ -8,10 +8,10 @@ from functools import cached_property
 
 from kload import hosts, model, sources
 from kload.audit.check import pages
-from kload.audit.check.gitignore import GitIgnore
 from kload.audit.check.options import Options
 from kload.audit.check.pages import Page
 from kload.library import definitions, knowledge, manifest, rules
+from kload.library.gitignore import GitIgnore
 from kload.library.rules import Rule, inventory
 from kload.library.walk import files_below
 from kload.model import Document, Problem
@@ -39,10 +39,11 @@ class Project:
         self.options = Options(self.settings)
         self.gitignore = GitIgnore(self.settings)
         self.vault = open_vault(self.settings)
-        self.files = inventory.project_files(self.settings)
+        self.listing = inventory.listing(self.settings)
+        self.files = self.listing.files
         self.names = set(self.files)
         for view in self.views:
-            view.memo["project files"] = self.files
+            view.memo["project files"] = self.listing
         self.documents = {
             view: [knowledge.load(w, view) for w in sources.survey(view)] for view in self.views
         }

@@ -43,7 +43,7 @@ def _idle(rule: Rule, project: Project) -> Iterator[Problem]:
         return
     if not _matches_a_file(rule, project):
         patterns = ", ".join(value for _, value, _ in scoped)
-        yield Problem(rule.origin, scoped[0][2], "glob-matches-nothing", f"no file matches {patterns}")
+        yield Problem(rule.origin, scoped[0][2], "glob-matches-nothing", _no_match(patterns, project))
         return
     for kind, pattern, line in scoped:
         if kind != PATH or globs.is_negative(pattern, dialect):
@@ -58,7 +58,18 @@ def _idle(rule: Rule, project: Project) -> Iterator[Problem]:
         elif _names_a_place(pattern):
             alone = Rule(rule.kind, rule.name, rule.path, rule.origin, [(kind, pattern, line)], rule.base)
             if not _matches_a_file(alone, project):
-                yield Problem(rule.origin, line, "glob-matches-nothing", f"no file matches {pattern}")
+                yield Problem(rule.origin, line, "glob-matches-nothing", _no_match(pattern, project))
+
+
+def _no_match(patterns: str, project: Project) -> str:
+    but = ", unless git ignores it" if project.listing.without_ignored else ""
+    return f"no file matches {patterns}{but}"
+
+
+def _names_ignored_files(kind: str, pattern: str, project: Project) -> bool:
+    """As `**/*.gen.ts` may. That matters where such files were not listed."""
+    name = f"*.{pattern.lstrip('.')}" if kind == EXTENSION else pattern.lstrip("/")
+    return project.listing.without_ignored and project.gitignore.covers(re.sub(r"\*+|\?", "x", name))
 
 
 def _is_out_of_sight(pattern: str, rule: Rule, project: Project) -> bool:
@@ -75,6 +86,8 @@ def _is_out_of_sight(pattern: str, rule: Rule, project: Project) -> bool:
 
 def _matches_a_file(rule: Rule, project: Project) -> bool:
     """Globs are slow, so only the files that hold a pattern's literal pieces are tried."""
+    if not project.listing.complete:
+        return True  # the linter says that this is not judged
     for kind, pattern, _ in rule.triggers:
         if (
             kind == PATH
@@ -83,6 +96,8 @@ def _matches_a_file(rule: Rule, project: Project) -> bool:
         ):
             return True
         if kind in (PATH, EXTENSION):
+            if _names_ignored_files(kind, pattern, project):
+                return True
             spelled = globs.unsigned(pattern, globs.DIALECTS[rule.kind], rule.base).lower()
             pieces = re.split(r"[*?/\\]", re.sub(r"[{\[].*[}\]]", "*", spelled))
             names = project.files

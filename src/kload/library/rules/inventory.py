@@ -7,17 +7,37 @@ from dataclasses import dataclass
 from typing import Any
 
 from kload.library import frontmatter, rules
+from kload.library.gitignore import GitIgnore
 from kload.library.rules import ALWAYS, PATH, Rule, names, nested, options, shelves
 from kload.library.rules.coverage import Coverage
 from kload.settings import Settings
 from kload.store import files
 from kload.store.text import tokens
 
-MAX_FILES = 300_000
+MAX_ENTRIES = 300_000
 BUDGET_TOKENS = 16_000  # proposed for all rules in one context
 BROAD_TOKENS = 8_000  # of which rules that apply to nearly everything may take this much
 _BROAD_SHARE = 0.9
 _UNWALKED = nested.FOREIGN_FOLDERS | {"__pycache__", ".hg", ".svn", ".tox", ".mypy_cache", ".next", "venv"}
+# Hosts read these whether or not git ignores them.
+_HOST_FOLDERS = (
+    ".claude/",
+    ".agents/",
+    ".codex/",
+    ".cursor/",
+    ".gemini/",
+    ".github/",
+    ".grok/",
+    ".opencode/",
+)
+_PERSONAL_FILES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md")
+
+
+@dataclass
+class Listing:
+    files: list[str]  # from the root, with forward slashes
+    complete: bool
+    without_ignored: bool
 
 
 @dataclass
@@ -27,7 +47,7 @@ class Listed:
     name: str
     source: str
     tokens: int
-    matches: int | None  # how many of the project's files; None unless it is scoped by path
+    matches: int | None  # how many of the project's files; None if unknown, or not scoped by path
     always: bool
     excluded: bool
 
@@ -56,17 +76,42 @@ def every(settings: Settings, every_source: bool = False) -> list[Rule]:
 
 
 def project_files(settings: Settings) -> list[str]:
-    """From the root, with forward slashes. Links, dependencies and nested worktrees are passed over."""
-    return settings.once("project files", lambda: _walk(settings))
+    return listing(settings).files
 
 
-def _walk(settings: Settings) -> list[str]:
-    found: list[str] = []
+def listing(settings: Settings) -> Listing:
+    """Links, dependencies and nested worktrees are passed over.
+
+    A rule may be about generated files, so what git ignores is left out only where there is no room for it.
+    """
+
+    def list_files() -> Listing:
+        everything = _walk(settings, None)
+        return everything if everything.complete else _walk(settings, GitIgnore(settings))
+
+    return settings.once("project files", list_files)
+
+
+def _walk(settings: Settings, gitignore: GitIgnore | None) -> Listing:
+    found = Listing([], complete=True, without_ignored=gitignore is not None)
+    entries = 0
     for folder, below, here in os.walk(settings.root):
         prefix = "" if folder == settings.root else settings.shown(folder) + "/"
         skipped = _UNWALKED | {"worktrees"} if prefix.endswith(".claude/") else _UNWALKED
-        below[:] = sorted(name for name in below if name not in skipped and len(found) < MAX_FILES)
-        found += [prefix + name for name in sorted(here) if name != ".git"]
+        below[:] = sorted(name for name in below if name not in skipped)
+        names = [prefix + name for name in sorted(here) if name != ".git"]
+        if gitignore and not prefix.startswith(_HOST_FOLDERS):
+            below[:] = [
+                name
+                for name in below
+                if f"{prefix}{name}/" in _HOST_FOLDERS or not gitignore.covers_folder(prefix + name)
+            ]
+            names = [name for name in names if name in _PERSONAL_FILES or not gitignore.covers(name)]
+        found.files += names
+        entries += len(names) + len(below)
+        if entries > MAX_ENTRIES:
+            found.complete = False
+            break
     return found
 
 
@@ -91,6 +136,9 @@ def proposal(settings: Settings) -> Proposal:
     for each in sorted(broad, key=lambda each: each.tokens):
         spent += each.tokens
         each.excluded = spent > BROAD_TOKENS
+    if not listing(settings).complete:
+        for each in listed:
+            each.matches = None  # a count of some of the files would mislead
     largest = max((each.tokens for each in listed if not each.excluded), default=0)
     budget = max(BUDGET_TOKENS, BROAD_TOKENS + largest) + own_tokens
     budget += -budget % 1_000
