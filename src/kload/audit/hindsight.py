@@ -41,7 +41,7 @@ def last_session(name: str, host: str | None, settings: Settings) -> Finding:
         return Finding(False, _unrecorded(name, [], settings, "was never sent"))
     host, time, session = latest
     settings = Settings(settings.cwd, hosts.load(host).PROFILE)
-    contexts = history.contexts(settings.root, session=session)
+    contexts = history.of_session(settings.root, session, host)
     seen = [(arrival, context) for context in contexts for arrival in context.documents]
     own = [each for each in seen if answers_to(name, each[0].name, each[0].path, settings)]
     summary = (

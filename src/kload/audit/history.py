@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from kload import hosts
+from kload.audit import sessions
 from kload.delivery import evidence, ledger
 
 
@@ -45,13 +47,26 @@ class Context:
         return f"main thread as {self.agent}" if self.agent else "main thread"
 
 
-def contexts(root: str, *, session: str = "", sessions: int | None = None) -> list[Context]:
-    """Oldest first, of the sessions whose id starts with `session`, or of the latest `sessions` of them."""
-    records = _under_their_parents(evidence.joined(ledger.read(root)))
-    records = [record for record in records if record["session"].startswith(session)]
-    by_last_use = list(dict.fromkeys(record["session"] for record in reversed(records)))
-    shown = set(by_last_use[:sessions])
-    records = [record for record in records if record["session"] in shown]
+def latest(root: str, count: int, prefix: str = "") -> tuple[list[Context], str]:
+    """The latest sessions whose id starts with `prefix`, and the day at which reading stopped early."""
+    found = sessions.starting_with(root, prefix) if prefix else sessions.latest(root, count)
+    return _contexts(root, found.records(list(found.latest_first)[:count])), found.unread_before
+
+
+def of_session(root: str, session: str, host: str) -> list[Context]:
+    return _contexts(root, sessions.starting_with(root, session, host).records([session]))
+
+
+def by_session(root: str) -> Iterator[list[Context]]:
+    """The whole ledger, latest session first, with only one in memory at a time."""
+    found = sessions.every(root)
+    for session in found.latest_first:
+        yield _contexts(root, found.records([session]))
+
+
+def _contexts(root: str, written: Iterable[dict[str, Any]]) -> list[Context]:
+    """Oldest first."""
+    records = _under_their_parents(evidence.joined(written))
     receipts = evidence.settle(records, hosts.transcript_texts)
     with suppress(OSError):  # the verdicts can be had again for as long as the transcripts last
         ledger.append(root, receipts)
@@ -67,14 +82,11 @@ def contexts(root: str, *, session: str = "", sessions: int | None = None) -> li
 
 
 def _under_their_parents(records: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """A host may give a subagent a session of its own, and name the parent only in its files."""
-    own = {
-        (r["host"], r["transcript"])
-        for r in records
-        if r["session"] == r["agent_id"] and r["host"] in hosts.NAMES
-    }
-    readers = {key: getattr(hosts.transcripts(key[0]), "parent", None) for key in own}
-    parents = {key: parent(key[1]) for key, parent in readers.items() if parent}
+    parents = {}
+    for record in records:
+        find_parent = sessions.parent_finder(record["host"])
+        if find_parent and record["session"] == record["agent_id"]:
+            parents[record["host"], record["transcript"]] = find_parent(record["transcript"])
     for record in records:
         record["session"] = parents.get((record["host"], record["transcript"])) or record["session"]
     return records

@@ -25,7 +25,7 @@ def run(firing: Firing, settings: Settings) -> str:
         files.remove(path + spares.DUE)
     if os.path.exists(path + context.UNPROVEN):
         files.remove(path + context.UNPROVEN)
-        records = evidence.joined(ledger.read(settings.root, session=firing.session, days=2))
+        records = evidence.joined(ledger.read(settings.root, session=firing.session, last_days=2))
         own = [record for record in records if record["agent_id"] == firing.agent_id]
         for record in own:
             record["transcript"] = firing.transcript or record["transcript"]

@@ -27,10 +27,17 @@ def command(session: str, as_json: bool) -> None:
     "received" means that the text is whole in the host's own transcript; "sent", that nothing confirms it.
     """
     root = output.settings_here().root
-    contexts = history.contexts(root, session=session, sessions=_SESSIONS)
+    contexts, unread_before = history.latest(root, _SESSIONS, session)
     if session and not contexts:
         raise click.ClickException(
             f"no session {one_line(session)} in this project; `kload log` lists the latest"
+        )
+    if unread_before:
+        click.secho(
+            f"Read back to {one_line(unread_before)}. For a session that was resumed from before then, "
+            "`kload log --session ID` shows the rest.",
+            dim=True,
+            err=True,
         )
     if as_json:
         return output.echo_json({"contexts": [_as_json(context) for context in contexts]})

@@ -10,12 +10,14 @@ from kload.store.places import project_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
     from typing import Any
 
     from kload.model import Document, Firing
 
 VERSION = 1
+_BLOCK_BYTES = 256 * 1024
+_MAX_LINE_BYTES = 64 * 1024 * 1024
 # Records that carry no documents
 COMPACTION = "compaction"
 ADOPTION = "adoption"  # names the context that an earlier spawn's record was for
@@ -107,22 +109,64 @@ def append(root: str, records: list[dict[str, Any]]) -> None:
         files.append_line(path, "\n".join(map(fastjson.dumps, records)))
 
 
-def read(root: str, *, session: str = "", days: int | None = None) -> Iterator[dict[str, Any]]:
-    """Records as written, oldest first, from the newest `days` files. A damaged line is passed over."""
+def days(root: str) -> list[str]:
+    """The ledger's files, oldest first."""
     folder = project_path(root, "ledger")
-    names = sorted(n for n in os.listdir(folder) if n.endswith(".jsonl")) if os.path.isdir(folder) else []
-    needle = fastjson.dumps(session).encode() if session else b""
-    for name in names[-days:] if days else names:
-        try:
-            data = files.read_stamped(os.path.join(folder, name), 1 << 30)[0]
-        except OSError:
+    names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
+    paths = [os.path.join(folder, name) for name in names if name.endswith(".jsonl")]
+    return [path for path in paths if os.path.isfile(path)]
+
+
+def read(root: str, *, session: str = "", last_days: int = 0) -> Iterator[dict[str, Any]]:
+    """Records as written, oldest first. A damaged line is passed over."""
+    quoted = fastjson.dumps(session).encode() if session else b""
+    for path in days(root)[-last_days:]:
+        if not mentions(path, session):
             continue
-        for line in data.splitlines():
-            if needle in line and (found := _parsed(line)) and session in ("", found["session"]):
+        for _, line in lines(path):
+            found = parse(line) if quoted in line else None
+            if found and session in ("", found["session"]):
                 yield found
 
 
-def _parsed(line: bytes) -> dict[str, Any] | None:
+def mentions(path: str, prefix: str) -> bool:
+    """Whether some string in the file starts with `prefix`. Far quicker than going through its lines."""
+    import mmap
+
+    needle = fastjson.dumps(prefix).encode()[:-1]
+    try:
+        with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+            return content.find(needle) >= 0
+    except (OSError, ValueError):
+        return True  # it is empty or cannot be mapped, so its lines must tell
+
+
+def lines(path: str) -> Iterator[tuple[int, bytes]]:
+    """Each with its offset, which holds for good since a file is only added to."""
+    try:
+        with open(path, "rb", buffering=_BLOCK_BYTES) as file:
+            offset = 0
+            for line in iter(lambda: file.readline(_MAX_LINE_BYTES), b""):
+                yield offset, line
+                offset += len(line)
+    except OSError:
+        return
+
+
+def read_at(path: str, offsets: Iterable[int]) -> Iterator[dict[str, Any]]:
+    try:
+        with open(path, "rb") as file:
+            for offset in offsets:
+                file.seek(offset)
+                found = parse(file.readline(_MAX_LINE_BYTES))
+                if found:
+                    yield found
+    except OSError:
+        return
+
+
+def parse(line: bytes) -> dict[str, Any] | None:
+    """None where the line is damaged."""
     try:
         found = fastjson.loads(line.decode())
     except ValueError:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import base64
 import hashlib
 import os
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from importlib.resources import files
@@ -15,6 +14,7 @@ import jinja2
 from kload import __version__, hosts, model
 from kload.audit import history
 from kload.audit.report import findings, forecasts, rankings, redaction, timelines
+from kload.audit.report.usage import Usage
 from kload.settings import Settings
 from kload.store.text import counted, one_line, tokens
 from kload.verify import evidence
@@ -30,9 +30,13 @@ def render(cwd: str) -> str:
     redact = redaction.for_project(root)
     with ThreadPoolExecutor() as pool:  # a host can take seconds to name its version
         records = pool.map(recorded, hosts.NAMES)
-        contexts = history.contexts(root)
-        packed = timelines.packed(contexts, redact)
-        ranked = rankings.of_project(views, contexts, redact)
+        usage, ranking = Usage(), rankings.Ranking(views, redact)
+        for contexts in history.by_session(root):
+            usage.add_session(contexts)
+            for context in contexts:
+                ranking.count(context)
+        packed = timelines.packed(usage.latest, redact)
+        ranked = ranking.by_cost()
         forecast = {
             "starts": forecasts.before_typing(views, redact),
             "recipients": forecasts.recipients(views, redact),
@@ -49,7 +53,8 @@ def render(cwd: str) -> str:
         off=views[0].off,
         hosts=titles,
         contexts=packed["contexts"],
-        statuses=Counter(arrival.status for context in contexts for arrival in context.documents),
+        usage=usage,
+        statuses=usage.statuses,
         failures=model.FAILURES,
         ranked=ranked,
         findings=groups,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 
 from kload import model, sources
 from kload.audit.history import Context
@@ -38,22 +38,28 @@ class Ranked:
     last: int = 0
 
 
-def of_project(views: Sequence[Settings], contexts: Sequence[Context], redact: Redact) -> list[Ranked]:
-    """By what each has cost so far, then by its size."""
-    ranked = _inventory(views, redact)
-    real = cache(os.path.realpath)
-    # A rule that fired in a worktree of the project has another path there.
-    rules = {each.name: each for each in ranked.values() if each.kind == RULE}
-    for context in contexts:
+class Ranking:
+    def __init__(self, views: Sequence[Settings], redact: Redact) -> None:
+        self._redact = redact
+        self._real = lru_cache(maxsize=65_536)(os.path.realpath)
+        self._ranked = _inventory(views, redact)
+        # A rule that fired in a worktree of the project has another path there.
+        self._rules = {each.name: each for each in self._ranked.values() if each.kind == RULE}
+
+    def count(self, context: Context) -> None:
         for arrival in context.documents:
-            identity = real(arrival.path) if arrival.path else f"{arrival.source}:{arrival.name}"
-            namesake = rules.get(redact(arrival.name)) if arrival.source == model.RULES else None
-            if each := ranked.get(identity, namesake):
+            identity = self._real(arrival.path) if arrival.path else f"{arrival.source}:{arrival.name}"
+            namesake = self._rules.get(self._redact(arrival.name)) if arrival.source == model.RULES else None
+            each = self._ranked.get(identity, namesake)
+            if each:
                 each.fired += 1
                 each.spent += arrival.bytes if arrival.status in _PAID_FOR else 0
                 each.last = max(each.last, int(arrival.time))
                 each.native |= arrival.status == model.NATIVE
-    return sorted(ranked.values(), key=lambda each: (-each.spent, -each.bytes, each.name))
+
+    def by_cost(self) -> list[Ranked]:
+        """By what each has cost so far, then by its size."""
+        return sorted(self._ranked.values(), key=lambda each: (-each.spent, -each.bytes, each.name))
 
 
 def _inventory(views: Sequence[Settings], redact: Redact) -> dict[str, Ranked]:
@@ -63,7 +69,7 @@ def _inventory(views: Sequence[Settings], redact: Redact) -> dict[str, Ranked]:
     others: dict[str, tuple[str, ...]] = {}  # what a mute must not catch too
     native = set()
     for view in map(Settings.unmuted, views):
-        view.memo["project files"] = inventory.project_files(settings)
+        view.memo["project files"] = inventory.listing(settings)
         triggers = _triggers(view)
         for want in sources.survey(view):
             document = knowledge.load(want, view)

@@ -1,4 +1,4 @@
-"""All of the history, packed for the page's script, which draws only what is in view."""
+"""Contexts, packed for the page's script, which draws only what is in view."""
 
 from __future__ import annotations
 

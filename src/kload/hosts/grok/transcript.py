@@ -11,6 +11,7 @@ from kload.store.places import safe_name
 
 _UNQUOTED = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.~"
 _SUMMARY_BYTES = 64_000
+_PARENTS: dict[str, dict[str, str]] = {}  # by the place searched, then by subagent
 
 
 def session_folder(transcript: str, session: str, cwd: str) -> str:
@@ -41,8 +42,11 @@ def parent(path: str) -> str:
 
     folder, child = os.path.split(os.path.dirname(path))
     for place in (glob.escape(folder), os.path.join(glob.escape(os.path.dirname(folder)), "*")):
-        for found in glob.iglob(os.path.join(place, "*", "subagents", glob.escape(child))):
-            return os.path.basename(os.path.dirname(os.path.dirname(found)))
+        if place not in _PARENTS:  # a search for each subagent would take the square of their number
+            found = (each.split(os.sep) for each in glob.iglob(os.path.join(place, "*", "subagents", "*")))
+            _PARENTS[place] = {names[-1]: names[-3] for names in found}
+        if child in _PARENTS[place]:
+            return _PARENTS[place][child]
     return ""
 
 

@@ -1,0 +1,133 @@
+"""What `log`, `why NAME` and `report` cost on 90 days of ledger, against one day. Prints a Markdown table."""
+
+import argparse
+import os
+import random
+import statistics
+import sys
+import tempfile
+import time
+import uuid
+from pathlib import Path
+
+from kload import model
+from kload.delivery import ledger
+from kload.store import activity, fastjson, files
+from kload.store.places import project_path
+from tests.world import BIN, World
+
+RULES = 100
+RECORDS_PER_CONTEXT = 3  # each of them with a receipt
+DAY = 24 * 3600
+# A child's peak memory starts at that of its parent, so a small process starts the command.
+MEASURE = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+"""
+
+
+def write_project(world: World) -> None:
+    for name in ("never", *(f"rule-{number}" for number in range(RULES))):
+        world.write(f".claude/knowledge/{name}.md", f"---\npaths: ['src/**']\n---\nText of {name}.\n")
+    world.write("src/main.py", "")
+
+
+def write_days(root: str, days: int, contexts: int, host: str = "claude") -> list[str]:
+    """Sessions of a main thread and three subagents, up to today. Returns their ids, oldest first."""
+    chance = random.Random(0)
+    sessions = []
+    for days_ago in reversed(range(days)):
+        start = (time.time() // DAY - days_ago) * DAY
+        records = []
+        for number in range(contexts):
+            if number % 4 == 0:
+                sessions.append(str(uuid.UUID(int=chance.getrandbits(128))))
+            agent_id = chance.randbytes(8).hex() if number % 4 else ""
+            firing = model.Firing((), session=sessions[-1], agent_id=agent_id, cwd=root)
+            firing.transcript = f"{root}/transcripts/{sessions[-1]}/{agent_id}.jsonl"
+            for step in range(RECORDS_PER_CONTEXT):
+                when = start + number * DAY / contexts + step
+                entries = [_entry(root, chance) for _ in range(2)]
+                sent = ledger.record(host, firing, model.AFTER_TOOL, time=when, documents=entries)
+                verdicts = [(model.RECEIVED, "")] * len(entries)
+                records += [
+                    sent,
+                    ledger.record(host, firing, ledger.RECEIPT, of=sent["id"], verdicts=verdicts),
+                ]
+        path = project_path(root, "ledger", time.strftime("%Y-%m-%d.jsonl", time.gmtime(start)))
+        files.append_line(path, "\n".join(map(fastjson.dumps, records)))
+    activity.note_firing(root, host, sessions[-1])
+    return sessions
+
+
+def _entry(root: str, chance: random.Random) -> dict:
+    name = f"rule-{chance.randrange(RULES)}.md"
+    want = model.Want(model.RULES, name, f"path src/**: read of src/file-{chance.randrange(10**6)}.py")
+    document = model.Document(want, model.SENT, path=os.path.join(root, ".claude", "knowledge", name))
+    document.sha256, document.size = chance.randbytes(32).hex(), chance.randrange(500, 5_000)
+    part = {
+        "id": chance.randbytes(4).hex(),
+        "head": "Knowledge fo",
+        "opening": f"Knowledge for {name}, which applies to the files that you are working on",
+        "length": document.size,
+        "sha256": chance.randbytes(32).hex(),
+    }
+    return ledger.entry(document, channel="additionalContext", timing="after tool", parts=[part])
+
+
+def cost(world: World, arguments: list[str]) -> tuple[float, float]:
+    """Seconds of processor time, and peak resident megabytes."""
+    done = world.run(sys.executable, "-c", MEASURE, BIN / "kload", *arguments)
+    assert done.returncode == 0, done.stderr
+    seconds, kibibytes = map(float, done.stdout.split())
+    return seconds, kibibytes * 1024 / 1e6
+
+
+def prepare(folder: Path, days: int, contexts: int, host: str) -> tuple[World, dict[str, list[str]]]:
+    """A project with a ledger, and the commands to time in it."""
+    folder.mkdir()
+    world = World(folder)
+    os.environ["KLOAD_HOME"] = str(world.state)
+    write_project(world)
+    sessions = write_days(str(world.project), days, contexts, host)
+    size = sum(map(os.path.getsize, ledger.days(str(world.project))))
+    print(f"Ledger of {days} × {contexts:,} contexts: {size / 1e6:,.1f} MB")
+    record = next(ledger.read(str(world.project), session=sessions[-1]))
+    return world, {
+        "`log`": ["log"],
+        "`why NAME`": ["why", record["documents"][0]["name"]],
+        "`why NAME`, never fired": ["why", "never"],
+        "`log --session`, the oldest": ["log", "--session", sessions[0]],
+        "the same, by 8 characters": ["log", "--session", sessions[0][:8]],
+        "`report`": ["report"],
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--days", type=int, default=90)
+    parser.add_argument("--contexts", type=int, default=1_000, help="in a day")
+    parser.add_argument("--runs", type=int, default=9, help="of each command but `report`, which runs once")
+    parser.add_argument("--host", default="claude")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name).resolve()
+        short = prepare(folder / "a", 1, options.contexts, options.host)
+        long = prepare(folder / "b", options.days, options.contexts, options.host)
+        print(f"\n| Command | 1 day, s | {options.days} days, s | Ratio | Peak MB |\n" + "|---" * 5 + "|")
+        for title in long[1]:
+            ones, alls, peaks = [], [], []
+            for _ in range(1 if title == "`report`" else options.runs):
+                ones.append(cost(short[0], short[1][title])[0])
+                seconds, peak = cost(long[0], long[1][title])
+                alls.append(seconds)
+                peaks.append(peak)
+            ratio = statistics.median(b / a for a, b in zip(ones, alls, strict=True))
+            medians = f"{statistics.median(ones):.2f} | {statistics.median(alls):.2f}"
+            print(f"| {title} | {medians} | {ratio:.2f} | {max(peaks):.0f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
