@@ -3,6 +3,8 @@
 import os
 import time
 
+NAMES = ("errors.log", "kload-errors.log")  # the second, where another program has taken the first
+_PLACES = (b"hook ", b"chore ", b"source ", b"command ", b"state: ", b"debug log: ")  # how a `where` starts
 _MAX_BYTES = 256 * 1024
 
 
@@ -16,7 +18,24 @@ def state_folder() -> str:
 
 def path() -> str:
     """One line per error: the time, where it happened, and what."""
-    return os.path.join(state_folder(), "errors.log")
+    usual = os.path.join(state_folder(), NAMES[0])
+    for taken in (usual, usual + ".old"):
+        if os.path.lexists(taken) and not is_ours(taken):
+            return os.path.join(state_folder(), NAMES[1])
+    return usual
+
+
+def is_ours(log: str) -> bool:
+    """Whether the file is empty, or opens with a line that `note` wrote."""
+    if not os.path.isfile(log):
+        return False
+    try:
+        with open(log, "rb") as file:
+            line = file.readline(4096)
+    except OSError:
+        return False
+    separators_of_the_time = line[4:20:3]
+    return not line or (separators_of_the_time == b"--T::Z" and line[21:].startswith(_PLACES))
 
 
 def note(where: str, error: BaseException) -> None:

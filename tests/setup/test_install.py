@@ -211,7 +211,8 @@ def test_all_spares_a_state_folder_that_holds_other_files(world):
         env = {"KLOAD_HOME": str(world.home / folder)}
         world.kload("install", "grok", env=env)
         left = world.json("uninstall", "--all", env=env)["left"]
-        assert (world.home / folder).exists() == (f"~/{folder}: kload's state" in left) == stays
+        said = f"~/{folder}: files that kload did not write (projects)" in left
+        assert (world.home / folder).exists() == said == stays
     assert precious.exists()
 
 

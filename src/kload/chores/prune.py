@@ -5,36 +5,47 @@ from __future__ import annotations
 import os
 import time
 
+from kload import hosts
 from kload.store import files
 from kload.store.places import state_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from kload.model import Firing
     from kload.settings import Settings
 
 _DAY = 24 * 3600
-_KEPT_DAYS = {
-    "sessions/*/*": 30,
-    "cache/*": 30,
-    "projects/*/recovery/*": 30,
-    "projects/*/ledger/*": 90,
-    "projects/*/search-*": 90,
-}
+_SESSION_DAYS = 30
+_CACHE_DAYS = 30
+_PROJECT_DAYS = {"recovery": 30, "ledger": 90, "search-": 90}  # by how a path in a project's folder starts
 
 
 def run(firing: Firing, settings: Settings) -> str:
     marker = state_path("pruned")
     if os.path.exists(marker) and time.time() - os.path.getmtime(marker) < _DAY:
         return ""
-    import glob
-    import shutil
+    from kload.store import ownership
 
-    files.write_atomic(marker, b"")
-    for pattern, days in _KEPT_DAYS.items():
-        for name in glob.glob(pattern, root_dir=state_path(), include_hidden=True):
-            path = state_path(name)
-            if time.time() - os.lstat(path).st_mtime > days * _DAY:
-                shutil.rmtree(path, ignore_errors=True)
-                files.remove(path)
+    if ownership.may_replace_prune_marker():
+        files.write_atomic(marker, b"")
+    ownership.remove(path for path in ownership.cache_files() if _is_older(path, _CACHE_DAYS))
+    for folder in ownership.session_folders(hosts.NAMES):
+        if _is_older(folder, _SESSION_DAYS):
+            ownership.remove_from(folder, ownership.session_files(folder))
+    for folder in ownership.project_folders():
+        ownership.remove(path for path in ownership.project_files(folder) if _has_expired(path, folder))
     return ""
+
+
+def _has_expired(path: Path, project: Path) -> bool:
+    name = path.relative_to(project).as_posix()
+    return any(name.startswith(start) and _is_older(path, days) for start, days in _PROJECT_DAYS.items())
+
+
+def _is_older(path: Path, days: int) -> bool:
+    try:
+        return time.time() - path.lstat().st_mtime > days * _DAY
+    except OSError:  # a session that started beside this one has pruned it
+        return False

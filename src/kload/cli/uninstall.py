@@ -10,6 +10,7 @@ from kload.cli.output import HOST, json_option
 from kload.hosts.wiring import Scope
 from kload.setup import install, leftovers, state
 from kload.store.places import state_path, tilde
+from kload.store.text import first_few
 
 
 @click.command()
@@ -34,11 +35,13 @@ def command(names: tuple[str, ...], project: bool, everything: bool, dry_run: bo
     chosen, wholly = names or hosts.NAMES, everything and not names
     install.uninstall(draft, chosen, scopes, everything=wholly)
     left = leftovers.wiring(draft, chosen) + (leftovers.belongings(draft) if wholly else [])
-    draft.forgets = wholly and state.is_deletable() and not draft.errors
+    draft.forgets = wholly and os.path.isdir(state_path()) and not draft.errors
     if draft.forgets:
         draft.notes.append(
             f"The ledger, trust and caches in {tilde(state_path())} {'would go' if dry_run else 'went'} too."
         )
+        if foreign := state.foreign_files():
+            left.append(f"{tilde(state_path())}: files that kload did not write ({first_few(foreign, 3)})")
     elif wholly and os.path.isdir(state_path()):
         left.append(f"{tilde(state_path())}: kload's state")
     drafts.finish(draft, dry_run=dry_run, as_json=as_json, left=left)

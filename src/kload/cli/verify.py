@@ -52,7 +52,9 @@ def command(
             else:
                 record = _run(host, survey.SCENARIOS if name is None else [_own(kind, name, host)], seconds)
                 if name is None and not record.problem:
-                    history.keep(record)
+                    obstacle = history.keep(record)
+                    if obstacle:
+                        click.echo(f"{WARN} {one_line(obstacle)}", err=True)
             records.append(record)
             if not as_json:
                 _show(record, recorded)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from kload.store import files, records
+from kload.store import files, ownership, records
 from kload.store.places import state_path
 
 
@@ -35,6 +35,8 @@ def load() -> Receipts:
 
 def save(receipts: Receipts) -> None:
     path = state_path("setup.json")
+    if not ownership.may_replace_setup_record():
+        raise OSError(f"{path} is not as kload wrote it")
     receipts.files = {file: receipt for file, receipt in receipts.files.items() if os.path.lexists(file)}
     if receipts.files or receipts.projects:
         receipts.folders = sorted({*filter(os.path.isdir, receipts.folders), *missing_folders(path)})

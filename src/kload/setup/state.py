@@ -1,29 +1,33 @@
 """Deleting kload's state. `KLOAD_HOME` may name a folder that also holds the user's own files."""
 
 import os
-import re
-import shutil
 from pathlib import Path
 
 from kload import hosts
+from kload.setup.receipts import remove_empty
+from kload.store import ownership
 from kload.store.places import state_path
 
-_NAMES = {"cache", "errors.log", "evidence", "projects", "pruned", "sessions", "setup.json"}
-_CHECKSUMMED = re.compile(r".*-[0-9a-f]{16}")
 
-
-def is_deletable() -> bool:
-    folder = Path(state_path())
-    if not folder.is_dir() or not os.environ.get("KLOAD_HOME"):
-        return folder.is_dir()
-    return (
-        all(path.name in _NAMES for path in folder.iterdir())
-        and all(path.name in hosts.NAMES for path in folder.glob("sessions/*"))
-        and all(
-            _CHECKSUMMED.fullmatch(p.name) for name in ("projects", "cache") for p in folder.glob(f"{name}/*")
-        )
-    )
+def foreign_files() -> list[str]:
+    """What `delete` leaves, by the name of each entry of the state folder that holds any of it."""
+    folder, ours = Path(state_path()), set(ownership.loose_files(hosts.NAMES))
+    ours.update(*ownership.by_folder(hosts.NAMES).values())
+    entries = sorted(folder.iterdir()) if os.access(folder, os.R_OK) and folder.is_dir() else []
+    return [entry.name for entry in entries if _holds_more_than(entry, ours)]
 
 
 def delete() -> None:
-    shutil.rmtree(state_path(), ignore_errors=True)
+    ownership.remove(ownership.loose_files(hosts.NAMES))
+    for folder, paths in ownership.by_folder(hosts.NAMES).items():
+        ownership.remove_from(folder, paths)
+    emptied = [state_path(), *map(state_path, ("cache", "evidence", "projects", "sessions"))]
+    emptied += [state_path("sessions", host) for host in hosts.NAMES]
+    emptied += map(str, ownership.project_folders())  # revoking its trust can empty one
+    remove_empty(emptied)
+
+
+def _holds_more_than(path: Path, ours: set[Path]) -> bool:
+    if path.is_symlink() or not path.is_dir() or not os.access(path, os.R_OK):
+        return path not in ours
+    return any(_holds_more_than(child, ours) for child in path.iterdir())

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from kload.store import files
+from kload.store import files, ownership
 from kload.store.places import state_path
 from kload.verify import evidence
 from kload.verify.evidence import Evidence
@@ -14,9 +14,13 @@ def _path(host: str) -> str:
     return state_path("evidence", f"{host}.json")
 
 
-def keep(record: Evidence) -> None:
+def keep(record: Evidence) -> str:
+    """Gives a line for the user where another program's file is in the way."""
+    if not ownership.may_replace_evidence(_path(record.host)):
+        return f"this run is not stored, since {_path(record.host)} is not as kload wrote it"
     with suppress(OSError):  # the run is still shown
         files.write_atomic(_path(record.host), evidence.dumps([record]).encode())
+    return ""
 
 
 def recorded(host: str) -> Evidence:
