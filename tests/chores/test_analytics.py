@@ -50,6 +50,7 @@ def test_a_link_is_followed_only_in_a_trusted_project(world, work, target):
     assert "two" in json.loads(victim.read_text())
 
 
-def test_a_damaged_file_is_left_alone(world, work):
-    damaged = world.write(FILE, '{"old": ')
-    assert "left as it is" in work("one") and damaged.read_text() == '{"old": '
+@pytest.mark.parametrize("text", ['{"old": ', '{"one": {"note": "mine"}}', "{} // mine"])
+def test_a_file_that_holds_anything_but_analytics_is_left_alone(world, work, text):
+    path = world.write(FILE, text)
+    assert "left as it is" in work("one") and path.read_text() == text

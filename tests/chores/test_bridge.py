@@ -1,9 +1,11 @@
 import os
 import re
+import shutil
 
 import pytest
 
 from kload.vault import journal
+from kload.vault.automemory import MARKER
 from tests.vault.sample import STATE, STATE_FILE, TOKEN, chore, trust, vault_at
 
 
@@ -105,16 +107,48 @@ def test_long_or_missing_directions_are_marked_and_the_users_second_file_stays(w
     assert (memory / "MEMORY-more.md").read_text() == "Mine\n"
 
 
-def test_what_the_model_adds_to_the_generated_index_is_kept(world, memory):
+ADDED = ["- [db](db.md) — never on Fridays", "- [Ask before a migration](db.md)", "- Tabs, not spaces."]
+ADDED_FILE = "# Lines added to MEMORY.md\n\n" + "".join(line + "\n" for line in ADDED)
+
+
+@pytest.mark.parametrize("lost", ["nothing", "the state", "the record too"])
+def test_what_the_model_adds_to_the_generated_index_is_kept(world, memory, lost):
+    (memory / "db.md").write_text("About the database.\n")
+    journal.add(vault_at(world.project), "decision", "Choice", "Reason")
     start(world)
     index = memory / "MEMORY.md"
-    (memory / "tea.md").write_text("Likes tea.\n")
-    index.write_text(index.read_text() + "\n- [Tea](tea.md) — a pointer\n- Dana prefers tabs.\n")
-    world.write(STATE_FILE, STATE.replace("feed.py:88", "feed.py:99"))
+    marker, *rest = index.read_text().splitlines()
+    index.write_text("\n".join([marker, ADDED[0], *rest, "", *ADDED[1:]]))
+    if lost != "nothing":
+        shutil.rmtree(world.state)
+        trust(world.project)
+    if lost == "the record too":
+        (memory / ".kload-lines.json").unlink()
+    else:
+        world.write(STATE_FILE, STATE.replace("feed.py:88", "feed.py:99"))
 
     assert "added-to-index.md" in start(world)
 
-    assert (
-        memory / "added-to-index.md"
-    ).read_text() == "# Lines added to MEMORY.md\n\n- Dana prefers tabs.\n"
+    assert (memory / "added-to-index.md").read_text() == ADDED_FILE
     assert "(added-to-index.md)" in index.read_text() and start(world) == ""
+
+
+def test_lines_added_to_the_second_file_are_kept_when_it_goes(world, memory):
+    remember(memory, 30)
+    start(world, KNOWLEDGE_AUTO_MEMORY_MAX_LINES="30")
+    more = memory / "MEMORY-more.md"
+    more.write_text(more.read_text() + "\n".join(ADDED))
+    start(world)
+    assert not more.exists() and (memory / "added-to-index.md").read_text() == ADDED_FILE
+
+
+def test_lines_added_to_the_older_tools_index_are_kept(world, memory):
+    frame = [MARKER, "<!-- Last regenerated: 2026-01-01T00:00:00Z -->", "## Key vault references"]
+    index = world.write(memory / "MEMORY.md", "\n".join([*frame, "- No releases on Fridays.", *ADDED]))
+    before = index.read_text()
+    (memory / "added-to-index.md").mkdir()
+    assert "left as it is" in start(world) and index.read_text() == before
+
+    (memory / "added-to-index.md").rmdir()
+    start(world)
+    assert (memory / "added-to-index.md").read_text() == ADDED_FILE

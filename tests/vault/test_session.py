@@ -152,3 +152,37 @@ def test_clearing_the_lessons_prints_all_that_it_removes(world):
     said = world.kload("vault", "state", "clear-lessons").stdout
 
     assert said == "Cleared: Ask Dana first.\nCleared: Queued one.\n"
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "# Appendix\nKeep this.\n",
+        "  ## Appendix\nKeep this.\n",
+        "Appendix\n========\nKeep this.\n",
+        "---\nKeep this.\n",
+        "## Pending Lessons Archive\n- Keep this.\n",
+    ],
+)
+@pytest.mark.parametrize("lesson", ["- One.\n", "- One:\n```sh\n# a comment\n```\n", "- One:\n```\n"])
+def test_clearing_the_lessons_leaves_what_follows_them(world, lesson, rest):
+    path = world.write(STATE_FILE, f"{STATE}\n## Pending Lessons\n{lesson}\n{rest}")
+    assert "Keep" not in world.kload("vault", "state", "clear-lessons").stdout
+    assert path.read_text() == f"{STATE}\n{rest}"
+
+
+@pytest.mark.parametrize("codec", ["utf-8-sig", "utf-16", "cp1252"])
+def test_the_queue_keeps_the_files_encoding_and_line_ends(world, codec):
+    original = (STATE + "- Café\x0cmenu.\r\n\n# Appendix\nA hard break.  \n\n").encode(codec)
+    path = world.write(STATE_FILE, original)
+    world.kload("vault", "state", "lesson", "project", "One")
+    assert path.read_bytes().startswith(original)
+    world.kload("vault", "state", "clear-lessons")
+    assert path.read_bytes() == original
+
+
+def test_init_keeps_every_byte_of_the_vaults_gitignore(world):
+    original = "café.md\nmine/\r\n".encode("cp1252")
+    path = world.write(".knowledge/.gitignore", original)
+    world.kload("vault", "init")
+    assert path.read_bytes().startswith(original) and b"session-state.md" in path.read_bytes()

@@ -6,7 +6,7 @@ import os
 
 from kload import model
 from kload.library.rules import preload_file
-from kload.store import files, jsonc
+from kload.store import files
 from kload.store.lock import Lock
 from kload.store.places import project_path
 from kload.store.text import one_line
@@ -39,7 +39,7 @@ def run(firing: Firing, settings: Settings) -> str:
     try:
         with Lock(project_path(settings.root, "analytics.lock"), 2):
             _merge(path, firing.session, usage)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         return one_line(f"kload: {settings.shown(path)} is left as it is: {files.cause(error)}")
     return ""
 
@@ -84,13 +84,18 @@ def _usage(session: str, root: str) -> dict[str, dict[str, Any]]:
     return usage
 
 
+def _is_session(entry: object) -> bool:
+    return isinstance(entry, dict) and "skillUsage" in entry
+
+
 def _merge(path: str, session: str, usage: dict[str, dict[str, Any]]) -> None:
-    sessions = jsonc.loads(files.read_text(path)) if os.path.exists(path) else {}
-    if not isinstance(sessions, dict) or not all(isinstance(entry, dict) for entry in sessions.values()):
+    import json
+
+    # Strict JSON, since a comment would not survive the rewrite.
+    sessions = json.loads(files.read_text(path).strip() or "{}") if os.path.exists(path) else {}
+    if not isinstance(sessions, dict) or not all(map(_is_session, sessions.values())):
         raise ValueError("it does not hold analytics; move it away to start afresh")
     entry = {"sessionId": session, "skillUsage": usage}
     if sessions.pop(session, None) != entry:
-        import json
-
         kept = dict([*sessions.items(), (session, entry)][-MAX_SESSIONS:])
         files.write_atomic(path, json.dumps(kept, indent=2).encode() + b"\n", private=False)

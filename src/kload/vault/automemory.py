@@ -1,6 +1,7 @@
 """Writing MEMORY.md, which Claude Code loads on every turn, from the vault and the memory files beside it."""
 
 import os
+import re
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
@@ -8,6 +9,7 @@ from urllib.parse import quote
 from kload.library import frontmatter
 from kload.store import activity, files, records, secrets
 from kload.store.places import project_path
+from kload.store.rewriting import Lines
 from kload.store.text import one_line
 from kload.vault import journal, session
 from kload.vault.location import Vault
@@ -19,8 +21,17 @@ _MORE_MARKER = (
     "not loaded at session start. -->"
 )
 _INDEX, _MORE, _ADDED = "MEMORY.md", "MEMORY-more.md", "added-to-index.md"
+_RECORD = ".kload-lines.json"  # beside the files that it describes, so that it outlives kload's state
 _SIGNATURE = "by kload. Edit the vault, not this file."
 _DEFAULTS = {"max_bytes": 22_000, "max_lines": 190}
+# The lines around the content, as either tool writes them.
+_FRAME = re.compile(
+    r"<!-- Last regenerated:[^>]*-->"
+    rf"|## (?:{session.DIRECTIONS}|Recent journal|Live state) — .*"
+    r"|## Standing operator preferences \(pre-boot\)|## Key vault references"
+    r"|… TRUNCATED \(\d+ lines\)"
+    r"|- … \d+ older memories: (?:\[MEMORY-more\.md\]\(MEMORY-more\.md\)|in this folder)"
+)
 
 
 class _Memory(NamedTuple):
@@ -34,17 +45,23 @@ def regenerate(vault: Vault, folder: str) -> str:
     before = _ours(index, MARKER)
     if before is None:
         return ""
-    record = project_path(folder, "auto-memory.json")
-    # In a file that the older tool wrote last, we cannot tell its lines from added ones.
-    generated = records.read(record).get("lines", []) if _SIGNATURE in before else []
-    warnings = _keep_additions(folder, before, generated)
+    overflow = _ours(more, _MORE_MARKER)
+    can_overflow = overflow is not None
+    present = [*before.splitlines(), *(overflow or "").splitlines()]
+    added = _additions(vault, folder, present)
+    warnings = []
+    if added:
+        try:
+            _keep(os.path.join(folder, _ADDED), added)
+        except OSError as error:
+            return f"kload: auto-memory {_INDEX} is left as it is: {_ADDED}: {files.cause(error)}"
+        warnings.append(f"lines that were added to {_INDEX} are now in {_ADDED}, beside it")
     max_bytes, max_lines = (_budget(vault, key, warnings) for key in _DEFAULTS)
     head, tail = _fixed_sections(vault)
     memories = _memories(folder)
-    can_overflow = _ours(more, _MORE_MARKER) is not None
 
     def render(count: int) -> list[str]:
-        links = [f"- [{_title(memory)}]({_link(memory)})" for memory in memories[:count]]
+        links = [_index_line(memory) for memory in memories[:count]]
         if rest := len(memories) - count:
             links.append(
                 f"- … {rest} older memories: " + (f"[{_MORE}]({_MORE})" if can_overflow else "in this folder")
@@ -58,31 +75,56 @@ def regenerate(vault: Vault, folder: str) -> str:
     while tail and not fits(render(count)):  # what people directed is never cut for the budget
         tail.pop()
     lines = render(count)
+    more_lines = [_overflow_line(memory) for memory in memories[count:]]
+    _record(folder, [*lines, *more_lines, *set(present).difference(added)])
+    if (_ours(index, MARKER), _ours(more, _MORE_MARKER)) != (before, overflow):
+        return ""  # someone wrote meanwhile; the next start keeps their lines
     if can_overflow:
-        _write_overflow(more, memories[count:])
-    if before.splitlines()[2:] != lines[2:]:  # a new time alone would only spoil the prompt cache
-        # Both versions, for a start beside this one that reads either.
-        records.write(record, {"lines": [*lines, *set(generated).intersection(before.splitlines())]})
+        _write_overflow(more, more_lines)
+    if added or before.splitlines()[2:] != lines[2:]:  # a new time alone would only spoil the prompt cache
         files.write_atomic(str(index), _joined(lines), private=False)
         size = f"{len(_joined(lines)):,} of {max_bytes:,} bytes, {len(lines)} of {max_lines} lines"
         warnings.insert(0, f"auto-memory {_INDEX} regenerated from vault: {size}")
     return "\n".join(f"kload: {line}" for line in warnings)
 
 
-def _keep_additions(folder: str, index: str, generated: list[str]) -> list[str]:
-    """The host tells its model to write in the index. What is no link to a memory file exists only there."""
-    links = [f"]({name})" for name in os.listdir(folder)]
-    added = [
-        line
-        for line in index.splitlines()[2:]
-        if generated and line.strip() and line not in generated and not any(link in line for link in links)
-    ]
-    if not added:
+def _additions(vault: Vault, folder: str, present: list[str]) -> list[str]:
+    """The host tells its model to write in the index, so a line that we cannot show to be ours is kept."""
+    known = {MARKER, _MORE_MARKER, *_recorded(folder)}
+    unknown = [line for line in present if line.strip() and line not in known and not _FRAME.fullmatch(line)]
+    if not unknown:
         return []
-    path = os.path.join(folder, _ADDED)
-    kept = files.read_text(path).splitlines() if os.path.exists(path) else [f"# Lines added to {_INDEX}", ""]
-    files.write_atomic(path, _joined(kept + [line for line in added if line not in kept]), private=False)
-    return [f"lines that were added to {_INDEX} are now in {_ADDED}, beside it"]
+    # Without a record, a line is ours if what it is made from still gives it.
+    head, tail = _fixed_sections(vault)
+    known = {*head, *tail, *_state(vault).splitlines(), *map(_journal_line, journal.entries(vault))}
+    for memory in _memories(folder):
+        known |= {_index_line(memory), _overflow_line(memory)}
+    return [line for line in unknown if line not in known]
+
+
+def _keep(path: str, added: list[str]) -> None:
+    file = Lines(path, f"# Lines added to {_INDEX}\n\n")
+    kept = set("".join(file.lines).splitlines())
+    if not kept.issuperset(added):
+        file.append([line for line in added if line not in kept])
+        files.write_atomic(path, file.encoded(), private=False)
+
+
+def _recorded(folder: str) -> list[str]:
+    """The lines that we wrote last. An older kload's record lies in its state."""
+    record = records.read(os.path.join(folder, _RECORD)) or records.read(
+        project_path(folder, "auto-memory.json")
+    )
+    lines = record.get("lines")
+    return [line for line in lines if isinstance(line, str)] if isinstance(lines, list) else []
+
+
+def _record(folder: str, lines: list[str]) -> None:
+    """It takes the old lines and the new, for a start beside this one that reads either version."""
+    path = os.path.join(folder, _RECORD)
+    record = {"lines": sorted({line for line in lines if not _FRAME.fullmatch(line)})}
+    if records.read(path) != record:
+        records.write(path, record)
 
 
 def _ours(path: Path, marker: str) -> str | None:
@@ -107,11 +149,15 @@ def _budget(vault: Vault, key: str, warnings: list[str]) -> int:
     return _DEFAULTS[key]
 
 
-def _fixed_sections(vault: Vault) -> tuple[list[str], list[str]]:
+def _state(vault: Vault) -> str:
     try:
-        state = secrets.redact(session.read(vault) or "")
+        return secrets.redact(session.read(vault) or "")
     except OSError:
-        state = ""
+        return ""
+
+
+def _fixed_sections(vault: Vault) -> tuple[list[str], list[str]]:
+    state = _state(vault)
     source = vault.settings.shown(session.path_in(vault))
     head = [
         MARKER,
@@ -124,9 +170,7 @@ def _fixed_sections(vault: Vault) -> tuple[list[str], list[str]]:
     tail = []
     if recent := journal.entries(vault)[:-6:-1]:
         tail += ["", "## Recent journal — `kload journal show ID` gives the reasons"]
-        for entry in recent:
-            label = f"{one_line(entry.category, 40)}, {entry.time:%Y-%m-%d}"
-            tail.append(f"- `j:{entry.id}` [{label}] {one_line(secrets.redact(entry.summary), 160)}")
+        tail += map(_journal_line, recent)
     if active := session.section(state, session.ACTIVE_WORK):
         tail += ["", f"## Live state — Active Work in {source}", *_cut(active, 19, 4096)]
     tail += [
@@ -135,6 +179,11 @@ def _fixed_sections(vault: Vault) -> tuple[list[str], list[str]]:
         f"- Lasting knowledge goes in {one_line(vault.folder)}, not here.",
     ]
     return head, [*tail, "- Look things up with `kload vault search WORDS` and `kload journal search WORDS`."]
+
+
+def _journal_line(entry: journal.Entry) -> str:
+    label = f"{one_line(entry.category, 40)}, {entry.time:%Y-%m-%d}"
+    return f"- `j:{entry.id}` [{label}] {one_line(secrets.redact(entry.summary), 160)}"
 
 
 def _cut(lines: list[str], max_lines: int, max_bytes: int) -> list[str]:
@@ -169,8 +218,15 @@ def _link(memory: _Memory) -> str:
     return "".join(c if c.isalnum() else quote(c, errors="replace") for c in memory.name)
 
 
-def _write_overflow(path: Path, memories: list[_Memory]) -> None:
-    lines = [f"- [{one_line(m.name[:-3])}]({_link(m)}) — {one_line(m.description)}" for m in memories]
+def _index_line(memory: _Memory) -> str:
+    return f"- [{_title(memory)}]({_link(memory)})"
+
+
+def _overflow_line(memory: _Memory) -> str:
+    return f"- [{one_line(memory.name[:-3])}]({_link(memory)}) — {one_line(memory.description)}"
+
+
+def _write_overflow(path: Path, lines: list[str]) -> None:
     if lines:
         files.write_atomic(str(path), _joined([_MORE_MARKER, "", *lines]), private=False)
     else:

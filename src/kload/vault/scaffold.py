@@ -10,6 +10,7 @@ from kload.settings.trust import CURE, never_sent
 from kload.store import files
 from kload.store.digest import sha256
 from kload.store.places import is_inside
+from kload.store.rewriting import Lines
 from kload.vault import session
 from kload.vault.checkpoint import NEVER_COMMITTED
 from kload.vault.location import AUTO_CHECKPOINT, Refused, Vault
@@ -76,13 +77,14 @@ def _skill_path(vault: Vault, skill: str) -> str:
 
 
 def _ignore_rules(path: str) -> dict[str, bytes]:
-    present = files.read_text(path) if os.path.exists(path) else ""
-    known = {line.strip().lstrip("!/") for line in present.splitlines()}
+    file = Lines(path)
+    known = {line.strip().lstrip("!/") for line in file.lines}
     missing = [rule for rule in _IGNORED if rule not in known]
     if not missing:
         return {}
-    newline = "\r\n" if "\r\n" in present else "\n"
-    return {path: newline.join([*present.splitlines(), _IGNORE_COMMENT, *missing, ""]).encode()}
+    file.append([_IGNORE_COMMENT, *missing])
+    data = file.encoded()
+    return {path: "".join(file.lines).encode() if b"\0" in data else data}  # git reads no UTF-16
 
 
 def _sealed(text: str) -> str:

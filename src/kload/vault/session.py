@@ -13,6 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from kload.store.rewriting import Lines
     from kload.vault.location import Vault
 
 FILE = "meta/session-state.md"
@@ -52,22 +53,65 @@ def is_blank(text: str) -> bool:
     return all(line.startswith(outline) or not line.strip() for line in text.splitlines())
 
 
-def _headings(lines: list[str]) -> list[tuple[int, str]]:
-    found, fenced = [], False
+def _outside_fences(lines: list[str]) -> list[tuple[int, str]]:
+    """A fence that is never closed hides nothing."""
+    found: list[tuple[int, str]] = []
+    fenced: list[tuple[int, str]] = []
+    fence = ""
     for number, line in enumerate(lines):
-        fenced ^= line.lstrip().startswith(("```", "~~~"))
-        if line.startswith(("## ", "##\t", "##\xa0")) and not fenced:
-            found.append((number, " ".join(line[3:].split()).rstrip("# ")))
+        bare = line.strip()
+        if fence and bare.startswith(fence) and not bare.strip(fence[0]):
+            fence, fenced = "", []
+        elif fence:
+            fenced.append((number, line))
+        elif bare.startswith(("```", "~~~")) and "`" not in bare.lstrip("`"):
+            fence = bare[: len(bare) - len(bare.lstrip(bare[0]))]
+        else:
+            found.append((number, line))
+    return found + fenced
+
+
+def _headings(lines: list[str], marks: tuple[str, ...] = ("##",)) -> list[tuple[int, str]]:
+    found = []
+    for number, line in _outside_fences(lines):
+        mark, *words = line.split() or [""]
+        if mark in marks and line.startswith(mark):
+            found.append((number, " ".join(words).rstrip("# ")))
     return found
+
+
+def _is_titled(heading: str, title: str) -> bool:
+    if not heading.casefold().startswith(title.casefold()):
+        return False
+    # The queue gets cleared, so `Pending Lessons Archive` must not pass for it; `(a remark)` may follow.
+    return title != LESSONS or heading[len(title) :].strip(": ")[:1] in ("", "(")
 
 
 def _span(lines: list[str], title: str) -> tuple[int, int] | None:
     """The line of the heading that starts with `title`, and the line after its section."""
-    headings = _headings(lines)
-    for (start, heading), (end, _) in zip(headings, [*headings[1:], (len(lines), "")], strict=False):
-        if heading.casefold().startswith(title.casefold()):
+    for start, heading in _headings(lines):
+        if _is_titled(heading, title):
+            later = (number for number, _ in _headings(lines, ("#", "##")) if number > start)
+            end = next(later, len(lines))
+            if title == LESSONS:
+                end = start + _queue_length(lines[start:end])
             return start, end
     return None
+
+
+def _queue_length(lines: list[str]) -> int:
+    """The queue also ends at a horizontal rule, and at a heading that is indented or underlined."""
+    for number, line in _outside_fences(lines)[1:]:
+        bare = "".join(line.split())
+        if line.startswith(("    ", "\t")):
+            continue
+        if line.split()[:1] in (["#"], ["##"]):
+            return number
+        if len(bare) > 1 and set(bare) in ({"="}, {"-"}, {"*"}, {"_"}):
+            above = lines[number - 1]
+            is_title = number > 1 and above.strip() and not above.startswith(("- ", "* ", "+ ", "  "))
+            return number - 1 if is_title else number
+    return len(lines)
 
 
 def section(text: str, title: str) -> list[str] | None:
@@ -109,13 +153,13 @@ def breaches(text: str) -> list[str]:
 
 
 def queue_lesson(vault: Vault, kind: str, lesson: str) -> None:
-    def change(lines: list[str]) -> None:
-        if _span(lines, LESSONS) is None:
-            lines += ["", f"## {LESSONS}"]
-        _, end = _span(lines, LESSONS) or (0, len(lines))
-        while not lines[end - 1].strip():
+    def change(file: Lines) -> None:
+        if _span(file.lines, LESSONS) is None:
+            file.append(["", f"## {LESSONS}"])
+        _, end = _span(file.lines, LESSONS) or (0, len(file.lines))
+        while not file.lines[end - 1].strip():
             end -= 1
-        lines.insert(end, f"- {time.strftime('%Y-%m-%d %H:%M')} — [kind: {kind}] {' '.join(lesson.split())}")
+        file.insert(end, [f"- {time.strftime('%Y-%m-%d %H:%M')} — [kind: {kind}] {' '.join(lesson.split())}"])
 
     _edit(vault, change)
 
@@ -124,10 +168,13 @@ def clear_lessons(vault: Vault) -> list[str]:
     """Returns every line that it removed, so that one queued a moment ago is not lost unseen."""
     removed: list[str] = []
 
-    def change(lines: list[str]) -> None:
+    def change(file: Lines) -> None:
+        lines = file.lines
         while span := _span(lines, LESSONS):
             start, end = span
             removed.extend(line.strip().removeprefix("- ") for line in lines[start + 1 : end] if line.strip())
+            if end == len(lines) and start and not lines[start - 1].strip():
+                start -= 1  # the gap before the heading
             del lines[start:end]
 
     if section(read(vault) or "", LESSONS) is not None:
@@ -135,11 +182,11 @@ def clear_lessons(vault: Vault) -> list[str]:
     return removed
 
 
-def _edit(vault: Vault, change: Callable[[list[str]], None]) -> None:
+def _edit(vault: Vault, change: Callable[[Lines], None]) -> None:
+    from kload.store.rewriting import Lines
+
     with Lock(project_path(vault.folder, "session-state.lock"), wait=10):
-        text = read(vault) or TEMPLATE
-        newline = "\r\n" if "\r\n" in text else "\n"
-        lines = text.splitlines()
-        change(lines)
-        data = (newline.join(lines).rstrip() + newline).encode()
-        files.write_atomic(vault.path(FILE), data, private=False)
+        path = vault.path(FILE)
+        file = Lines(path, TEMPLATE)
+        change(file)
+        files.write_atomic(path, file.encoded(), private=False)
