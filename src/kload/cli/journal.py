@@ -8,7 +8,7 @@ from collections import Counter
 import click
 
 from kload.cli import stdin
-from kload.cli.destinations import echo_verbatim, writable
+from kload.cli.destinations import echo_verbatim, writable, write
 from kload.cli.output import WARN, echo_json, json_option
 from kload.cli.vault import vault_here, vault_option
 from kload.cli.vault.freetext import TextCommand
@@ -134,7 +134,7 @@ def export_entries(output: str | None) -> None:
     elif os.path.exists(output) and os.path.realpath(output) in originals:
         raise click.UsageError(f"{output} is one of the journal's sources; export to another file")
     else:
-        files.write_atomic(writable(output), text.encode("utf-8", "replace"), private=False)
+        write(writable(output, export.HEAD), text.encode("utf-8", "replace"))
     if len(vault.settings.problems) > known_problems:
         raise click.ClickException("the export lacks what could not be read")
 

@@ -6,7 +6,6 @@ import click
 
 from kload.audit.report import page
 from kload.cli import destinations, output
-from kload.store import files
 from kload.store.text import one_line
 
 
@@ -31,25 +30,11 @@ def command(file: str, as_json: bool) -> None:
         raise click.UsageError("--json and `-o -` both need standard output; drop one")
     cwd = output.settings_here().cwd
     if file != "-":
-        destinations.writable(file)
+        destinations.writable(file, '<meta name="generator" content="kload ')
     html = page.render(cwd).encode()
     if file == "-":
         return click.echo(html, nl=False)
-    _write(file, html)
+    destinations.write(file, html)
     if as_json:
         return output.echo_json({"file": os.path.abspath(file), "bytes": len(html)})
     click.echo(f"{output.GOOD} Wrote {one_line(file)} ({len(html) / 1000:,.0f} KB). Open it in a browser.")
-
-
-def _write(file: str, html: bytes) -> None:
-    try:
-        if os.path.exists(file) and not os.path.isfile(file):  # a pipe or a device must not be replaced
-            with open(file, "wb") as stream:
-                stream.write(html)
-        else:
-            files.write_atomic(file, html, private=False)
-    except OSError as error:
-        cause = files.cause(error)
-        raise click.ClickException(
-            f"cannot write {one_line(file)}: {cause}; name another file with -o"
-        ) from None

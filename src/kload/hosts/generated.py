@@ -28,6 +28,7 @@ class Survey:
     wanted: dict[str, str] = field(default_factory=dict)
     present: dict[str, str] = field(default_factory=dict)  # ours, and not edited by hand
     links: set[str] = field(default_factory=set)
+    inherited: set[str] = field(default_factory=set)  # the Node kload's agents: renewed, never removed
     edited: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     watched: list[str] = field(default_factory=list)  # besides the definitions, what the result depends on
@@ -67,6 +68,9 @@ def survey(host: str, scope: str, root: str) -> Survey:
             personal = _take_stock(Survey(), folders.expand(places.user, root), kind)
         remarks = {each: _want_agent(result, folder, each, settings, theirs, personal) for each in originals}
         result.notes += _gathered(remarks, settings)
+        for path in sorted(result.inherited - result.wanted.keys()):
+            del result.present[path]
+            result.notes.append(f"{settings.shown(path)} is the Node kload's, has no original, and is kept.")
     return result
 
 
@@ -99,7 +103,7 @@ def _gathered(remarks: dict[Definition, list[str]], settings: Settings) -> list[
 def serves_user(host: str) -> bool:
     """Whether the user's own scope is wired; a project's install writes nothing into their folders."""
     paths = (folders.expand(edit.path, home()) for edit in wirings.load(host).hooks("user"))
-    return any("kload-hook" in _text(path) for path in paths)
+    return any(f"kload-hook {host}" in _text(path) for path in paths)
 
 
 def _originals(kind: str, scope: str, settings: Settings) -> list[Definition]:
@@ -128,8 +132,9 @@ def _take_stock(result: Survey, folder: str, kind: str) -> set[str]:
         path = os.path.join(folder, name)
         result.watched.append(path)
         if os.path.islink(path):
-            if kind == SKILL and os.readlink(path).endswith(_LINK_MARK + name):
-                result.present[path] = os.readlink(path)
+            target = os.readlink(path)
+            if kind == SKILL and target.endswith(_LINK_MARK + name) and not os.path.isabs(target):
+                result.present[path] = target
                 result.links.add(path)
         elif kind == AGENT:
             text = _text(path)
@@ -137,6 +142,9 @@ def _take_stock(result: Survey, folder: str, kind: str) -> set[str]:
                 theirs.update(found.strip() for found in _NAME.findall(text)[:1])
             elif marks.is_unedited(text):
                 result.present[path] = text
+            elif marks.is_inherited(text):
+                result.present[path] = text
+                result.inherited.add(path)
             else:
                 result.edited.append(path)
     return theirs

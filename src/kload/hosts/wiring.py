@@ -19,7 +19,7 @@ Scope = Literal["user", "project", "plugin"]
 
 @dataclass(frozen=True)
 class JsonEntries:
-    """Items to append to arrays of a JSON file that others write too. Ours are known by `kload-hook`."""
+    """Items to append to arrays of a JSON file that others write too. `recognition` knows ours."""
 
     path: str
     arrays: dict[tuple[str, ...], list[dict[str, Any]]]
@@ -37,10 +37,11 @@ class Member:
 
 @dataclass(frozen=True)
 class OwnFile:
-    """A file that is wholly ours."""
+    """A file that is wholly ours, for as long as nobody edits it."""
 
     path: str
     text: str
+    released: Sequence[str] = ()  # the SHA-256 of every version that an install may have written
 
 
 Edit = JsonEntries | Member | OwnFile

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from kload import hosts
 from kload.hosts import wirings
@@ -35,11 +35,13 @@ def holders(draft: Draft, marker: str = BEGIN) -> list[str]:
     return [name for name in instruction_files() if marker in presence.text_of(draft, name)]
 
 
-def write(draft: Draft, names: Sequence[str], body: Sequence[str]) -> None:
+def write(draft: Draft, names: Sequence[str], body: Sequence[str], is_ours: Callable[[str], bool]) -> None:
     """Renew every block there is, and add one wherever an editor or one of these hosts would find none."""
     for name in _targets(draft, names):
         with draft.all_or_nothing("The block was not written there."), editing(draft, name) as file:
-            file.text = _with_block(file.text or "", body)
+            file.text, moved = _with_block(file.text or "", body, is_ours)
+            if moved:
+                draft.notes.append(f"{name}: lines that kload did not write go below the block.")
             draft.finished.add(file.path)
 
 
@@ -74,13 +76,14 @@ def _serve(
         draft.notes.append(f"{reader} gets no block: a new {absent[0]} would hide another instruction file.")
 
 
-def _with_block(text: str, body: Sequence[str]) -> str:
+def _with_block(text: str, body: Sequence[str], is_ours: Callable[[str], bool]) -> tuple[str, list[str]]:
+    """Also gives the lines of others that were in the block, and follow it."""
     end_of_line = newline(text)
     block = end_of_line.join([_OPENING, *body, END])
     marks = list(re.finditer(rf"(?:^|(?<=\ufeff))(?:{BEGIN}[^\r\n]*|{END})", text, re.MULTILINE))
     if not marks:
         gap = "" if not text.strip("\ufeff") else end_of_line * (1 if text.endswith("\n") else 2)
-        return text + gap + block + end_of_line
+        return text + gap + block + end_of_line, []
     line = text.count("\n", 0, marks[-1].start()) + 1
     if [mark[0] == END for mark in marks] != [False, True]:
         raise Refusal(
@@ -90,7 +93,9 @@ def _with_block(text: str, body: Sequence[str]) -> str:
         raise Refusal("a newer kload wrote this block; upgrade kload", line)
     if "<!-- KIYO:" in text[marks[0].start() : marks[1].end()]:
         raise Refusal("a KIYO block lies inside ours; move it out", line)
-    return text[: marks[0].start()] + block + text[marks[1].end() :]
+    inside = re.split(r"\r?\n", text[marks[0].end() : marks[1].start()])
+    moved = [line for line in [marks[0][0].partition("-->")[2], *inside] if not is_ours(line)]
+    return text[: marks[0].start()] + end_of_line.join([block, *moved]) + text[marks[1].end() :], moved
 
 
 def _hides(draft: Draft, name: str, targets: Sequence[str]) -> bool:

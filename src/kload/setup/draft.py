@@ -89,6 +89,14 @@ class Draft:
         if content is not None and before is None:
             self.receipts.files.setdefault(path, receipts.Receipt()).created = True
 
+    def keep(self, path: str) -> None:
+        """Say that a file is not renewed."""
+        self.notes.append(f"{self.shown(path)} is not as kload wrote it, and is kept; delete it to renew it.")
+
+    def leave(self, path: str) -> None:
+        """Say that a file is not removed."""
+        self.notes.append(f"Left {self.shown(path)}: it is not as kload wrote it.")
+
     def describe(self, refusal: Refusal) -> str:
         return self.shown(refusal.path) + (f":{refusal.line}" if refusal.line else "") + f": {refusal}"
 

@@ -38,7 +38,7 @@ def init(draft: Draft, *, with_block: bool) -> Findings:
     values = {key: value for key, value in proposal.config.items() if not settings.layer_of(key)}
     if with_block:
         bridged = {each.name for each in proposal.files if "ruleSources" in values and not each.excluded}
-        block.write(draft, list(found), locators.lines(settings, block.BODY_WORDS, bridged))
+        block.write(draft, list(found), locators.lines(settings, block.BODY_WORDS, bridged), locators.is_ours)
     # Agents that were just generated into the project would reach a teammate without their knowledge.
     shared = [host for host in found if presence.used_by_project(draft, host)]
     install.install(draft, shared if of_project else of_user, "project")

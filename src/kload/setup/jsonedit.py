@@ -1,31 +1,39 @@
 """Adding our entries to a JSON file that others write too, and taking them out again."""
 
-import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from kload.hosts.recognition import MENTION, is_ours
 from kload.setup import jsonsplice
 from kload.setup.errors import Refusal
-from kload.setup.jsontree import Node, Tree
+from kload.setup.jsontree import COMMENTS, Node, Tree
 
 Keys = tuple[str, ...]
 Hollows = dict[str, str]
 """The containers that were empty before we filled them, by `label`, with the white space that they held."""
-
-OUR_COMMAND = re.compile(r"(?<![\w.-])kload-hook(?![\w.-])")
 
 
 def label(keys: Keys) -> str:
     return "/".join(keys)
 
 
-def is_ours(item: Any) -> bool:
-    """A hook that runs our command, or a group that holds only such hooks."""
-    if not isinstance(item, dict):
-        return False
-    if isinstance(hooks := item.get("hooks"), list):
-        return bool(hooks) and all(map(is_ours, hooks))
-    return any(isinstance(value, str) and OUR_COMMAND.search(value) for value in item.values())
+def has_comment(tree: Tree, node: Node) -> bool:
+    """kload writes none, so someone has edited what holds one."""
+    return COMMENTS in tree.extras and COMMENTS in Tree(tree.text[node.start : node.end]).extras
+
+
+def _is_our_node(tree: Tree, node: Node) -> bool:
+    return is_ours(tree.data(node)) and not has_comment(tree, node)
+
+
+def foreign_mentions(tree: Tree, section: Keys) -> list[int]:
+    """The lines of the entries that name our command, but are not ours."""
+    node = tree.find(section)
+    if not node:
+        return []
+    ours = [range(item.start, item.end) for _, _, item in our_items(tree, section)]
+    places = (found.start() for found in MENTION.finditer(tree.text, node.start, node.end))
+    return [tree.line(place) for place in places if not any(place in span for span in ours)]
 
 
 def our_items(tree: Tree, keys: Keys) -> Iterator[tuple[Keys, Node, Node]]:
@@ -33,10 +41,10 @@ def our_items(tree: Tree, keys: Keys) -> Iterator[tuple[Keys, Node, Node]]:
     node = tree.find(keys)
     for child in node.children if node else ():
         if node and node.kind == "[":
-            if is_ours(tree.data(child)):
+            if _is_our_node(tree, child):
                 yield keys, node, child
             elif shared := child.member("hooks"):
-                yield from (((), shared, hook) for hook in shared.children if is_ours(tree.data(hook)))
+                yield from (((), shared, hook) for hook in shared.children if _is_our_node(tree, hook))
         elif child.key is not None and child.kind in ("{", "["):
             yield from our_items(tree, (*keys, child.key))
 

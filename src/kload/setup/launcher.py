@@ -3,6 +3,7 @@
 import ast
 import importlib.util
 import os
+import re
 import shutil
 import site
 import sys
@@ -12,6 +13,7 @@ from pathlib import Path
 from kload.hosts.commands import LAUNCHER_DIR
 from kload.setup.draft import Content, Draft, Link
 from kload.store import files
+from kload.store.digest import sha256
 
 _SUFFIX = ".exe" if sys.platform == "win32" else ""
 _PROGRAMS = ("kload-hook" + _SUFFIX, "kload" + _SUFFIX)
@@ -38,6 +40,11 @@ except ImportError:
     sys.exit()
 main()
 """
+_OF_THIS_MACHINE = re.compile(
+    r"\A#!\S+|(?<=^SCRIPT = )(['\"]).*\1$|(?<=^sys.path \+= )\[.*\]$|(?<= != )\(\d+, \d+\)", re.MULTILINE
+)
+# The `_fingerprint` of every version that an install may have written. Add each new one, and remove none.
+_FAST_HOOKS = ("14e1c58969fb50ae",)
 
 
 def install(draft: Draft) -> None:
@@ -47,15 +54,19 @@ def install(draft: Draft) -> None:
             draft.notes.append(f"{program} was not found beside this kload; hosts will look for it on PATH.")
         elif program == "kload-hook":
             fast = _fast_hook(script)
-            draft.write(_path(draft, _FAST_NAME), fast)
-            draft.write(path, _through_python(_path(draft, _FAST_NAME)) if fast else _launcher(script))
+            _renew(draft, _path(draft, _FAST_NAME), fast)
+            _renew(draft, path, _through_python(_path(draft, _FAST_NAME)) if fast else _launcher(script))
         else:
-            draft.write(path, _launcher(script))
+            _renew(draft, path, _launcher(script))
 
 
 def remove(draft: Draft) -> None:
     for name in (*_PROGRAMS, _FAST_NAME):
-        draft.write(_path(draft, name), None)
+        path = _path(draft, name)
+        if _may_replace(draft, path):
+            draft.write(path, None)
+        else:
+            draft.leave(path)
 
 
 def broken(draft: Draft) -> list[str]:
@@ -70,6 +81,29 @@ def are_outdated(cwd: str) -> bool:
     with draft.all_or_nothing(""):
         install(draft)
     return any(change.before is not None for change in draft.changes)
+
+
+def _renew(draft: Draft, path: str, content: Content) -> None:
+    if draft.read(path) == content or _may_replace(draft, path):
+        draft.write(path, content)
+    else:
+        draft.keep(path)
+
+
+def _may_replace(draft: Draft, path: str) -> bool:
+    """Whether nothing is there, or a launcher as some kload wrote it."""
+    content, name = draft.read(path), os.path.basename(path)
+    if content is None:
+        return True
+    if isinstance(content, Link):
+        return name != _FAST_NAME and os.path.basename(content.target) in (name, _FAST_NAME)
+    if name == _FAST_NAME:
+        return _fingerprint(content) in _FAST_HOOKS
+    return bool(_SUFFIX) and content.startswith(b"MZ") and b"from kload." in content
+
+
+def _fingerprint(fast_hook: bytes) -> str:
+    return sha256(_OF_THIS_MACHINE.sub("", fast_hook.decode("utf-8", "replace")))[:16]
 
 
 def _through_python(path: str) -> Link:

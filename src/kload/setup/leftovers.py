@@ -3,8 +3,10 @@
 import os
 from collections.abc import Sequence
 
+from kload.hosts import wirings
+from kload.hosts.wiring import OwnFile, Scope
 from kload.settings import folders
-from kload.setup import block, presence
+from kload.setup import block, edits, presence
 from kload.setup.draft import Draft
 from kload.store.places import is_inside, tilde
 
@@ -26,10 +28,17 @@ _THEIRS = {
 
 def wiring(draft: Draft, names: Sequence[str]) -> list[str]:
     return [
-        f"{presence.title(host)}: {_CURES[scope].format(host=host)}"
+        f"{presence.title(host)}: {_cure(draft, host, scope)}"
         for host in names
         for scope in presence.scopes(draft, host)
     ]
+
+
+def _cure(draft: Draft, host: str, scope: Scope) -> str:
+    for edit in () if scope == "plugin" else wirings.load(host).hooks(scope):
+        if isinstance(edit, OwnFile) and not edits.is_unedited(draft, edit):
+            return f"{draft.shown(folders.expand(edit.path, draft.root))}, which is yours to delete"
+    return _CURES[scope].format(host=host)
 
 
 def belongings(draft: Draft) -> list[str]:

@@ -1,6 +1,7 @@
 """The managed block's text: where the knowledge lies and when it applies, never what it says."""
 
 import os
+import re
 from collections.abc import Collection
 
 from kload.library import definitions, knowledge
@@ -22,12 +23,14 @@ _CONDITIONS = {
     "extension": "before touching {} files",
     "keyword": "when the task mentions {}",
     "agent": "as agent {}",
+    definitions.SKILL: "with skill {}",
 }
 _PLACES = {
     ".claude/knowledge/": "the other files here say in their frontmatter when they apply",
     "knowledge.yaml": "before exploring; it maps the codebase",
     ".knowledge/": "search these notes before deciding something anew",
 }
+_ONLY_PLACE = "- `.claude/knowledge/`: each file here says in its frontmatter when it applies"
 _MOST_VALUES = 3
 
 
@@ -37,7 +40,7 @@ def lines(settings: Settings, words: int, bridged: Collection[str]) -> list[str]
     `bridged` names the rules of other tools that are about to be switched on.
     """
     places = [f"- `{p}`: {when}" for p, when in _PLACES.items() if os.path.exists(f"{settings.root}/{p}")]
-    places = places or ["- `.claude/knowledge/`: each file here says in its frontmatter when it applies"]
+    places = places or [_ONLY_PLACE]
     room = words - len(" ".join([*_OPENING, *places]).split())
     chosen, found = [], _conditions(settings, bridged)
     for path, conditions in sorted(found.items(), key=lambda item: ("always" not in item[1], item[0])):
@@ -46,6 +49,15 @@ def lines(settings: Settings, words: int, bridged: Collection[str]) -> list[str]
             room -= len(line.split())
             chosen.append(line)
     return [*_OPENING, *chosen, *places]
+
+
+def is_ours(line: str) -> bool:
+    """Whether `lines` could have written it."""
+    places = [f"- `{place}`: {when}" for place, when in _PLACES.items()]
+    values = "`[^`]*`(?:, `[^`]*`)*(?: and more)?"
+    phrase = "(?:" + "|".join(template.format(values) for template in _CONDITIONS.values()) + ")"
+    locator = re.fullmatch(f"- `[^`]+`: (?:always|{phrase}(?:; {phrase})*)", line)
+    return bool(locator) or line in (*_OPENING, *places, _ONLY_PLACE)
 
 
 def _conditions(settings: Settings, bridged: Collection[str]) -> dict[str, list[str]]:
@@ -75,7 +87,7 @@ def _is_shared(path: str, settings: Settings) -> bool:
 
 def _phrases(triggers: dict[str, list[str]]) -> list[str]:
     phrases = ["always"] if "always" in triggers else []
-    for kind, template in (*_CONDITIONS.items(), (definitions.SKILL, "with skill {}")):
+    for kind, template in _CONDITIONS.items():
         if values := [f"`{value}`" for value in dict.fromkeys(triggers.get(kind, ())) if _is_plain(value)]:
             more = " and more" if len(values) > _MOST_VALUES else ""
             phrases.append(template.format(", ".join(values[:_MOST_VALUES]) + more))

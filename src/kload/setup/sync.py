@@ -57,10 +57,9 @@ def unsync(draft: Draft, names: Iterable[str], asked: Iterable[str]) -> None:
         needed = {path for host in served for path in generated.survey(host, scope, draft.root).present}
         for host in set(names) - set(served):
             found = generated.survey(host, scope, draft.root)
-            draft.notes += [
-                f"Left {draft.shown(path)}: it is not as kload wrote it." for path in found.edited
-            ]
-            for path in sorted(found.present.keys() - needed):
+            for path in found.edited:
+                draft.leave(path)
+            for path in sorted(found.present.keys() - needed - found.inherited):
                 # Outside the scope that was asked for, a file that we did not make may be the team's.
                 receipt = draft.receipts.files.get(path)
                 if scope in asked or not draft.receipts.files or (receipt and receipt.created):

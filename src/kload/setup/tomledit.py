@@ -39,6 +39,7 @@ def add(text: str, keys: Keys, value: Any) -> str:
 
 
 def remove(text: str, keys: Keys) -> str:
+    """The text unchanged where the table holds a comment, since we write none."""
     header = r"[ \t]*\.[ \t]*".join(f"[\"']?{re.escape(key)}[\"']?" for key in keys)
     # The table runs to its last line that is neither blank, nor a comment, nor the next header.
     body = r"(?:(?:[ \t]*(?:#.*)?\r?\n)*?[ \t]*[^\s#\[].*(?:\n|\Z))*"
@@ -47,7 +48,7 @@ def remove(text: str, keys: Keys) -> str:
         joins_lines = before and after and not before.endswith("\n")
         result = before + (newline(text) if joins_lines else "") + after
         if _differ_only_in(text, result, keys):
-            return result
+            return text if "#" in found[1] else result
     raise Refusal(f"{'.'.join(keys)} has been rewritten; remove it by hand")
 
 

@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from kload.hosts import hostfiles
-from kload.hosts.payload import mapping, text
+from kload.hosts import hostfiles, recognition
+from kload.hosts.payload import mapping
 from kload.hosts.wiring import Scope, TrustState
 from kload.settings import Settings, folders
 
@@ -50,7 +50,7 @@ def _ours(document: dict[str, Any]) -> Iterator[tuple[str, str]]:
         label = re.sub(r"(?<!^)(?=[A-Z])", "_", event).lower()
         for group_index, group in _objects(groups):
             for index, entry in _objects(group.get("hooks")):
-                if "kload-hook" in text(entry, "command"):
+                if recognition.is_ours(entry):
                     yield f"{label}:{group_index}:{index}", _digest(label, group, entry)
 
 

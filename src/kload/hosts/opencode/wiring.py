@@ -11,10 +11,13 @@ from kload.hosts.opencode import agents
 from kload.hosts.wiring import Edit, Folders, Member, OwnFile, Scope, TrustState, Wiring
 from kload.settings import Settings
 
+# Add the SHA-256 of each new version of the shim, and remove none: any other text is the user's edit.
+_SHIMS = ("67c796dc7c88b3af292bf6d3adbd16cfc2bbc393e27e09009b037e8cf4b6ec8f",)
+
 
 def _hooks(scope: Scope) -> list[Edit]:
     plugin = resources.files("kload").joinpath("assets/opencode/kload.js").read_text(encoding="utf-8")
-    return [OwnFile(f"{'{opencode}' if scope == 'user' else '.opencode'}/plugins/kload.js", plugin)]
+    return [OwnFile(f"{'{opencode}' if scope == 'user' else '.opencode'}/plugins/kload.js", plugin, _SHIMS)]
 
 
 def _mcp(scope: Scope) -> list[Edit]:

@@ -2,7 +2,7 @@
 
 from kload.vault.journal.entry import Entry, plain_id
 
-_HEAD = """\
+HEAD = """\
 BEGIN TRANSACTION;
 CREATE TABLE journal (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -46,7 +46,7 @@ def as_sql(copies: list[Entry]) -> str:
             rows[highest] = entry._replace(tags=(*entry.tags, f"j:{entry.id}"))
         if not _is_number(entry.id):
             renamed[entry.id] = str(number_of[entry.content])
-    return _HEAD + "".join(_insert(number, rows[number], renamed) for number in sorted(rows)) + _TAIL
+    return HEAD + "".join(_insert(number, rows[number], renamed) for number in sorted(rows)) + _TAIL
 
 
 def _is_number(name: str) -> bool:
