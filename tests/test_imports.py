@@ -22,11 +22,17 @@ SILENT = {
         ),
     ),
     *(f"store.{name}" for name in ("lock", "places", "records", "text")),
-    *("settings", *(f"settings.{name}" for name in ("folders", "keys", "layers", "mutes", "trust"))),
+    *(
+        "settings",
+        *(f"settings.{name}" for name in ("folders", "keys", "layers", "mutes", "trust", "session_folder")),
+    ),
     *("sources", "sources.declared", "sources.rules", "sources.rules.firing"),
     *(
         "delivery",
-        *(f"delivery.{name}" for name in ("budget", "context", "due", "ledger", "outbox", "spares")),
+        *(
+            f"delivery.{name}"
+            for name in ("budget", "context", "due", "ledger", "outbox", "spares", "unfinished")
+        ),
     ),
     *("pipeline", "pipeline.announcing", "pipeline.commit", "pipeline.sharing", "pipeline.deciding"),
 }

@@ -10,7 +10,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
 
-    from kload.model import Reply
+    from kload.delivery.unfinished import InProgress
+    from kload.hosts import Host
+    from kload.model import Firing, Reply
 
 # Well inside the hosts' timeouts, which discard even what was printed. Waiting for the lock is extra.
 DEADLINE_SECONDS = 4
@@ -49,34 +51,76 @@ def _report(error: BaseException) -> None:
 def _serve(arguments: list[str]) -> None:
     _set_deadline(DEADLINE_SECONDS)
     from kload import hosts
-    from kload.store import fastjson, files
+    from kload.store import files
 
     if not arguments or arguments[0] not in hosts.NAMES:
         files.write_all(2, f"usage: kload-hook {'|'.join(hosts.NAMES)} < payload.json\n".encode())
         return
-    options = {name: arguments[index + 1] for index, name in enumerate(arguments[:-1])}
-    raw = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES) if sys.stdin else b""
-    try:
-        payload = fastjson.loads(raw.decode("utf-8", "replace").removeprefix("\ufeff"))
-    except ValueError:
-        return
     host = hosts.load(arguments[0])
-    if not isinstance(payload, dict):
-        return
-    if hasattr(host, "answer") and (answer := host.answer(payload)):
-        files.write_all(1, answer.encode("utf-8", "replace"))
-        return
-    firing = host.decode(payload, options.get("--event", ""))
+    received = bytearray()
+    try:
+        firing, in_progress = _receive(host, arguments, received)
+    except _Overdue:
+        # It is too late to answer, but an event that is written down can be made good.
+        _set_deadline(1)
+        _receive(host, arguments, received)
+        raise
     if firing is None:
         return
-    from kload.settings import Settings
+    try:
+        _answer(host, firing, arguments, bytes(received), in_progress)
+    except BaseException:
+        if in_progress and firing.session:
+            from kload.delivery import context, spares
 
-    settings = Settings(firing.cwd, host.PROFILE)
+            path = context.path_of(arguments[0], firing.session, firing.agent_id)
+            spares.wake_all(arguments[0], firing.session, path)
+        raise
+
+
+def _option(arguments: list[str], name: str) -> str:
+    return arguments[arguments.index(name) + 1] if name in arguments[:-1] else ""
+
+
+def _receive(
+    host: Host, arguments: list[str], received: bytearray
+) -> tuple[Firing | None, InProgress | None]:
+    """Read the payload into `received`, decode it and, unless this is the chores' command, write it down."""
+    from kload.store import fastjson, files
+
+    while sys.stdin and len(received) < MAX_PAYLOAD_BYTES and (chunk := os.read(0, 1 << 20)):
+        received += chunk
+    try:
+        payload = fastjson.loads(received.decode("utf-8", "replace").removeprefix("\ufeff"))
+    except ValueError:
+        return None, None
+    if not isinstance(payload, dict):
+        return None, None
+    if hasattr(host, "answer") and (answer := host.answer(payload)):
+        files.write_all(1, answer.encode("utf-8", "replace"))
+        return None, None
+    firing = host.decode(payload, _option(arguments, "--event"))
+    if firing is None or "--chores" in arguments:
+        return firing, None
+    from kload.delivery.unfinished import InProgress
+    from kload.store.digest import checksum
+
+    return firing, InProgress(arguments[0], firing, checksum(bytes(received)), _option(arguments, "--slot"))
+
+
+def _answer(
+    host: Host, firing: Firing, arguments: list[str], raw: bytes, in_progress: InProgress | None
+) -> None:
+    from kload.settings import Settings, session_folder
+    from kload.store import files
+
+    settings = Settings(session_folder.of(firing, arguments[0]), host.PROFILE)
     if settings.off:
         from kload.pipeline import commit
 
-        if "--chores" not in arguments:
+        if in_progress:
             commit.while_off(firing, settings)
+            in_progress.finish()
         return
 
     def speak(reply: Reply) -> None:
@@ -87,7 +131,7 @@ def _serve(arguments: list[str]) -> None:
 
             debug.note(arguments, raw, firing, reply, settings)
 
-    if "--chores" in arguments:
+    if in_progress is None:
         from kload import chores, model
 
         _set_deadline(CHORE_DEADLINE_SECONDS)
@@ -96,10 +140,12 @@ def _serve(arguments: list[str]) -> None:
         speak(reply)
     else:
         from kload.pipeline import commit
+        from kload.store.digest import checksum
 
         _set_deadline(DEADLINE_SECONDS + commit.LOCK_WAIT_SECONDS)
+        slot = _option(arguments, "--slot")
         command = commit.Command(
-            options.get("--slot", ""), raw, speak, lambda: _set_deadline(DEADLINE_SECONDS)
+            slot, checksum(raw), speak, lambda: _set_deadline(DEADLINE_SECONDS), in_progress
         )
         commit.run(firing, settings, command)
 

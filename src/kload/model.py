@@ -266,6 +266,7 @@ class Firing:
         "agent_id",
         "agent",
         "cwd",
+        "started_in",
         "channels",
         "later",
         "transcript",
@@ -282,6 +283,7 @@ class Firing:
         *,
         session: str,
         cwd: str,
+        started_in: str = "",
         agent_id: str = "",
         agent: str = "",
         channels: tuple[Channel, ...] = (),
@@ -297,7 +299,8 @@ class Firing:
         self.session = session
         self.agent_id = agent_id  # empty for the main thread
         self.agent = agent  # the agent that this context runs as, where the payload names it
-        self.cwd = cwd  # the session's folder, from which the project is found
+        self.cwd = cwd  # where the agent works, which may follow its `cd`
+        self.started_in = started_in  # the folder in which the host was started, where it says
         self.channels = channels  # at most one of each kind; with none, wants wait for a later event
         self.later = later  # comes before the next request, so a rewrite or denial is only its last resort
         self.transcript = transcript  # of this very context
@@ -343,6 +346,7 @@ class Want:
         "announce",
         "moment",
         "base",
+        "cause",
     )
 
     def __init__(
@@ -368,6 +372,7 @@ class Want:
         announce: bool = False,
         moment: str = "",
         base: str = "",
+        cause: tuple[str, ...] = (),
     ) -> None:
         self.source = source
         self.name = name
@@ -390,6 +395,9 @@ class Want:
         self.announce = announce  # the user is shown its arrival; failures and declared files always are
         self.moment = moment  # the kind of event that raised it; the pipeline fills it in
         self.base = base  # the root of the plugin or package that declares it
+        self.cause = tuple(
+            cause
+        )  # for a rule: the kind of trigger, and the path, keyword or agent that fired
 
     @property
     def key(self) -> str:

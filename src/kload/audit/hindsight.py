@@ -9,7 +9,8 @@ from kload import hosts, model, sources
 from kload.audit import history, misses, why
 from kload.audit.history import Arrival
 from kload.audit.naming import answers_to, unknown
-from kload.delivery import due
+from kload.delivery import due, unfinished
+from kload.pipeline import making_good
 from kload.settings import Settings
 from kload.sources import Scene, rules
 from kload.sources.rules import verdicts
@@ -47,7 +48,15 @@ def last_session(name: str, host: str | None, settings: Settings) -> Finding:
     summary = (
         _outcome(own) if own else _unrecorded(name, seen, settings, "was not called for in that session")
     )
+    summary += _gave_up(host, session)
     return Finding(True, summary, tuple(arrival for arrival, _ in own), host, session, time)
+
+
+def _gave_up(host: str, session: str) -> str:
+    moments = dict.fromkeys(map(making_good.moment, unfinished.of_context(host, session)))
+    if not moments:
+        return ""
+    return f" Since then the hook gave up {' and '.join(moments)}; the session's next event makes that good."
 
 
 def _outcome(seen: _Seen) -> str:

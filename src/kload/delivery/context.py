@@ -29,6 +29,9 @@ class ContextState:
         "wanted",
         "settled",
         "has",
+        "outdated",
+        "dormant",
+        "notices",
         "covered",
         "fallback",
         "resent",
@@ -51,6 +54,9 @@ class ContextState:
         self.wanted: dict[str, list[Any]] = {}  # by `Want.key`
         self.settled: dict[str, dict[str, Any]] = {}  # what the last attempt at each want came to
         self.has: dict[str, dict[str, Any]] = {}  # by `Document.identity`; queued parts count
+        self.outdated: list[dict[str, Any]] = []  # earlier versions of what it has, which still take room
+        self.dormant: list[str] = []  # keys of wanted rules that did not apply when last looked at
+        self.notices: list[str] = []  # for the user, at the next event that can show them
         self.covered: list[str] = []
         self.fallback: list[list[Any]] = []  # what its spawn found declared, should its start find nothing
         self.resent: list[str] = []  # what was sent again after a cut, which is tried only once
@@ -77,6 +83,10 @@ class ContextState:
         if before is None or (before.text, before.shape) != (want.text, want.shape):
             self.wanted[want.key] = want.fields()
             self.settled.pop(want.key, None)
+        elif want.key in self.dormant:
+            self.wanted[want.key] = want.fields()
+        if want.key in self.dormant:
+            self.dormant.remove(want.key)
 
     def forget(self, keys: Iterable[str]) -> None:
         for key in list(keys):
@@ -100,6 +110,8 @@ class ContextState:
         want = document.want
         self.cover(want.covers)
         if not want.fleeting:
+            if (earlier := self.has.get(document.identity)) and earlier["sha256"] != document.sha256:
+                self.outdated.append(earlier)
             self.has[document.identity] = {
                 "name": want.name,
                 "source": want.source,
@@ -112,6 +124,16 @@ class ContextState:
                 "lost_on": list(channel.lost_on) if channel else [],
                 "kept": bool(channel and channel.kept),
             }
+
+    def follow_rename(self, document: Document) -> None:
+        """A file with the text of one that is gone is that file under a new name."""
+        if document.identity in self.has or not document.path:
+            return
+        for identity, held in self.has.items():
+            if held["sha256"] == document.sha256 and held["path"] and not os.path.lexists(held["path"]):
+                renamed = {"name": document.want.name, "path": document.path}
+                self.has[document.identity] = self.has.pop(identity) | renamed
+                return
 
     def inherit(self, document: Document) -> None:
         if document.text and any(document.text.strip() in text for text in self.history):
@@ -127,24 +149,34 @@ class ContextState:
     def start(self, cause: str, intact: Collection[str]) -> None:
         """Take account of what the host has dropped."""
         if cause not in (model.COMPACTED, model.CLEARED):
-            self.lose(
-                i for i, held in self.has.items() if cause in held["lost_on"] and held["sha256"] not in intact
-            )
+
+            def is_lost(held: dict[str, Any]) -> bool:
+                return cause in held["lost_on"] and held["sha256"] not in intact
+
+            self.lose(identity for identity, held in self.has.items() if is_lost(held))
+            self.outdated = [held for held in self.outdated if not is_lost(held)]
             return
         goes_on = cause == model.COMPACTED
         lasting = [want for want in self.wants() if goes_on and want.restore and not want.fleeting]
-        returning = [want for want in lasting if want.moment != model.START]  # the start asks for those anew
+        # The start asks anew for what came with a start, but cannot see a rule that is on another branch.
+        returning = [want for want in lasting if want.moment != model.START or _is_away(want)]
         for want in returning:
             want.native = False  # only a rule that the host will not load again has `restore`
         self.wanted = {want.key: want.fields() for want in returning}
-        self.has = {
-            identity: held
-            for identity, held in self.has.items()
-            if goes_on and (held["kept"] or held["sha256"] in intact)
-        }
+
+        def survives(held: dict[str, Any]) -> bool:
+            return goes_on and (held["kept"] or held["sha256"] in intact)
+
+        self.has = {identity: held for identity, held in self.has.items() if survives(held)}
+        self.outdated = [held for held in self.outdated if survives(held)]
+        self.dormant = []
         self.epoch += 1
         self.settled, self.announced, self.unconfirmed, self.guard = {}, {}, {}, {}
         self.covered, self.resent, self.outbox, self.standing = [], [], [], ""
+
+
+def _is_away(want: Want) -> bool:
+    return want.source == model.RULES and bool(want.path) and not os.path.lexists(want.path)
 
 
 def path_of(host: str, session: str, agent_id: str = "") -> str:

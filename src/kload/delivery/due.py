@@ -49,7 +49,7 @@ def _needs_another_try(
         return True
     if last["status"] == model.HELD:
         fits = last["characters"] + _HEADING_ALLOWANCE <= capacity
-        return fits and not budget.objection(last["identity"], last["source"], last["bytes"])
+        return fits and not budget.objection(last["source"], last["bytes"])
     return last["identity"] not in state.has
 
 
@@ -63,6 +63,13 @@ def is_news(document: Document, state: ContextState) -> bool:
     return document.status != model.ALREADY
 
 
+def reopen_if_edited(document: Document, state: ContextState) -> None:
+    """A file that is held back is named again each time that it changes."""
+    last = state.settled.get(document.want.key)
+    if last and last["status"] == model.HELD and last.get("sha256", document.sha256) != document.sha256:
+        del state.settled[document.want.key]
+
+
 def settle(document: Document, state: ContextState) -> None:
     key = document.want.key
     if document.want.fleeting:
@@ -74,6 +81,7 @@ def settle(document: Document, state: ContextState) -> None:
             "source": document.want.source,
             "path": document.path,
             "stamp": document.stamp,
+            "sha256": document.sha256,
             "bytes": document.size,
             "characters": len(document.text),
         }

@@ -22,19 +22,19 @@ _REMEMBERED_FIRINGS = 24
 _ORDER_WAIT_SECONDS = 0.1
 
 
-def joins_firing(state: ContextState, payload: str, slot: str) -> bool:
+def joins_firing(state: ContextState, payload: str, slot: str, now: float) -> bool:
     """Whether a sibling has planned this event. Equal payloads do recur, but a slot runs once in each."""
     when, *slots = state.firings.get(payload) or [0]
-    if slot in slots or abs(time.time() - when) > _FIRING_SECONDS:
+    if slot in slots or abs(now - when) > _FIRING_SECONDS:
         return False
     state.firings[payload].append(slot)
     return True
 
 
-def open_firing(state: ContextState, payload: str, slot: str) -> None:
+def open_firing(state: ContextState, payload: str, slot: str, now: float) -> None:
     state.firings.pop(payload, None)
     recent = list(state.firings.items())[-_REMEMBERED_FIRINGS:]
-    state.firings = dict([*recent, (payload, [time.time(), slot])])
+    state.firings = dict([*recent, (payload, [now, slot])])
 
 
 def may_print(state: ContextState, firing: Firing, reply: Reply) -> bool:

@@ -95,10 +95,11 @@ def _admit(
         elif identity in going:
             document.status = model.ALREADY
             twins.append((document, going[identity]))
-        elif objection := budget.objection(identity, want.source, document.size):
-            document.status, document.detail = model.HELD, objection
+        elif objection := budget.objection(want.source, document.size):
+            outdated = "; the version that was sent earlier is out of date" if identity in state.has else ""
+            document.status, document.detail = model.HELD, objection + outdated
         else:
-            budget.spend(identity, want.source, document.size)
+            budget.spend(want.source, document.size)
             going[identity] = document
             if identity in state.has:
                 document.detail = "This replaces the version that you were given earlier."

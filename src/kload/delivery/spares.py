@@ -35,6 +35,12 @@ def expect_prompt(host: str, session: str, *, calm: bool) -> None:
             files.remove(path)
 
 
+def wake_all(host: str, session: str, context_path: str) -> None:
+    """After an event that gave up, the next one may need every command."""
+    files.remove(session_path(host, session, PROMPT_CALM))
+    files.set_marker(context_path + DUE, True)
+
+
 def _has_lapsed(veto: str) -> bool:
     try:
         return time.time() - os.path.getmtime(veto) > _VETO_SECONDS

@@ -27,7 +27,7 @@ def load(want: Want, settings: Settings) -> Document:
     if not path:
         return Document(want, model.MISSING, lookup.why_missing(want, settings))
     document = Document(want, model.OK, path=path, real=os.path.realpath(path))
-    if refusal := settings.refusal(path, by_project=by_project):
+    if refusal := settings.refusal(path, by_project=by_project, asker=want.origin):
         return _failed(document, model.REFUSED, refusal)
     try:
         data, document.stamp = files.read_stamped(document.real, settings.limit("maxFileBytes"))

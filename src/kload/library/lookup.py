@@ -26,7 +26,9 @@ def locate(want: Want, settings: Settings) -> tuple[str, bool]:
     if name.startswith(("~", "{")) or os.path.isabs(name):
         places = [(folders.expand(name, folder), want.by_project) for folder in settings.chain]
         # Whether a file outside exists is no business of a stranger's either.
-        refused = (place for place in places if settings.refusal(place[0], by_project=place[1]))
+        refused = (
+            place for place in places if settings.refusal(place[0], by_project=place[1], asker=want.origin)
+        )
         return next((place for place in places if os.path.lexists(place[0])), next(refused, ("", False)))
     roots = _roots(want, settings)
     starts = [(folder, False) for folder in settings.chain if "/" in name] + roots

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
+import time
 
 from kload import errorlog, model, pipeline
-from kload.delivery import context, ledger, outbox, spares
+from kload.delivery import context, ledger, outbox, spares, unfinished
 from kload.model import Reply
 from kload.store import activity, files
 from kload.store.digest import checksum
@@ -27,13 +28,19 @@ LOCK_WAIT_SECONDS = 5
 class Command:
     """One hook process: which of its event's commands it is, and how it speaks."""
 
-    __slots__ = ("slot", "payload", "speak", "restart_deadline", "spoke")
+    __slots__ = ("slot", "payload", "speak", "restart_deadline", "in_progress", "spoke")
 
     def __init__(
-        self, slot: str, payload: bytes, speak: Callable[[Reply], None], restart_deadline: Callable[[], None]
+        self,
+        slot: str,
+        payload: str,
+        speak: Callable[[Reply], None],
+        restart_deadline: Callable[[], None],
+        in_progress: unfinished.InProgress,
     ) -> None:
         self.slot = slot
-        self.payload = checksum(payload)
+        self.payload = payload  # its checksum
+        self.in_progress = in_progress
         self.speak = speak
         self.restart_deadline = restart_deadline
         self.spoke = False
@@ -74,17 +81,24 @@ def _with_state(path: str, firing: Firing, settings: Settings, command: Command)
 
     So nothing is said that cannot be remembered, and a crash repeats a part rather than loses it.
     """
+    if missed := unfinished.of_context(settings.profile.name, firing.session, firing.agent_id):
+        from kload.pipeline import making_good
+
+        making_good.catch_up(missed, path, firing, settings, _decide)
     state = context.read(path)
     reply, changed = Reply(), True
     records: list[dict[str, Any]] = []
-    if not outbox.joins_firing(state, command.payload, command.slot):
+    if not outbox.joins_firing(state, command.payload, command.slot, time.time()):
         before = state.stored
         state, decision = _decide(state, firing, settings)
         reply, records = decision.reply, decision.records
+        if state.notices and firing.channels:
+            reply.report = "\n".join(filter(None, (*state.notices, reply.report)))
+            state.notices = []
         # A sibling that found no record of this firing would plan it again.
         changed = bool(state.outbox or reply.report or reply.deny or decision.child) or state.dump() != before
         if changed:
-            outbox.open_firing(state, command.payload, command.slot)
+            outbox.open_firing(state, command.payload, command.slot, time.time())
     if outbox.may_print(state, firing, reply):
         outbox.await_turn(state)
         part = state.outbox.pop(0)
@@ -96,6 +110,7 @@ def _with_state(path: str, firing: Firing, settings: Settings, command: Command)
     command.speak(reply)
     if changed:
         context.publish(path)
+    command.in_progress.finish()
     files.set_marker(path + spares.DUE, bool(state.outbox or state.guard or state.unconfirmed))
     ledger.append(settings.root, records)
     if any(r["event"] == ledger.ADOPTION or any(map(_needs_proof, r["documents"])) for r in records):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from kload import model, sources
 from kload.delivery import due, ledger
 from kload.delivery.budget import Budget
@@ -107,13 +109,44 @@ def deliver(decision: Decision, raised: list[Want]) -> None:
     passing = (channel for channel in firing.channels if channel.kind != model.DENY)
     capacity = max((c.capacity * (c.parts - len(state.outbox)) for c in passing), default=0)
     between_turns = any(event.kind in (model.START, model.PROMPT) for event in firing.events)
-    wants = {want.key: want for want in due.wants(state, budget, capacity, retry_failures=between_turns)}
+    wants: dict[str, Want] = {}
+    just_raised = {want.key for want in raised}
+    for want in due.wants(state, budget, capacity, retry_failures=between_turns):
+        if want.key in just_raised or not (want.cause or want.source == model.RULES):
+            wants[want.key] = want
+        elif between_turns or want.key not in state.dormant:
+            wants |= {each.key: each for each in _as_of_today(want, decision)}
     wants = {key: want for key, want in wants.items() if _still_wanted(want, settings)} | invoked
     guarding = [want for want in raised if want.guards] if firing.channel(model.DENY) else []
     if wants or guarding:
         from kload.pipeline import sending
 
         sending.send(decision, list(wants.values()), budget, set(invoked), guarding)
+
+
+def _as_of_today(want: Want, decision: Decision) -> list[Want]:
+    """A rule that fired earlier, if it still applies; or else the rules that have taken its place.
+
+    One that does not apply stays wanted, since it may only be missing from the branch that is checked out.
+    """
+    from kload.sources.rules import rechecking
+
+    state = decision.state
+    todays = rechecking.todays(want, state.agent, bool(decision.firing.agent_id), decision.settings)
+    if want.key in todays:
+        want.text = todays[want.key].text
+        state.want(want)
+        return [want]
+    if want.key not in state.dormant:
+        state.dormant.append(want.key)
+    if not want.path or os.path.lexists(want.path):
+        return []
+    successors = [each for key, each in todays.items() if key not in state.wanted and not each.native]
+    successors = [each for each in successors if each.cause == want.cause]
+    for successor in successors:
+        successor.moment = want.moment
+        state.want(successor)
+    return successors
 
 
 def _still_wanted(want: Want, settings: Settings) -> bool:

@@ -23,12 +23,12 @@ def send(
 ) -> None:
     firing, state, settings = decision.firing, decision.state, decision.settings
     documents = [knowledge.load(want, settings) for want in wants]
-    # A rule lives in its file, so one that is gone, as after a switch of branch, is no longer wanted.
-    gone = [d for d in documents if d.status == model.MISSING and d.want.source == model.RULES]
-    state.forget(document.want.key for document in gone)
-    documents = [document for document in documents if document not in gone]
+    # A rule lives in its file, so one that has just gone is no failure.
+    documents = [d for d in documents if d.status != model.MISSING or d.want.source != model.RULES]
     for document in documents:
+        state.follow_rename(document)
         state.inherit(document)
+        due.reopen_if_edited(document, state)
     guarded = {want.key for want in guarding}
     made = decision.plan = plan.make(
         documents, state, firing, budget, settings, invoked=invoked, guarded=guarded

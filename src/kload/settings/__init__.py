@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     T = TypeVar("T")
 
 _ROOT_KEYS = {"knowledge": "knowledgeDirs", "agents": "agentDirs", "skills": "skillDirs"}
+_OFFERED_BELOW = (".claude/knowledge", ".claude/skills", ".opencode/skills")
 _USER_SKILL_DIRS = ("{opencode}/skills", "{skills}")
 
 
@@ -119,9 +120,11 @@ class Settings:
 
     def _find_roots(self, kind: str) -> list[tuple[str, str]]:
         found: dict[str, tuple[str, str]] = {}
+        layer = self.layer_of(_ROOT_KEYS[kind])
         for root, by_project in self._named_roots(kind):
             if os.path.isdir(root):
-                real, refusal = os.path.realpath(root), self.refusal(root, by_project=by_project)
+                real = os.path.realpath(root)
+                refusal = self.refusal(root, by_project=by_project, asker=layer.file if layer else "")
                 if real not in found or (found[real][1] and not refusal):
                     found[real] = (root, refusal)
         return list(found.values())
@@ -167,13 +170,41 @@ class Settings:
         own = [*folders.user_folders().values(), *self._user_roots("agentDirs")]
         return any(is_inside(path, folder) for folder in own)
 
-    def refusal(self, path: str, *, by_project: bool = True) -> str:
-        """Why we may not read `path`, or nothing. Without `by_project`, the user's own files name it."""
+    def in_reach(self, path: str, asker: str = "") -> bool:
+        """Whether `path` leads to a place that the project's file `asker` may name without trust.
+
+        A git checkout has one author. Outside git, a folder that was unpacked inside another may be a
+        stranger's, so its files and links reach only that folder.
+        """
+        real = os.path.realpath(path)
+        if not is_inside(real, self.root):
+            return False
+        if os.path.exists(os.path.join(self.root, ".git")):
+            return True
+        limits = folders.configured_folders(path, self.root)
+        if asker:
+            # The user's own files can be led astray by the project's, such as by its `knowledgeDirs`.
+            asker = asker if self.in_project(asker) else os.path.join(self.cwd, "_")
+            limits |= folders.configured_folders(asker, self.root)
+        return all(is_inside(real, folder) for folder in limits)
+
+    def _is_offered(self, real: str) -> bool:
+        """A folder's knowledge and skills are meant for the projects below it."""
+        roots = [folders.expand(name, folder) for folder in self.chain for name in _OFFERED_BELOW]
+        return any(is_inside(real, root) for root in roots)
+
+    def refusal(self, path: str, *, by_project: bool = True, asker: str = "") -> str:
+        """Why we may not read `path`, or nothing.
+
+        `asker` is the file that names it, if any. Without `by_project`, that is one of the user's own.
+        """
+        if self.in_reach(path, asker if by_project else ""):
+            return never_sent(os.path.normpath(path)) or never_sent(os.path.realpath(path))
         real = os.path.realpath(path)  # first, since `..` after a link leads elsewhere than it spells
         path = os.path.normpath(path)
         if reason := never_sent(path) or never_sent(real):
             return reason
-        if is_inside(real, self.root):
+        if self._is_offered(real):
             return ""
         inside = self.in_project(path)
         if not (by_project or inside):
@@ -189,7 +220,7 @@ class Settings:
         real = os.path.realpath(path)
         if reason := never_sent(real):
             return reason
-        if is_inside(real, self.root) or not self.in_project(path) or self.trust.allows(f"write to {real}"):
+        if self.in_reach(path) or not self.in_project(path) or self.trust.allows(f"write to {real}"):
             return ""
         return f"a link leads it to {tilde(real)}, outside this project; {CURE}"
 

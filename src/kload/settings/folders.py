@@ -16,6 +16,7 @@ _PROJECT_MARKS = (
     "knowledge.yaml",
     "preload-skills.json",
 )
+_CONFIGURING_FILES = (*_PROJECT_MARKS, ".agents", ".gemini", ".grok", "AGENTS.md", "CLAUDE.md", "llms.txt")
 # The variables that move each folder, strongest first, and then its place in the home folder.
 _USER_FOLDERS = {
     "{claude}": "CLAUDE_CONFIG_DIR .claude",
@@ -52,6 +53,19 @@ def project_chain(cwd: str) -> list[str]:
 def _looks_like_project(folder: str) -> bool:
     marked = any(os.path.exists(os.path.join(folder, mark)) for mark in _PROJECT_MARKS)
     return marked and not os.stat(folder).st_mode & _WORLD_WRITABLE
+
+
+def configured_folders(path: str, root: str) -> set[str]:
+    """The folders below `root` with agent files of their own that `path` lies in or leads through."""
+    found = set()
+    while os.path.dirname(path) != path:
+        path = os.path.dirname(path)
+        folder = os.path.realpath(path)
+        while folder != root and is_inside(folder, root):
+            if any(os.path.lexists(os.path.join(folder, mark)) for mark in _CONFIGURING_FILES):
+                found.add(folder)
+            folder = os.path.dirname(folder)
+    return found
 
 
 def leads_through(path: str, root: str) -> bool:

@@ -32,21 +32,21 @@ else:
 class Lock:
     """Entering raises OSError where the lock cannot be made, and TimeoutError after `wait` seconds."""
 
-    __slots__ = ("path", "wait", "_descriptor")
+    __slots__ = ("path", "wait", "descriptor")
 
     def __init__(self, path: str, wait: float) -> None:
         self.path = path
         self.wait = wait
-        self._descriptor = -1
+        self.descriptor = -1
 
     def __enter__(self) -> Lock:
         make_private_dirs(os.path.dirname(self.path))
-        self._descriptor = os.open(self.path, os.O_RDWR | os.O_CREAT, 0o600)
+        self.descriptor = os.open(self.path, os.O_RDWR | os.O_CREAT, 0o600)
         started = time.monotonic()
         try:
-            while not _try_lock(self._descriptor):
+            while not _try_lock(self.descriptor):
                 waited = time.monotonic() - started
-                if waited > self.wait:
+                if waited >= self.wait:
                     raise TimeoutError(f"{self.path} is locked by another process")
                 time.sleep(0.001 if waited < 0.2 else 0.01)
         except BaseException:
@@ -55,6 +55,6 @@ class Lock:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._descriptor >= 0:
-            os.close(self._descriptor)
-            self._descriptor = -1
+        if self.descriptor >= 0:
+            os.close(self.descriptor)
+            self.descriptor = -1

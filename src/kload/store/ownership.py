@@ -28,7 +28,7 @@ _ANY_STATE = re.compile(_RECORD + rb"|SQLite format 3\0|\Z")
 # Each is the name of a file and its opening. One such file shows that kload made the folder.
 _SESSION_SIGNS = (
     (r".*\.json", _RECORD + rb'"checksum":'),
-    (r"(history|calls)\.seen", _RECORD),
+    (r"(history|calls)\.seen|folder\.json", _RECORD),
     (rf"(main|agent-.*|calls\.seen)\.lock|(prompt|spawn|result)\.(calm|silent).*|told/{_CHECKSUM}", rb"\Z"),
 )
 _PROJECT_SIGNS = (

@@ -47,7 +47,7 @@ class Vault:
     def refusal(self, path: str) -> str:
         # Only the user can set KNOWLEDGE_VAULT, so the place that it spells is their choice; links are not.
         is_own = bool(os.environ.get("KNOWLEDGE_VAULT")) and is_inside(os.path.normpath(path), self.folder)
-        return self.settings.refusal(path, by_project=not is_own)
+        return self.settings.refusal(path, by_project=not is_own, asker=self.folder)
 
     def path(self, *parts: str, writing: bool = True) -> str:
         """A path in the vault that we may read and write. Raises Refused, as for a link that leads out."""

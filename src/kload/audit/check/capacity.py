@@ -62,10 +62,10 @@ def _held(documents: list[Document], occasion: str, scene: sources.Scene) -> lis
     due = [copy.copy(document) for document in documents if document.status == model.OK]
     due.sort(key=lambda d: (model.SOURCES.index(d.want.source), d.want.priority))
     for document in due:
-        if objection := budget.objection(document.identity, document.want.source, document.size):
+        if objection := budget.objection(document.want.source, document.size):
             document.status, document.detail = model.HELD, objection
         else:
-            budget.spend(document.identity, document.want.source, document.size)
+            budget.spend(document.want.source, document.size)
     _roomiest(occasion, settings).fill([d for d in due if d.status == model.OK], [], settings, set())
     return [document for document in due if document.status == model.HELD]
 

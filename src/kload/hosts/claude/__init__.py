@@ -10,8 +10,6 @@ from kload.hosts import envelope
 from kload.hosts.claude.profile import CONTEXT, DENIAL, ONE_PART, PROFILE, TASK, TOOL_CONTEXT
 from kload.hosts.payload import folder, mapping, text
 from kload.model import Channel, Event, Firing, Reply
-from kload.settings.folders import project_chain
-from kload.store import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,7 +45,8 @@ def decode(payload: dict[str, Any], event: str) -> Firing | None:
     return Firing(
         events,
         session=text(payload, "session_id"),
-        cwd=_project_folder(cwd),
+        cwd=cwd,
+        started_in=os.environ.get("CLAUDE_PROJECT_DIR", ""),
         agent_id=agent_id or (agent if name == "SubagentStart" else ""),
         agent=agent,
         channels=channels,
@@ -60,24 +59,6 @@ def decode(payload: dict[str, Any], event: str) -> Firing | None:
 
 def _is_own_session(payload: dict[str, Any]) -> bool:
     return os.environ.get("CLAUDE_CODE_SESSION_ID") == text(payload, "session_id")
-
-
-def _project_folder(cwd: str) -> str:
-    """The payload's folder follows the model's `cd`. The project follows it only into a worktree."""
-    started_in = os.environ.get("CLAUDE_PROJECT_DIR") or cwd
-    if started_in == cwd or not os.path.isdir(started_in):
-        return cwd
-    root = project_chain(cwd)[-1]
-    return cwd if root == project_chain(started_in)[-1] or _is_worktree(root) else started_in
-
-
-def _is_worktree(root: str) -> bool:
-    """A submodule's `.git` is a file too, but leads to `modules`."""
-    try:
-        link = files.read_text(os.path.join(root, ".git")).strip()
-    except OSError:
-        return False
-    return os.path.basename(os.path.dirname(link)) == "worktrees"
 
 
 def _moment(name: str, payload: dict[str, Any], cwd: str) -> tuple[tuple[Event, ...], tuple[Channel, ...]]:

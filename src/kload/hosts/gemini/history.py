@@ -26,12 +26,16 @@ def losses(firing: Firing) -> tuple[Event, ...]:
     added = added[: added.rfind(b"\n") + 1]
     if not added:
         return ()
+    found = _losses_in(added, offset, firing) if any(mark in added for mark in _CHANGES) else ()
+    # Only after the slow reading, so that a call which runs out of time leaves the loss to the next.
     try:
         state.write(path, {"path": firing.transcript, "offset": offset + len(added)})
     except OSError:
         return ()  # or every later call would report the same loss
-    if not any(mark in added for mark in _CHANGES):
-        return ()
+    return found
+
+
+def _losses_in(added: bytes, offset: int, firing: Firing) -> tuple[Event, ...]:
     whole = records.read(firing.transcript)
     before, now = records.given(whole[:offset]), records.given(whole)
     if _SUMMARY_THANKS in added:

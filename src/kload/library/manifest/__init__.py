@@ -48,10 +48,10 @@ def _load(settings: Settings) -> Manifest:
     return Manifest(path, [Unit(*row) for row in rows], index)
 
 
-def _is_unchanged(settings: Settings, path: str, stamp: str, refusal: str) -> bool:
+def _is_unchanged(settings: Settings, path: str, stamp: str, refusal: str, asker: str) -> bool:
     if not stamp or files.stamp(path) != stamp:
         return False
-    return stamp == "absent" or settings.refusal(path) == refusal
+    return stamp == "absent" or settings.refusal(path, asker=asker) == refusal
 
 
 def _compile(settings: Settings) -> tuple[Any, ...]:

@@ -56,18 +56,20 @@ class Reader:
         self.settings = settings
         self.named = named  # a file that the user gave on the command line
         self.problems: list[Problem] = []
-        self.seen: list[tuple[str, str, str]] = []  # each path with its stamp and refusal
+        self.asker = named  # the file from which all others are reached
+        self.seen: list[tuple[str, str, str, str]] = []  # each path with its stamp, refusal and asker
         self.sheets: dict[str, Sheet | None] = {}
 
     def exists(self, path: str) -> bool:
         stamp = files.stamp(path)
-        self.seen.append((path, stamp, "" if stamp == "absent" else self._refusal(path)))
+        self.seen.append((path, stamp, "" if stamp == "absent" else self._refusal(path), self.asker))
         return stamp != "absent"
 
     def locate(self) -> str:
         """The manifest nearest to the session's folder; in one folder, the pointer in llms.txt wins."""
         for folder in self.settings.chain:
-            if pointed := self._pointed_at(os.path.join(folder, "llms.txt")):
+            self.asker = os.path.join(folder, "llms.txt")
+            if pointed := self._pointed_at(self.asker):
                 return pointed
             if self.exists(path := os.path.join(folder, NAME)) or os.path.islink(path):
                 return path
@@ -79,7 +81,7 @@ class Reader:
         return self.sheets[path]
 
     def _refusal(self, path: str) -> str:
-        return "" if path == self.named else self.settings.refusal(path)
+        return "" if path == self.named else self.settings.refusal(path, asker=self.asker)
 
     def _pointed_at(self, index: str) -> str:
         try:

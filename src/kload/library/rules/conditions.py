@@ -6,7 +6,6 @@ import os
 
 from kload.model import Problem
 from kload.store import cache, files, jsonc
-from kload.store.places import is_inside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,7 +36,7 @@ def unmet(rule: Rule, settings: Settings) -> str:
 
 def _exists(path: str, rule: Rule, settings: Settings) -> bool:
     real = os.path.realpath(path)
-    may_look = is_inside(real, settings.root) or not rule.by_project or settings.trust.allows(real)
+    may_look = settings.in_reach(path, rule.origin) or not rule.by_project or settings.trust.allows(real)
     return may_look and os.path.exists(real)
 
 

@@ -70,7 +70,10 @@ def keys_of(names: list[str]) -> set[str]:
 def every(kinds: Collection[str], options: Options, settings: Settings) -> list[Shelf]:
     """Those that count wherever the session goes. `kinds` are the other tools' files to take in."""
     found = [_of_lists(options, settings)]
-    for root in settings.roots("knowledge"):
+    for root, refusal in settings.candidate_roots("knowledge"):
+        if refusal:
+            settings.problems.append(Problem(root, 1, "refused", refusal))
+            continue
         owner = os.path.dirname(os.path.dirname(root))
         found.append(of_folder(rules.KNOWLEDGE, root, owner if owner in settings.chain else "", settings))
     for kind, (name, _) in FOLDERS.items():

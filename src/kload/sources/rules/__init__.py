@@ -71,6 +71,6 @@ def loaded_skills(settings: Settings, has: Collection[str]) -> str:
 def _has_rules(settings: Settings) -> bool:
     def look() -> bool:
         configured = any(not _KEYS.isdisjoint(layer.values) for layer in settings.layers)
-        return bool(configured or settings.roots("knowledge") or preload_file(settings))
+        return bool(configured or settings.candidate_roots("knowledge") or preload_file(settings))
 
     return settings.once("has rules", look)

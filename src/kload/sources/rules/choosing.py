@@ -41,9 +41,13 @@ def of_hits(hits: list[Hit], scene: Scene, *, with_copies: bool = False) -> list
     candidates = [
         _Candidate(hit, path, scene)
         for hit in hits
-        if (path := _path_of(hit[0], settings)) and not _is_excluded(hit[0], settings)
+        if (path := _path_of(hit[0], settings)) and not is_excluded(hit[0], settings)
     ]
-    described = [each.rule for each in candidates if each.rule.values(DESCRIPTION) and not each.want.native]
+    described = [
+        (each.rule, each.want)
+        for each in candidates
+        if each.rule.values(DESCRIPTION) and not each.want.native
+    ]
     whole = [each for each in candidates if not each.rule.values(DESCRIPTION)]
     repeats = set() if with_copies else _repeats(whole, scene)
     chosen: dict[str, _Candidate] = {}
@@ -87,12 +91,12 @@ def _path_of(rule: Rule, settings: Settings) -> str:
     return names.path(rule, settings)
 
 
-def _is_excluded(rule: Rule, settings: Settings) -> bool:
+def is_excluded(rule: Rule, settings: Settings) -> bool:
     if not options.of(settings)["exclude"]:
         return False
-    from kload.library.rules.exclusion import is_excluded
+    from kload.library.rules import exclusion
 
-    return is_excluded(rule, settings)
+    return exclusion.is_excluded(rule, settings)
 
 
 def _skill(rule: Rule, path: str, settings: Settings) -> Definition | None:

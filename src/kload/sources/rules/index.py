@@ -21,16 +21,20 @@ def name_for(rule: Rule, settings: Settings) -> str:
     return _NAME if rule.base in settings.chain else f"{_NAME} in {settings.shown(rule.base)}"
 
 
-def wants(described: list[Rule], settings: Settings) -> list[Want]:
+def wants(described: list[tuple[Rule, Want]], settings: Settings) -> list[Want]:
+    """Each rule comes with the want that it would have if it were sent whole."""
+    causes = {rule: want.cause for rule, want in described}
     indexes: dict[str, list[Rule]] = {}
-    for rule in dict.fromkeys(described):
+    for rule in causes:
         if not mute_on(rule, settings):
             indexes.setdefault(name_for(rule, settings), []).append(rule)
-    return [_want(name, rules, settings) for name, rules in indexes.items()]
+    return [_want(name, rules, causes[rules[0]], settings) for name, rules in indexes.items()]
 
 
-def _want(name: str, rules: list[Rule], settings: Settings) -> Want:
+def _want(name: str, rules: list[Rule], cause: tuple[str, ...], settings: Settings) -> Want:
     base = "" if settings.cwd == settings.root else f" (paths start at {one_line(settings.root)})"
     lines = [f"- {one_line(settings.shown(rule.path))}: {rule.values(DESCRIPTION)[0]}\n" for rule in rules]
     text, first = f"{_HEAD}{base}:\n{''.join(lines)}", rules[0]
-    return Want(RULES, name, DESCRIPTION, text=text, origin=first.origin, line=first.line, priority=(2,))
+    return Want(
+        RULES, name, DESCRIPTION, text=text, origin=first.origin, line=first.line, priority=(2,), cause=cause
+    )

@@ -34,5 +34,5 @@ def declared_by(skill: Definition, brought: Want, settings: Settings) -> list[Wa
 
     found = of_definition(skill, settings, f"declared by preloaded skill {skill.name}")
     for want in found:
-        want.restore, want.moment = brought.restore, brought.moment
+        want.restore, want.moment, want.cause = brought.restore, brought.moment, brought.cause
     return found

@@ -43,6 +43,7 @@ def of_rule(
         restore=standing or chosen["persistAfterCompaction"],
         announce=chosen["showToasts"],
         moment=PROMPT if chosen["injectionMethod"] == options.CHAT_MESSAGE and not touch else "",
+        cause=(PATH, touch.path) if touch else trigger[:2],
     )
 
 

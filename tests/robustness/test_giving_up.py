@@ -1,0 +1,107 @@
+"""An event on which the hook gave up, or was killed, is made good by a later one, and told."""
+
+import os
+import signal
+import time
+
+import pytest
+
+from kload import hook, hosts, sources
+from kload.settings import Settings
+from kload.store.lock import Lock
+from tests.claude_mock import Claude
+from tests.robustness import forked
+from tests.rule_session import rule
+from tests.samples import prose
+
+
+def stalling(owner, name, then=lambda: time.sleep(60)):
+    def prepare():
+        hook.DEADLINE_SECONDS = 0.5
+        setattr(owner, name, lambda *arguments, **options: then())
+
+    return prepare
+
+
+def expire():
+    os.kill(os.getpid(), signal.SIGALRM)
+
+
+STALLS = {"configuration": stalling(Settings, "__init__", expire), "sources": stalling(sources, "wants")}
+
+
+@pytest.fixture
+def project(world):
+    world.expects_errors = True
+    rule(world, "always.md", "always: true", "EVERYWHERE")
+    rule(world, "db.md", "paths: ['db/**']", "MIGRATIONS")
+    rule(world, "money.md", "keywords: [refund]", "REFUNDS")
+    return world
+
+
+def play(session, *moments, prepare=None, **details):
+    session.prepare = prepare
+    return session.play(*moments, **details)
+
+
+@pytest.mark.parametrize("stall", STALLS)
+@pytest.mark.parametrize("host", [host for host in hosts.NAMES if host != "gemini"])
+def test_rules_come_back_though_the_start_after_a_compaction_gave_up(project, host, stall):
+    session = forked.Session(project, host)
+    assert "MIGRATIONS" in play(session, "start", "prompt", "write")
+    assert play(session, "compact", prepare=STALLS[stall]) == ""
+    assert "at the start after a compaction" in forked.command(project, "why", "db.md").output
+    told = play(session, "prompt", "write", path="README.md")
+    assert (told.count("EVERYWHERE"), told.count("MIGRATIONS")) == (1, 1)
+    assert host == "grok" or "".join(session.outputs).count("gave up at the start after a compaction") == 1
+    assert play(session, "prompt", "write") == ""
+    assert "gave up" not in forked.command(project, "why", "db.md").output
+
+
+@pytest.mark.parametrize("host", hosts.NAMES)
+def test_a_prompt_and_a_tool_call_that_gave_up_bring_their_rules_late(project, host):
+    session = forked.Session(project, host)
+    play(session, "start", "prompt", "write", path="README.md")
+    assert "REFUNDS" not in play(session, "prompt", words="A refund, please", prepare=STALLS["configuration"])
+    play(session, "write", prepare=STALLS["configuration"])
+    told = play(session, "prompt")
+    assert (told.count("REFUNDS"), told.count("MIGRATIONS"), told.count("EVERYWHERE")) == (1, 1, 0)
+    assert not [
+        path for path in project.state.rglob("*") if path.is_file() and b"please" in path.read_bytes()
+    ]
+
+
+def test_a_hook_that_is_killed_leaves_its_event_too(project):
+    session = forked.Session(project, "codex")
+    play(session, "start", "write")
+    session.prepare = stalling(Settings, "__init__", lambda: os.kill(os.getpid(), signal.SIGKILL))
+    assert session.launch(session.hooks("compact")[1].payload)().code == -signal.SIGKILL
+    assert play(session, "prompt").count("MIGRATIONS") == 1
+
+
+def test_an_event_that_is_always_too_slow_does_not_cost_the_rest_of_the_session(project):
+    def slow_on_one_word():
+        wants = sources.wants
+        sources.wants = lambda events, scene: (
+            expire() if "molasses" in events[-1].text else wants(events, scene)
+        )
+
+    session = forked.Session(project, "codex")
+    play(session, "start")
+    play(session, "prompt", words="molasses", prepare=slow_on_one_word)
+    told = [play(session, "prompt", words="refund", prepare=slow_on_one_word) for _ in range(5)]
+    assert "".join(told).count("REFUNDS") == 1
+    assert "what was due then is not known" in "".join(session.outputs)
+
+
+def test_a_large_rule_comes_back_whole_after_every_command_was_locked_out(project):
+    text = prose("LARGE", 30_000)
+    claude = Claude(project)
+    claude.start()
+    claude.prompt("Go on.")
+    rule(project, "large.md", "paths: ['big/**']", text)
+    assert text in claude.tool("Read", {"file_path": "big/a"}).context
+    with Lock(str(project.state / "sessions/claude/s1/main.lock"), 1):
+        claude.start("compact")
+    heard = claude.tool("Read", {"file_path": "README.md"})
+    assert heard.context.count(text) == 1 and heard.report.count("gave up") == 1
