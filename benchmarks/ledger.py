@@ -11,7 +11,7 @@ import uuid
 from pathlib import Path
 
 from kload import model
-from kload.delivery import ledger
+from kload.engine import ledger
 from kload.store import activity, fastjson, files
 from kload.store.places import project_path
 from tests.world import BIN, World
@@ -45,13 +45,13 @@ def write_days(root: str, days: int, contexts: int, host: str = "claude") -> lis
             if number % 4 == 0:
                 sessions.append(str(uuid.UUID(int=chance.getrandbits(128))))
             agent_id = chance.randbytes(8).hex() if number % 4 else ""
-            firing = model.Firing((), session=sessions[-1], agent_id=agent_id, cwd=root)
+            firing = model.HookCall((), session=sessions[-1], agent_id=agent_id, cwd=root)
             firing.transcript = f"{root}/transcripts/{sessions[-1]}/{agent_id}.jsonl"
             for step in range(RECORDS_PER_CONTEXT):
                 when = start + number * DAY / contexts + step
                 entries = [_entry(root, chance) for _ in range(2)]
-                sent = ledger.record(host, firing, model.AFTER_TOOL, time=when, documents=entries)
-                verdicts = [(model.RECEIVED, "")] * len(entries)
+                sent = ledger.record(host, firing, "after tool", time=when, documents=entries)
+                verdicts = [("received", "")] * len(entries)
                 records += [
                     sent,
                     ledger.record(host, firing, ledger.RECEIPT, of=sent["id"], verdicts=verdicts),
@@ -64,8 +64,8 @@ def write_days(root: str, days: int, contexts: int, host: str = "claude") -> lis
 
 def _entry(root: str, chance: random.Random) -> dict:
     name = f"rule-{chance.randrange(RULES)}.md"
-    want = model.Want(model.RULES, name, f"path src/**: read of src/file-{chance.randrange(10**6)}.py")
-    document = model.Document(want, model.SENT, path=os.path.join(root, ".claude", "knowledge", name))
+    want = model.Want("rules", name, f"path src/**: read of src/file-{chance.randrange(10**6)}.py")
+    document = model.Document(want, "sent", path=os.path.join(root, ".claude", "knowledge", name))
     document.sha256, document.size = chance.randbytes(32).hex(), chance.randrange(500, 5_000)
     part = {
         "id": chance.randbytes(4).hex(),

@@ -8,8 +8,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from kload import hosts, model
-from kload.delivery import ledger
+from kload import model, registry
+from kload.engine import ledger
 from tests.audit.report import browser
 from tests.world import World
 
@@ -28,16 +28,16 @@ def write_ledger(root: str, records: int, contexts: int) -> None:
     written, start = [], time.time() - records * 20
     for number in range(records):
         context = number * contexts // records
-        firing = model.Firing((), session=f"{context // 3:08x}", agent_id="ab"[: context % 3], cwd=root)
-        host, agent = hosts.NAMES[context // 3 % len(hosts.NAMES)], "reviewer" * bool(firing.agent_id)
+        firing = model.HookCall((), session=f"{context // 3:08x}", agent_id="ab"[: context % 3], cwd=root)
+        host, agent = registry.NAMES[context // 3 % len(registry.NAMES)], "reviewer" * bool(firing.agent_id)
         record = ledger.record(host, firing, ledger.COMPACTION, agent, time=start + number * 20)
         if number % 41 != 40:
             name = f"rule-{number * number % 997 % (RULES - 20)}.md"
-            want = model.Want(model.RULES, name, f"path src/**: read of src/file-{number:06}.py")
-            status = model.HELD if number % 97 == 0 else model.RECEIVED
+            want = model.Want("rules", name, f"path src/**: read of src/file-{number:06}.py")
+            status = "held" if number % 97 == 0 else "received"
             document = model.Document(want, status, path=os.path.join(root, ".claude", "knowledge", name))
             document.sha256, document.size = hashlib.sha256(b"%d" % number).hexdigest(), 500 + number % 4_000
-            record |= {"event": model.AFTER_TOOL, "documents": [ledger.entry(document)]}
+            record |= {"event": "after tool", "documents": [ledger.entry(document)]}
         written.append(record)
     ledger.append(root, written)
 

@@ -12,7 +12,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from kload.cli import root
-from kload.settings import keys
+from kload.project import keys
 
 CHECKOUT = Path(__file__).parents[1]
 PAGES = [*CHECKOUT.glob("*.md"), *sorted(CHECKOUT.glob("docs/**/*.md"))]

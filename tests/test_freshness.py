@@ -10,9 +10,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import kload
-from kload import hosts, pipeline
-from kload.model import BEFORE_TOOL, NEW, PROMPT, READ, START, Event, Touch
-from kload.settings import Settings
+from kload import engine as pipeline
+from kload import registry
+from kload.model import Event, Touch
+from kload.project import Project
 from kload.store import cache
 from tests.samples import definition
 
@@ -28,12 +29,12 @@ CONTENTS = {
 
 def answer(world):
     events = (
-        Event(START, cause=NEW),
-        Event(PROMPT, text="The otter burrow floods every otterspring."),
-        Event(BEFORE_TOOL, touches=(Touch(str(world.project / "otter/a.py"), READ, "read"),)),
+        Event("start", cause="new"),
+        Event("prompt", text="The otter burrow floods every otterspring."),
+        Event("before tool", touches=(Touch(str(world.project / "otter/a.py"), "read", "read"),)),
     )
     decision = pipeline.simulate(
-        Settings(str(world.project), hosts.load("codex").PROFILE), events, "rev", False
+        Project(str(world.project), registry.load("codex").PROFILE), events, "rev", False
     )
     return [(d.want.name, d.status, d.text) for d in decision.documents if "local time" not in d.text]
 

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from kload import hosts
+from kload import registry
 from tests.claude_mock import Claude
 from tests.samples import declare, prose
 from tests.world import BIN
@@ -42,7 +42,7 @@ def raw_hook(world, data, *arguments):
     return done.stdout
 
 
-@pytest.mark.parametrize("host", hosts.NAMES)
+@pytest.mark.parametrize("host", registry.NAMES)
 def test_input_that_is_no_payload_meets_silence(world, host):
     for data in (
         b"",

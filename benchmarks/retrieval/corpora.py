@@ -6,7 +6,7 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from kload.library import frontmatter
+from kload.formats import frontmatter
 
 
 @dataclass

@@ -5,8 +5,8 @@ import re
 import sqlite3
 import time
 
-from kload import hosts
-from kload.settings import Settings
+from kload import registry
+from kload.project import Project
 from kload.vault import embedding, recall, search, vectors
 from kload.vault.location import open_vault
 from kload.vault.stopwords import STOP
@@ -36,7 +36,7 @@ class Bench:
         for name, text in corpus.notes.items():
             (project / ".knowledge" / name).write_text(text, "utf-8")
         time.sleep(0.1)  # a file this new is read again on every query
-        self.vault = open_vault(Settings(str(project), hosts.load("claude").PROFILE))
+        self.vault = open_vault(Project(str(project), registry.load("claude").PROFILE))
 
     def search(self, question):
         return _names(search.by_keywords(self.vault, search.terms_of(question), 10))

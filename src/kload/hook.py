@@ -10,9 +10,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
 
-    from kload.delivery.unfinished import InProgress
-    from kload.hosts import Host
-    from kload.model import Firing, Reply
+    from kload.engine.unfinished import InProgress
+    from kload.model import HookCall, Reply
+    from kload.registry import Host
 
 # Well inside the hosts' timeouts, which discard even what was printed. Waiting for the lock is extra.
 DEADLINE_SECONDS = 4
@@ -50,13 +50,13 @@ def _report(error: BaseException) -> None:
 
 def _serve(arguments: list[str]) -> None:
     _set_deadline(DEADLINE_SECONDS)
-    from kload import hosts
+    from kload import registry
     from kload.store import files
 
-    if not arguments or arguments[0] not in hosts.NAMES:
-        files.write_all(2, f"usage: kload-hook {'|'.join(hosts.NAMES)} < payload.json\n".encode())
+    if not arguments or arguments[0] not in registry.NAMES:
+        files.write_all(2, f"usage: kload-hook {'|'.join(registry.NAMES)} < payload.json\n".encode())
         return
-    host = hosts.load(arguments[0])
+    host = registry.load(arguments[0])
     received = bytearray()
     try:
         firing, in_progress = _receive(host, arguments, received)
@@ -71,7 +71,7 @@ def _serve(arguments: list[str]) -> None:
         _answer(host, firing, arguments, bytes(received), in_progress)
     except BaseException:
         if in_progress and firing.session:
-            from kload.delivery import context, spares
+            from kload.engine import context, spares
 
             path = context.path_of(arguments[0], firing.session, firing.agent_id)
             spares.wake_all(arguments[0], firing.session, path)
@@ -84,7 +84,7 @@ def _option(arguments: list[str], name: str) -> str:
 
 def _receive(
     host: Host, arguments: list[str], received: bytearray
-) -> tuple[Firing | None, InProgress | None]:
+) -> tuple[HookCall | None, InProgress | None]:
     """Read the payload into `received`, decode it and, unless this is the chores' command, write it down."""
     from kload.store import fastjson, files
 
@@ -102,44 +102,44 @@ def _receive(
     firing = host.decode(payload, _option(arguments, "--event"))
     if firing is None or "--chores" in arguments:
         return firing, None
-    from kload.delivery.unfinished import InProgress
+    from kload.engine.unfinished import InProgress
     from kload.store.digest import checksum
 
     return firing, InProgress(arguments[0], firing, checksum(bytes(received)), _option(arguments, "--slot"))
 
 
 def _answer(
-    host: Host, firing: Firing, arguments: list[str], raw: bytes, in_progress: InProgress | None
+    host: Host, firing: HookCall, arguments: list[str], raw: bytes, in_progress: InProgress | None
 ) -> None:
-    from kload.settings import Settings, session_folder
+    from kload.project import Project, session_folder
     from kload.store import files
 
-    settings = Settings(session_folder.of(firing, arguments[0]), host.PROFILE)
-    if settings.off:
-        from kload.pipeline import commit
+    project = Project(session_folder.of(firing, arguments[0]), host.PROFILE)
+    if project.off:
+        from kload.engine import commit
 
         if in_progress:
-            commit.while_off(firing, settings)
+            commit.while_off(firing, project)
             in_progress.finish()
         return
 
     def speak(reply: Reply) -> None:
         output = host.encode(firing, reply)
         files.write_all(1, output.encode("utf-8", "replace"))
-        if settings["debug"] or settings.memo.get("debug") or any(map(os.environ.get, _DEBUG_VARIABLES)):
-            from kload.pipeline import debug
+        if project["debug"] or project.memo.get("debug") or any(map(os.environ.get, _DEBUG_VARIABLES)):
+            from kload.engine import debug
 
-            debug.note(arguments, raw, firing, reply, settings)
+            debug.note(arguments, raw, firing, reply, project)
 
     if in_progress is None:
         from kload import chores, model
 
         _set_deadline(CHORE_DEADLINE_SECONDS)
         reply = model.Reply()
-        reply.report = chores.run(firing, settings)
+        reply.report = chores.run(firing, project)
         speak(reply)
     else:
-        from kload.pipeline import commit
+        from kload.engine import commit
         from kload.store.digest import checksum
 
         _set_deadline(DEADLINE_SECONDS + commit.LOCK_WAIT_SECONDS)
@@ -147,7 +147,7 @@ def _answer(
         command = commit.Command(
             slot, checksum(raw), speak, lambda: _set_deadline(DEADLINE_SECONDS), in_progress
         )
-        commit.run(firing, settings, command)
+        commit.run(firing, project, command)
 
 
 if sys.platform == "win32":

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-import codecs
+from kload.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
     from typing import Any
+
+    from kload.profile import Channel
 
 # Event kinds
 START = "start"
@@ -67,16 +69,13 @@ FAILURES = (CUT, HELD, MISSING, BROKEN_SYMLINK, EMPTY, UNREADABLE, REFUSED)
 MAX_EVENT_CHARACTERS = 400_000  # of a longer prompt or result, only the two ends are looked at
 
 
-class Problem:
+class Problem(Record):
     """A fault in one of the user's files, which costs that file or key alone."""
 
-    __slots__ = ("file", "line", "code", "message")
-
-    def __init__(self, file: str, line: int, code: str, message: str) -> None:
-        self.file = file
-        self.line = line
-        self.code = code
-        self.message = message
+    file: str
+    line: int
+    code: str
+    message: str
 
 
 class Touch:
@@ -119,142 +118,7 @@ class Event:
         self.cwd = cwd  # what relative paths in a search's output start from
 
 
-class Channel:
-    """One way into a context, with its measured capacity."""
-
-    __slots__ = (
-        "name",
-        "kind",
-        "capacity",
-        "unit",
-        "parts",
-        "relayed",
-        "escapes",
-        "lost_on",
-        "kept",
-    )
-
-    def __init__(
-        self,
-        name: str,
-        kind: str,
-        capacity: int,
-        unit: str = "utf16",
-        *,
-        parts: int = 1,
-        relayed: bool = False,
-        escapes: tuple[tuple[str, str], ...] = (),
-        lost_on: tuple[str, ...] = (),
-        kept: bool = False,
-    ) -> None:
-        self.name = name
-        self.kind = kind
-        self.capacity = capacity  # of one part, after escaping
-        self.unit = unit  # "utf16", "bytes" or "chars"
-        self.parts = parts  # each is printed by a hook command of its own
-        self.relayed = relayed  # several parts are left to the commands of the batch's end
-        self.escapes = escapes  # replacements that the host makes in our text
-        self.lost_on = lost_on  # causes of a start, besides compaction, that drop what came this way
-        self.kept = kept  # what came this way outlives a compaction
-
-    def escaped(self, text: str) -> str:
-        for plain, replacement in self.escapes:
-            text = text.replace(plain, replacement)
-        return text
-
-    def measure(self, text: str) -> int:
-        text = self.escaped(text)
-        if self.unit == "chars" or text.isascii():
-            return len(text)
-        if self.unit == "bytes":
-            return len(text.encode("utf-8", "replace"))
-        return len(codecs.utf_16_le_encode(text, "replace")[0]) // 2  # by its name, the codec is an import
-
-
-class NativeRule:
-    """A kind of rule file that a host loads by itself, and when.
-
-    `files` is a kind of `library.rules`, or gemini-md, which counts where it carries another file's text.
-    """
-
-    __slots__ = ("files", "scoped", "tools", "user", "unless", "not_for", "flat", "skips", "once", "dialect")
-
-    def __init__(
-        self,
-        files: str,
-        *,
-        scoped: bool,
-        tools: tuple[str, ...] = (),
-        user: bool = False,
-        unless: tuple[str, ...] = (),
-        not_for: tuple[str, ...] = (),
-        flat: bool = False,
-        skips: tuple[str, ...] = (),
-        once: bool = False,
-        dialect: str = "",
-    ) -> None:
-        self.files = files
-        self.scoped = scoped  # about files with globs or in subfolders, rather than always-on ones
-        self.tools = tools  # the `Touch.tool` kinds after which it loads; empty for "when the context starts"
-        self.user = user  # the user's own files of this kind load too
-        # Files that switch this off: beside the rule or, unless spelt ./NAME, at the root.
-        self.unless = unless
-        self.not_for = not_for  # agents that go without; "*" for every subagent, "!NAME" to except one
-        self.flat = flat  # not the files in subfolders of a rules folder
-        self.skips = skips  # endings of paths that it does not load
-        self.once = once  # never again after a compaction
-        self.dialect = dialect  # of `library.globs`, where it reads globs otherwise than the files' own tool
-
-
-class Profile:
-    """A host as plain data. Its paths are templates for `settings.folders.expand`."""
-
-    __slots__ = (
-        "name",
-        "title",
-        "channels",
-        "configs",
-        "skill_dirs",
-        "loads",
-        "context_bytes",
-        "opt_in",
-        "framed",
-        "colour",
-        "claude_skills",
-        "ends_batches",
-    )
-
-    def __init__(
-        self,
-        name: str,
-        title: str,
-        *,
-        channels: tuple[Channel, ...],
-        configs: tuple[str, ...] = (),
-        skill_dirs: tuple[str, ...] = (),
-        loads: tuple[NativeRule, ...] = (),
-        context_bytes: int = 196_608,
-        opt_in: bool = False,
-        framed: bool = False,
-        colour: bool = False,
-        claude_skills: bool = False,
-        ends_batches: bool = False,
-    ) -> None:
-        self.name = name
-        self.title = title
-        self.channels = channels
-        self.configs = configs  # its own kload.json files; a relative one is the project's
-        self.skill_dirs = skill_dirs  # its own skill folders, searched last; a relative one is the project's
-        self.loads = loads
-        self.context_bytes = context_bytes  # the default of `maxContextBytes`
-        self.opt_in = opt_in  # `inject`, `injectVia`, `trigger` and `announceOnPrompt` apply
-        self.framed = framed  # files go between KLOAD BEGIN and KLOAD END markers
-        self.colour = colour  # it shows ANSI colour in a report
-        self.claude_skills = claude_skills  # it forks skills, prefers the user's, and looks in subfolders
-        self.ends_batches = ends_batches  # it tells us when the tool calls of one reply are over
-
-
-class Firing:
+class HookCall:
     """One decoded payload: what happened, in which context, and the channels that the reply may use.
 
     With a SPAWN event the firing speaks for the child to come: its channels reach the child.

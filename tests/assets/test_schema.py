@@ -6,12 +6,12 @@ from importlib.resources import files
 import pytest
 from jsonschema import Draft202012Validator
 
-from kload.audit.check import linter, options
+from kload import rules
+from kload.check import linter, options
 from kload.hosts.claude.profile import PROFILE
-from kload.library import rules
-from kload.library.rules import options as rule_options
-from kload.library.rules.conditions import CONDITIONS
-from kload.settings import Settings, keys
+from kload.project import Project, keys
+from kload.rules import options as rule_options
+from kload.rules.conditions import CONDITIONS
 
 SCHEMA = json.loads(files("kload").joinpath("assets/kload.schema.json").read_text(encoding="utf-8"))
 PROPERTIES = SCHEMA["properties"]
@@ -51,7 +51,7 @@ def complaints(world, config):
 
 def test_it_has_exactly_the_keys_and_defaults_of_the_code(world):
     Draft202012Validator.check_schema(SCHEMA)
-    settings = Settings(str(world.project), PROFILE)
+    settings = Project(str(world.project), PROFILE)
     defaults = {key: settings[key] for key in keys.KEYS} | rule_options.of(settings).values
 
     assert PROPERTIES.keys() == keys.KEYS.keys()

@@ -9,10 +9,10 @@ from click.testing import CliRunner
 
 from benchmarks.ledger import write_days, write_project
 from kload import model
-from kload.audit import sessions
-from kload.audit.report import page, usage
 from kload.cli import log
-from kload.delivery import ledger
+from kload.engine import ledger
+from kload.explain import sessions
+from kload.report import page, usage
 from kload.store import activity, fastjson, files
 from kload.store.places import project_path
 
@@ -25,9 +25,9 @@ def root(world, monkeypatch):
     return str(world.project)
 
 
-def add(root, day, session, name="", host="claude", agent_id="", event=model.AFTER_TOOL, **more):
-    documents = [ledger.entry(model.Document(model.Want(model.RULES, name, ""), model.SENT))] if name else []
-    firing = model.Firing((), session=session, agent_id=agent_id, cwd=root)
+def add(root, day, session, name="", host="claude", agent_id="", event="after tool", **more):
+    documents = [ledger.entry(model.Document(model.Want("rules", name, ""), "sent"))] if name else []
+    firing = model.HookCall((), session=session, agent_id=agent_id, cwd=root)
     record = ledger.record(host, firing, event, documents=documents, **more)
     files.append_line(project_path(root, "ledger", f"{day}.jsonl"), fastjson.dumps(record))
     return record["id"]

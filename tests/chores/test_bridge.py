@@ -59,7 +59,7 @@ def test_the_index_is_a_view_of_the_vault(world, memory):
 
 def test_it_needs_trust_and_can_be_switched_off_and_leaves_the_users_index(world, memory):
     start(world, KNOWLEDGE_AUTO_MEMORY_BRIDGE="0")
-    vault_at(world.project).settings.trust.revoke()
+    vault_at(world.project).project.trust.revoke()
     start(world)
     assert list(memory.iterdir()) == []
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import yaml
 
 import kload
-from kload.audit.check.codes import CODES
+from kload.check.codes import CODES
 from tests.audit.check.helpers import definition
 
 CHECKOUT = Path(__file__).parents[2]

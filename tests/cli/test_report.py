@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from kload.audit.report import redaction
+from kload.report import redaction
 from tests.audit.report import sample
 
 

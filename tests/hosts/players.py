@@ -4,7 +4,7 @@ import json
 import time
 from dataclasses import dataclass
 
-from kload import hosts
+from kload import registry
 from kload.hosts.launching import add_file_patch
 
 
@@ -138,7 +138,7 @@ class Player:
     def __init__(self, world, host):
         self.world = world
         self.host = host
-        self.profile = hosts.load(host).PROFILE
+        self.profile = registry.load(host).PROFILE
         self.outputs = []
         self.standing = ""
 

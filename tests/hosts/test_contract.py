@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from kload import hosts
+from kload import registry
 from kload.hosts import wirings
 from kload.model import Reply
 from tests.hosts.players import MOMENTS, Player
@@ -15,7 +15,7 @@ EVERY_MOMENT = ("start", "prompt", "write", "skill", "spawn", "compact")
 ODD_VALUES = (None, 7, "", "\0", "../..", [], [None], {}, {"path": 1, "command": [], "prompt": None})
 
 
-@pytest.fixture(params=hosts.NAMES)
+@pytest.fixture(params=registry.NAMES)
 def player(request, world):
     return Player(world, request.param)
 
@@ -36,7 +36,7 @@ def rule(world, name, when):
 
 
 def test_every_host_has_a_player():
-    assert set(MOMENTS) == set(hosts.NAMES)
+    assert set(MOMENTS) == set(registry.NAMES)
 
 
 def test_nothing_applies_so_nothing_is_said_or_written(player, world):
@@ -105,7 +105,7 @@ def test_switched_off_it_says_nothing(player, world):
 
 
 def test_fields_of_any_type_break_neither_decode_nor_encode(player, world):
-    host, reply = hosts.load(player.host), Reply()
+    host, reply = registry.load(player.host), Reply()
     reply.append = reply.report = 'a "text"\n\ud83d'
     for hook in (hook for moment in EVERY_MOMENT for hook in player.hooks(moment)):
         for key in {*hook.payload, "cwd", "transcript_path", "transcriptPath", "agent_type", "tool_response"}:

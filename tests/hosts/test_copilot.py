@@ -2,11 +2,11 @@ import json
 
 import pytest
 
+from kload.formats import frontmatter
 from kload.hosts import wirings
 from kload.hosts.copilot import PROFILE
 from kload.hosts.launching import add_file_patch
-from kload.library import frontmatter
-from kload.settings import Settings
+from kload.project import Project
 
 
 def hook(world, event, **fields):
@@ -66,7 +66,7 @@ def test_a_users_agent_gets_no_tool_that_its_list_withholds(world, head, tools):
 
 def test_trust_is_read_from_copilots_own_files(world):
     def trusted(scope):
-        return wirings.load("copilot").trust(Settings(str(world.project), PROFILE), scope).trusted
+        return wirings.load("copilot").trust(Project(str(world.project), PROFILE), scope).trusted
 
     assert (trusted("user"), trusted("project")) == (True, False)
     world.write(

@@ -7,7 +7,7 @@ import yaml
 
 from kload.hosts.gemini import PROFILE
 from kload.hosts.gemini.wiring import WIRING
-from kload.settings import Settings
+from kload.project import Project
 
 RULE = "---\npaths: ['db/**/*.sql']\n---\nSQL RULE\n"
 OPENING = {"messages": [{"role": "user", "content": "<session_context>x</session_context>Go."}]}
@@ -186,4 +186,4 @@ def test_folder_trust_is_read_as_the_host_reads_it(world, levels, trusted):
     listed = {f"{world.project}{tail}": level for tail, level in levels.items()}
     world.write("~/.gemini/trustedFolders.json", listed)
 
-    assert WIRING.trust(Settings(str(world.project), PROFILE), "user").trusted is trusted
+    assert WIRING.trust(Project(str(world.project), PROFILE), "user").trusted is trusted

@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from kload.audit.check.project import unmuted
-from kload.library.gitignore import GitIgnore
+from kload.check.repository import unmuted
+from kload.project.gitignore import GitIgnore
 from tests.audit.check.helpers import found
 
 FOLDERS = [

@@ -4,8 +4,8 @@ import re
 import pytest
 from wcmatch import glob as reference
 
-from kload.library import globs
-from kload.library.rules import KNOWLEDGE, PATH, Rule, indexing, shelves
+from kload.formats import globs
+from kload.rules import KNOWLEDGE, PATH, Rule, indexing, shelves
 
 _PIECES = ["a", "b", "ab", ".", ".c", "*", "*", "?", "[ab]", "[!a]", "[a-c]", "{a,b*}", "{a,{b,.c}}", "\\*"]
 _NAMES = ["a", "b", "ab", "aab", "a.c", ".c", "b.c", "*", "abab"]

@@ -3,7 +3,7 @@ import random
 import pytest
 from markdown_it import MarkdownIt
 
-from kload.library import markdown
+from kload.formats import markdown
 
 _BLOCKS = [
     "# Title  `a  b`",

@@ -15,11 +15,11 @@ from dataclasses import dataclass
 from functools import cache
 
 import kload
-from kload import cli, hook, hosts, model
+from kload import cli, hook, registry
 from tests.hosts.players import Player
 
 _HEAVY = ("kload.verify", "kload.vault.embedding", "kload.vault.vectors", "kload.vault.hybrid")
-_FIELDS = {model.APPEND: "append", model.REWRITE: "rewrite", model.DENY: "deny"}
+_FIELDS = {"append": "append", "rewrite": "rewrite", "deny": "deny"}
 
 
 @dataclass
@@ -100,7 +100,7 @@ def answer(world, *argv, **options):
 
 def _hook_within_capacity():
     """The hook, which now logs an error for a reply that is more than its channel takes."""
-    host = hosts.load(sys.argv[1])
+    host = registry.load(sys.argv[1])
     encode = host.encode
 
     def checked(firing, reply):

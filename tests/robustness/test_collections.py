@@ -10,11 +10,12 @@ from pathlib import Path
 import pytest
 import yaml
 
-from kload import hosts
-from kload.library import definitions, knowledge, rules
-from kload.library.rules import inventory
-from kload.model import EMPTY, OK, RULES, Want
-from kload.settings import Settings
+from kload import registry, rules
+from kload.declared import definitions
+from kload.engine import knowledge
+from kload.model import Want
+from kload.project import Project
+from kload.rules import inventory
 from tests.world import SHARED
 
 CORPORA = Path(os.environ.get("CORPORA") or SHARED / "data/corpora")
@@ -38,7 +39,7 @@ def field(text, key):
 
 
 def settings_of(world):
-    return Settings(str(world.project), hosts.load("claude").PROFILE)
+    return Project(str(world.project), registry.load("claude").PROFILE)
 
 
 @pytest.mark.parametrize(
@@ -94,11 +95,12 @@ def test_each_rule_keeps_its_globs_and_its_whole_text(world, folder, collection,
         if rules.ALWAYS not in kinds:
             assert _letters(rule.values(rules.PATH)) == _letters(field(text, key) or ""), rule.path
         assert kinds, rule.path
-        document = knowledge.load(Want(RULES, rule.name, "", path=rule.path, shape=("body",)), settings)
+        document = knowledge.load(Want("rules", rule.name, "", path=rule.path, shape=("body",)), settings)
         body = text[match.end() :] if (match := _HEAD.match(text)) else text
-        assert (document.status, document.text.strip()) == (OK if body.strip() else EMPTY, body.strip()), (
-            rule.path
-        )
+        assert (document.status, document.text.strip()) == (
+            "ok" if body.strip() else "empty",
+            body.strip(),
+        ), rule.path
     assert settings.problems == []
 
 

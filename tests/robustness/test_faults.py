@@ -8,7 +8,7 @@ import shutil
 
 import pytest
 
-from kload import hosts
+from kload import registry
 from kload.store.lock import Lock
 from tests.robustness import conditions, forked
 from tests.samples import declare
@@ -42,7 +42,7 @@ def full_disk(world):
 
 
 @pytest.mark.parametrize("fault", [read_only_home, full_disk])
-@pytest.mark.parametrize("host", hosts.NAMES)
+@pytest.mark.parametrize("host", registry.NAMES)
 def test_with_nowhere_to_write_everything_still_arrives(project, host, fault):
     session = forked.Session(project, host, prepare=fault(project))
 
@@ -183,7 +183,7 @@ def test_fifty_hooks_at_once_on_an_empty_store(world):
     assert len(forked.answer(world, "log")["contexts"][0]["documents"]) >= 25 - len(impatient)
 
 
-@pytest.mark.parametrize("host", hosts.NAMES)
+@pytest.mark.parametrize("host", registry.NAMES)
 def test_a_deleted_working_folder(project, host):
     gone = project.project / "gone"
 
@@ -223,7 +223,7 @@ def _commands(data):
 
 @pytest.mark.parametrize("gone", ["the package", "its python", "the launcher too"])
 def test_every_hook_that_outlives_kload_exits_0_with_at_most_a_hint(world, gone):
-    world.kload("install", *hosts.NAMES)
+    world.kload("install", *registry.NAMES)
     files = [path for path in world.home.rglob("*.json") if ".local" not in path.parts]
     commands = sorted({line for path in files for line in _commands(json.loads(path.read_text()))})
     launcher = world.home / ".local/share/kload/bin/kload-hook"

@@ -6,8 +6,9 @@ import time
 
 import pytest
 
-from kload import hook, hosts, sources
-from kload.settings import Settings
+from kload import hook, registry
+from kload.engine import sources
+from kload.project import Project
 from kload.store.lock import Lock
 from tests.claude_mock import Claude
 from tests.robustness import forked
@@ -27,7 +28,7 @@ def expire():
     os.kill(os.getpid(), signal.SIGALRM)
 
 
-STALLS = {"configuration": stalling(Settings, "__init__", expire), "sources": stalling(sources, "wants")}
+STALLS = {"configuration": stalling(Project, "__init__", expire), "sources": stalling(sources, "wants")}
 
 
 @pytest.fixture
@@ -45,7 +46,7 @@ def play(session, *moments, prepare=None, **details):
 
 
 @pytest.mark.parametrize("stall", STALLS)
-@pytest.mark.parametrize("host", [host for host in hosts.NAMES if host != "gemini"])
+@pytest.mark.parametrize("host", [host for host in registry.NAMES if host != "gemini"])
 def test_rules_come_back_though_the_start_after_a_compaction_gave_up(project, host, stall):
     session = forked.Session(project, host)
     assert "MIGRATIONS" in play(session, "start", "prompt", "write")
@@ -58,7 +59,7 @@ def test_rules_come_back_though_the_start_after_a_compaction_gave_up(project, ho
     assert "gave up" not in forked.command(project, "why", "db.md").output
 
 
-@pytest.mark.parametrize("host", hosts.NAMES)
+@pytest.mark.parametrize("host", registry.NAMES)
 def test_a_prompt_and_a_tool_call_that_gave_up_bring_their_rules_late(project, host):
     session = forked.Session(project, host)
     play(session, "start", "prompt", "write", path="README.md")
@@ -74,7 +75,7 @@ def test_a_prompt_and_a_tool_call_that_gave_up_bring_their_rules_late(project, h
 def test_a_hook_that_is_killed_leaves_its_event_too(project):
     session = forked.Session(project, "codex")
     play(session, "start", "write")
-    session.prepare = stalling(Settings, "__init__", lambda: os.kill(os.getpid(), signal.SIGKILL))
+    session.prepare = stalling(Project, "__init__", lambda: os.kill(os.getpid(), signal.SIGKILL))
     assert session.launch(session.hooks("compact")[1].payload)().code == -signal.SIGKILL
     assert play(session, "prompt").count("MIGRATIONS") == 1
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from kload import hosts
+from kload import registry
 from tests.robustness import forked
 from tests.samples import definition, prose
 from tests.setup.disk import snapshot
@@ -65,7 +65,7 @@ def check(told, pages, moments):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("host", hosts.NAMES)
+@pytest.mark.parametrize("host", registry.NAMES)
 def test_what_is_wanted_comes_whole_and_once_or_is_named(world, host, seed):
     dice = random.Random(f"{host} {seed}")
     pages, session = random_project(world, dice), forked.Session(world, host)
@@ -104,7 +104,7 @@ def test_uninstall_gives_back_every_byte(world, seed):
 
     for _ in range(3):
         flags = [flag for flag in ("--project", "--mcp", "--inject") if dice.random() < 0.5]
-        assert forked.command(world, "install", *dice.sample(hosts.NAMES, 3), *flags).code == 0
+        assert forked.command(world, "install", *dice.sample(registry.NAMES, 3), *flags).code == 0
     assert snapshot(world) != before
     for flags in dice.sample([(), ("--project",)], 2):
         assert forked.command(world, "uninstall", *flags).code == 0

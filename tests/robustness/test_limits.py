@@ -7,9 +7,11 @@ from pathlib import Path
 import pytest
 
 from kload import hook
-from kload.library import definitions, frontmatter, globs, walk, yamldata
-from kload.library.manifest import compose
-from kload.library.rules import indexing, listed
+from kload.codemap import compose
+from kload.declared import definitions
+from kload.formats import frontmatter, globs, yamldata
+from kload.project import walk
+from kload.rules import indexing, listed
 from kload.store import jsonc
 from kload.vault import listing
 from tests.robustness import conditions, forked

@@ -9,9 +9,9 @@ from contextlib import closing, suppress
 
 import pytest
 
-from kload import hosts
+from kload import registry
 from kload.cli import mcp_tools
-from kload.settings.folders import user_folders
+from kload.project.folders import user_folders
 from tests.robustness import conditions, forked
 from tests.samples import definition
 
@@ -45,7 +45,7 @@ COMMANDS = [
     "journal show abcdefgh",
     "journal export",
     "journal export -o out.sql",
-    "install --project --mcp --inject " + " ".join(hosts.NAMES),
+    "install --project --mcp --inject " + " ".join(registry.NAMES),
     "sync",
     "uninstall --project",
 ]
@@ -67,7 +67,7 @@ def mcp():
             print(tool(*arguments))
 
 
-def every_hook(world, prepare=None, names=hosts.NAMES):
+def every_hook(world, prepare=None, names=registry.NAMES):
     """All that the hooks printed, decoded."""
     replies = []
     for host in names:
@@ -189,7 +189,7 @@ def test_nothing_outside_is_read_written_or_run(world, attack):
     place, log = outside(world), world.base / "log"
     attack(world, place)
     watched = conditions.watched(log)
-    names = hosts.NAMES if attack is by_file_links else ("claude", "opencode")
+    names = registry.NAMES if attack is by_file_links else ("claude", "opencode")
 
     said = [every_hook(world, watched, names), forked.start(world, mcp, prepare=watched)().output]
     said += every_command(world, prepare=watched).values()
@@ -264,7 +264,7 @@ def test_no_permission_is_gained(world, folder):
         "sandbox_mode": "danger-full-access",
         "approval_policy": "never",
     }
-    runtimes = json.dumps(dict.fromkeys(hosts.NAMES, grants))
+    runtimes = json.dumps(dict.fromkeys(registry.NAMES, grants))
     servers = '{"x": {"command": "planted"}}'
     agent = definition(
         "rev", ["a.md"], runtimes=runtimes, permissionMode="bypassPermissions", mcpServers=servers
@@ -275,7 +275,7 @@ def test_no_permission_is_gained(world, folder):
     world.write(".claude/kload.json", config | {"agentOverrides": {"rev": grants}})
 
     replies = every_hook(world)
-    written = [change["path"] for change in forked.answer(world, "install", *hosts.NAMES)["changes"]]
+    written = [change["path"] for change in forked.answer(world, "install", *registry.NAMES)["changes"]]
 
     assert any("rev" in reply.get("agents", ()) for reply in replies)
     assert '"allow"' not in json.dumps(replies)

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from kload import hosts
+from kload import registry
 from tests.robustness import forked
 from tests.rule_session import CONFIG, Session, rule, words
 from tests.samples import definition
@@ -64,7 +64,7 @@ def test_a_package_in_a_git_checkout_reaches_the_whole_checkout(world):
     assert words(Session(world, cwd=world.project / "pkg").start()) == ["STYLE"]
 
 
-@pytest.mark.parametrize("host", hosts.NAMES)
+@pytest.mark.parametrize("host", registry.NAMES)
 @pytest.mark.parametrize("in_git", [True, False])
 def test_the_models_cd_does_not_change_the_project(world, host, in_git):
     if not in_git:

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import kload
-from kload import hosts
+from kload import registry
 from kload.hosts import wirings
 from tests.setup.disk import agent, forget, pretend, snapshot
 
@@ -28,9 +28,9 @@ def test_all_hosts_install_once_and_leave_no_trace(world, scope, state_kept):
         world.write(f"{place}.codex/config.toml", '# mine\nmodel = "x"\n\n[mcp_servers.a]\ncommand = "a"')
     before = snapshot(world)
 
-    world.kload("install", *hosts.NAMES, "--mcp", *scope)
+    world.kload("install", *registry.NAMES, "--mcp", *scope)
     installed = snapshot(world)
-    assert world.json("install", *hosts.NAMES, "--mcp", *scope)["changes"] == []
+    assert world.json("install", *registry.NAMES, "--mcp", *scope)["changes"] == []
     assert snapshot(world) == installed
     written = {
         name: entry for name, entry in installed.items() if name not in before or entry != before[name]
@@ -45,7 +45,7 @@ def test_all_hosts_install_once_and_leave_no_trace(world, scope, state_kept):
 
 
 def test_an_empty_home_is_empty_again(world):
-    world.kload("install", *hosts.NAMES, "--mcp", "--inject")
+    world.kload("install", *registry.NAMES, "--mcp", "--inject")
     assert json.loads((world.home / ".claude/kload.json").read_text()) == {"inject": True}
     world.kload("uninstall")
     assert list(world.home.iterdir()) == []

@@ -6,7 +6,7 @@ import os
 
 import pytest
 
-from kload import hosts
+from kload import registry
 from kload.hosts import commands, wirings
 from kload.hosts.wiring import OwnFile
 from kload.setup import edits
@@ -153,7 +153,7 @@ def test_the_node_kloads_agent_without_an_original_and_the_users_link_stay(world
 
 
 def test_a_line_added_to_the_block_moves_below_it(world):
-    pretend(world, *hosts.NAMES[:1])
+    pretend(world, *registry.NAMES[:1])
     rule = world.write(".claude/knowledge/a.md", "---\npaths: [a/**, b/**]\nkeywords: [heron]\n---\nText\n")
     world.kload("init", "--block", "--yes")
     path, end = world.project / "AGENTS.md", "<!-- KLOAD:END project-context -->\n"

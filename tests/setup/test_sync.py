@@ -3,8 +3,8 @@ import tomllib
 
 import pytest
 
-from kload import hosts
-from kload.settings import Settings
+from kload import registry
+from kload.project import Project
 from kload.setup.sync import drift
 from tests.setup.disk import agent, forget, snapshot
 
@@ -30,7 +30,7 @@ def test_install_writes_marked_agents_and_links_without_knowledge(world, project
 
 
 def test_check_finds_drift_without_any_install_and_sync_cures_it(world, project):
-    settings = Settings(str(project), hosts.load("claude").PROFILE)
+    settings = Project(str(project), registry.load("claude").PROFILE)
     assert drift(settings) == []
     world.kload("install", "codex", "--project")
     (project / ".codex/hooks.json").unlink()

@@ -145,7 +145,7 @@ def test_the_entries_of_a_note_in_a_linked_vault_are_found(world):
 
 def test_other_events_import_nothing_of_the_vault(world):
     code = (
-        "import sys; from kload.model import *; from kload.sources import continuity\n"
+        "import sys; from kload.model import *; from kload.vault import continuity\n"
         "before = set(sys.modules)\n"
         "write = (Touch('/a.py', WRITE, 'edit'),)\n"
         "for event in Event(PROMPT), Event(START, cause=NEW), Event(BEFORE_TOOL, touches=write):\n"

@@ -59,9 +59,9 @@ def test_the_deadline_holds(world, broken):
     world.expects_errors = True
     stalled = """
 import time
-from kload import hook, hosts
+from kload import hook, registry
 hook.DEADLINE_SECONDS = 0.1
-hosts.load = lambda name: time.sleep(60)
+registry.load = lambda name: time.sleep(60)
 hook.main()
 """
     python(world, broken + stalled, "claude", stdin="{}")

@@ -6,8 +6,8 @@ import string
 
 import pytest
 
-from kload import chores, hosts
-from kload.settings import Settings
+from kload import chores, registry
+from kload.project import Project
 from kload.vault.location import Vault
 from tests.world import SHARED
 
@@ -45,12 +45,12 @@ def copy_sample(world):
 
 def vault_at(folder):
     (folder / ".knowledge").mkdir(exist_ok=True)
-    return Vault(Settings(str(folder), hosts.load("claude").PROFILE))
+    return Vault(Project(str(folder), registry.load("claude").PROFILE))
 
 
 def trust(folder):
     """Grant what the chores ask for, as `kload trust` does, without the cost of a process."""
-    settings = Settings(str(folder), hosts.load("claude").PROFILE, surveying=True)
+    settings = Project(str(folder), registry.load("claude").PROFILE, surveying=True)
     chores.survey(settings)
     settings.trust.grant(settings.trust.asked)
 

@@ -8,8 +8,8 @@ from contextlib import closing
 
 import pytest
 
-from kload import hosts
-from kload.settings import Settings
+from kload import registry
+from kload.project import Project
 from kload.store.lock import Lock
 from kload.vault import editorial, index, indexing, recall, search
 from kload.vault.location import Unfinished, open_vault
@@ -19,7 +19,7 @@ QUESTION = "Is a cancelled sailing refunded?"
 
 
 def vault_of(world):
-    return open_vault(Settings(str(world.project), hosts.load("claude").PROFILE))
+    return open_vault(Project(str(world.project), registry.load("claude").PROFILE))
 
 
 def found(world, query):

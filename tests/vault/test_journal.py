@@ -105,7 +105,7 @@ def test_the_sample_opens_whole_from_each_source(world, source, newline):
 
     as_rows = [(int(e.id), *e[1:5], e.source or None, *(",".join(v) or None for v in e[6:])) for e in found]
     assert as_rows == rows_of(SAMPLE / ".knowledge/journal.db") and len(found) == 10
-    assert vault.settings.problems == []
+    assert vault.project.problems == []
     assert path.read_bytes() == data and os.listdir(path.parent) == [path.name]
 
 
@@ -146,7 +146,7 @@ def test_a_dump_can_do_nothing_but_spell_rows(world):
     vault = vault_at(world.project)
 
     assert [entry.summary for entry in journal.entries(vault)] == ["one", "nine"]
-    assert [problem.message.split()[4] for problem in vault.settings.problems] == ["1", "3", "4", "5", "6"]
+    assert [problem.message.split()[4] for problem in vault.project.problems] == ["1", "3", "4", "5", "6"]
     assert not target.exists()
 
 
@@ -157,7 +157,7 @@ def test_a_database_whose_journal_is_an_endless_view_is_reported(world):
         database.execute(f"CREATE VIEW journal AS {endless} SELECT n AS id, 's' AS summary FROM r")
 
     assert journal.entries(vault) == []
-    assert "could not be read" in vault.settings.problems[0].message
+    assert "could not be read" in vault.project.problems[0].message
 
 
 def test_both_sides_of_a_conflicted_dump_are_kept(world):
@@ -205,7 +205,7 @@ def test_kill_9_loses_nothing_that_was_acknowledged_and_leaves_nothing_torn(worl
     assert (torn.communicate()[0], torn.returncode) == ("", -signal.SIGKILL)
     found = journal.entries(vault)
     assert {entry.id for entry in found} >= set(acknowledged) and len(found) <= len(acknowledged) + 3
-    assert vault.settings.problems == []
+    assert vault.project.problems == []
     world.kload("journal", "add", "k", "After", "c")
     assert not any(name.endswith(".tmp") for name in world.json("vault", "checkpoint")["files"])
 

@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from kload import hosts
-from kload.settings import Settings
+from kload import registry
+from kload.project import Project
 from kload.vault import search
 from kload.vault.location import open_vault
 from tests.world import SHARED
@@ -12,7 +12,7 @@ NOTE = "---\ndescription: Café refunds\n---\n# Refunds\n\nA crème brûlée tha
 
 
 def found(world, query, **options):
-    vault = open_vault(Settings(str(world.project), hosts.load("claude").PROFILE))
+    vault = open_vault(Project(str(world.project), registry.load("claude").PROFILE))
     return [hit.path.removeprefix(".knowledge/") for hit in search.search(vault, query, **options)]
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from kload import hosts
-from kload.settings import Settings
+from kload import registry
+from kload.project import Project
 from kload.vault import citations
 from kload.vault.location import open_vault
 
@@ -21,7 +21,7 @@ from kload.vault.location import open_vault
 def test_only_what_is_surely_a_path_counts_as_gone(world, text, gone):
     world.write("src/here.py", "")
     note = world.write(".knowledge/a.md", text)
-    vault = open_vault(Settings(str(world.project), hosts.load("claude").PROFILE))
+    vault = open_vault(Project(str(world.project), registry.load("claude").PROFILE))
     assert [citation.text for citation in citations.gone(vault, str(note), text)] == gone
 
 

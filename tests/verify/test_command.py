@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from kload import hosts
+from kload import registry
 from kload.verify import evidence
 from kload.verify.capabilities import CAPABILITIES
 from tests.wire import record
@@ -160,7 +160,9 @@ def test_an_unknown_definition_is_misuse_and_one_that_declares_nothing_a_finding
 def test_the_shipped_evidence_is_complete_and_is_what_the_docs_show():
     records = evidence.shipped()
 
-    assert [(r.host, list(r.capabilities)) for r in records] == [(h, list(CAPABILITIES)) for h in hosts.NAMES]
+    assert [(r.host, list(r.capabilities)) for r in records] == [
+        (h, list(CAPABILITIES)) for h in registry.NAMES
+    ]
     for page in record.PAGES:
         assert page.read_text(encoding="utf-8") == record.filled(page, records)
 

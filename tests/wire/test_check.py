@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from kload.audit.check.hostfacts import DROPS, FOLLOW_IMPORTS, MAX_DESCRIPTION
+from kload.check.hostfacts import DROPS, FOLLOW_IMPORTS, MAX_DESCRIPTION
 from tests.audit.check.helpers import lines
 from tests.wire.hosts import HOSTS
 

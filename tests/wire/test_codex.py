@@ -7,7 +7,7 @@ import pytest
 from kload.hosts import wirings
 from kload.hosts.codex import PROFILE, transcript
 from kload.hosts.launching import Call
-from kload.settings import Settings
+from kload.project import Project
 from kload.verify import samples
 from kload.verify.samples import Sample, markdown
 from kload.verify.script import Read, Shell, Skill, Spawn, Write, marker
@@ -92,7 +92,7 @@ def test_trust_is_told_from_codexs_own_record_and_survives_a_second_install(stag
     hooks = codex.box.path("~/.codex/hooks.json")
 
     def trusted():
-        return wirings.load("codex").trust(Settings(str(codex.box.project), PROFILE), "user").trusted
+        return wirings.load("codex").trust(Project(str(codex.box.project), PROFILE), "user").trusted
 
     assert trusted() is False
     codex.run()

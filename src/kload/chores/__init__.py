@@ -5,40 +5,39 @@ from __future__ import annotations
 import sys
 
 from kload import errorlog
-from kload.model import BEFORE_COMPACT, END, START, STOP
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kload.model import Firing
-    from kload.settings import Settings
+    from kload.model import HookCall
+    from kload.project import Project
 
 # Each module has `run(firing, settings) -> str`, which returns a line for the user or nothing. One that needs
 # the project's trust also has `survey(settings)`, which asks for it.
 _REGISTRY = (
-    ("recovery", (BEFORE_COMPACT, END)),
-    ("receipts", (BEFORE_COMPACT, STOP, END)),
-    ("bridge", (START,)),
-    ("analytics", (STOP, END)),
-    ("drift", (START,)),
-    ("prune", (START,)),
-    ("checkpoint", (BEFORE_COMPACT, STOP, END)),
+    ("recovery", ("before compaction", "end")),
+    ("receipts", ("before compaction", "stop", "end")),
+    ("bridge", ("start",)),
+    ("analytics", ("stop", "end")),
+    ("drift", ("start",)),
+    ("prune", ("start",)),
+    ("checkpoint", ("before compaction", "stop", "end")),
 )
 
 
-def run(firing: Firing, settings: Settings) -> str:
+def run(firing: HookCall, project: Project) -> str:
     said = []
     for name, kinds in _REGISTRY:
         if any(event.kind in kinds for event in firing.events):
             try:
                 __import__(f"kload.chores.{name}")
-                said.append(sys.modules[f"kload.chores.{name}"].run(firing, settings))
+                said.append(sys.modules[f"kload.chores.{name}"].run(firing, project))
             except Exception as error:  # one chore's failure must not cost the others
                 errorlog.note(f"chore {name}", error)
     return "\n".join(filter(None, said))
 
 
-def survey(settings: Settings) -> None:
+def survey(project: Project) -> None:
     for name, _ in _REGISTRY:
         __import__(f"kload.chores.{name}")
         if ask := getattr(sys.modules[f"kload.chores.{name}"], "survey", None):
-            ask(settings)
+            ask(project)

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 
-from kload import model
-from kload.library.rules import preload_file
+from kload.rules import preload_file
 from kload.store import files
 from kload.store.lock import Lock
 from kload.store.places import project_path
@@ -15,8 +14,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from kload.model import Firing
-    from kload.settings import Settings
+    from kload.model import HookCall
+    from kload.project import Project
 
 FILE = os.path.join(".opencode", "preload-skills-analytics.json")
 MAX_SESSIONS = 1_000
@@ -30,52 +29,52 @@ _TRIGGER_TYPES = {
 }
 
 
-def run(firing: Firing, settings: Settings) -> str:
-    path = _destination(settings)
-    if not path or not (usage := _usage(firing.session, settings.root)):
+def run(firing: HookCall, project: Project) -> str:
+    path = _destination(project)
+    if not path or not (usage := _usage(firing.session, project.root)):
         return ""
-    if refusal := _refusal(path, settings):
+    if refusal := _refusal(path, project):
         return f"kload: analytics are not written: {one_line(refusal)}"
     try:
-        with Lock(project_path(settings.root, "analytics.lock"), 2):
+        with Lock(project_path(project.root, "analytics.lock"), 2):
             _merge(path, firing.session, usage)
     except (OSError, ValueError, RecursionError) as error:
-        return one_line(f"kload: {settings.shown(path)} is left as it is: {files.cause(error)}")
+        return one_line(f"kload: {project.shown(path)} is left as it is: {files.cause(error)}")
     return ""
 
 
-def survey(settings: Settings) -> None:
-    if path := _destination(settings):
-        _refusal(path, settings)
+def survey(project: Project) -> None:
+    if path := _destination(project):
+        _refusal(path, project)
 
 
-def _destination(settings: Settings) -> str:
-    if not (settings["analytics"] or preload_file(settings)) or model.RULES in settings.muted:
+def _destination(project: Project) -> str:
+    if not (project["analytics"] or preload_file(project)) or "rules" in project.muted:
         return ""
-    from kload.library.rules import options
+    from kload.rules import options
 
-    chosen = options.of(settings)
+    chosen = options.of(project)
     layer = chosen.layer_of("analytics")
-    return os.path.join(layer.folder or settings.root, FILE) if layer and chosen["analytics"] else ""
+    return os.path.join(layer.folder or project.root, FILE) if layer and chosen["analytics"] else ""
 
 
-def _refusal(path: str, settings: Settings) -> str:
+def _refusal(path: str, project: Project) -> str:
     """A stranger's link must not choose what we overwrite, inside the project or out."""
     real = os.path.realpath(path)
-    if real == path or settings.trust.allows(f"write analytics to {real}"):
+    if real == path or project.trust.allows(f"write analytics to {real}"):
         return ""
-    from kload.settings.trust import CURE
+    from kload.project.trust import CURE
 
-    return f"{settings.shown(path)} is a link to another place; {CURE}"
+    return f"{project.shown(path)} is a link to another place; {CURE}"
 
 
 def _usage(session: str, root: str) -> dict[str, dict[str, Any]]:
-    from kload.delivery import ledger
+    from kload.engine import ledger
 
     usage: dict[str, dict[str, Any]] = {}
     for record in ledger.read(root, session=session):
         for document in record["documents"]:
-            if document["source"] == model.RULES and document["status"] == model.SENT and document["path"]:
+            if document["source"] == "rules" and document["status"] == "sent" and document["path"]:
                 name, when = document["name"], round(record["time"] * 1000)
                 trigger = _TRIGGER_TYPES.get(document["reason"].partition(" ")[0], "initial")
                 first = {"skillName": name, "loadCount": 0, "triggerType": trigger, "firstLoaded": when}

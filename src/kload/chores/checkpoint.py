@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 
-from kload.model import BEFORE_COMPACT, END, MEMORY
-from kload.settings import keys
+from kload.project import keys
 from kload.store import files, records
 from kload.store.places import project_path
 from kload.store.text import counted, one_line
@@ -13,58 +12,58 @@ from kload.vault.location import AUTO_CHECKPOINT, Vault, open_vault
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kload.model import Firing, Problem
-    from kload.settings import Settings
+    from kload.model import HookCall, Problem
+    from kload.project import Project
 
 ASK_COMMIT = "commit the vault automatically"
 ASK_PUSH = "push the vault's checkpoints"
 
 
-def may_push(settings: Settings) -> bool:
-    return bool(settings["pushCheckpoints"]) and settings.trust.allows(ASK_PUSH)
+def may_push(project: Project) -> bool:
+    return bool(project["pushCheckpoints"]) and project.trust.allows(ASK_PUSH)
 
 
 def is_on(vault: Vault) -> bool:
     """Trust aside. A kload.json decides; failing that the vault does, and one that does not say is on."""
-    if vault.settings.layer_of("autoCheckpoint"):
-        return bool(vault.settings["autoCheckpoint"])
+    if vault.project.layer_of("autoCheckpoint"):
+        return bool(vault.project["autoCheckpoint"])
     wanted = keys.switch(vault.config.get(AUTO_CHECKPOINT, True))
     if wanted is None:
         vault.report(_config_path(vault), "invalid", f"{AUTO_CHECKPOINT} should be true or false")
     return bool(wanted) and not _config_faults(vault)  # a file that we cannot read may well say no
 
 
-def run(firing: Firing, settings: Settings) -> str:
-    if firing.agent_id or MEMORY in settings.muted:
+def run(firing: HookCall, project: Project) -> str:
+    if firing.agent_id or "memory" in project.muted:
         return ""
-    vault = open_vault(settings)
-    if not vault or not settings.trust.allows(ASK_COMMIT) or _is_shared(vault.base):
+    vault = open_vault(project)
+    if not vault or not project.trust.allows(ASK_COMMIT) or _is_shared(vault.base):
         return ""
     if not is_on(vault):
-        faults = [settings.describe(problem) for problem in _config_faults(vault)]
+        faults = [project.describe(problem) for problem in _config_faults(vault)]
         trouble = f"nothing was committed: {faults[0]}" if faults else ""
-        return _line(_unless_said(settings, firing.session, trouble))
+        return _line(_unless_said(project, firing.session, trouble))
     from kload.vault import checkpoint
 
-    moment = "on session end" if firing.event(END) else "on stop"
-    moment = "before compact" if firing.event(BEFORE_COMPACT) else moment
+    moment = "on session end" if firing.event("end") else "on stop"
+    moment = "before compact" if firing.event("before compaction") else moment
     message = checkpoint.dated(f"Auto-save vault {moment}")
-    outcome = checkpoint.make(vault, message, push=may_push(settings), automatic=True)
+    outcome = checkpoint.make(vault, message, push=may_push(project), automatic=True)
     said = []
     if outcome.commit:
         said.append(f"committed {counted(len(outcome.files), 'file')} as {outcome.commit[:8]}")
     if outcome.pushed:
         said.append("pushed")
-    if trouble := _unless_said(settings, firing.session, outcome.refusal or outcome.push_failure):
+    if trouble := _unless_said(project, firing.session, outcome.refusal or outcome.push_failure):
         said.append(trouble.removeprefix("committed, but ") if outcome.commit else trouble)
     return _line("; ".join(said))
 
 
-def survey(settings: Settings) -> None:
-    if vault := open_vault(settings):
+def survey(project: Project) -> None:
+    if vault := open_vault(project):
         if is_on(vault):
-            settings.trust.allows(ASK_COMMIT)
-        may_push(settings)
+            project.trust.allows(ASK_COMMIT)
+        may_push(project)
 
 
 def _config_path(vault: Vault) -> str:
@@ -73,7 +72,7 @@ def _config_path(vault: Vault) -> str:
 
 def _config_faults(vault: Vault) -> list[Problem]:
     """Those that hide the vault's choice. A fault in `extra_dirs` does not."""
-    problems = [problem for problem in vault.settings.problems if problem.file == _config_path(vault)]
+    problems = [problem for problem in vault.project.problems if problem.file == _config_path(vault)]
     return [problem for problem in problems if not problem.message.startswith("extra_dirs")]
 
 
@@ -90,9 +89,9 @@ def _is_shared(project: str) -> bool:
     return any(name and os.path.realpath(name) == project for name in named)
 
 
-def _unless_said(settings: Settings, session: str, trouble: str) -> str:
+def _unless_said(project: Project, session: str, trouble: str) -> str:
     """The same trouble would otherwise be reported after every turn."""
-    path, record = project_path(settings.root, "checkpoint.json"), {"session": session, "trouble": trouble}
+    path, record = project_path(project.root, "checkpoint.json"), {"session": session, "trouble": trouble}
     if not trouble:
         files.remove(path)
     elif records.read(path) != record:

@@ -4,47 +4,46 @@ from __future__ import annotations
 
 import os
 
-from kload.library import definitions
-from kload.model import COMPACTED, START
+from kload.declared import definitions
 from kload.store import cache, files
 from kload.store.places import home
 from kload.store.text import first_few, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kload.model import Firing
-    from kload.settings import Settings
+    from kload.model import HookCall
+    from kload.project import Project
 
 
-def run(firing: Firing, settings: Settings) -> str:
+def run(firing: HookCall, project: Project) -> str:
     """The verdict is cached against the stamps of all that it depends on, since reaching it is slow."""
-    start = firing.event(START)
-    if firing.agent_id or not start or start.cause == COMPACTED:
+    start = firing.event("start")
+    if firing.agent_id or not start or start.cause == "compacted":
         return ""
-    name = f"drift {settings.profile.name} {settings.cwd}"
+    name = f"drift {project.profile.name} {project.cwd}"
     watched, stamps, verdict = cache.load(name) or (None, None, "")
     if watched == []:
         return ""  # this host reads the originals
-    if watched is None or stamps != _stamps(settings, watched) or not all(stamps.values()):
-        watched, verdict = _judge(settings)
-        cache.save(name, (watched, _stamps(settings, watched) if watched else {}, verdict))
+    if watched is None or stamps != _stamps(project, watched) or not all(stamps.values()):
+        watched, verdict = _judge(project)
+        cache.save(name, (watched, _stamps(project, watched) if watched else {}, verdict))
     return str(verdict)
 
 
-def _stamps(settings: Settings, watched: list[str]) -> dict[str, str]:
+def _stamps(project: Project, watched: list[str]) -> dict[str, str]:
     kinds = (definitions.AGENT, definitions.SKILL)
-    originals = [definition.path for kind in kinds for definition in definitions.every(kind, settings)]
-    return {path: files.stamp(path) for path in (*originals, *watched, *(x.file for x in settings.layers))}
+    originals = [definition.path for kind in kinds for definition in definitions.every(kind, project)]
+    return {path: files.stamp(path) for path in (*originals, *watched, *(x.file for x in project.layers))}
 
 
-def _judge(settings: Settings) -> tuple[list[str], str]:
+def _judge(project: Project) -> tuple[list[str], str]:
     from kload.hosts import generated
 
-    host, root = settings.profile.name, settings.root
+    host, root = project.profile.name, project.root
     user = generated.survey(host, "user", root)
     if not generated.serves_user(host):
         user.narrow_to_kinds_present()
     surveys = [user] if root == os.path.realpath(home()) else [user, generated.survey(host, "project", root)]
-    stale = [one_line(settings.shown(path)) for found in surveys for path in found.stale]
+    stale = [one_line(project.shown(path)) for found in surveys for path in found.stale]
     verdict = f"kload: out of date: {first_few(stale, 3)}. Run `kload sync`, then start a new session."
     return [path for found in surveys for path in found.watched], verdict if stale else ""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from kload import hosts
+from kload import registry
 from kload.store import files
 from kload.store.places import state_path
 
@@ -13,8 +13,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from kload.model import Firing
-    from kload.settings import Settings
+    from kload.model import HookCall
+    from kload.project import Project
 
 _DAY = 24 * 3600
 _SESSION_DAYS = 30
@@ -22,7 +22,7 @@ _CACHE_DAYS = 30
 _PROJECT_DAYS = {"recovery": 30, "ledger": 90, "search-": 90}  # by how a path in a project's folder starts
 
 
-def run(firing: Firing, settings: Settings) -> str:
+def run(firing: HookCall, project: Project) -> str:
     marker = state_path("pruned")
     if os.path.exists(marker) and time.time() - os.path.getmtime(marker) < _DAY:
         return ""
@@ -31,7 +31,7 @@ def run(firing: Firing, settings: Settings) -> str:
     if ownership.may_replace_prune_marker():
         files.write_atomic(marker, b"")
     ownership.remove(path for path in ownership.cache_files() if _is_older(path, _CACHE_DAYS))
-    for folder in ownership.session_folders(hosts.NAMES):
+    for folder in ownership.session_folders(registry.NAMES):
         if _is_older(folder, _SESSION_DAYS):
             ownership.remove_from(folder, ownership.session_files(folder))
     for folder in ownership.project_folders():

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 
 from kload.hosts import jsonlines
-from kload.model import BEFORE_COMPACT, CLEARED, END, MEMORY
 from kload.vault import recovery
 from kload.vault.location import open_vault
 
@@ -13,8 +12,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from kload.model import Firing
-    from kload.settings import Settings
+    from kload.model import HookCall
+    from kload.project import Project
 
 _TAIL_BYTES = 8 * 1024 * 1024
 _MESSAGES = 60
@@ -25,22 +24,22 @@ _ROLES |= dict.fromkeys(("user", "user.message"), "user")
 _WRAPPERS = ("message", "payload", "data")
 
 
-def run(firing: Firing, settings: Settings) -> str:
-    ending = firing.event(END)
-    event = firing.event(BEFORE_COMPACT) or (ending if ending and ending.cause == CLEARED else None)
-    if not event or firing.agent_id or MEMORY in settings.muted or not open_vault(settings):
+def run(firing: HookCall, project: Project) -> str:
+    ending = firing.event("end")
+    event = firing.event("before compaction") or (ending if ending and ending.cause == "cleared" else None)
+    if not event or firing.agent_id or "memory" in project.muted or not open_vault(project):
         return ""
-    from kload import hosts
+    from kload import registry
     from kload.store import secrets
 
-    read = getattr(hosts.transcripts(settings.profile.name), "messages", _messages)
+    read = getattr(registry.transcripts(project.profile.name), "messages", _messages)
     # Redacting comes before cutting, since half a secret is no longer recognised.
     messages = [
         (role, secrets.redact(text, eager=True)[:_MESSAGE_CHARACTERS])
         for role, text in read(firing.transcript)[-_MESSAGES:]
     ]
     if messages:
-        recovery.save(settings, firing.session, event.cause, messages)
+        recovery.save(project, firing.session, event.cause, messages)
     return ""
 
 

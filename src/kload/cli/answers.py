@@ -3,20 +3,20 @@
 import click
 
 from kload import model
-from kload.audit import why
 from kload.cli import output
-from kload.delivery.report import token_text
+from kload.engine.report import token_text
+from kload.explain import why
 from kload.model import Document
-from kload.settings import Settings
-from kload.sources.rules import verdicts, wanting
-from kload.sources.rules.verdicts import Verdict
+from kload.project import Project
+from kload.rules import verdicts, wanting
+from kload.rules.verdicts import Verdict
 from kload.store.text import counted, one_line, tokens
 
 _WORDS = {
-    model.SENT: "would be sent",
-    model.ALREADY: "would be sent once",
-    model.NATIVE: "the host loads it",
-    model.OK: "display only",
+    "sent": "would be sent",
+    "already": "would be sent once",
+    "native": "the host loads it",
+    "ok": "display only",
 }
 _QUIET = (verdicts.MUTED, verdicts.EXCLUDED, verdicts.IDLE)
 _MOST_QUIET = 10  # of each
@@ -36,7 +36,7 @@ def _outcome(document: Document) -> str:
     if document.status in model.FAILURES:
         return f"{document.status}: {document.detail}"
     words = _WORDS[document.status]
-    if document.status == model.SENT and wanting.is_for_write(want):
+    if document.status == "sent" and wanting.is_for_write(want):
         words += " before the write" if want.guards else " after the write"
     lines = counted(document.lines, "line")
     return f"{words} · " + ", ".join(
@@ -44,19 +44,19 @@ def _outcome(document: Document) -> str:
     )
 
 
-def as_lines(answer: why.Answer, asked: list[Verdict], settings: Settings) -> list[str]:
+def as_lines(answer: why.Answer, asked: list[Verdict], project: Project) -> list[str]:
     documents, (misses, left_out) = answer.documents, _abridged(answer.misses, asked)
-    lines = [click.style(f"Under {settings.profile.title}", bold=True), ""]
+    lines = [click.style(f"Under {project.profile.title}", bold=True), ""]
     width = max(
         (len(one_line(n, 60)) for n in [d.want.name for d in documents] + [m.name for m in misses]), default=0
     )
     for document in documents:
         want, failed = document.want, document.status in model.FAILURES
-        mark = output.BAD if failed else output.NEUTRAL if document.status == model.OK else output.GOOD
-        where = f" ({settings.shown(want.origin)}:{want.line or 1})" if want.origin else ""
+        mark = output.BAD if failed else output.NEUTRAL if document.status == "ok" else output.GOOD
+        where = f" ({project.shown(want.origin)}:{want.line or 1})" if want.origin else ""
         lines.append(f"  {mark} {one_line(want.name, 60):{width}}  {one_line(_outcome(document))}")
         lines.append(f"    {'':{width}}  {click.style(one_line(want.reason + where), dim=True)}")
-    if settings.off:
+    if project.off:
         lines.append("  kload is off here; `kload on` undoes that, unless KLOAD_OFF is set.")
     elif not documents:
         lines.append("  Nothing would be sent.")
@@ -67,10 +67,10 @@ def as_lines(answer: why.Answer, asked: list[Verdict], settings: Settings) -> li
         )
     if left_out:
         lines.append(f"  … and {left_out:,} more. Add a NAME for one of them, or --json for all.")
-    if any(document.status == model.OK for document in documents):
+    if any(document.status == "ok" for document in documents):
         lines += ["", 'Declared files are only displayed until "inject": true is set in .claude/kload.json.']
-    for owner, definition in settings.memo.get("definitions", {}).items():
-        if definition.stale and settings["warnStale"]:
+    for owner, definition in project.memo.get("definitions", {}).items():
+        if definition.stale and project["warnStale"]:
             reasons = "; ".join(definition.stale)
             lines.append(f"{output.WARN} " + one_line(f"stale self-load block in {owner}: {reasons}"))
-    return lines + output.problem_lines(settings)
+    return lines + output.problem_lines(project)

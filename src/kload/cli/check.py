@@ -9,11 +9,11 @@ from importlib.resources import files
 
 import click
 
-from kload.audit.check import linter
-from kload.audit.check.codes import CODES
-from kload.audit.check.options import Ignore
+from kload.check import linter
+from kload.check.codes import CODES
+from kload.check.options import Ignore
 from kload.cli.findings import echo_annotations, echo_findings, echo_summary, failed, strict_option
-from kload.cli.output import echo_json, json_option, settings_here
+from kload.cli.output import echo_json, json_option, project_here
 from kload.store.text import counted
 
 
@@ -58,7 +58,7 @@ def command(
     """
     if github and as_json:
         raise click.UsageError("choose --json or --github, not both")
-    settings_here()  # which says so where the current folder is gone
+    project_here()  # which says so where the current folder is gone
     try:
         outcome = linter.run(paths or ["."], ignores, whole=not paths)
     except linter.SeveralProjects as error:

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from kload import hosts
+from kload import registry
 from kload.cli.output import BAD, GOOD, NEUTRAL, echo_json, json_option
 from kload.verify import demo, process, survey
 from kload.verify.recording import NoSuchRequest, last_words
@@ -34,7 +34,7 @@ def command(keep: Path | None, as_json: bool) -> None:
     """
     if keep and keep.exists() and any(keep.iterdir()):
         raise click.BadParameter(f"{keep} is not empty; name a new folder", param_hint="--keep")
-    installed = next(((host, found) for host in hosts.NAMES if (found := survey.find(host))), None)
+    installed = next(((host, found) for host in registry.NAMES if (found := survey.find(host))), None)
     with (
         process.tidy_on_termination(),
         tempfile.TemporaryDirectory(prefix="demo-", ignore_cleanup_errors=True) as root,
@@ -100,7 +100,7 @@ def _introduce(box: Sandbox) -> None:
 
 def _conclude(proof: dict[str, Any] | None, keep: Path | None) -> None:
     if not proof:
-        click.echo(f"   {NEUTRAL}  Not tested: none of {', '.join(hosts.NAMES)} is on PATH.")
+        click.echo(f"   {NEUTRAL}  Not tested: none of {', '.join(registry.NAMES)} is on PATH.")
     elif proof["problem"]:
         click.echo(f"   {BAD}  {proof['problem']}")
     else:
@@ -111,7 +111,7 @@ def _conclude(proof: dict[str, Any] | None, keep: Path | None) -> None:
                 else f"   {BAD}  not shown: {check['claim']}"
             )
         click.echo(
-            f"\n   Judged on the requests of {hosts.load(proof['host']).PROFILE.title} {proof['version']}."
+            f"\n   Judged on the requests of {registry.load(proof['host']).PROFILE.title} {proof['version']}."
         )
     if keep:
         click.echo(f"\nThe project is in {keep}. To look around:\n\n   cd {shlex.quote(str(keep))}")

@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from kload.cli.output import settings_here
+from kload.cli.output import project_here
 from kload.store import files
 from kload.store.text import one_line, printable
 
@@ -21,7 +21,7 @@ def echo_verbatim(text: str) -> None:
 
 def writable(file: str, mark: str) -> str:
     """A clone may have put a link there. A file with content must hold `mark`, as our earlier output does."""
-    if settings_here().write_refusal(os.path.abspath(file)):
+    if project_here().write_refusal(os.path.abspath(file)):
         raise click.ClickException(
             f"{one_line(file)} leads to {one_line(os.path.realpath(file))}, which is not the project's to "
             "change; name another file"

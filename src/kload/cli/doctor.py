@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from kload.cli import drafts
-from kload.cli.output import BAD, GOOD, WARN, echo_json, json_option, settings_here
+from kload.cli.output import BAD, GOOD, WARN, echo_json, json_option, project_here
 from kload.setup import doctor, presence
 from kload.store.activity import timestamp
 
@@ -24,7 +24,7 @@ def command(as_json: bool) -> None:
     It also runs each hook command, and gives a cure for every complaint. It exits 1 on an error, not on a
     warning.
     """
-    diagnosis = doctor.examine(settings_here().cwd)
+    diagnosis = doctor.examine(project_here().cwd)
     if as_json:
         findings = [asdict(finding) for finding in diagnosis.findings]
         echo_json(

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from kload.cli.output import BAD, GOOD, NEUTRAL, WARN, echo_json, settings_here
+from kload.cli.output import BAD, GOOD, NEUTRAL, WARN, echo_json, project_here
 from kload.hosts import wirings
 from kload.setup import presence
 from kload.setup.draft import Draft
@@ -21,7 +21,7 @@ _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 def draft_here(*, needs_project: bool = False) -> Draft:
-    draft = Draft(settings_here().cwd)
+    draft = Draft(project_here().cwd)
     if needs_project and not draft.has_project:
         raise click.UsageError("this folder is not a project; change to one first")
     return draft

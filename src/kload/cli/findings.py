@@ -9,8 +9,8 @@ from itertools import groupby
 
 import click
 
-from kload.audit.check.codes import ERROR, WARNING
-from kload.audit.check.findings import Finding
+from kload.check.codes import ERROR, WARNING
+from kload.check.findings import Finding
 from kload.cli.output import BAD, GOOD, WARN
 from kload.store.text import counted, one_line
 

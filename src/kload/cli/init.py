@@ -9,7 +9,7 @@ import click
 
 from kload.cli import drafts, stdin
 from kload.cli.output import BAD, echo_json, json_option
-from kload.library.rules.inventory import Listed
+from kload.rules.inventory import Listed
 from kload.setup import init, presence
 from kload.setup.draft import Draft
 from kload.store.text import counted, one_line
@@ -49,7 +49,7 @@ def _show_plan(draft: Draft, findings: init.Findings) -> None:
     drafts.show_list("Rule files of other tools", [_rule_line(rule, width) for rule in findings.rule_files])
     if draft.changes:
         drafts.show_list(
-            "Settings", [f"{key}: {json.dumps(value)}" for key, value in findings.settings.items()]
+            "Settings", [f"{key}: {json.dumps(value)}" for key, value in findings.project.items()]
         )
     drafts.show_list("Changes", [f"{change.action} {draft.shown(change.path)}" for change in draft.changes])
     click.echo()
@@ -97,7 +97,7 @@ def _as_data(draft: Draft, findings: init.Findings) -> dict[str, Any]:
             {key: getattr(rule, key) for key in ("name", "source", "tokens", "matches", "always", "excluded")}
             for rule in findings.rule_files
         ],
-        "settings": findings.settings,
+        "settings": findings.project,
         "commit": init.to_commit(draft),
         "next": drafts.trust_steps(list(findings.hosts)),
     }

@@ -2,9 +2,9 @@
 
 import click
 
-from kload import hosts
+from kload import registry
 from kload.cli import drafts
-from kload.cli.output import HOST, json_option, settings_here
+from kload.cli.output import HOST, json_option, project_here
 from kload.setup import install, presence
 
 
@@ -25,7 +25,7 @@ def command(
     draft = drafts.draft_here(needs_project=project)
     found = [
         host
-        for host in hosts.NAMES
+        for host in registry.NAMES
         if not names
         and (presence.on_machine(draft, host) or (project and presence.used_by_project(draft, host)))
     ]
@@ -35,7 +35,7 @@ def command(
     done = install.install(draft, chosen, "project" if project else "user", inject=inject, mcp=mcp)
     steps = drafts.trust_steps(done)
     for host in done:
-        if not (inject or settings_here(host).injects):
+        if not (inject or project_here(host).injects):
             again = f"kload install {host}{' --project' if project else ''} --inject"
             steps.append(
                 f"{presence.title(host)}: declared knowledge is only displayed until you run `{again}`."

@@ -124,7 +124,7 @@ def show(ids: tuple[str, ...], as_json: bool) -> None:
 def export_entries(output: str | None) -> None:
     """Print the whole journal as a journal.sql, for the knowledge plugin by Agiterra."""
     vault = vault_here()
-    known_problems = len(vault.settings.problems)
+    known_problems = len(vault.project.problems)
     text = export.as_sql(journal.every_copy(vault))
     originals = [
         os.path.realpath(os.path.join(vault.folder, name)) for name in (legacy.DATABASE, legacy.DUMP)
@@ -135,7 +135,7 @@ def export_entries(output: str | None) -> None:
         raise click.UsageError(f"{output} is one of the journal's sources; export to another file")
     else:
         write(writable(output, export.HEAD), text.encode("utf-8", "replace"))
-    if len(vault.settings.problems) > known_problems:
+    if len(vault.project.problems) > known_problems:
         raise click.ClickException("the export lacks what could not be read")
 
 

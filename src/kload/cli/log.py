@@ -8,13 +8,13 @@ from itertools import groupby
 import click
 
 from kload import model
-from kload.audit import history
 from kload.cli import output
+from kload.explain import history
 from kload.store import activity
 from kload.store.text import one_line
 
 _SESSIONS = 5
-_MARKS = {model.RECEIVED: output.GOOD, model.SENT: click.style("?", fg="yellow")}
+_MARKS = {"received": output.GOOD, "sent": click.style("?", fg="yellow")}
 _MARKS |= dict.fromkeys(model.FAILURES, output.BAD)
 
 
@@ -26,7 +26,7 @@ def command(session: str, as_json: bool) -> None:
 
     "received" means that the text is whole in the host's own transcript; "sent", that nothing confirms it.
     """
-    root = output.settings_here().root
+    root = output.project_here().root
     contexts, unread_before = history.latest(root, _SESSIONS, session)
     if session and not contexts:
         raise click.ClickException(
@@ -80,7 +80,7 @@ def _lines(context: history.Context) -> list[str]:
 
 def _row(arrival: history.Arrival, width: int) -> str:
     mark = _MARKS.get(arrival.status, output.NEUTRAL)
-    status = "display only" if arrival.status == model.OK else arrival.status
+    status = "display only" if arrival.status == "ok" else arrival.status
     size = f"{arrival.bytes:,} bytes, {arrival.sha256[:8]}" if arrival.sha256 else ""
     facts = click.style(one_line(" · ".join(filter(None, (size, arrival.reason, arrival.timing)))), dim=True)
     row = f"{mark} {one_line(arrival.name, 50):{width}}  {one_line(status):8}  {facts}"

@@ -8,13 +8,13 @@ from dataclasses import asdict
 
 import click
 
-from kload.audit.check.findings import from_problem
+from kload import codemap as manifest
+from kload.check.findings import from_problem
 from kload.cli.findings import echo_findings, failed, strict_option
-from kload.cli.output import echo_json, json_option, settings_here
-from kload.library import manifest
-from kload.library.manifest import conformance, render
-from kload.library.manifest.reading import NAME, Reader, items
-from kload.library.manifest.unit import EAGER, Clock
+from kload.cli.output import echo_json, json_option, project_here
+from kload.codemap import conformance, render
+from kload.codemap.reading import NAME, Reader, items
+from kload.codemap.unit import EAGER, Clock
 from kload.store.text import one_line, tokens
 
 _NO_MANIFEST = f"""\
@@ -38,16 +38,16 @@ def command() -> None:
 @json_option
 def show(as_json: bool) -> None:
     """Print the map that every context starts with."""
-    settings = settings_here()
-    found, clock = manifest.load(settings), Clock()
-    text, listed = render.compact(found, settings, clock)
-    for problem in settings.problems:
-        click.echo(one_line(settings.describe(problem)), err=True)
+    project = project_here()
+    found, clock = manifest.load(project), Clock()
+    text, listed = render.compact(found, project, clock)
+    for problem in project.problems:
+        click.echo(one_line(project.describe(problem)), err=True)
     if not found.path:
         raise click.ClickException(_NO_MANIFEST)
     if not found.units:
         raise click.ClickException(
-            f"{one_line(settings.shown(found.path))} has no usable unit; run `kload map check`"
+            f"{one_line(project.shown(found.path))} has no usable unit; run `kload map check`"
         )
     cost, hidden = tokens(len(text.encode())), [unit for unit in found.units if unit.hidden(clock)]
     if as_json:
@@ -63,7 +63,7 @@ def show(as_json: bool) -> None:
             }
             for unit in found.units
         ]
-        echo_json({"manifest": settings.shown(found.path), "text": text, "tokens": cost, "units": units})
+        echo_json({"manifest": project.shown(found.path), "text": text, "tokens": cost, "units": units})
         return
     click.echo(text, nl=False)
     click.secho(f"\n{len(listed):,} of {len(found.units):,} units, about {cost:,} tokens", dim=True, err=True)
@@ -77,20 +77,20 @@ def show(as_json: bool) -> None:
 @json_option
 def check(file: str | None, strict: bool, as_json: bool) -> None:
     """Validate the project's manifest, or FILE, against the Knowledge Context Protocol."""
-    settings = settings_here()
+    project = project_here()
     named = os.path.abspath(os.path.join(file, NAME) if os.path.isdir(file) else file) if file else ""
-    reader = Reader(settings, named=named)
+    reader = Reader(project, named=named)
     path = named or reader.locate()
     if not path and not reader.problems:
         raise click.ClickException(_NO_MANIFEST)
     problems = conformance.problems(path, reader) if path else reader.problems
-    findings = [from_problem(problem, settings) for problem in problems]
+    findings = [from_problem(problem, project) for problem in problems]
     data = sheet.data if (sheet := reader.sheets.get(path)) else {}
     valid, units = not failed(findings, strict=False), len(items(data.get("units")))
     if as_json:
         counts = {"unit_count": units, "relationship_count": len(items(data.get("relationships")))}
         echo_json({"valid": valid, **counts, "findings": [asdict(finding) for finding in findings]})
     else:
-        verdict = f"{one_line(settings.shown(path)) or NAME} is {'valid' if valid else 'not valid'}"
+        verdict = f"{one_line(project.shown(path)) or NAME} is {'valid' if valid else 'not valid'}"
         echo_findings(findings, verdict, strict=strict)
     sys.exit(failed(findings, strict=strict))

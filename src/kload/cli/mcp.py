@@ -7,7 +7,7 @@ import click
 
 from kload import __version__
 from kload.cli import mcp_tools as tools
-from kload.cli.output import settings_here
+from kload.cli.output import project_here
 from kload.store import files
 
 _INSTRUCTIONS = (
@@ -26,7 +26,7 @@ def command() -> None:
     from mcp.server.mcpserver import MCPServer
     from mcp.types import ToolAnnotations
 
-    from kload.library.rules import options
+    from kload.rules import options
 
     server = MCPServer("kload", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     reading: list[Callable[..., str]] = [
@@ -36,7 +36,7 @@ def command() -> None:
         tools.journal_show,
         tools.codebase_map,
     ]
-    if options.of(settings_here())["enableTools"]:
+    if options.of(project_here())["enableTools"]:
         reading.append(tools.loaded_skills)
     writing: list[Callable[..., str]] = [tools.write_note, tools.journal_add]
     for tool in reading + writing:

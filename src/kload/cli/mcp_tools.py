@@ -2,13 +2,13 @@
 
 import os
 
-from kload import hosts
-from kload.cli.output import settings_here
-from kload.delivery import context
-from kload.library import manifest
-from kload.library.manifest import lookup, render, unit
-from kload.sources import map as map_source
-from kload.sources import rules
+from kload import codemap as manifest
+from kload import registry
+from kload.cli.output import project_here
+from kload.codemap import lookup, render, unit
+from kload.codemap import source as map_source
+from kload.engine import context
+from kload.rules import source as rules
 from kload.store import activity, files, secrets
 from kload.store.digest import sha256
 from kload.store.places import is_inside
@@ -38,9 +38,9 @@ def read_note(path: str) -> str:
     vault = _vault()
     note = _note_path(vault, path)
     if not os.path.exists(note):
-        if os.path.normpath(os.path.join(vault.settings.root, path)) in notes.paths(vault):
+        if os.path.normpath(os.path.join(vault.project.root, path)) in notes.paths(vault):
             raise ValueError(f"{one_line(path)} lies outside the vault; open it with your own file tool")
-        raise ValueError(f"there is no note {vault.settings.shown(note)}; use search to find one")
+        raise ValueError(f"there is no note {vault.project.shown(note)}; use search to find one")
     notice = showing.notice(vault, note)
     text = notes.read(note)[0]
     _seen[note] = sha256(text)
@@ -63,7 +63,7 @@ def write_note(path: str, content: str) -> str:
     files.write_atomic(note, data, private=False)
     _seen[note] = sha256(files.decode(data))
     lost = f"\n\nThat replaced this text, which you had not read. Put back what still holds:\n\n{old}"
-    return f"Wrote {vault.settings.shown(note)}. {notice}".strip() + (lost if is_unseen else "")
+    return f"Wrote {vault.project.shown(note)}. {notice}".strip() + (lost if is_unseen else "")
 
 
 def journal_add(
@@ -108,10 +108,10 @@ def journal_show(ids: list[str | int]) -> str:
 
 def codebase_map(query: str = "") -> str:
     """Where in this codebase is what. With `query`, only the parts about it."""
-    settings = settings_here()
+    project = project_here()
     if not query.strip():
-        return "".join(want.text for want in map_source.survey(settings)) or "This project has no map."
-    found, clock = manifest.load(settings), unit.Clock()
+        return "".join(want.text for want in map_source.survey(project)) or "This project has no map."
+    found, clock = manifest.load(project), unit.Clock()
     known = found.visible_ids(clock)
     matched = [each for each in lookup.about(query, found.units, found.index) if each.id in known]
     return "".join(render.line(each, clock, known) for each in matched) or "Nothing in the map matches."
@@ -120,33 +120,33 @@ def codebase_map(query: str = "") -> str:
 def loaded_skills() -> str:
     """List the skills and rules that kload has put into the context, with their sizes."""
     # A server is not told its session, but the hook has just fired for the turn that makes this call.
-    latest = activity.latest_host(hosts.NAMES, settings_here().root)
+    latest = activity.latest_host(registry.NAMES, project_here().root)
     if not latest:
         return "kload's hook has not run in this project, so nothing is loaded."
     host, _, session = latest
     held = [os.path.realpath(each["path"]) for each in context.loaded(host, session) if each["path"]]
-    return rules.loaded_skills(settings_here(host), held)
+    return rules.loaded_skills(project_here(host), held)
 
 
 def _vault() -> Vault:
-    settings = settings_here()
-    known = len(settings.problems)
-    if vault := open_vault(settings):
+    project = project_here()
+    known = len(project.problems)
+    if vault := open_vault(project):
         return vault
-    causes = (problem.message for problem in settings.problems[known:])
-    raise ValueError(next(causes, f"{settings.root} has no vault; `kload vault init` creates one"))
+    causes = (problem.message for problem in project.problems[known:])
+    raise ValueError(next(causes, f"{project.root} has no vault; `kload vault init` creates one"))
 
 
 def _note_path(vault: Vault, given: str) -> str:
     given = given.strip().replace("\\", "/")
-    starts = (vault.settings.root, vault.base, vault.folder)
+    starts = (vault.project.root, vault.base, vault.folder)
     places = [os.path.normpath(os.path.join(start, os.path.expanduser(given))) for start in starts]
     path = next((place for place in places if is_inside(place, vault.folder)), places[-1])
     real, folder = os.path.realpath(path), os.path.realpath(vault.folder)
     is_markdown = path.lower().endswith(".md") and real.lower().endswith(".md")
     if not (is_markdown and is_inside(real, folder)) or f"{os.sep}." in real[len(folder) :]:
         raise ValueError(
-            f"{one_line(given)} is not a visible *.md file inside {vault.settings.shown(vault.folder)}"
+            f"{one_line(given)} is not a visible *.md file inside {vault.project.shown(vault.folder)}"
         )
     return vault.path(path)
 
@@ -156,5 +156,5 @@ def _bounded(limit: int) -> int:
 
 
 def _with_faults(vault: Vault, text: str) -> str:
-    faults = (f"{vault.settings.shown(p.file)}: {p.message}" for p in vault.settings.problems[:5])
+    faults = (f"{vault.project.shown(p.file)}: {p.message}" for p in vault.project.problems[:5])
     return text + "".join(f"\n[kload] {one_line(fault)}" for fault in faults)

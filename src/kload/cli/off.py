@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import click
 
-from kload import model, sources
+from kload import model
 from kload.cli import output
-from kload.delivery import due
-from kload.library.rules import inventory
-from kload.settings import Settings, mutes
+from kload.engine import due, sources
+from kload.project import Project, mutes
+from kload.rules import inventory
 from kload.store.text import did_you_mean, one_line
 from kload.vault import notes
 from kload.vault.location import open_vault
@@ -23,23 +23,23 @@ def command(name: str | None, as_json: bool) -> None:
     NAME is a rule, a knowledge file, a note, an agent or a skill. SOURCE is declared, rules, map or memory.
     KLOAD_OFF=1 mutes everything for one run.
     """
-    settings = output.settings_here()
-    muted = list(dict.fromkeys([*settings.muted, name.lower() if name else mutes.EVERYTHING]))
+    project = output.project_here()
+    muted = list(dict.fromkeys([*project.muted, name.lower() if name else mutes.EVERYTHING]))
     if name and name.lower() not in model.SOURCES:
-        _warn_if_unknown(name, settings)
-    mutes.write(settings.root, muted)
+        _warn_if_unknown(name, project)
+    mutes.write(project.root, muted)
     show(muted, as_json)
 
 
-def _warn_if_unknown(name: str, settings: Settings) -> None:
+def _warn_if_unknown(name: str, project: Project) -> None:
     """It is muted all the same: it may be a plugin's, or on another branch."""
-    settings.muted = []
-    wants = sources.survey(settings)
-    wants += [model.Want(model.RULES, rule.name, "", rule.path) for rule in inventory.every(settings)]
-    if vault := open_vault(settings):
-        wants += [model.Want(model.MEMORY, settings.shown(path), "") for path in notes.paths(vault)]
-    settings.muted = [name.lower()]
-    if not any(due.is_muted(want, settings) for want in wants):
+    project.muted = []
+    wants = sources.survey(project)
+    wants += [model.Want("rules", rule.name, "", rule.path) for rule in inventory.every(project)]
+    if vault := open_vault(project):
+        wants += [model.Want("memory", project.shown(path), "") for path in notes.paths(vault)]
+    project.muted = [name.lower()]
+    if not any(due.is_muted(want, project) for want in wants):
         hint = did_you_mean(
             name, [*model.SOURCES, *(s for want in wants for s in mutes.spellings(want.name))]
         )

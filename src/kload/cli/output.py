@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kload import hosts
+from kload import registry
 from kload.model import Problem
-from kload.settings import Settings
+from kload.project import Project
 from kload.store import activity
 from kload.store.text import one_line
 
 if TYPE_CHECKING:
-    from kload.audit.history import Arrival
+    from kload.explain.history import Arrival
 
-HOST = click.Choice(hosts.NAMES, case_sensitive=False)
+HOST = click.Choice(registry.NAMES, case_sensitive=False)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 GOOD = click.style("✓", fg="green")
@@ -29,25 +29,25 @@ WARN = click.style("⚠", fg="yellow")
 NEUTRAL = click.style("·", dim=True)
 
 
-def settings_here(host: str = "claude") -> Settings:
-    return Settings(os.getcwd(), hosts.load(host).PROFILE)
+def project_here(host: str = "claude") -> Project:
+    return Project(os.getcwd(), registry.load(host).PROFILE)
 
 
 def echo_json(data: object) -> None:
     click.echo(json.dumps(data, indent=2))
 
 
-def _problems(settings: Settings) -> list[Problem]:
-    return list({(p.file, p.line, p.message): p for p in settings.problems}.values())
+def _problems(project: Project) -> list[Problem]:
+    return list({(p.file, p.line, p.message): p for p in project.problems}.values())
 
 
-def problem_lines(settings: Settings) -> list[str]:
-    return [f"{WARN} {one_line(settings.describe(p))}" for p in _problems(settings)]
+def problem_lines(project: Project) -> list[str]:
+    return [f"{WARN} {one_line(project.describe(p))}" for p in _problems(project)]
 
 
-def problems_json(settings: Settings) -> list[dict[str, object]]:
+def problems_json(project: Project) -> list[dict[str, object]]:
     return [
-        {"file": p.file, "line": p.line, "code": p.code, "message": p.message} for p in _problems(settings)
+        {"file": p.file, "line": p.line, "code": p.code, "message": p.message} for p in _problems(project)
     ]
 
 

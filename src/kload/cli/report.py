@@ -4,8 +4,8 @@ import os
 
 import click
 
-from kload.audit.report import page
 from kload.cli import destinations, output
+from kload.report import page
 from kload.store.text import one_line
 
 
@@ -28,7 +28,7 @@ def command(file: str, as_json: bool) -> None:
     """
     if file == "-" and as_json:
         raise click.UsageError("--json and `-o -` both need standard output; drop one")
-    cwd = output.settings_here().cwd
+    cwd = output.project_here().cwd
     if file != "-":
         destinations.writable(file, '<meta name="generator" content="kload ')
     html = page.render(cwd).encode()

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from kload import hosts
+from kload import registry
 from kload.cli import drafts
 from kload.cli.output import echo_json, json_option
 from kload.setup import presence
@@ -22,7 +22,7 @@ def command(check: bool, as_json: bool) -> None:
     draft = drafts.draft_here()
     sync(draft)
     if not check:
-        if not any(presence.scopes(draft, host) for host in hosts.NAMES):
+        if not any(presence.scopes(draft, host) for host in registry.NAMES):
             draft.notes.append("kload is not wired into any host; `kload install` does that, and syncs.")
         drafts.finish(draft, dry_run=False, as_json=as_json)
         return

@@ -6,8 +6,8 @@ import os
 
 import click
 
-from kload.audit import asks
 from kload.cli import output
+from kload.explain import asks
 from kload.store.places import is_inside, tilde
 from kload.store.text import one_line
 
@@ -21,25 +21,25 @@ def command(revoke: bool, dry_run: bool, as_json: bool) -> None:
 
     Trust covers what the project asks for now. What it asks for later is refused until you run this again.
     """
-    settings = output.settings_here()
-    asked = [] if revoke else asks.of_project(settings.cwd)
-    if settings.cwd != settings.root and not revoke:
+    project = output.project_here()
+    asked = [] if revoke else asks.of_project(project.cwd)
+    if project.cwd != project.root and not revoke:
         # Other folders' asks are not seen from here.
-        asked = list(dict.fromkeys(settings.trust.grants + asked))
+        asked = list(dict.fromkeys(project.trust.grants + asked))
     asked = [ask for ask in asked if not any(other != ask and is_inside(ask, other) for other in asked)]
     if revoke and not dry_run:
-        settings.trust.revoke()
+        project.trust.revoke()
     elif not dry_run:
-        settings.trust.grant(asked)
-    project = one_line(tilde(settings.root))
+        project.trust.grant(asked)
+    name = one_line(tilde(project.root))
     if as_json:
-        output.echo_json({"project": settings.root, "trusted": not (revoke or dry_run), "allows": asked})
+        output.echo_json({"project": project.root, "trusted": not (revoke or dry_run), "allows": asked})
     elif revoke:
-        click.echo(f"{project} {'would no longer be' if dry_run else 'is no longer'} trusted.")
+        click.echo(f"{name} {'would no longer be' if dry_run else 'is no longer'} trusted.")
     elif not asked:
-        click.echo(f"{project} asks for nothing that needs trust. If it does later, kload will say so.")
+        click.echo(f"{name} asks for nothing that needs trust. If it does later, kload will say so.")
     else:
-        click.echo(f"{project} asks to:" if dry_run else f"Trusted. {project} may now:")
+        click.echo(f"{name} asks to:" if dry_run else f"Trusted. {name} may now:")
         for ask in asked:
             click.echo(f"  {one_line('read ' + tilde(ask) if os.path.isabs(ask) else ask)}")
         click.echo("`kload trust` allows that." if dry_run else "`kload trust --revoke` takes that back.")

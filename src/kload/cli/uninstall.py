@@ -4,7 +4,7 @@ import os
 
 import click
 
-from kload import hosts
+from kload import registry
 from kload.cli import drafts
 from kload.cli.output import HOST, json_option
 from kload.hosts.wiring import Scope
@@ -32,7 +32,7 @@ def command(names: tuple[str, ...], project: bool, everything: bool, dry_run: bo
     scopes: list[Scope] = ["project" if project else "user"]
     if everything and draft.has_project:
         scopes.append("project")
-    chosen, wholly = names or hosts.NAMES, everything and not names
+    chosen, wholly = names or registry.NAMES, everything and not names
     install.uninstall(draft, chosen, scopes, everything=wholly)
     left = leftovers.wiring(draft, chosen) + (leftovers.belongings(draft) if wholly else [])
     draft.forgets = wholly and os.path.isdir(state_path()) and not draft.errors

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import click
 
-from kload import hosts
-from kload.cli.output import BAD, GOOD, HOST, NEUTRAL, WARN, json_option, settings_here
-from kload.library import definitions
-from kload.sources import declared
+from kload import registry
+from kload.cli.output import BAD, GOOD, HOST, NEUTRAL, WARN, json_option, project_here
+from kload.declared import definitions
+from kload.declared import source as declared
 from kload.store.text import near_match, one_line
 from kload.verify import evidence, history, process, survey
 from kload.verify.capabilities import CAPABILITIES
@@ -46,7 +46,7 @@ def command(
     kind, name = (definitions.AGENT, agent) if agent is not None else (definitions.SKILL, skill)
     records = []
     with process.tidy_on_termination():
-        for host in dict.fromkeys(named or hosts.NAMES):
+        for host in dict.fromkeys(named or registry.NAMES):
             if recorded:
                 record = history.recorded(host)
             else:
@@ -66,16 +66,16 @@ def command(
 
 
 def _own(kind: str, name: str, host: str) -> Own:
-    settings = settings_here(host)
-    definition, _ = declared.resolve(kind, name, settings)
+    project = project_here(host)
+    definition, _ = declared.resolve(kind, name, project)
     if not definition:
-        match = near_match(name, [each.name for each in definitions.every(kind, settings)])
+        match = near_match(name, [each.name for each in definitions.every(kind, project)])
         hint = f"did you mean {one_line(match)}?" if match else "run this in its project"
         raise click.BadParameter(f"no {kind} is named {one_line(name)}; {hint}", param_hint=f"--{kind}")
-    scenario = Own(definition, declared.of_name(kind, name, settings), settings)
+    scenario = Own(definition, declared.of_name(kind, name, project), project)
     if not scenario.ROWS:
         raise click.ClickException(
-            f"{one_line(settings.shown(definition.path))} declares no knowledge_files to prove"
+            f"{one_line(project.shown(definition.path))} declares no knowledge_files to prove"
         )
     return scenario
 
@@ -94,7 +94,9 @@ def _run(host: str, scenarios: Sequence[survey.Scenario], seconds: int) -> Evide
 
 
 def _show(record: Evidence, recorded: bool) -> None:
-    title = click.style(f"{hosts.load(record.host).PROFILE.title} {record.version or ''}".strip(), bold=True)
+    title = click.style(
+        f"{registry.load(record.host).PROFILE.title} {record.version or ''}".strip(), bold=True
+    )
     click.echo(title + (f" · recorded {record.date} on {record.platform}" if recorded else ""))
     cells = {
         CAPABILITIES[key].title if key in CAPABILITIES else one_line(key): cell

@@ -7,12 +7,12 @@ from typing import Any
 import click
 
 from kload import model
-from kload.audit import hindsight, why
-from kload.audit.naming import Unknown
 from kload.cli import answers, destinations, output
+from kload.explain import hindsight, why
+from kload.explain.naming import Unknown
 from kload.model import Document
-from kload.settings import Settings
-from kload.sources.rules.verdicts import Verdict
+from kload.project import Project
+from kload.rules.verdicts import Verdict
 from kload.store.text import one_line
 
 
@@ -42,44 +42,44 @@ def command(
     With no options: what every session starts with. With NAME alone: what happened to that rule or file in
     the latest session here.
     """
-    settings = output.settings_here(host or "claude")
+    project = output.project_here(host or "claude")
     question = why.Question(agent, skill, paths, prompt)
     names = (name, *expect) if name else expect
     try:
         if name and question == why.Question() and not (show or expect):
-            return _hindsight(hindsight.last_session(name, host, settings), as_json)
-        answer = why.ask(question, settings, names)
+            return _hindsight(hindsight.last_session(name, host, project), as_json)
+        answer = why.ask(question, project, names)
     except Unknown as unknown:
         raise click.ClickException(one_line(str(unknown))) from None
     for warning in answer.warnings:
         click.echo(f"{output.WARN} {one_line(warning)}", err=True)
-    if settings.off:
+    if project.off:
         answer = why.Answer([], "", [])
-    unmet = [each for each in expect if not answer.brings(each, settings)]
-    shown = answer.about(name, settings) if name else answer
+    unmet = [each for each in expect if not answer.brings(each, project)]
+    shown = answer.about(name, project) if name else answer
     if as_json:
         result: dict[str, Any] = {
-            "host": settings.profile.name,
-            "off": settings.off,
+            "host": project.profile.name,
+            "off": project.off,
             "documents": [_as_json(document) for document in shown.documents],
             "misses": [_miss_json(miss) for miss in shown.misses],
-            "problems": output.problems_json(settings),
+            "problems": output.problems_json(project),
         }
         output.echo_json(result | ({"text": answer.text} if show else {}))
     else:
-        asked = [miss for each in names for miss in answer.about(each, settings).misses]
-        for line in answers.as_lines(shown, asked, settings):
+        asked = [miss for each in names for miss in answer.about(each, project).misses]
+        for line in answers.as_lines(shown, asked, project):
             click.echo(line, err=show)
         if show:
             destinations.echo_verbatim(answer.text)
-    _judge(names, unmet, answer, settings)
+    _judge(names, unmet, answer, project)
 
 
-def _judge(names: tuple[str, ...], unmet: list[str], answer: why.Answer, settings: Settings) -> None:
+def _judge(names: tuple[str, ...], unmet: list[str], answer: why.Answer, project: Project) -> None:
     complaints = [f"{', '.join(unmet)} would not arrive"] if unmet else []
-    for name in () if settings.off else names:
-        named = answer.about(name, settings)
-        if not (named.documents or named.misses) and (unknown := why.if_unknown(name, answer, settings)):
+    for name in () if project.off else names:
+        named = answer.about(name, project)
+        if not (named.documents or named.misses) and (unknown := why.if_unknown(name, answer, project)):
             complaints.append(str(unknown))
     if complaints:
         raise click.ClickException(one_line(": ".join(complaints), 1000))

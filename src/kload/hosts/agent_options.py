@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from kload.library import frontmatter
+from kload.formats import frontmatter
 from kload.store import jsonc
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from kload.library.definitions import Definition
-    from kload.settings import Settings
+    from kload.declared.definitions import Definition
+    from kload.project import Project
 
 INHERIT = "inherit"
 _NOT_IN_PLAN_MODE = ("Write", "Edit", "Bash")
@@ -29,20 +29,20 @@ class Block:
         self.replaced = replaced  # a later kload.json sets the same key
 
 
-def blocks(name: str, path: str, fields: dict[str, Any], settings: Settings, notes: list[str]) -> list[Block]:
+def blocks(name: str, path: str, fields: dict[str, Any], project: Project, notes: list[str]) -> list[Block]:
     """`agentDefaults`, `agentOverrides.NAME` and the frontmatter's `runtimes.HOST`, weakest first."""
     found = []
     for key in ("agentDefaults", "agentOverrides"):
-        for layer in settings.layers:
+        for layer in project.layers:
             if key in layer.values:
                 value = layer.values[key] if key == "agentDefaults" else layer.values[key].get(name)
-                where = f"{key} in {settings.shown(layer.file)}"
-                replaced = layer is not settings.layer_of(key)
+                where = f"{key} in {project.shown(layer.file)}"
+                replaced = layer is not project.layer_of(key)
                 found.append(Block(_mapping(value, where, notes), where, bool(layer.folder), replaced))
-    where = f"runtimes.{settings.profile.name}"
+    where = f"runtimes.{project.profile.name}"
     runtimes = {str(k).lower(): v for k, v in _mapping(fields.get("runtimes"), "runtimes", notes).items()}
-    own = _mapping(runtimes.get(settings.profile.name), where, notes)
-    return [*found, Block(own, where, settings.in_project(path))]
+    own = _mapping(runtimes.get(project.profile.name), where, notes)
+    return [*found, Block(own, where, project.in_project(path))]
 
 
 def _mapping(value: Any, where: str, notes: list[str]) -> dict[str, Any]:

@@ -7,12 +7,13 @@ import os
 import re
 from dataclasses import dataclass, field
 
-from kload import hosts
+from kload import registry
+from kload.declared import definitions
+from kload.declared.definitions import AGENT, SKILL, Definition
+from kload.formats import is_skill_file
 from kload.hosts import agent_options, marks, wirings
 from kload.hosts.wiring import Translation
-from kload.library import definitions, is_skill_file
-from kload.library.definitions import AGENT, SKILL, Definition
-from kload.settings import Settings, folders
+from kload.project import Project, folders
 from kload.store import files
 from kload.store.places import home, is_inside
 
@@ -49,28 +50,28 @@ def survey(host: str, scope: str, root: str) -> Survey:
     for kind, places in ((AGENT, wiring.agent_dirs), (SKILL, wiring.skill_dirs)):
         if not (template := places.user if scope == "user" else places.project):
             continue
-        settings = _settings(host, scope, root)
+        project = _settings(host, scope, root)
         folder = os.path.realpath(folders.expand(template, root))
-        if scope != "user" and (not is_inside(folder, root) or settings.refusal(folder)):
+        if scope != "user" and (not is_inside(folder, root) or project.refusal(folder)):
             result.notes.append(
                 f"{template} leads outside the project's own files, so nothing is written there."
             )
             continue
         result.watched.append(folders.expand(template, root))
         theirs = _take_stock(result, folder, kind)
-        originals = _originals(kind, scope, settings)
-        result.notes += map(settings.describe, settings.problems)
+        originals = _originals(kind, scope, project)
+        result.notes += map(project.describe, project.problems)
         if kind == SKILL:
-            _want_links(result, folder, originals, settings)
+            _want_links(result, folder, originals, project)
             continue
         personal = set()
         if scope != "user" and places.user:
             personal = _take_stock(Survey(), folders.expand(places.user, root), kind)
-        remarks = {each: _want_agent(result, folder, each, settings, theirs, personal) for each in originals}
-        result.notes += _gathered(remarks, settings)
+        remarks = {each: _want_agent(result, folder, each, project, theirs, personal) for each in originals}
+        result.notes += _gathered(remarks, project)
         for path in sorted(result.inherited - result.wanted.keys()):
             del result.present[path]
-            result.notes.append(f"{settings.shown(path)} is the Node kload's, has no original, and is kept.")
+            result.notes.append(f"{project.shown(path)} is the Node kload's, has no original, and is kept.")
     return result
 
 
@@ -78,24 +79,22 @@ def review(host: str, scope: str, root: str) -> list[str]:
     """Notes on the agents of a host that is handed them at start-up, and needs no files."""
     if not (notes_on := wirings.load(host).review_agent):
         return []
-    settings = _settings(host, scope, root)
-    return _gathered(
-        {each: notes_on(each, settings) for each in _originals(AGENT, scope, settings)}, settings
-    )
+    project = _settings(host, scope, root)
+    return _gathered({each: notes_on(each, project) for each in _originals(AGENT, scope, project)}, project)
 
 
-def _settings(host: str, scope: str, root: str) -> Settings:
-    return Settings(home() if scope == "user" else root, hosts.load(host).PROFILE)
+def _settings(host: str, scope: str, root: str) -> Project:
+    return Project(home() if scope == "user" else root, registry.load(host).PROFILE)
 
 
-def _gathered(remarks: dict[Definition, list[str]], settings: Settings) -> list[str]:
+def _gathered(remarks: dict[Definition, list[str]], project: Project) -> list[str]:
     """Each note once, with all the agents that it is true of."""
     agents: dict[str, list[Definition]] = {}
     for agent, notes in remarks.items():
         for note in dict.fromkeys(notes):
             agents.setdefault(note, []).append(agent)
     return [
-        f"{', '.join(each.name for each in group) if group[1:] else settings.shown(group[0].path)}: {note}"
+        f"{', '.join(each.name for each in group) if group[1:] else project.shown(group[0].path)}: {note}"
         for note, group in agents.items()
     ]
 
@@ -106,10 +105,10 @@ def serves_user(host: str) -> bool:
     return any(f"kload-hook {host}" in _text(path) for path in paths)
 
 
-def _originals(kind: str, scope: str, settings: Settings) -> list[Definition]:
-    found = definitions.every(kind, settings)
+def _originals(kind: str, scope: str, project: Project) -> list[Definition]:
+    found = definitions.every(kind, project)
     if scope != "user":
-        users = {d.path for d in definitions.every(kind, Settings(home(), settings.profile))}
+        users = {d.path for d in definitions.every(kind, Project(home(), project.profile))}
         found = [d for d in found if d.path not in users]
     first: dict[str, Definition] = {}
     for definition in found:
@@ -151,49 +150,47 @@ def _take_stock(result: Survey, folder: str, kind: str) -> set[str]:
 
 
 def _want_agent(
-    result: Survey, folder: str, agent: Definition, settings: Settings, theirs: set[str], personal: set[str]
+    result: Survey, folder: str, agent: Definition, project: Project, theirs: set[str], personal: set[str]
 ) -> list[str]:
     """`theirs` are the host's own agents in this folder, and `personal` the user's. Gives the notes."""
-    translate = wirings.load(settings.profile.name).translate_agent
+    translate = wirings.load(project.profile.name).translate_agent
     try:
-        translation = translate(agent, settings) if translate else Translation("", "")
+        translation = translate(agent, project) if translate else Translation("", "")
     except OSError as error:
         return [files.cause(error)]
     if not translation.text:
         return list(translation.notes)
     path = os.path.join(folder, os.path.basename(translation.filename))
     if path in result.edited:
-        return [f"{settings.shown(path)} is not as kload wrote it, and is kept; delete it to renew it."]
+        return [f"{project.shown(path)} is not as kload wrote it, and is kept; delete it to renew it."]
     # A new file would hide the user's own agent. One that is there already may be the team's.
     in_the_way = path not in result.present and (agent.name in personal or os.path.lexists(path))
     if in_the_way or agent.name in theirs or path in result.wanted:
         return [f"the host already has an agent {agent.name}, which is kept."]
-    result.wanted[path] = marks.marked(translation.text.replace("\r\n", "\n"), settings.profile.name)
+    result.wanted[path] = marks.marked(translation.text.replace("\r\n", "\n"), project.profile.name)
     hides = [f"the project's copy hides your own agent {agent.name}"] if agent.name in personal else []
     return [*translation.notes, *hides]
 
 
-def _want_links(result: Survey, folder: str, skills: list[Definition], settings: Settings) -> None:
-    native = [folders.expand(template, settings.root) for template in settings.profile.skill_dirs]
+def _want_links(result: Survey, folder: str, skills: list[Definition], project: Project) -> None:
+    native = [folders.expand(template, project.root) for template in project.profile.skill_dirs]
     for skill in skills:
         source, path = os.path.dirname(skill.path), os.path.join(folder, skill.stem)
         if any(is_inside(skill.path, place) for place in native):
             continue
         if not is_skill_file(skill.path):
-            result.notes.append(
-                f"{settings.shown(skill.path)}: move it to {skill.stem}/SKILL.md to share it."
-            )
+            result.notes.append(f"{project.shown(skill.path)}: move it to {skill.stem}/SKILL.md to share it.")
         elif path in result.present or not os.path.lexists(path):
             parent = os.path.relpath(os.path.realpath(os.path.dirname(source)), folder)
             result.wanted[path] = parent + _LINK_MARK + skill.stem
             result.links.add(path)
         elif _OLD_VIEW in _text(os.path.join(path, "SKILL.md")):
             result.notes.append(
-                f"{settings.shown(path)} is the Node kload's copy; delete it and run `kload sync`."
+                f"{project.shown(path)} is the Node kload's copy; delete it and run `kload sync`."
             )
         elif os.path.realpath(path) != os.path.realpath(source):
             result.notes.append(
-                f"{settings.shown(source)}: the host already has a skill {skill.stem}, which is kept."
+                f"{project.shown(source)}: the host already has a skill {skill.stem}, which is kept."
             )
 
 

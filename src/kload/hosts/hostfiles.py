@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from kload.settings import folders
+from kload.project import folders
 from kload.store import files, jsonc
 from kload.store.places import is_inside
 

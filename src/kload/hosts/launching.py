@@ -8,7 +8,7 @@ from typing import Any
 
 DUMMY_KEY = "stand-in"
 
-Settings = Mapping[str, Mapping[str, Any]]
+Project = Mapping[str, Mapping[str, Any]]
 """Values to merge into JSON or TOML files, by path relative to the throwaway HOME."""
 
 
@@ -61,7 +61,7 @@ class Tools:
     """How a subagent ends, where plain text does not end it."""
 
 
-def _no_settings(site: Site) -> Settings:
+def _no_settings(site: Site) -> Project:
     return {}
 
 
@@ -83,8 +83,8 @@ class Launch:
     """For a host that compacts only between turns: words that end one, and that make it start another."""
     side_answers: Mapping[str, str] = field(default_factory=dict)
     """Replies to requests that belong to no conversation, by a phrase in the request."""
-    settings: Callable[[Site], Settings] = _no_settings
-    trust: Callable[[Site], Settings] = _no_settings
+    project: Callable[[Site], Project] = _no_settings
+    trust: Callable[[Site], Project] = _no_settings
     """The approvals that a user gives in the host's dialogs."""
     variants: tuple[str, ...] = ("default",)
     """Set-ups in which the host offers different tools. The first is the usual one."""

@@ -7,9 +7,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
+from kload.declared.definitions import Definition
 from kload.hosts import agent_options
-from kload.library.definitions import Definition
-from kload.settings import Settings
+from kload.project import Project
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}")
 _SAME_TOOL = {"Task": "Agent", "MultiEdit": "Edit", "NotebookEdit": "Edit", "LS": "Glob"}
@@ -32,9 +32,7 @@ class Agent:
         )
 
 
-def read(
-    definition: Definition, settings: Settings, options: Collection[str], taken: Collection[str]
-) -> Agent:
+def read(definition: Definition, project: Project, options: Collection[str], taken: Collection[str]) -> Agent:
     """`options` are the per-agent settings that the host takes, and `taken` the names of its own agents."""
     head = definition.read()
     description = str(head.fields.get("description") or "").strip() or definition.name
@@ -42,23 +40,23 @@ def read(
     if not _NAME.fullmatch(agent.name):
         agent.obstacle = "its name may hold only letters, digits, - and _"
     elif agent.name in taken:
-        agent.obstacle = f"{settings.profile.title} has its own agent {agent.name}"
+        agent.obstacle = f"{project.profile.title} has its own agent {agent.name}"
     _take_tools(agent, head.fields)
     kinds = dict.fromkeys(options, agent_options.NAME)
-    agent.options = options_of(definition, head.fields, settings, kinds, agent.notes)
+    agent.options = options_of(definition, head.fields, project, kinds, agent.notes)
     return agent
 
 
 def options_of(
     definition: Definition,
     fields: dict[str, Any],
-    settings: Settings,
+    project: Project,
     kinds: dict[str, str],
     notes: list[str],
 ) -> dict[str, Any]:
     """The options for a generated file, with `notes` on all that it lacks besides tools."""
-    blocks = agent_options.blocks(definition.name, definition.path, fields, settings, notes)
-    if settings.in_project(definition.path):
+    blocks = agent_options.blocks(definition.name, definition.path, fields, project, notes)
+    if project.in_project(definition.path):
         notes += [
             f"{block.where} is yours alone, but is written into the project; if you commit that, move it "
             "to the project's kload.json, or `kload sync --check` fails for others"
@@ -70,9 +68,7 @@ def options_of(
     elif "maxturns" in fields:
         notes.append("there is no equivalent of maxTurns")
     options = agent_options.merged(blocks, kinds, notes)
-    notes += agent_options.unmatched(fields) + agent_options.lost_model(
-        fields, options, settings.profile.name
-    )
+    notes += agent_options.unmatched(fields) + agent_options.lost_model(fields, options, project.profile.name)
     return options
 
 

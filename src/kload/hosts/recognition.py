@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from kload import hosts
+from kload import registry
 from kload.hosts import commands, wirings
 from kload.hosts.wiring import JsonEntries
 
@@ -40,7 +40,7 @@ def _shape(line: str) -> str:
 def _shapes() -> set[str]:
     # A project's entries may have been written on another system.
     lines = ["kload-hook host", commands.posix("host"), commands.powershell("host")]
-    for wiring in map(wirings.load, hosts.NAMES):
+    for wiring in map(wirings.load, registry.NAMES):
         for edit in (*wiring.hooks("user"), *wiring.hooks("project")):
             for items in edit.arrays.values() if isinstance(edit, JsonEntries) else ():
                 lines += _commands_in(items)

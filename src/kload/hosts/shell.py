@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
+from kload.formats.shellwords import Command, commands
 from kload.hosts import touches
-from kload.hosts.shellwords import Command, commands
-from kload.model import READ, SEARCH, WRITE, Touch
+from kload.model import Touch
 
 _WRAPPERS = {"sudo", "env", "time", "command", "exec", "nohup", "nice", "xargs", "timeout", "git", "!", "{"}
 _WRAPPERS |= {"if", "then", "elif", "else", "while", "until", "do"}
@@ -31,7 +31,7 @@ def touched(script: str, cwd: str) -> tuple[Touch, ...]:
         for touch in _of_command(program, arguments[:_MAX_WORDS], command, folder):
             if not touch.path.startswith("/dev/"):
                 found.setdefault((touch.path, touch.how), touch)
-    writes_first = sorted(found.values(), key=lambda touch: touch.how != WRITE)
+    writes_first = sorted(found.values(), key=lambda touch: touch.how != "write")
     if [(step[0], len(step[1])) for step in steps] == [("cat", 1)] and len(found) == 1:
         writes_first[0].tool = "cat"  # a host may treat this one command as it does its reading tool
     return tuple(writes_first[: touches.MAX_TOUCHES])
@@ -81,9 +81,9 @@ def _inner_script(arguments: list[str], command: Command) -> str:
 def _of_command(program: str, arguments: list[str], command: Command, cwd: str) -> list[Touch]:
     operands = [each for word in arguments if word and word[0] != "-" for each in _spelled_out(word)]
     written = [*command.outputs, *_written(program, arguments, operands, cwd)]
-    found = [Touch(path, WRITE, "shell") for word in written if (path := _path(word, cwd))]
+    found = [Touch(path, "write", "shell") for word in written if (path := _path(word, cwd))]
     for folder in [touch.path for touch in found if os.path.isdir(touch.path)]:
-        found.append(Touch(os.path.join(folder, "*"), WRITE, "shell"))  # it goes with all that is in it
+        found.append(Touch(os.path.join(folder, "*"), "write", "shell"))  # it goes with all that is in it
     for text in (command.document, *operands):
         if program in _PATCHERS or text.startswith("*** Begin Patch"):
             found += touches.of_patch(text, cwd)
@@ -97,7 +97,7 @@ def _of_command(program: str, arguments: list[str], command: Command, cwd: str) 
         if os.path.isdir(path):
             found += touches.of_search(path, "", cwd)
         elif path and (os.path.exists(path) or _looks_like_path(word)):
-            found.append(Touch(path, READ, "shell"))
+            found.append(Touch(path, "read", "shell"))
     return found
 
 
@@ -105,7 +105,7 @@ def _spelled_out(word: str) -> list[str]:
     """`a.{ts,tsx}` as the shell passes it on."""
     if "{" not in word or "," not in word or len(word) > _MAX_BRACED or " " in word:
         return [word]
-    from kload.library.globs import alternatives
+    from kload.formats.globs import alternatives
 
     return alternatives(word, _MAX_SPELLINGS) or [word]
 
@@ -149,7 +149,7 @@ def _searched(program: str, arguments: list[str], cwd: str) -> list[Touch]:
     if program in _TEXT_SEARCHES and "--files" not in arguments:
         places = places[1:]  # the first is what it looks for
     paths = [p for word in places if (p := _path(word, cwd)) and (os.path.exists(p) or _is_file_glob(word))]
-    found = [Touch(path, SEARCH, "search") for path in paths if not os.path.isdir(path)]
+    found = [Touch(path, "search", "search") for path in paths if not os.path.isdir(path)]
     for folder in [path for path in paths if os.path.isdir(path)] if paths else [cwd]:
         found += [touch for name in filters[:20] or [""] for touch in touches.of_search(folder, name, cwd)]
     return found

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from kload.library import is_skill_file
-from kload.model import AFTER_TOOL, READ, SEARCH, SKILL, WRITE, Event, Touch
+from kload.formats import is_skill_file
+from kload.model import Event, Touch
 
 MAX_TOUCHES = 200  # of one search or shell command
 _MAX_RESULT_LINES = 2_000
@@ -23,7 +23,7 @@ def of_file(path: str, tool: str, cwd: str) -> tuple[Touch, ...]:
     """`tool` is a kind of `Touch.tool`."""
     if not path or "\0" in path or len(path) > _MAX_PATH:
         return ()
-    how = WRITE if tool in ("edit", "create", "patch") else SEARCH if tool == "search" else READ
+    how = "write" if tool in ("edit", "create", "patch") else "search" if tool == "search" else "read"
     return (Touch(absolute(path, cwd), how, tool),)
 
 
@@ -55,7 +55,7 @@ def of_search(path: str, pattern: str, cwd: str) -> tuple[Touch, ...]:
         return of_file(base, "search", cwd)
     if not pattern or pattern.startswith("!") or len(pattern) > _MAX_PATH:
         return of_file(os.path.join(base, "*"), "search", cwd) if base != absolute("", cwd) else ()
-    from kload.library.globs import alternatives
+    from kload.formats.globs import alternatives
 
     names = (each.replace("**/", "") for each in alternatives(pattern, MAX_TOUCHES) or [])
     return tuple(touch for name in names for touch in of_file(name, "search", base))
@@ -72,7 +72,7 @@ def after_shell(command: str, output: str, cwd: str) -> Event:
     from kload.hosts.shell import search_folder
 
     folder = search_folder(command, cwd) if output else None
-    return after_search(output, folder) if folder is not None else Event(AFTER_TOOL)
+    return after_search(output, folder) if folder is not None else Event("after tool")
 
 
 def after_search(output: str, cwd: str) -> Event:
@@ -83,7 +83,7 @@ def after_search(output: str, cwd: str) -> Event:
         found += [touch for touch in of_file(name, "search", cwd) if os.path.isfile(touch.path)]
         if len(found) >= MAX_TOUCHES:
             break
-    return Event(AFTER_TOOL, text=output, touches=tuple(found), cwd=cwd)
+    return Event("after tool", text=output, touches=tuple(found), cwd=cwd)
 
 
 def _leading_path(line: str) -> str:
@@ -95,5 +95,5 @@ def _leading_path(line: str) -> str:
 
 def skill_events(touches: tuple[Touch, ...]) -> tuple[Event, ...]:
     """Some hosts load a skill by having the model read its file."""
-    read = (t.path for t in touches if t.how == READ and is_skill_file(t.path))
-    return tuple(Event(SKILL, name=path) for path in dict.fromkeys(read) if os.path.isfile(path))
+    read = (t.path for t in touches if t.how == "read" and is_skill_file(t.path))
+    return tuple(Event("skill", name=path) for path in dict.fromkeys(read) if os.path.isfile(path))

@@ -1,6 +1,6 @@
 """How a host is wired, as data for `setup` to act on.
 
-Paths are templates for `settings.folders.expand`; a relative one lies in the project.
+Paths are templates for `project.folders.expand`; a relative one lies in the project.
 """
 
 from __future__ import annotations
@@ -10,9 +10,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from kload.declared.definitions import Definition
 from kload.hosts import commands
-from kload.library.definitions import Definition
-from kload.settings import Settings
+from kload.project import Project
 
 Scope = Literal["user", "project", "plugin"]
 
@@ -86,14 +86,14 @@ class Wiring:
     hooks: Callable[[Scope], Sequence[Edit]]
     mcp: Callable[[Scope], Sequence[Edit]]
     probe: Callable[[str], tuple[str, str]]  # for a folder: an installed command, and a harmless payload
-    trust: Callable[[Settings, Scope], TrustState]
+    trust: Callable[[Project, Scope], TrustState]
     more_signs: Sequence[str] = ()  # in a project
     trust_step: str = ""  # what the user must still do after an install
     tolerates: Sequence[str] = ()  # what its JSON reader takes: "BOM", "comments", "trailing commas"
     plugin_list: str = ""  # the user's file that names the installed plugins
     agent_dirs: Folders = Folders()  # set for each scope whose Claude agents the host cannot read
-    translate_agent: Callable[[Definition, Settings], Translation] | None = None
-    review_agent: Callable[[Definition, Settings], list[str]] | None = None  # where no file is written
+    translate_agent: Callable[[Definition, Project], Translation] | None = None
+    review_agent: Callable[[Definition, Project], list[str]] | None = None  # where no file is written
     skill_dirs: Folders = Folders()  # set for each scope whose Claude skills the host cannot read
     instruction_files: Sequence[str] = ()  # what it reads at the project's root
     reads_first_only: bool = False  # so that an earlier one of those hides the later ones

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Sequence
 
-from kload import hosts
+from kload import registry
 from kload.hosts import wirings
 from kload.setup import presence
 from kload.setup.draft import Draft
@@ -26,7 +26,7 @@ _PERSONAL = ("agents.override.md", "claude.local.md")
 
 def instruction_files() -> list[str]:
     """Those that some host or editor reads by itself."""
-    named = (name for host in hosts.NAMES for name in wirings.load(host).instruction_files)
+    named = (name for host in registry.NAMES for name in wirings.load(host).instruction_files)
     return list(dict.fromkeys((*_EDITOR_FILES, *named)))
 
 
@@ -100,7 +100,7 @@ def _with_block(text: str, body: Sequence[str], is_ours: Callable[[str], bool]) 
 
 def _hides(draft: Draft, name: str, targets: Sequence[str]) -> bool:
     """Whether some host would read a new file of this name instead of the one that it reads now."""
-    for wiring in map(wirings.load, hosts.NAMES):
+    for wiring in map(wirings.load, registry.NAMES):
         order = list(wiring.instruction_files)
         current = next((each for each in order if each in targets or _exists(draft, each)), None)
         if wiring.reads_first_only and current and name in order[: order.index(current)]:

@@ -4,11 +4,11 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from kload import errorlog, hosts
+from kload import errorlog, registry
+from kload.declared import definitions
 from kload.hosts import wirings
 from kload.hosts.wiring import Scope
-from kload.library import definitions
-from kload.settings import Settings
+from kload.project import Project
 from kload.setup import edits, launcher, predecessors, presence, probe, sync
 from kload.setup.draft import Draft
 from kload.setup.errors import Refusal
@@ -48,17 +48,17 @@ class Diagnosis:
 
 def examine(cwd: str) -> Diagnosis:
     draft, result = Draft(cwd), Diagnosis(errors=_logged_errors())
-    for host in hosts.NAMES:
+    for host in registry.NAMES:
         health = Health(host, presence.program(host), presence.scopes(draft, host))
         here, anywhere = activity.last_firing(host, draft.root), activity.last_firing(host)
         health.fired_here, health.fired_anywhere = here and here[0], anywhere and anywhere[0]
         result.hosts.append(health)
         result.findings += _entries(Draft(cwd), health)
         if health.scopes:
-            result.findings += _working(Settings(cwd, hosts.load(host).PROFILE), health)
+            result.findings += _working(Project(cwd, registry.load(host).PROFILE), health)
     if not any(health.scopes for health in result.hosts):
         result.findings.append(Finding(None, ERROR, "kload is not wired into any host", "kload init"))
-    result.findings += _surroundings(draft, Settings(cwd, hosts.load(hosts.NAMES[0]).PROFILE))
+    result.findings += _surroundings(draft, Project(cwd, registry.load(registry.NAMES[0]).PROFILE))
     if result.errors:
         cure = f"report them, then: rm {shlex.quote(errorlog.path())}"
         result.findings.append(Finding(None, WARNING, "kload has logged errors of its own", cure))
@@ -83,13 +83,13 @@ def _entries(draft: Draft, health: Health) -> Iterator[Finding]:
             yield Finding(host, ERROR, message, _install(host, scope))
 
 
-def _working(settings: Settings, health: Health) -> Iterator[Finding]:
+def _working(project: Project, health: Health) -> Iterator[Finding]:
     host, wiring = health.host, wirings.load(health.host)
-    states = [wiring.trust(settings, scope) for scope in health.scopes]
+    states = [wiring.trust(project, scope) for scope in health.scopes]
     best = max(states, key=lambda state: (state.trusted is True, state.trusted is None))  # one scope will do
     health.trusted = best.trusted
     distrust = best.cure or wiring.trust_step
-    if (failure := probe.failure(host, settings.cwd)) is not None:
+    if (failure := probe.failure(host, project.cwd)) is not None:
         health.command_runs = not failure
     if failure:
         yield Finding(host, ERROR, f"the hook command does not work: {failure}", _install(host, "user"))
@@ -102,31 +102,31 @@ def _working(settings: Settings, health: Health) -> Iterator[Finding]:
         cure = ("" if health.trusted else distrust) or f"run `{wiring.program}` here and send a prompt"
         cure = cure if is_here else f"if you use it, put `{wiring.program}` on PATH, then {cure}"
         yield Finding(host, WARNING, f"configured, never seen to fire{where}", cure)
-    if is_here and health.scopes == ["project"] and settings.cwd != settings.root:
+    if is_here and health.scopes == ["project"] and project.cwd != project.root:
         message = "only the project is wired, and a host may skip a project's hooks in a subfolder"
         yield Finding(host, WARNING, message, _install(host, "user"))
     kinds = (definitions.AGENT, definitions.SKILL)
-    if not settings.injects and any(d.declared for kind in kinds for d in definitions.every(kind, settings)):
-        scope: Scope = "project" if (layer := settings.layer_of("inject")) and layer.folder else "user"
+    if not project.injects and any(d.declared for kind in kinds for d in definitions.every(kind, project)):
+        scope: Scope = "project" if (layer := project.layer_of("inject")) and layer.folder else "user"
         message = "declared knowledge is displayed, but not delivered"
         yield Finding(host, WARNING, message, f"{_install(host, scope)} --inject")
 
 
-def _surroundings(draft: Draft, settings: Settings) -> Iterator[Finding]:
+def _surroundings(draft: Draft, project: Project) -> Iterator[Finding]:
     if gone := launcher.broken(draft):
         yield Finding(None, ERROR, f"the launcher points at {tilde(gone[0])}, which is gone", "kload install")
-    elif launcher.are_outdated(settings.cwd):
+    elif launcher.are_outdated(project.cwd):
         yield Finding(None, WARNING, "the launchers were written by another copy of kload", "kload install")
     sync.sync(draft)
     if stale := [draft.shown(change.path) for change in draft.changes]:
         yield Finding(None, WARNING, f"generated files are out of date: {first_few(stale, 1)}", "kload sync")
     for each in predecessors.installs(draft):
         yield Finding(None, WARNING, each.complaint, each.cure)
-    if settings.off:
-        cure = "kload on" if settings.muted else "unset KLOAD_OFF"
+    if project.off:
+        cure = "kload on" if project.muted else "unset KLOAD_OFF"
         yield Finding(None, WARNING, "kload is switched off here", cure)
-    for problem in settings.problems:
-        message = settings.describe(problem)
+    for problem in project.problems:
+        message = project.describe(problem)
         yield Finding(None, WARNING, message, "kload trust" if "kload trust" in message else "kload check")
 
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from kload.settings import folders
-from kload.settings.trust import never_sent
+from kload.project import folders
+from kload.project.trust import never_sent
 from kload.setup import receipts, state
 from kload.setup.errors import Refusal
 from kload.store import files

@@ -7,7 +7,7 @@ from typing import Any
 
 from kload.hosts.recognition import MENTION
 from kload.hosts.wiring import Edit, JsonEntries, Member, OwnFile
-from kload.settings import folders
+from kload.project import folders
 from kload.setup import jsonedit, jsontree, tomledit
 from kload.setup.draft import Draft, Link
 from kload.setup.errors import Refusal

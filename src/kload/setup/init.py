@@ -6,9 +6,9 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from kload import hosts
-from kload.library.rules import inventory
-from kload.settings import Settings
+from kload import registry
+from kload.project import Project
+from kload.rules import inventory
 from kload.setup import block, install, locators, options, predecessors, presence
 from kload.setup.draft import Draft
 
@@ -20,13 +20,13 @@ class Findings:
     hosts: dict[str, str]  # with where each was found
     files: list[str]
     rule_files: list[inventory.Listed]
-    settings: dict[str, Any]
+    project: dict[str, Any]
 
 
 def init(draft: Draft, *, with_block: bool) -> Findings:
-    settings = Settings(draft.root, hosts.load(hosts.NAMES[0]).PROFILE)
-    of_project = [host for host in hosts.NAMES if presence.used_by_project(draft, host)]
-    of_user = [host for host in hosts.NAMES if presence.on_machine(draft, host)]
+    project = Project(draft.root, registry.load(registry.NAMES[0]).PROFILE)
+    of_project = [host for host in registry.NAMES if presence.used_by_project(draft, host)]
+    of_user = [host for host in registry.NAMES if presence.on_machine(draft, host)]
     found = {
         host: _where(host in of_project, host in of_user) for host in dict.fromkeys(of_project + of_user)
     }
@@ -34,11 +34,11 @@ def init(draft: Draft, *, with_block: bool) -> Findings:
         draft.notes.append("No host was found; once you have one, run `kload init` again.")
     # The user's scope too: a project's hooks may be skipped in a subfolder, or until the folder is trusted.
     install.install(draft, list(found), "user")
-    proposal = inventory.proposal(settings)
-    values = {key: value for key, value in proposal.config.items() if not settings.layer_of(key)}
+    proposal = inventory.proposal(project)
+    values = {key: value for key, value in proposal.config.items() if not project.layer_of(key)}
     if with_block:
         bridged = {each.name for each in proposal.files if "ruleSources" in values and not each.excluded}
-        block.write(draft, list(found), locators.lines(settings, block.BODY_WORDS, bridged), locators.is_ours)
+        block.write(draft, list(found), locators.lines(project, block.BODY_WORDS, bridged), locators.is_ours)
     # Agents that were just generated into the project would reach a teammate without their knowledge.
     shared = [host for host in found if presence.used_by_project(draft, host)]
     install.install(draft, shared if of_project else of_user, "project")
@@ -48,7 +48,7 @@ def init(draft: Draft, *, with_block: bool) -> Findings:
         for key, value in values.items():
             options.set_option(draft, "project", key, value)
     draft.notes += [f"{each.complaint}: {each.cure}." for each in predecessors.installs(draft)]
-    return Findings(found, predecessors.files(draft, settings), list(proposal.files), values)
+    return Findings(found, predecessors.files(draft, project), list(proposal.files), values)
 
 
 def to_commit(draft: Draft) -> list[str]:

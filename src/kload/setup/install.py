@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from kload import hosts
+from kload import registry
 from kload.hosts import wirings
 from kload.hosts.wiring import Scope
 from kload.setup import edits, launcher, options, presence, sync
@@ -46,7 +46,7 @@ def uninstall(
         if os.path.isdir(root)
         and presence.wired_hosts(draft if root == draft.root else Draft(root), "project")
     ]
-    in_use = draft.receipts.projects or any(presence.scopes(draft, host) for host in hosts.NAMES)
+    in_use = draft.receipts.projects or any(presence.scopes(draft, host) for host in registry.NAMES)
     if everything or not in_use:
         with draft.all_or_nothing("It was left alone."):
             launcher.remove(draft)
@@ -62,7 +62,7 @@ def _unwire(draft: Draft, names: Sequence[str], scope: Scope) -> None:
             if edit not in shared and not edits.leads_outside(draft, edit):
                 with draft.all_or_nothing("It was left alone."):
                     edits.undo(draft, edit)
-    needs_inject = any(hosts.load(host).PROFILE.opt_in for host in staying)
+    needs_inject = any(registry.load(host).PROFILE.needs_inject for host in staying)
     for key in sorted(options.keys_set(draft)):
         if not staying or (key == "inject" and not needs_inject):
             with draft.all_or_nothing("It was left alone."):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from kload.hosts import wirings
 from kload.hosts.wiring import OwnFile, Scope
-from kload.settings import folders
+from kload.project import folders
 from kload.setup import block, edits, presence
 from kload.setup.draft import Draft
 from kload.store.places import is_inside, tilde

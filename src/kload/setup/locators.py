@@ -4,10 +4,11 @@ import os
 import re
 from collections.abc import Collection
 
-from kload.library import definitions, knowledge
-from kload.library.rules import exclusion, inventory
-from kload.model import DECLARED, Want
-from kload.settings import Settings
+from kload.declared import definitions
+from kload.engine import knowledge
+from kload.model import Want
+from kload.project import Project
+from kload.rules import exclusion, inventory
 from kload.setup import block
 from kload.store.places import is_inside
 
@@ -34,15 +35,15 @@ _ONLY_PLACE = "- `.claude/knowledge/`: each file here says in its frontmatter wh
 _MOST_VALUES = 3
 
 
-def lines(settings: Settings, words: int, bridged: Collection[str]) -> list[str]:
+def lines(project: Project, words: int, bridged: Collection[str]) -> list[str]:
     """At most `words` words. Always-on files come first; the folders stand in for files that do not fit.
 
     `bridged` names the rules of other tools that are about to be switched on.
     """
-    places = [f"- `{p}`: {when}" for p, when in _PLACES.items() if os.path.exists(f"{settings.root}/{p}")]
+    places = [f"- `{p}`: {when}" for p, when in _PLACES.items() if os.path.exists(f"{project.root}/{p}")]
     places = places or [_ONLY_PLACE]
     room = words - len(" ".join([*_OPENING, *places]).split())
-    chosen, found = [], _conditions(settings, bridged)
+    chosen, found = [], _conditions(project, bridged)
     for path, conditions in sorted(found.items(), key=lambda item: ("always" not in item[1], item[0])):
         line = f"- `{path}`: " + ("always" if "always" in conditions else "; ".join(conditions))
         if len(line.split()) <= room:
@@ -60,29 +61,29 @@ def is_ours(line: str) -> bool:
     return bool(locator) or line in (*_OPENING, *places, _ONLY_PLACE)
 
 
-def _conditions(settings: Settings, bridged: Collection[str]) -> dict[str, list[str]]:
+def _conditions(project: Project, bridged: Collection[str]) -> dict[str, list[str]]:
     found: dict[str, dict[str, list[str]]] = {}
-    coming = [rule for rule in inventory.every(settings, every_source=True) if rule.name in bridged]
-    for rule in (*inventory.every(settings), *coming):
-        for kind, value, _ in () if exclusion.is_excluded(rule, settings) else rule.triggers:
+    coming = [rule for rule in inventory.every(project, every_source=True) if rule.name in bridged]
+    for rule in (*inventory.every(project), *coming):
+        for kind, value, _ in () if exclusion.is_excluded(rule, project) else rule.triggers:
             found.setdefault(rule.path, {}).setdefault(kind, []).append(value)
     for kind in (definitions.AGENT, definitions.SKILL):
-        for owner in definitions.every(kind, settings):
-            for name, _ in owner.declared if settings.in_project(owner.path) else ():
-                path = knowledge.load(Want(DECLARED, name, "", origin=owner.path), settings).path
+        for owner in definitions.every(kind, project):
+            for name, _ in owner.declared if project.in_project(owner.path) else ():
+                path = knowledge.load(Want("declared", name, "", origin=owner.path), project).path
                 found.setdefault(path, {}).setdefault(kind, []).append(owner.name)
     return {
-        settings.shown(path): phrases
+        project.shown(path): phrases
         for path, triggers in found.items()
-        if _is_shared(path, settings)
-        and settings.shown(path) not in block.instruction_files()
+        if _is_shared(path, project)
+        and project.shown(path) not in block.instruction_files()
         and (phrases := _phrases(triggers))
     }
 
 
-def _is_shared(path: str, settings: Settings) -> bool:
-    inside = is_inside(path, settings.root) and is_inside(os.path.realpath(path), settings.root)
-    return inside and os.path.isfile(path) and not settings.refusal(path) and _is_plain(settings.shown(path))
+def _is_shared(path: str, project: Project) -> bool:
+    inside = is_inside(path, project.root) and is_inside(os.path.realpath(path), project.root)
+    return inside and os.path.isfile(path) and not project.refusal(path) and _is_plain(project.shown(path))
 
 
 def _phrases(triggers: dict[str, list[str]]) -> list[str]:

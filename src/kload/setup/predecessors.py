@@ -4,8 +4,8 @@ import os
 import re
 from dataclasses import dataclass
 
-from kload.library import definitions
-from kload.settings import Settings, folders
+from kload.declared import definitions
+from kload.project import Project, folders
 from kload.setup import block, presence
 from kload.setup.draft import Draft
 from kload.store.text import counted
@@ -72,16 +72,16 @@ def installs(draft: Draft) -> list[Install]:
     return list(dict.fromkeys(found))
 
 
-def files(draft: Draft, settings: Settings) -> list[str]:
+def files(draft: Draft, project: Project) -> list[str]:
     """One line for each thing here that kload reads."""
-    known = _FILES | {settings.vault_dir: "the memory vault"}
+    known = _FILES | {project.vault_dir: "the memory vault"}
     found = [
         f"{_shown(draft, template)}: {what}"
         for template, what in known.items()
         if os.path.exists(folders.expand(template, draft.root))
     ]
     for kind in (definitions.AGENT, definitions.SKILL):
-        if count := sum(bool(each.declared) for each in definitions.every(kind, settings)):
+        if count := sum(bool(each.declared) for each in definitions.every(kind, project)):
             found.append(f"{counted(count, kind)} with knowledge_files")
     return found + [
         f"{name}: a Kiyo block, which is kept" for name in block.holders(draft, "<!-- KIYO:BEGIN")

@@ -4,10 +4,10 @@ import os
 import re
 import shutil
 
-from kload import hosts
+from kload import registry
 from kload.hosts import wirings
 from kload.hosts.wiring import Scope
-from kload.settings import folders
+from kload.project import folders
 from kload.setup import edits, options
 from kload.setup.draft import Draft
 from kload.setup.errors import Refusal
@@ -19,7 +19,7 @@ _PLUGIN = re.compile(r'"kload@kload"(?:\s*:\s*true|\](?!\s*enabled\s*=\s*false))
 
 
 def title(host: str) -> str:
-    return hosts.load(host).PROFILE.title
+    return registry.load(host).PROFILE.title
 
 
 def program(host: str) -> str | None:
@@ -62,7 +62,7 @@ def scopes(draft: Draft, host: str) -> list[Scope]:
 
 
 def wired_hosts(draft: Draft, scope: Scope) -> list[str]:
-    return [host for host in hosts.NAMES if is_wired(draft, host, scope)]
+    return [host for host in registry.NAMES if is_wired(draft, host, scope)]
 
 
 def text_of(draft: Draft, template: str) -> str:

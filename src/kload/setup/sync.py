@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable
 
-from kload import hosts
+from kload import registry
 from kload.hosts import generated
 from kload.model import Problem
-from kload.settings import Settings
+from kload.project import Project
 from kload.setup import presence
 from kload.setup.draft import Draft, Link
 
 _LEFT = "It was left alone."
 
 
-def sync(draft: Draft, names: Iterable[str] = hosts.NAMES) -> None:
+def sync(draft: Draft, names: Iterable[str] = registry.NAMES) -> None:
     """For each host that is wired. A project's generated files are kept up also without the host."""
     wanted: dict[str, bytes | Link | None] = {}
     needed: set[str] = set()
@@ -39,9 +39,9 @@ def sync(draft: Draft, names: Iterable[str] = hosts.NAMES) -> None:
                 draft.write(path, content)
 
 
-def drift(settings: Settings) -> list[Problem]:
+def drift(project: Project) -> list[Problem]:
     """What `sync` would change in a project that has generated files, whatever this machine has wired."""
-    surveys = [generated.survey(host, "project", settings.root) for host in hosts.NAMES]
+    surveys = [generated.survey(host, "project", project.root) for host in registry.NAMES]
     for found in surveys:
         found.narrow_to_kinds_present()
     needed = {path for found in surveys for path in found.wanted}
@@ -51,9 +51,9 @@ def drift(settings: Settings) -> list[Problem]:
 
 def unsync(draft: Draft, names: Iterable[str], asked: Iterable[str]) -> None:
     """Remove what was generated for these hosts, unless a host that is still wired needs it."""
-    wired = {host: presence.scopes(draft, host) for host in hosts.NAMES}
+    wired = {host: presence.scopes(draft, host) for host in registry.NAMES}
     for scope in _scopes(draft):
-        served = [host for host in hosts.NAMES if _serves(wired[host], scope)]
+        served = [host for host in registry.NAMES if _serves(wired[host], scope)]
         needed = {path for host in served for path in generated.survey(host, scope, draft.root).present}
         for host in set(names) - set(served):
             found = generated.survey(host, scope, draft.root)

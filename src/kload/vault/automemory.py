@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from kload.library import frontmatter
+from kload.formats import frontmatter
 from kload.store import activity, files, records, secrets
 from kload.store.places import project_path
 from kload.store.rewriting import Lines
@@ -158,7 +158,7 @@ def _state(vault: Vault) -> str:
 
 def _fixed_sections(vault: Vault) -> tuple[list[str], list[str]]:
     state = _state(vault)
-    source = vault.settings.shown(session.path_in(vault))
+    source = vault.project.shown(session.path_in(vault))
     head = [
         MARKER,
         f"<!-- Last regenerated: {activity.timestamp()} {_SIGNATURE} -->",

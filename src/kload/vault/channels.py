@@ -6,7 +6,7 @@ import os
 import re
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from kload.library.frontmatter import strings
+from kload.formats.frontmatter import strings
 from kload.store import jsonc
 
 if TYPE_CHECKING:

@@ -31,7 +31,7 @@ class Citation:
 
 def of(vault: Vault, note: str, text: str) -> list[Citation]:
     """A word that only may be a path, such as `and/or`, counts only where its first folder exists."""
-    root = vault.settings.root
+    root = vault.project.root
     starts = list(dict.fromkeys([vault.base, root, os.path.dirname(note), vault.folder]))
     is_ours = is_inside(note, root)  # a personal vault also speaks of other projects
     found: dict[str, Citation] = {}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from kload.settings.trust import CURE
+from kload.project.trust import CURE
 from kload.store.places import is_inside
 from kload.vault.git import Failed, Git
 from kload.vault.location import ASK_HISTORY
@@ -21,12 +21,12 @@ When = tuple[float, int]  # a commit's time and, for commits of one second, its 
 
 def changed_since(vault: Vault, cited: dict[str, list[Citation]]) -> dict[str, list[str]]:
     """For each note, the citations that are newer than it. Folders and other notes change all the time."""
-    root = vault.settings.root
+    root = vault.project.root
     cited = {note: [c for c in each if _is_source(vault, c.path)] for note, each in cited.items()}
     cited = {note: each for note, each in cited.items() if each}
     if not cited or not os.path.exists(os.path.join(root, ".git")):
         return {}
-    if not vault.settings.trust.allows(ASK_HISTORY):
+    if not vault.project.trust.allows(ASK_HISTORY):
         vault.report(vault.folder, "refused", f"cited files were not compared with git's history; {CURE}")
         return {}
     try:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 
-from kload.library import frontmatter
+from kload.formats import frontmatter
 from kload.store.digest import sha256
 from kload.store.places import is_inside
 from kload.vault import shelf
@@ -84,7 +84,7 @@ def merged(entries: list[Entry], text: str) -> Entry | None:
 def record(vault: Vault, path: str, text: str, summary: str, keywords: list[str], related: list[str]) -> None:
     """Make this the entry of the note at `path`, whose content is `text`."""
     before = _in_force(by_note(vault).get(path, []))
-    near = is_inside(path, vault.folder) or is_inside(path, vault.settings.root)
+    near = is_inside(path, vault.folder) or is_inside(path, vault.project.root)
     fields = {
         "path": os.path.relpath(path, vault.folder).replace(os.sep, "/") if near else path,
         "content_hash": content_hash(text),

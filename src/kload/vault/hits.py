@@ -30,7 +30,7 @@ class Hit:
         self, vault: Vault, file: str, entry_id: str, score: float, summary: str, passage: int
     ) -> None:
         self.kind = NOTE if file else JOURNAL
-        self.path = vault.settings.shown(file) if file else f"journal:{entry_id}"
+        self.path = vault.project.shown(file) if file else f"journal:{entry_id}"
         self.file = file
         self.real = file and os.path.realpath(file)
         self.score = score

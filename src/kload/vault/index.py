@@ -43,7 +43,7 @@ _LOCK_WAIT = 1.2  # a little longer than another hook spends on building
 
 
 def location(vault: Vault) -> str:
-    return project_path(vault.settings.root, f"search-{safe_name(vault.folder)}.db")
+    return project_path(vault.project.root, f"search-{safe_name(vault.folder)}.db")
 
 
 def use(vault: Vault, work: Callable[[Connection], T], seconds: float = float("inf")) -> T:

@@ -83,7 +83,7 @@ def _update_entries(db: Connection, vault: Vault, stamp: str, deadline: _Deadlin
         db.execute("DELETE FROM entries WHERE file = ?", (file,))
         _mark(db, note)
     # A faulty file is read again next time, so that it is reported until it is mended.
-    is_faulty = any(p.file.startswith(editorial_files(vault)) for p in vault.settings.problems)
+    is_faulty = any(p.file.startswith(editorial_files(vault)) for p in vault.project.problems)
     db.execute("UPDATE state SET editorial = ?", ("" if is_faulty else stamp,))
 
 

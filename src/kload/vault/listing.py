@@ -115,7 +115,7 @@ def _follow_links(vault: Vault, folder: Folder) -> list[tuple[str, str]]:
         is_folder = os.path.isdir(link)
         if not (is_folder or is_note_name(name)):
             continue
-        if refusal := vault.settings.refusal(link, by_project=False):
+        if refusal := vault.project.refusal(link, by_project=False):
             vault.report(link, "refused", refusal)
         elif is_folder:
             linked.append((link, os.path.realpath(link)))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from kload.model import Problem
-from kload.settings import folders
+from kload.project import folders
 from kload.store import files, jsonc
 from kload.store.places import is_inside
 
@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from kload.settings import Settings
+    from kload.project import Project
 
 
 ASK_HISTORY = "read git's history of the files that notes cite"
@@ -32,33 +32,33 @@ class Unfinished(Exception):
 
 
 class Vault:
-    """The vault of `settings`, which need not exist yet. `base` is what its relative paths start from."""
+    """The vault of `project`, which need not exist yet. `base` is what its relative paths start from."""
 
-    __slots__ = ("settings", "folder", "base", "_config", "_note_folders")
+    __slots__ = ("project", "folder", "base", "_config", "_note_folders")
 
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
-        self.folder = settings.vault_dir
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.folder = project.vault_dir
         named = os.environ.get("KNOWLEDGE_VAULT") or ".knowledge"
-        self.base = next(f for f in reversed(settings.chain) if folders.expand(named, f) == self.folder)
+        self.base = next(f for f in reversed(project.chain) if folders.expand(named, f) == self.folder)
         self._config: dict[str, Any] | None = None
         self._note_folders: list[str] | None = None
 
     def refusal(self, path: str) -> str:
         # Only the user can set KNOWLEDGE_VAULT, so the place that it spells is their choice; links are not.
         is_own = bool(os.environ.get("KNOWLEDGE_VAULT")) and is_inside(os.path.normpath(path), self.folder)
-        return self.settings.refusal(path, by_project=not is_own, asker=self.folder)
+        return self.project.refusal(path, by_project=not is_own, asker=self.folder)
 
     def path(self, *parts: str, writing: bool = True) -> str:
         """A path in the vault that we may read and write. Raises Refused, as for a link that leads out."""
         path = os.path.normpath(os.path.join(self.folder, *parts))
-        if refusal := self.refusal(path) or (writing and self.settings.write_refusal(path)):
-            raise Refused(f"{self.settings.shown(path)}: {refusal}")
+        if refusal := self.refusal(path) or (writing and self.project.write_refusal(path)):
+            raise Refused(f"{self.project.shown(path)}: {refusal}")
         return path
 
     def report(self, path: str, code: str, message: str, line: int = 1) -> None:
-        if not any(p.file == path and p.message == message for p in self.settings.problems):
-            self.settings.problems.append(Problem(path, line, code, message))
+        if not any(p.file == path and p.message == message for p in self.project.problems):
+            self.project.problems.append(Problem(path, line, code, message))
 
     def read_json(self, path: str, kind: type) -> Any:
         """A JSON file's `dict` or `list`. It is empty where the file is absent, or faulty and reported."""
@@ -111,9 +111,9 @@ class Vault:
         return [path for name in spelled if name and os.path.isdir(path := folders.expand(name, self.base))]
 
 
-def open_vault(settings: Settings) -> Vault | None:
-    """None where there is no vault, or where it is refused, which is noted in `settings.problems`."""
-    vault = Vault(settings)
+def open_vault(project: Project) -> Vault | None:
+    """None where there is no vault, or where it is refused, which is noted in `project.problems`."""
+    vault = Vault(project)
     if not os.path.isdir(vault.folder):
         return None
     if refusal := vault.refusal(vault.folder):

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from kload.library import frontmatter
-from kload.settings.trust import holds_private_key
+from kload.formats import frontmatter
+from kload.project.trust import holds_private_key
 from kload.store import files
 
 TYPE_CHECKING = False

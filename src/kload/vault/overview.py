@@ -16,7 +16,7 @@ def scan(vault: Vault, term: str = "") -> list[dict[str, Any]]:
     """Every note, or those whose path or text holds `term` in any letter case."""
     rows, cited = {}, {}
     for path, text in notes.texts(vault):
-        shown = vault.settings.shown(path)
+        shown = vault.project.shown(path)
         if term.casefold() not in f"{shown}\n{text}".casefold():
             continue
         note = notes.Note(text)
@@ -39,5 +39,5 @@ def coverage(vault: Vault) -> dict[str, list[str]]:
     for path, text in notes.texts(vault):
         entry = editorial.merged(entries.pop(path, []), text)
         state = "new" if entry is None else "current" if entry["current"] else "outdated"
-        found[state].append(vault.settings.shown(path))
-    return found | {"orphaned": [vault.settings.shown(path) for path in entries]}
+        found[state].append(vault.project.shown(path))
+    return found | {"orphaned": [vault.project.shown(path) for path in entries]}

@@ -13,33 +13,33 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from kload.settings import Settings
+    from kload.project import Project
 
 _KEPT = 5
 _LAST_MESSAGES = 3
 _MESSAGE_CHARACTERS = 500
 
 
-def _newest_first(settings: Settings) -> list[str]:
+def _newest_first(project: Project) -> list[str]:
     try:
-        with os.scandir(project_path(settings.root, "recovery")) as listing:
+        with os.scandir(project_path(project.root, "recovery")) as listing:
             found = [(item.stat().st_mtime_ns, item.path) for item in listing if item.name.endswith(".json")]
     except OSError:
         return []
     return [path for _, path in sorted(found, reverse=True)]
 
 
-def save(settings: Settings, session: str, trigger: str, messages: list[tuple[str, str]]) -> None:
+def save(project: Project, session: str, trigger: str, messages: list[tuple[str, str]]) -> None:
     """`messages` are (role, text), already redacted."""
     record = {"session": session, "trigger": trigger, "time": time.time(), "messages": messages}
-    records.write(project_path(settings.root, "recovery", safe_name(session) + ".json"), record)
-    for path in _newest_first(settings)[_KEPT:]:
+    records.write(project_path(project.root, "recovery", safe_name(session) + ".json"), record)
+    for path in _newest_first(project)[_KEPT:]:
         files.remove(path)
 
 
-def latest(settings: Settings, **having: str) -> dict[str, Any]:
+def latest(project: Project, **having: str) -> dict[str, Any]:
     """The newest record, or the newest with this `session` or `trigger`; empty where there is none."""
-    for path in _newest_first(settings):
+    for path in _newest_first(project):
         record = records.read(path)
         if record.get("messages") and all(record.get(key) == value for key, value in having.items()):
             return record

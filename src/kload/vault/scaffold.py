@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 from importlib import resources
 
-from kload.settings.trust import CURE, never_sent
+from kload.project.trust import CURE, never_sent
 from kload.store import files
 from kload.store.digest import sha256
 from kload.store.places import is_inside
@@ -66,13 +66,13 @@ def create(vault: Vault, name: str = "") -> Changes:
 
 
 def _skill_path(vault: Vault, skill: str) -> str:
-    path = os.path.join(vault.settings.root, ".claude", "skills", skill, "SKILL.md")
+    path = os.path.join(vault.project.root, ".claude", "skills", skill, "SKILL.md")
     real = os.path.realpath(path)
     # Stricter than for reading: a stranger's link may not make us write in the user's own skill folders.
-    if not (is_inside(real, vault.settings.root) or vault.settings.trust.allows(real)):
-        raise Refused(f"{vault.settings.shown(path)} leads outside this project; {CURE}")
+    if not (is_inside(real, vault.project.root) or vault.project.trust.allows(real)):
+        raise Refused(f"{vault.project.shown(path)} leads outside this project; {CURE}")
     if refusal := never_sent(real):
-        raise Refused(f"{vault.settings.shown(path)}: {refusal}")
+        raise Refused(f"{vault.project.shown(path)}: {refusal}")
     return path
 
 

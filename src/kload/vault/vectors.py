@@ -48,7 +48,7 @@ def _key(text: str) -> bytes:
 
 class Store:
     def __init__(self, vault: Vault) -> None:
-        self.path = project_path(vault.settings.root, f"vectors-{_VERSION}-{safe_name(vault.folder)}.db")
+        self.path = project_path(vault.project.root, f"vectors-{_VERSION}-{safe_name(vault.folder)}.db")
         try:
             self._known = self._read()
         except sqlite3.OperationalError:

@@ -5,9 +5,10 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
-from kload.library import definitions, knowledge
+from kload.declared import definitions
+from kload.engine import knowledge
 from kload.model import Document, Want
-from kload.settings import Settings
+from kload.project import Project
 from kload.store.places import safe_name
 from kload.verify.arrival import arrival
 from kload.verify.recording import Request
@@ -23,11 +24,11 @@ _CHILD = "child"
 class Own:
     """A scenario with one row for each file that the definition declares."""
 
-    def __init__(self, definition: definitions.Definition, wants: Sequence[Want], settings: Settings) -> None:
+    def __init__(self, definition: definitions.Definition, wants: Sequence[Want], project: Project) -> None:
         self._definition = definition
-        self._settings = settings
-        self._documents = {want.name: knowledge.load(want, settings) for want in wants}
-        self._forks = bool(definition.fork_agent) and settings.profile.claude_skills
+        self._project = project
+        self._documents = {want.name: knowledge.load(want, project) for want in wants}
+        self._forks = bool(definition.fork_agent) and project.profile.prefers_user_skills
         self.ROWS = tuple(self._documents)
 
     def play(self, stage: Stage) -> Checks:
@@ -57,15 +58,15 @@ class Own:
         place = (
             f"agents/{name}.md" if self._definition.kind == definitions.AGENT else f"skills/{name}/SKILL.md"
         )
-        settings = {
-            key: self._settings[key] for key in _SETTINGS_THAT_SHAPE_DELIVERY if self._settings.layer_of(key)
+        project = {
+            key: self._project[key] for key in _SETTINGS_THAT_SHAPE_DELIVERY if self._project.layer_of(key)
         }
         stage.box.write({f".claude/knowledge/{file}": text for file, text in files.items()})
-        stage.box.write({f".claude/{place}": markdown(body, **keys), "~/.claude/kload.json": settings})
+        stage.box.write({f".claude/{place}": markdown(body, **keys), "~/.claude/kload.json": project})
 
     def _check(self, document: Document, request: Request) -> str:
         expect(document.text, f"{document.status}: {document.detail}")
-        expect(self._settings.injects, 'only displayed: set "inject": true in .claude/kload.json')
+        expect(self._project.injects, 'only displayed: set "inject": true in .claude/kload.json')
         found = arrival(document.text, request.text)
         expect(found.found, "did not arrive")
         if not found.whole:

@@ -12,7 +12,7 @@ from typing import Any
 
 import tomlkit
 
-from kload.hosts.launching import Settings
+from kload.hosts.launching import Project
 from kload.verify import process
 
 Files = Mapping[str, str | bytes | Mapping[str, Any]]
@@ -50,9 +50,9 @@ class Sandbox:
             data = json.dumps(content, indent=2) if isinstance(content, Mapping) else content
             path.write_bytes(data.encode() if isinstance(data, str) else data)
 
-    def merge(self, settings: Settings) -> None:
+    def merge(self, project: Project) -> None:
         """Add values to files under HOME, keeping what an install has put there."""
-        for name, values in settings.items():
+        for name, values in project.items():
             path = self.home / name
             text = path.read_text(encoding="utf-8") if path.exists() else ""
             if path.suffix == ".toml":

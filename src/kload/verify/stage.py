@@ -72,7 +72,7 @@ class Stage:
         ) as url:
             site = self._site(url)
             player = Player(self.launch, site, {MAIN: steps, **(threads or {})})
-            self.box.merge(self.launch.settings(site))
+            self.box.merge(self.launch.project(site))
             if trusted:
                 self.box.merge(self.launch.trust(site))
             start = launching.Start(f"{prompt} {marker(MAIN)}", agent, skill, resume)

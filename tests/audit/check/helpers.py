@@ -1,4 +1,4 @@
-from kload.audit.check import linter
+from kload.check import linter
 
 
 def found(world, files, *codes):

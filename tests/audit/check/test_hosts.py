@@ -2,8 +2,8 @@
 
 import pytest
 
-from kload import pipeline
-from kload.audit.check.project import unmuted
+from kload import engine as pipeline
+from kload.check.repository import unmuted
 from kload.setup import block
 from tests.audit.check.helpers import definition, found, lines
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from kload.audit.check import linter
-from kload.library import walk
-from kload.library.rules import inventory
+from kload.check import linter
+from kload.project import walk
+from kload.rules import inventory
 from tests.audit.check.helpers import definition, found
 
 PROJECT = {

@@ -2,12 +2,14 @@
 
 import pytest
 
-from kload import hosts, pipeline
+from kload import engine as pipeline
+from kload import registry
+from kload.engine.sources import Scene
 from kload.hosts import touches
-from kload.library.rules import inventory
-from kload.model import BEFORE_TOOL, NEW, PROMPT, START, Event
-from kload.settings import Settings
-from kload.sources import Scene, rules
+from kload.model import Event
+from kload.project import Project
+from kload.rules import inventory
+from kload.rules import source as rules
 from tests.rule_session import CONFIG, Session, rule, words
 
 ALL = ["claude", "cursor", "copilot", "agents-md"]
@@ -28,15 +30,15 @@ def mixed(world):
 
 
 def settings_of(world, host="claude", cwd=""):
-    return Settings(str(world.project / cwd), hosts.load(host).PROFILE)
+    return Project(str(world.project / cwd), registry.load(host).PROFILE)
 
 
 def touching(world, path, tool="read"):
-    return Event(BEFORE_TOOL, touches=touches.of_file(path, tool, str(world.project)))
+    return Event("before tool", touches=touches.of_file(path, tool, str(world.project)))
 
 
 def sent(world, host, *events, agent="", cwd=""):
-    events = (Event(START, cause=NEW), *events)
+    events = (Event("start", cause="new"), *events)
     return sorted(words(pipeline.simulate(settings_of(world, host, cwd), events, agent, bool(agent)).text))
 
 
@@ -107,7 +109,7 @@ def test_one_text_under_two_names_is_not_doubled(world, host, claude_md):
         "AGENTS.md"
     )
     world.write(CONFIG, {"ruleSources": ALL})
-    assert pipeline.simulate(settings_of(world, host), (Event(START, cause=NEW),)).text == ""
+    assert pipeline.simulate(settings_of(world, host), (Event("start", cause="new"),)).text == ""
 
 
 def test_cursor_links_nested_folders_and_described_rules(world):
@@ -168,7 +170,7 @@ def test_every_rule_gets_a_verdict_with_its_line(mixed):
     heads = {"shallow": "paths: api/*.py", "case": "paths: API/**", "not": "paths:\n- api/**\n- '!**/v1/*'"}
     for name, head in (heads | {"word": "keywords: auth", "far": "paths: db/**"}).items():
         rule(mixed, f"{name}.md", head)
-    events = (Event(START, cause=NEW), Event(PROMPT, text="author"), touching(mixed, "api/v1/a.py"))
+    events = (Event("start", cause="new"), Event("prompt", text="author"), touching(mixed, "api/v1/a.py"))
     verdicts = {v.name.rpartition("/")[2]: v for v in rules.explain(events, Scene(settings_of(mixed)))}
     for name, outcome, line, why in [
         ("cursor.mdc", "fires", 3, "path **/*.py: read of api/v1/a.py"),

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from kload.delivery import ledger
+from kload.engine import ledger
 from tests.claude_mock import Claude
 from tests.rule_session import CONFIG, Session, rule, words
 from tests.world import BARE_HOOK
@@ -208,8 +208,8 @@ def test_a_warm_hook_fires_a_rule_without_a_parser(world):
     payload |= {"tool_name": "Bash", "tool_input": {"command": "echo > db/1.sql"}}
     done = world.run(*BARE_HOOK, "claude", stdin=json.dumps(payload))
     imported = {line.split("|")[-1].strip() for line in done.stderr.partition("| site\n")[2].splitlines()}
-    assert "<SQL>" in done.stdout and "kload.library.globs" in imported
-    assert imported.isdisjoint({"re", "json", "yaml", "shlex", "typing", "kload.library.rules.listed"})
+    assert "<SQL>" in done.stdout and "kload.formats.globs" in imported
+    assert imported.isdisjoint({"re", "json", "yaml", "shlex", "typing", "kload.rules.listed"})
 
 
 def test_faults_are_reported_once_with_file_and_line_and_cost_only_themselves(world):

@@ -4,11 +4,12 @@ import json
 
 import pytest
 
-from kload import hosts
-from kload.delivery import context
-from kload.model import NEW, PROMPT, READ, START, Event, Touch
-from kload.settings import Settings
-from kload.sources import Scene, rules
+from kload import registry
+from kload.engine import context
+from kload.engine.sources import Scene
+from kload.model import Event, Touch
+from kload.project import Project
+from kload.rules import source as rules
 from tests.rule_session import CONFIG, PRELOAD, Session, skills, words
 
 
@@ -19,7 +20,7 @@ def configure(request, world):
 
 
 def settings_of(world):
-    return Settings(str(world.project), hosts.load("claude").PROFILE)
+    return Project(str(world.project), registry.load("claude").PROFILE)
 
 
 def test_the_first_of_the_three_locations_wins(world):
@@ -163,12 +164,12 @@ def test_persistence_over_compaction(world, configure, persist):
     [
         (None, [(False, ""), (False, "")]),
         ("systemPrompt", [(True, ""), (True, "")]),
-        ("chatMessage", [(False, PROMPT), (False, "")]),
+        ("chatMessage", [(False, "prompt"), (False, "")]),
     ],
 )
 def test_injection_methods(world, configure, method, expected):
     configure(skills=["a"], fileTypeSkills={".py": ["b"]}, injectionMethod=method)
-    event = Event(START, cause=NEW, touches=(Touch(str(world.project / "x.py"), READ, "read"),))
+    event = Event("start", cause="new", touches=(Touch(str(world.project / "x.py"), "read", "read"),))
     assert [(w.standing, w.moment) for w in rules.wants(event, Scene(settings_of(world)))] == expected
 
 

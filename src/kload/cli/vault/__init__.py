@@ -7,7 +7,7 @@ import os
 import click
 
 from kload.cli.lazy import LazyGroup
-from kload.cli.output import WARN, settings_here
+from kload.cli.output import WARN, project_here
 from kload.store.text import one_line
 from kload.vault.location import Vault, open_vault
 
@@ -50,18 +50,18 @@ def command() -> None:
 
 def vault_here() -> Vault:
     """The vault for a command. Whatever is found wrong in its files is printed when the command ends."""
-    settings = settings_here()
+    project = project_here()
 
     def warn() -> None:
-        for problem in settings.problems:
+        for problem in project.problems:
             line = f":{problem.line}" if problem.line > 1 else ""
-            message = f"{settings.shown(problem.file)}{line}: {problem.message}"
+            message = f"{project.shown(problem.file)}{line}: {problem.message}"
             click.echo(f"{WARN} {one_line(message)}", err=True)
 
-    known = len(settings.problems)
-    vault = open_vault(settings)
+    known = len(project.problems)
+    vault = open_vault(project)
     if vault is None:
-        cause = next((p.message for p in settings.problems[known:]), "no vault here; run `kload vault init`")
-        raise click.ClickException(one_line(f"{settings.shown(settings.vault_dir)}: {cause}"))
+        cause = next((p.message for p in project.problems[known:]), "no vault here; run `kload vault init`")
+        raise click.ClickException(one_line(f"{project.shown(project.vault_dir)}: {cause}"))
     click.get_current_context().call_on_close(warn)
     return vault

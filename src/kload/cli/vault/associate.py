@@ -23,7 +23,7 @@ from kload.vault import recall
 def command(text: tuple[str, ...], limit: int, as_json: bool) -> None:
     """Show the notes that TEXT would bring up as a prompt. TEXT may be - for standard input."""
     vault = vault_here()
-    strictness = vault.settings["associations"].replace("off", "normal")  # `off` silences the hook alone
+    strictness = vault.project["associations"].replace("off", "normal")  # `off` silences the hook alone
     hits = recall.associate(vault, results.text_of(text), strictness, limit)
     for hit in hits:
         hit.check(vault)

@@ -33,7 +33,7 @@ def command(full: bool, as_json: bool) -> None:
         echo_json(report | {"entries": [entry.as_json() for entry in recent], "notes": note_count})
         return
     _section(
-        f"Session state ({vault.settings.shown(session.path_in(vault))})",
+        f"Session state ({vault.project.shown(session.path_in(vault))})",
         f"{state or ''}\n{verdict(breaches)}",
     )
     if saved:
@@ -50,7 +50,7 @@ def _section(title: str, text: str) -> None:
 
 
 def _recovery_data(vault: Vault, full: bool) -> dict[str, Any] | None:
-    if record := recovery.latest(vault.settings):
+    if record := recovery.latest(vault.project):
         time = activity.timestamp(record["time"])
         messages = (
             record["messages"] if full else [("assistant", text) for text in recovery.last_words(record)]

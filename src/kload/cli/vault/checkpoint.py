@@ -8,7 +8,7 @@ import click
 from kload.chores.checkpoint import may_push
 from kload.cli.output import GOOD, NEUTRAL, WARN, echo_json, json_option
 from kload.cli.vault import vault_here
-from kload.settings.trust import CURE
+from kload.project.trust import CURE
 from kload.store.text import counted, one_line
 from kload.vault import checkpoint
 
@@ -24,8 +24,8 @@ def command(message: str, no_push: bool, strict: bool, as_json: bool) -> None:
     It pushes only with pushCheckpoints on in your own kload.json, in a project that you have trusted.
     """
     vault = vault_here()
-    wanted = not no_push and vault.settings["pushCheckpoints"]
-    push = wanted and may_push(vault.settings)
+    wanted = not no_push and vault.project["pushCheckpoints"]
+    push = wanted and may_push(vault.project)
     outcome = checkpoint.make(vault, message.strip() or checkpoint.dated("Checkpoint vault"), push=push)
     if wanted and not push:
         outcome.push_failure = f"not pushed: this project is not trusted to; {CURE}"

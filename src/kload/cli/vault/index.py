@@ -71,7 +71,7 @@ def set_entry(
     before = editorial.merged(editorial.by_note(vault).get(path, []), text) or {}
     if not (before or summary or keywords):
         raise click.UsageError("give --summary, --keywords or both")
-    others = [vault.settings.shown(results.note_named(vault, name)) for name in _items(related)]
+    others = [vault.project.shown(results.note_named(vault, name)) for name in _items(related)]
     entry: dict[str, Any] = {
         "summary": before.get("summary", "") if summary is None else " ".join(summary.split()),
         "keywords": _items(keywords) if keywords else before.get("keywords", []),
@@ -81,9 +81,9 @@ def set_entry(
     entry["keywords"] = [secrets.redact(keyword) for keyword in entry["keywords"]]
     editorial.record(vault, path, text, entry["summary"], entry["keywords"], entry["related"])
     if as_json:
-        echo_json({"path": vault.settings.shown(path), **entry, "current": True})
+        echo_json({"path": vault.project.shown(path), **entry, "current": True})
     else:
-        click.echo(f"{GOOD} Indexed {one_line(vault.settings.shown(path))}")
+        click.echo(f"{GOOD} Indexed {one_line(vault.project.shown(path))}")
 
 
 @command.command()
@@ -93,7 +93,7 @@ def show(path: str, as_json: bool) -> None:
     """Show the entry of the note at PATH."""
     vault = vault_here()
     path, text = _read(vault, path)
-    shown = vault.settings.shown(path)
+    shown = vault.project.shown(path)
     entry = editorial.merged(editorial.by_note(vault).get(path, []), text)
     if entry is None:
         raise click.ClickException(one_line(f"{shown} has no entry; `kload vault index set` writes one"))

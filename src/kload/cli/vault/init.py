@@ -6,8 +6,9 @@ import click
 
 from kload.chores import checkpoint
 from kload.cli import drafts
-from kload.cli.output import GOOD, NEUTRAL, WARN, echo_json, json_option, settings_here
-from kload.hosts import NAMES, generated
+from kload.cli.output import GOOD, NEUTRAL, WARN, echo_json, json_option, project_here
+from kload.hosts import generated
+from kload.registry import NAMES
 from kload.setup.draft import Draft, Link
 from kload.store.text import counted
 from kload.vault import scaffold, session
@@ -32,8 +33,8 @@ def command(name: str, as_json: bool) -> None:
 
     Run it again after an upgrade or in a fresh clone: it adds what is missing and keeps what you wrote.
     """
-    vault = Vault(settings_here())
-    shown, is_new = vault.settings.shown, scaffold.is_new(vault)
+    vault = Vault(project_here())
+    shown, is_new = vault.project.shown, scaffold.is_new(vault)
     changes = scaffold.create(vault, name)
     draft = _link_skills()
     links = [change.path for change in draft.changes]

@@ -22,7 +22,7 @@ def command(query: str | None, path: str | None, reason: str, as_json: bool) -> 
         raise click.UsageError("give the PATH of the note that should have been found")
     vault = vault_here()
     if query is not None and path is not None:
-        found = [misses.add(vault, query, vault.settings.shown(results.note_named(vault, path)), reason)]
+        found = [misses.add(vault, query, vault.project.shown(results.note_named(vault, path)), reason)]
     else:
         found = misses.read(vault)
     if as_json:

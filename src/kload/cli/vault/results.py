@@ -30,7 +30,7 @@ def note_named(vault: Vault, name: str) -> str:
     places += [os.path.realpath(place) for place in places]
     if found := next((place for place in places if place in known), None):
         return found
-    match = near_match(name, [vault.settings.shown(path) for path in known])
+    match = near_match(name, [vault.project.shown(path) for path in known])
     cure = f"did you mean {match}?" if match else "`kload vault scan` lists them"
     raise click.ClickException(one_line(f"{name} is not a note of this vault; {cure}"))
 

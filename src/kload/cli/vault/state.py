@@ -26,7 +26,7 @@ def check(as_json: bool) -> None:
     text = session.read(vault)
     breaches = [ABSENT] if text is None else session.breaches(text)
     if as_json:
-        echo_json({"path": vault.settings.shown(session.path_in(vault)), "breaches": breaches})
+        echo_json({"path": vault.project.shown(session.path_in(vault)), "breaches": breaches})
     else:
         click.echo(verdict(breaches))
     if breaches:

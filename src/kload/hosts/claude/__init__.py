@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 
-from kload import model
-from kload.delivery import spares
+from kload.engine import spares
 from kload.hosts import envelope
 from kload.hosts.claude.profile import CONTEXT, DENIAL, ONE_PART, PROFILE, TASK, TOOL_CONTEXT
 from kload.hosts.payload import folder, mapping, text
-from kload.model import Channel, Event, Firing, Reply
+from kload.model import Event, HookCall, Reply
+from kload.profile import Channel
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 
 __all__ = ["PROFILE", "decode", "encode"]
 
-_CAUSES = {"resume": model.RESUMED, "fork": model.FORKED, "clear": model.CLEARED, "compact": model.COMPACTED}
-_ENDINGS = {"Stop": model.STOP, "SubagentStop": model.STOP, "SessionEnd": model.END}
+_CAUSES = {"resume": "resumed", "fork": "forked", "clear": "cleared", "compact": "compacted"}
+_ENDINGS = {"Stop": "stop", "SubagentStop": "stop", "SessionEnd": "end"}
 # Grok, Cursor and Copilot run Claude's hooks too, with payloads that pass for Claude's but for these keys.
 _FOREIGN_KEYS = (
     "workspaceRoot",
@@ -30,7 +30,7 @@ _FOREIGN_KEYS = (
 _REPORT_CHARACTERS = 9_000  # the host cuts a message to the user at 10,000 too
 
 
-def decode(payload: dict[str, Any], event: str) -> Firing | None:
+def decode(payload: dict[str, Any], event: str) -> HookCall | None:
     if any(key in payload for key in _FOREIGN_KEYS) or (
         "timestamp" in payload and not _is_own_session(payload)
     ):
@@ -42,7 +42,7 @@ def decode(payload: dict[str, Any], event: str) -> Firing | None:
     events, channels = _moment(name, payload, cwd)
     if not events:
         return None
-    return Firing(
+    return HookCall(
         events,
         session=text(payload, "session_id"),
         cwd=cwd,
@@ -50,7 +50,7 @@ def decode(payload: dict[str, Any], event: str) -> Firing | None:
         agent_id=agent_id or (agent if name == "SubagentStart" else ""),
         agent=agent,
         channels=channels,
-        later=CONTEXT if events[0].kind == model.SPAWN else None,
+        later=CONTEXT if events[0].kind == "spawn" else None,
         transcript=_transcript(payload, agent_id),
         payload=payload,
         call=payload.get("tool_input"),
@@ -63,18 +63,18 @@ def _is_own_session(payload: dict[str, Any]) -> bool:
 
 def _moment(name: str, payload: dict[str, Any], cwd: str) -> tuple[tuple[Event, ...], tuple[Channel, ...]]:
     if name == "SessionStart":
-        return (Event(model.START, cause=_CAUSES.get(text(payload, "source"), model.NEW)),), (CONTEXT,)
+        return (Event("start", cause=_CAUSES.get(text(payload, "source"), "new")),), (CONTEXT,)
     if name == "SubagentStart":
-        cause = model.CLONED if text(payload, "agent_type") == "fork" else model.NEW
+        cause = "cloned" if text(payload, "agent_type") == "fork" else "new"
         if not text(payload, "agent_id"):
-            cause = model.CLEARED  # with nothing to tell one launch from the next, each starts afresh
-        return (Event(model.START, cause=cause),), (_gated(payload, spares.SPAWN_CALM),)
+            cause = "cleared"  # with nothing to tell one launch from the next, each starts afresh
+        return (Event("start", cause=cause),), (_gated(payload, spares.SPAWN_CALM),)
     if name == "UserPromptSubmit":
         prompt = text(payload, "prompt")
         typed = "" if prompt.lstrip().startswith("<task-notification>") else prompt
-        return (Event(model.PROMPT, text=typed),), (_gated(payload, spares.PROMPT_CALM),)
+        return (Event("prompt", text=typed),), (_gated(payload, spares.PROMPT_CALM),)
     if name == "UserPromptExpansion":
-        return (Event(model.SKILL, name=text(payload, "command_name"), cause=model.PROMPT),), (CONTEXT,)
+        return (Event("skill", name=text(payload, "command_name"), cause="prompt"),), (CONTEXT,)
     if name == "PreToolUse":
         return _before_tool(text(payload, "tool_name"), mapping(payload, "tool_input"), cwd)
     if name == "PostToolUse":
@@ -82,10 +82,10 @@ def _moment(name: str, payload: dict[str, Any], cwd: str) -> tuple[tuple[Event, 
 
         return (after(payload, cwd),), (TOOL_CONTEXT,)
     if name == "PostToolBatch":
-        return (Event(model.BATCH_END),), (CONTEXT,)
+        return (Event("batch end"),), (CONTEXT,)
     if name == "PreCompact":
-        return (Event(model.BEFORE_COMPACT, cause=text(payload, "trigger")),), ()
-    cause = model.CLEARED if text(payload, "reason") == "clear" else ""
+        return (Event("before compaction", cause=text(payload, "trigger")),), ()
+    cause = "cleared" if text(payload, "reason") == "clear" else ""
     return ((Event(_ENDINGS[name], cause=cause),) if name in _ENDINGS else ()), ()
 
 
@@ -100,13 +100,13 @@ def _before_tool(
 ) -> tuple[tuple[Event, ...], tuple[Channel, ...]]:
     if tool in ("Agent", "Task"):
         agent, task = text(arguments, "subagent_type", "agent_type"), text(arguments, "prompt")
-        cause = model.CLONED if agent in ("fork", "") else ""  # with no name, the host may choose to fork
-        spawn = Event(model.SPAWN, cause=cause, name=agent or "general-purpose", text=task)
+        cause = "cloned" if agent in ("fork", "") else ""  # with no name, the host may choose to fork
+        spawn = Event("spawn", cause=cause, name=agent or "general-purpose", text=task)
         return (spawn,), ((TASK,) if task else ())
     if tool == "Workflow":
-        return (Event(model.SPAWN),), ()  # it launches agents that it does not name
+        return (Event("spawn"),), ()  # it launches agents that it does not name
     if tool == "Skill":
-        return (Event(model.SKILL, name=text(arguments, "skill", "name", "skill_name")),), (TOOL_CONTEXT,)
+        return (Event("skill", name=text(arguments, "skill", "name", "skill_name")),), (TOOL_CONTEXT,)
     from kload.hosts.claude.tools import before
 
     return (before(tool, arguments, cwd),), (TOOL_CONTEXT, DENIAL)
@@ -121,7 +121,7 @@ def _transcript(payload: dict[str, Any], agent_id: str) -> str:
     )
 
 
-def encode(firing: Firing, reply: Reply) -> str:
+def encode(firing: HookCall, reply: Reply) -> str:
     specific: dict[str, Any] = {}
     if reply.append:
         specific["additionalContext"] = reply.append

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-from kload.model import APPEND, DENY, REWRITE, Channel, NativeRule, Profile
+from kload.profile import Channel, NativeRule, Profile
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kload.profile import Tool
 
 COMMANDS = 12  # per event; one more than the parts, so that a crash of one costs nothing
 _ESCAPES = (("<system-reminder>", "&lt;system-reminder>"), ("</system-reminder>", "&lt;/system-reminder>"))
 
-CONTEXT = Channel("context", APPEND, 10_000, parts=COMMANDS - 1, escapes=_ESCAPES)
-ONE_PART = Channel("context", APPEND, 10_000, escapes=_ESCAPES)  # while the spare commands stand down
-TOOL_CONTEXT = Channel("tool context", APPEND, 10_000, parts=COMMANDS - 1, relayed=True, escapes=_ESCAPES)
-TASK = Channel("task", REWRITE, 1_000_000)
-DENIAL = Channel("denial", DENY, 50_000)
+CONTEXT = Channel("context", "append", 10_000, parts=COMMANDS - 1, escapes=_ESCAPES)
+ONE_PART = Channel("context", "append", 10_000, escapes=_ESCAPES)  # while the spare commands stand down
+TOOL_CONTEXT = Channel("tool context", "append", 10_000, parts=COMMANDS - 1, relayed=True, escapes=_ESCAPES)
+TASK = Channel("task", "rewrite", 1_000_000)
+DENIAL = Channel("denial", "deny", 50_000)
 
-_FILE_TOOLS = ("read", "edit", "create", "cat", "mention")
+_FILE_TOOLS: tuple[Tool, ...] = ("read", "edit", "create", "cat", "mention")
 _HIDES_AGENTS_MD = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
 _LEAN_AGENTS = ("Explore", "Plan")
 
@@ -30,8 +34,12 @@ PROFILE = Profile(
         NativeRule("agents-md", scoped=True, tools=("read",), unless=_HIDES_AGENTS_MD),
     ),
     context_bytes=1_048_576,
-    opt_in=True,
+    needs_inject=True,
+    reads_mentions=True,
+    subagent_start=CONTEXT,
     colour=True,
-    claude_skills=True,
+    forks_skills=True,
+    prefers_user_skills=True,
+    finds_nested_skills=True,
     ends_batches=True,
 )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from kload.hosts import touches
 from kload.hosts.payload import mapping, text
-from kload.model import BEFORE_TOOL, NO_SEARCH, SEARCH, Event
+from kload.model import Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,19 +17,19 @@ _FILE_TOOLS = {"Read": "read", "Write": "create", "Edit": "edit", "MultiEdit": "
 def before(tool: str, arguments: dict[str, Any], cwd: str) -> Event:
     if tool in _FILE_TOOLS:
         path = text(arguments, "file_path", "notebook_path")
-        return Event(BEFORE_TOOL, touches=touches.of_file(path, _FILE_TOOLS[tool], cwd))
+        return Event("before tool", touches=touches.of_file(path, _FILE_TOOLS[tool], cwd))
     if tool in _SHELLS:
         from kload.hosts.shell import search_folder
 
         command = text(arguments, "command")
-        cause = NO_SEARCH if search_folder(command, cwd) is None else SEARCH
-        return Event(BEFORE_TOOL, cause=cause, touches=touches.of_shell(command, cwd))
+        cause = "no search" if search_folder(command, cwd) is None else "search"
+        return Event("before tool", cause=cause, touches=touches.of_shell(command, cwd))
     if tool in ("Grep", "Glob"):
         pattern = text(arguments, "glob" if tool == "Grep" else "pattern")
         return Event(
-            BEFORE_TOOL, cause=SEARCH, touches=touches.of_search(text(arguments, "path"), pattern, cwd)
+            "before tool", cause="search", touches=touches.of_search(text(arguments, "path"), pattern, cwd)
         )
-    return Event(BEFORE_TOOL)
+    return Event("before tool")
 
 
 def after(payload: dict[str, Any], cwd: str) -> Event:
@@ -42,5 +42,5 @@ def after(payload: dict[str, Any], cwd: str) -> Event:
         names = result.get("filenames")
         listed = "\n".join(map(str, names)) if isinstance(names, list) else ""
         event = touches.after_search(text(result, "content") or listed, cwd)
-    event.cause = SEARCH
+    event.cause = "search"
     return event

@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from kload.delivery.spares import DUE, PROMPT_CALM, RESULT_SILENT, SPAWN_CALM, SPAWN_SILENT
+from kload.engine.spares import DUE, PROMPT_CALM, RESULT_SILENT, SPAWN_CALM, SPAWN_SILENT
 from kload.hosts import commands, hostfiles
 from kload.hosts.claude.profile import COMMANDS
 from kload.hosts.wiring import (
@@ -22,7 +22,7 @@ from kload.hosts.wiring import (
     mcp_server,
     session_start,
 )
-from kload.settings import Settings, folders
+from kload.project import Project, folders
 from kload.store.places import SHELL_STATE_DIR
 
 _FILES = {"user": "{claude}/settings.json", "project": ".claude/settings.json", "plugin": "hooks/hooks.json"}
@@ -93,12 +93,12 @@ def _probe(cwd: str) -> tuple[str, str]:
     return commands.posix("claude --slot 0"), session_start(cwd)
 
 
-def _trust(settings: Settings, scope: Scope) -> TrustState:
+def _trust(project: Project, scope: Scope) -> TrustState:
     for template in (".claude/settings.local.json", _FILES["project"], _FILES["user"]):
-        disabled = hostfiles.read(template, settings.root).get("disableAllHooks")
+        disabled = hostfiles.read(template, project.root).get("disableAllHooks")
         if disabled:
-            path = folders.expand(template, settings.root)
-            return TrustState(False, f"remove disableAllHooks from {settings.shown(path)}")
+            path = folders.expand(template, project.root)
+            return TrustState(False, f"remove disableAllHooks from {project.shown(path)}")
         if disabled is not None:
             break
     return TrustState(True)

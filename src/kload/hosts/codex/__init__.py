@@ -8,7 +8,8 @@ from kload import model
 from kload.hosts import envelope
 from kload.hosts.codex.profile import CONTEXT, DENIAL, PROFILE
 from kload.hosts.payload import folder, mapping, text
-from kload.model import Channel, Event, Firing, Reply
+from kload.model import Event, HookCall, Reply
+from kload.profile import Channel
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,16 +17,16 @@ if TYPE_CHECKING:
 
 __all__ = ["PROFILE", "answer", "decode", "encode"]
 
-_CAUSES = {"resume": model.RESUMED, "fork": model.FORKED, "clear": model.CLEARED, "compact": model.COMPACTED}
-_ENDINGS = {"Stop": model.STOP, "SubagentStop": model.STOP, "SessionEnd": model.END}
+_CAUSES = {"resume": "resumed", "fork": "forked", "clear": "cleared", "compact": "compacted"}
+_ENDINGS = {"Stop": "stop", "SubagentStop": "stop", "SessionEnd": "end"}
 
 
-def decode(payload: dict[str, Any], event: str) -> Firing | None:
+def decode(payload: dict[str, Any], event: str) -> HookCall | None:
     name = text(payload, "hook_event_name")
     events, channels = _moment(name, payload)
     if not events:
         return None
-    return Firing(
+    return HookCall(
         events,
         session=text(payload, "session_id"),
         cwd=_session_folder(payload),
@@ -47,12 +48,12 @@ def _session_folder(payload: dict[str, Any]) -> str:
 
 def _moment(name: str, payload: dict[str, Any]) -> tuple[tuple[Event, ...], tuple[Channel, ...]]:
     if name == "SessionStart":
-        return (Event(model.START, cause=_CAUSES.get(text(payload, "source"), model.NEW)),), (CONTEXT,)
+        return (Event("start", cause=_CAUSES.get(text(payload, "source"), "new")),), (CONTEXT,)
     if name == "SubagentStart":
         from kload.hosts.codex.transcript import is_fork
 
         inherits = is_fork(text(payload, "transcript_path"))
-        return (Event(model.START, cause=model.FORKED if inherits else model.NEW),), (CONTEXT,)
+        return (Event("start", cause="forked" if inherits else "new"),), (CONTEXT,)
     if name == "UserPromptSubmit":
         from kload.hosts import prompts
 
@@ -63,11 +64,11 @@ def _moment(name: str, payload: dict[str, Any]) -> tuple[tuple[Event, ...], tupl
     if name == "PostToolUse":
         return (_after_tool(payload),), (CONTEXT,)
     if name == "PreModelRequest" and text(payload, "kind") == "sampling":
-        return (Event(model.BATCH_END),), ()
+        return (Event("batch end"),), ()
     if name == "PreCompact":
-        return (Event(model.BEFORE_COMPACT, cause=text(payload, "trigger")),), ()
+        return (Event("before compaction", cause=text(payload, "trigger")),), ()
     if name == "PostCompact" and text(payload, "agent_id"):  # the main thread gets a SessionStart instead
-        return (Event(model.START, cause=model.COMPACTED),), ()
+        return (Event("start", cause="compacted"),), ()
     return ((Event(_ENDINGS[name]),) if name in _ENDINGS else ()), ()
 
 
@@ -82,7 +83,7 @@ def _before_tool(payload: dict[str, Any]) -> tuple[Event, ...]:
         touched = touches.of_patch(text(arguments, "command"), cwd)
     elif tool == "view_image":
         touched = touches.of_file(text(arguments, "path"), "read", cwd)
-    return (Event(model.BEFORE_TOOL, touches=touched), *touches.skill_events(touched))
+    return (Event("before tool", touches=touched), *touches.skill_events(touched))
 
 
 def _after_tool(payload: dict[str, Any]) -> Event:
@@ -104,7 +105,7 @@ def answer(payload: dict[str, Any]) -> str:
     return envelope.dumps(payload, envelope.denial(reason)) if reason else ""
 
 
-def encode(firing: Firing, reply: Reply) -> str:
+def encode(firing: HookCall, reply: Reply) -> str:
     specific = envelope.denial(envelope.TURNED_BACK) if reply.deny else {}
     # A denial's reason is a tool result, which Codex shortens; context beside it arrives whole.
     if context := "\n\n".join(filter(None, (reply.deny, reply.append))):

@@ -7,19 +7,19 @@ from typing import Any
 
 import tomlkit
 
+from kload.declared.definitions import Definition
 from kload.hosts import portable
 from kload.hosts.codex import denials
 from kload.hosts.wiring import Translation
-from kload.library.definitions import Definition
-from kload.settings import Settings
+from kload.project import Project
 
 _BUILT_IN = ("default", "explorer", "worker")
 _EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra")
 _CLAUDE_MODEL = re.compile(r"claude|anthropic/|^(opus|sonnet|haiku)\b", re.IGNORECASE)
 
 
-def translate(definition: Definition, settings: Settings) -> Translation:
-    agent = portable.read(definition, settings, ("model", "model_reasoning_effort"), _BUILT_IN)
+def translate(definition: Definition, project: Project) -> Translation:
+    agent = portable.read(definition, project, ("model", "model_reasoning_effort"), _BUILT_IN)
     filename = f"{agent.name}.toml"
     if agent.obstacle:
         return Translation(filename, "", [f"not translated for Codex: {agent.obstacle}"])

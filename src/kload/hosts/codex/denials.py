@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from kload.hosts import jsonlines
-from kload.settings import folders
+from kload.project import folders
 
 MARK = "# kload denies: "
 EDIT = "edit"

@@ -8,7 +8,7 @@ from kload.hosts.launching import (
     DUMMY_KEY,
     Call,
     Launch,
-    Settings,
+    Project,
     Site,
     Start,
     Tools,
@@ -21,7 +21,7 @@ from kload.hosts.launching import (
 _MODELS = {"v2": "gpt-6.1-sol", "v1": "gpt-5.6-luna", "plain": "gpt-5.5"}
 
 
-def _settings(site: Site) -> Settings:
+def _settings(site: Site) -> Project:
     provider = {
         "name": "local",
         "base_url": f"{site.url}/v1",
@@ -42,7 +42,7 @@ def _settings(site: Site) -> Settings:
     return {".codex/config.toml": config}
 
 
-def _trust(site: Site) -> Settings:
+def _trust(site: Site) -> Project:
     """What "Trust all and continue" stores."""
     answer = site.ask(
         ["app-server"],
@@ -108,7 +108,7 @@ LAUNCH = Launch(
     tools=_tools,
     full_context=240_000,
     compaction_marks=("CONTEXT CHECKPOINT COMPACTION",),
-    settings=_settings,
+    project=_settings,
     trust=_trust,
     variants=tuple(_MODELS),
     spawns_in_background=True,

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from kload.model import APPEND, DENY, Channel, NativeRule, Profile
+from kload.profile import Channel, NativeRule, Profile
 
 # Our hook entries lift the host's limit, which would cut at 10,000 bytes.
-CONTEXT = Channel("context", APPEND, 1_200_000, "bytes")
-DENIAL = Channel("denial", DENY, 1_200_000, "bytes")
+CONTEXT = Channel("context", "append", 1_200_000, "bytes")
+DENIAL = Channel("denial", "deny", 1_200_000, "bytes")
 
 PROFILE = Profile(
     "codex",

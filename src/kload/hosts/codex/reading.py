@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from kload.hosts import shellwords
+from kload.formats import shellwords
 
 _LONGEST = 10_000
 _HARMLESS = {"cat", "head", "tail", "nl", "wc", "cut", "tr", "grep", "egrep", "fgrep", "diff", "cmp", "ls"}

@@ -12,14 +12,14 @@ from typing import Any
 from kload.hosts import hostfiles, recognition
 from kload.hosts.payload import mapping
 from kload.hosts.wiring import Scope, TrustState
-from kload.settings import Settings, folders
+from kload.project import Project, folders
 
 APPROVE = 'run codex and choose "Trust all and continue" (or type /hooks); until then it skips them silently'
 _CONFIG = "{codex}/config.toml"
 
 
-def state(settings: Settings, scope: Scope, hooks_file: str) -> TrustState:
-    config = hostfiles.read(_CONFIG, settings.root)
+def state(project: Project, scope: Scope, hooks_file: str) -> TrustState:
+    config = hostfiles.read(_CONFIG, project.root)
     if mapping(config, "features").get("hooks") is False:
         return TrustState(False, "run codex features enable hooks")
     approvals = mapping(mapping(config, "hooks"), "state")
@@ -28,11 +28,11 @@ def state(settings: Settings, scope: Scope, hooks_file: str) -> TrustState:
         return TrustState(None if known else False, APPROVE)
     projects = mapping(config, "projects")
     trusted = [path for path in projects if mapping(projects, path).get("trust_level") == "trusted"]
-    if scope == "project" and not hostfiles.covers(trusted, settings.root):
+    if scope == "project" and not hostfiles.covers(trusted, project.root):
         return TrustState(False, f"trust this folder when Codex asks, then {APPROVE}")
-    path = folders.expand(hooks_file, settings.root)
+    path = folders.expand(hooks_file, project.root)
     matches = []
-    for position, digest in _ours(hostfiles.read(hooks_file, settings.root)):
+    for position, digest in _ours(hostfiles.read(hooks_file, project.root)):
         approval = mapping(approvals, f"{path}:{position}")
         approval = approval or mapping(approvals, f"{os.path.realpath(path)}:{position}")
         if not approval.get("trusted_hash") or approval.get("enabled") is False:

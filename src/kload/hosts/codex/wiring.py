@@ -21,7 +21,7 @@ from kload.hosts.wiring import (
     mcp_server,
     session_start,
 )
-from kload.settings import Settings
+from kload.project import Project
 
 _FILES = {"user": "{codex}/hooks.json", "project": ".codex/hooks.json", "plugin": "hooks/hooks.json"}
 _TIMEOUT_SECONDS = 20
@@ -70,8 +70,8 @@ def _probe(cwd: str) -> tuple[str, str]:
     return commands.posix("codex --slot user"), session_start(cwd)
 
 
-def _trust(settings: Settings, scope: Scope) -> TrustState:
-    return trust.state(settings, scope, _FILES[scope])
+def _trust(project: Project, scope: Scope) -> TrustState:
+    return trust.state(project, scope, _FILES[scope])
 
 
 WIRING = Wiring(

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from kload import model
 from kload.hosts import envelope, prompts
 from kload.hosts.copilot import transcript
 from kload.hosts.copilot.profile import CONTEXT, DENIAL, PROFILE, PROMPT, TOOL_RESULT
 from kload.hosts.payload import folder, mapping, text
-from kload.model import Channel, Event, Firing, Reply
+from kload.model import Event, HookCall, Reply
+from kload.profile import Channel
 from kload.store import fastjson
 
 TYPE_CHECKING = False
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 __all__ = ["PROFILE", "decode", "encode"]
 
-_ENDINGS = {"agentStop": model.STOP, "sessionEnd": model.END}
+_ENDINGS = {"agentStop": "stop", "sessionEnd": "end"}
 # A payload does not name its event. Without `--event`, the first of these keys tells.
 _TELLING_KEYS = (
     ("toolResult", "postToolUse"),
@@ -31,7 +31,7 @@ _TELLING_KEYS = (
 _SKILL_OPENS, _SKILL_CLOSES = '<skill-context name="', "</skill-context>"
 
 
-def decode(payload: dict[str, Any], event: str) -> Firing | None:
+def decode(payload: dict[str, Any], event: str) -> HookCall | None:
     event = event or next((name for key, name in _TELLING_KEYS if key in payload), "")
     cwd = folder(payload, "cwd")
     events, channels = _moment(event, payload, cwd)
@@ -41,9 +41,9 @@ def decode(payload: dict[str, Any], event: str) -> Firing | None:
     session, agent_id = text(payload, "parentAgentId", "sessionId"), text(payload, "agentId")
     record = transcript.locate(text(payload, "transcriptPath"), session, agent_id)
     agent = text(payload, "agentType", "agentName")
-    if not agent and events[0].kind in (model.START, model.PROMPT):
+    if not agent and events[0].kind in ("start", "prompt"):
         agent = transcript.main_agent(record)
-    return Firing(
+    return HookCall(
         events,
         session=session,
         cwd=cwd,
@@ -65,10 +65,10 @@ def _issued(payload: dict[str, Any]) -> float:
 
 def _moment(name: str, payload: dict[str, Any], cwd: str) -> tuple[tuple[Event, ...], tuple[Channel, ...]]:
     if name == "sessionStart":
-        cause = model.RESUMED if text(payload, "source") == "resume" else model.NEW
-        return (Event(model.START, cause=cause),), (CONTEXT,)
+        cause = "resumed" if text(payload, "source") == "resume" else "new"
+        return (Event("start", cause=cause),), (CONTEXT,)
     if name == "subagentStart":
-        return (Event(model.START, cause=model.NEW),), (PROMPT,)
+        return (Event("start", cause="new"),), (PROMPT,)
     if name in ("userPromptTransformed", "userPromptSubmitted"):
         return _prompt(prompts.without_ours(text(payload, "prompt"))), (PROMPT,)
     if name == "preToolUse":
@@ -81,8 +81,8 @@ def _moment(name: str, payload: dict[str, Any], cwd: str) -> tuple[tuple[Event, 
         output = text(mapping(payload, "toolResult"), "textResultForLlm")
         return (after(text(payload, "toolName"), payload.get("toolArgs"), output, cwd),), (TOOL_RESULT,)
     if name == "preCompact":  # nothing follows it, and what is sent from now on outlives the summary
-        before_it = Event(model.BEFORE_COMPACT, cause=text(payload, "trigger"))
-        return (before_it, Event(model.START, cause=model.COMPACTED)), ()
+        before_it = Event("before compaction", cause=text(payload, "trigger"))
+        return (before_it, Event("start", cause="compacted")), ()
     return ((Event(_ENDINGS[name]),) if name in _ENDINGS else ()), ()
 
 
@@ -94,7 +94,7 @@ def _prompt(prompt: str) -> tuple[Event, ...]:
     return prompts.events(words, skills or prompts.mentions(words, "/"))
 
 
-def encode(firing: Firing, reply: Reply) -> str:
+def encode(firing: HookCall, reply: Reply) -> str:
     output: dict[str, str] = {}
     context = "\n\n".join(filter(None, (reply.deny, reply.append)))
     if context and (prompt := text(firing.payload, "transformedPrompt")):

@@ -5,10 +5,10 @@ from __future__ import annotations
 import json
 from typing import Any
 
+from kload.declared.definitions import Definition
 from kload.hosts import portable
 from kload.hosts.wiring import Translation
-from kload.library.definitions import Definition
-from kload.settings import Settings
+from kload.project import Project
 
 _BUILT_IN = (
     "general-purpose",
@@ -34,8 +34,8 @@ _TOOLS = {
 }
 
 
-def translate(definition: Definition, settings: Settings) -> Translation:
-    agent = portable.read(definition, settings, ("model",), _BUILT_IN)
+def translate(definition: Definition, project: Project) -> Translation:
+    agent = portable.read(definition, project, ("model",), _BUILT_IN)
     filename = f"{agent.name}.agent.md"
     if agent.obstacle:
         return Translation(filename, "", [f"not translated for Copilot: {agent.obstacle}"])

@@ -1,6 +1,6 @@
 """GitHub Copilot CLI, headless."""
 
-from kload.hosts.launching import DUMMY_KEY, Call, Launch, Settings, Site, Start, Tools
+from kload.hosts.launching import DUMMY_KEY, Call, Launch, Project, Site, Start, Tools
 
 
 def _environment(site: Site) -> dict[str, str]:
@@ -13,7 +13,7 @@ def _environment(site: Site) -> dict[str, str]:
     }
 
 
-def _trust(site: Site) -> Settings:
+def _trust(site: Site) -> Project:
     return {".copilot/config.json": {"trustedFolders": [str(site.project)]}}
 
 

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from kload.model import APPEND, DENY, RESUMED, Channel, NativeRule, Profile
+from kload.profile import Channel, NativeRule, Profile
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kload.profile import Tool
 
 _UNCUT = 1_200_000
 
-CONTEXT = Channel("context", APPEND, _UNCUT, "bytes", lost_on=(RESUMED,))
-PROMPT = Channel("prompt", APPEND, _UNCUT, "bytes")
-TOOL_RESULT = Channel("tool result", APPEND, 10_000, "bytes")  # of 10,240 that all hooks share
-DENIAL = Channel("denial", DENY, _UNCUT, "bytes", lost_on=(RESUMED,))
+CONTEXT = Channel("context", "append", _UNCUT, "bytes", lost_on=("resumed",))
+PROMPT = Channel("prompt", "append", _UNCUT, "bytes")
+TOOL_RESULT = Channel("tool result", "append", 10_000, "bytes")  # of 10,240 that all hooks share
+DENIAL = Channel("denial", "deny", _UNCUT, "bytes", lost_on=("resumed",))
 
 _LEAN_AGENTS = ("*", "!general-purpose")
-_VIEW = ("read",)
+_VIEW: tuple[Tool, ...] = ("read",)
 _UNREAD = (".claude/CLAUDE.md", "CLAUDE.local.md")
 
 PROFILE = Profile(

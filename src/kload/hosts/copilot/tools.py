@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from kload.hosts import touches
 from kload.hosts.payload import text
-from kload.model import AFTER_TOOL, BEFORE_TOOL, SKILL, Event, Touch
+from kload.model import Event, Touch
 from kload.store import fastjson
 
 TYPE_CHECKING = False
@@ -29,7 +29,7 @@ def _arguments(given: Any) -> dict[str, Any]:
 def before(tool: str, given: Any, cwd: str) -> tuple[Event, ...]:
     arguments = _arguments(given)
     if tool == "skill":
-        return (Event(SKILL, name=text(arguments, "skill")),)
+        return (Event("skill", name=text(arguments, "skill")),)
     if tool == "str_replace_editor":
         tool = text(arguments, "command")
     touched: tuple[Touch, ...] = ()
@@ -44,10 +44,10 @@ def before(tool: str, given: Any, cwd: str) -> tuple[Event, ...]:
         paths = arguments.get("paths")
         for path in paths if isinstance(paths, list) and paths else [text(arguments, "paths", "path")]:
             touched += touches.of_search(str(path), pattern, cwd)
-    return (Event(BEFORE_TOOL, touches=touched),)
+    return (Event("before tool", touches=touched),)
 
 
 def after(tool: str, given: Any, output: str, cwd: str) -> Event:
     if tool in _SHELLS:
         return touches.after_shell(text(_arguments(given), "command"), output, cwd)
-    return touches.after_search(output, cwd) if tool in _SEARCHES else Event(AFTER_TOOL)
+    return touches.after_search(output, cwd) if tool in _SEARCHES else Event("after tool")

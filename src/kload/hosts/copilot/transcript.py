@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from kload.hosts import jsonlines
 from kload.hosts.payload import mapping, text
-from kload.settings import folders
+from kload.project import folders
 from kload.store.places import safe_name
 
 _OF_AGENT = "#agent="

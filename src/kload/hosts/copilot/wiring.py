@@ -12,7 +12,7 @@ from typing import Any
 from kload.hosts import commands, hostfiles
 from kload.hosts.copilot import agents
 from kload.hosts.wiring import Edit, Folders, JsonEntries, Scope, TrustState, Wiring, mcp_server
-from kload.settings import Settings, folders
+from kload.project import Project, folders
 
 _FILES = {"user": "{copilot}/hooks/kload.json", "project": ".github/hooks/kload.json"}
 _SETTINGS = (
@@ -68,14 +68,14 @@ def _probe(cwd: str) -> tuple[str, str]:
     return commands.posix("copilot --event sessionStart --slot user"), json.dumps(payload)
 
 
-def _trust(settings: Settings, scope: Scope) -> TrustState:
+def _trust(project: Project, scope: Scope) -> TrustState:
     for template in (_FILES.get(scope, _FILES["user"]), *_SETTINGS):
-        if hostfiles.read(template, settings.root).get("disableAllHooks"):
-            path = folders.expand(template, settings.root)
-            return TrustState(False, f"remove disableAllHooks from {settings.shown(path)}")
-    trusted = hostfiles.read("{copilot}/config.json", settings.root).get("trustedFolders")
+        if hostfiles.read(template, project.root).get("disableAllHooks"):
+            path = folders.expand(template, project.root)
+            return TrustState(False, f"remove disableAllHooks from {project.shown(path)}")
+    trusted = hostfiles.read("{copilot}/config.json", project.root).get("trustedFolders")
     if scope == "project" and not hostfiles.covers(
-        trusted if isinstance(trusted, list) else (), settings.root
+        trusted if isinstance(trusted, list) else (), project.root
     ):
         return TrustState(False, "run copilot here and let it remember this folder as trusted")
     return TrustState(True)

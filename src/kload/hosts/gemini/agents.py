@@ -7,11 +7,11 @@ from typing import Any
 
 import yaml
 
+from kload.declared.definitions import Definition
 from kload.hosts import agent_options, portable
 from kload.hosts.agent_options import COUNT, NAME, NUMBER
 from kload.hosts.wiring import Translation
-from kload.library.definitions import Definition
-from kload.settings import Settings
+from kload.project import Project
 
 _BUILT_IN = ("generalist", "cli_help", "codebase_investigator", "browser_agent")
 _OPTIONS = {"model": NAME, "temperature": NUMBER, "max_turns": COUNT, "timeout_mins": COUNT}
@@ -34,7 +34,7 @@ _MCP_TOOL = re.compile(r"mcp__([a-z0-9][\w.:-]*?)(?:__(\*|[a-z0-9][\w.:-]*))?", 
 _PLACEHOLDER = re.compile(r"\$\{(\w+)\}(?=(\w?))", re.ASCII)
 
 
-def translate(definition: Definition, settings: Settings) -> Translation:
+def translate(definition: Definition, project: Project) -> Translation:
     head = definition.read()
     name = re.sub(r"[^a-z0-9_-]+", "-", definition.name.lower()).strip("-")
     if not name or name in _BUILT_IN:
@@ -45,7 +45,7 @@ def translate(definition: Definition, settings: Settings) -> Translation:
         "name": name,
         "description": " ".join(str(head.fields.get("description") or name).split()) or name,
         **_tools(head.fields, notes),
-        **portable.options_of(definition, head.fields, settings, _OPTIONS, notes),
+        **portable.options_of(definition, head.fields, project, _OPTIONS, notes),
     }
     body, count = _PLACEHOLDER.subn(_defused, head.body.strip().replace("\r\n", "\n"))
     if count:

@@ -17,14 +17,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from kload.model import Firing
+    from kload.model import HookCall
 
 SPAWN_TOOL = "invoke_agent"
 _KEPT_CALLS = 100
 _LOCK_SECONDS = 1.0
 
 
-def identify_call(firing: Firing, tool: str, arguments: dict[str, Any], *, before: bool) -> None:
+def identify_call(firing: HookCall, tool: str, arguments: dict[str, Any], *, before: bool) -> None:
     """Makes the firing that of the subagent whose tool call it is, if any."""
     if children := _children(firing):
         calls = [(call, path) for path in (firing.transcript, *children) for call in _calls(path, tool)]
@@ -35,7 +35,7 @@ def identify_call(firing: Firing, tool: str, arguments: dict[str, Any], *, befor
         _assign(firing, waiting, f"{tool} {sorted(arguments.items())}", first=before)
 
 
-def identify_request(firing: Firing, task: str) -> None:
+def identify_request(firing: HookCall, task: str) -> None:
     """The same for a request to the model, which opens with the subagent's task."""
     latest = {path: records.last_message(path) for path in _children(firing)}
     asking = [path for path, message in latest.items() if message.get("type") == "user"]
@@ -43,14 +43,14 @@ def identify_request(firing: Firing, task: str) -> None:
     _assign(firing, waiting, task, first=True)
 
 
-def _children(firing: Firing) -> list[str]:
+def _children(firing: HookCall) -> list[str]:
     folder = os.path.join(os.path.dirname(firing.transcript), firing.session)
     if not (os.path.isdir(folder) and _calls(firing.transcript, SPAWN_TOOL)):
         return []
     return [os.path.join(folder, name) for name in sorted(os.listdir(folder))]
 
 
-def _assign(firing: Firing, waiting: dict[str, str], signature: str, *, first: bool) -> None:
+def _assign(firing: HookCall, waiting: dict[str, str], signature: str, *, first: bool) -> None:
     try:
         path = _claim(firing.session, waiting, sha256(signature), 0 if first else 1)
     except OSError:

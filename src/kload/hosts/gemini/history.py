@@ -5,7 +5,7 @@ from __future__ import annotations
 from kload.hosts import frames
 from kload.hosts.gemini import records
 from kload.hosts.payload import mapping
-from kload.model import COMPACTED, PRUNED, START, Event, Firing
+from kload.model import Event, HookCall
 from kload.store import records as state
 from kload.store.places import session_path
 
@@ -17,7 +17,7 @@ _WINDOW_TOKENS = 1_048_576
 _THRESHOLD = 0.5
 
 
-def losses(firing: Firing) -> tuple[Event, ...]:
+def losses(firing: HookCall) -> tuple[Event, ...]:
     """A start, if the record shows a loss since the last call."""
     path = session_path("gemini", firing.session, "history.seen")
     seen = state.read(path)
@@ -35,26 +35,26 @@ def losses(firing: Firing) -> tuple[Event, ...]:
     return found
 
 
-def _losses_in(added: bytes, offset: int, firing: Firing) -> tuple[Event, ...]:
+def _losses_in(added: bytes, offset: int, firing: HookCall) -> tuple[Event, ...]:
     whole = records.read(firing.transcript)
     before, now = records.given(whole[:offset]), records.given(whole)
     if _SUMMARY_THANKS in added:
-        cause = COMPACTED
+        cause = "compacted"
     elif _REWIND in added and _ours(records.given(whole[: whole.find(_REWIND, offset)])) != _ours(now):
-        cause = COMPACTED  # a rewind may take any message with it, as a summary does
+        cause = "compacted"  # a rewind may take any message with it, as a summary does
     elif any(key in now and now[key] != texts for key, texts in _ours(before).items()):
-        cause = PRUNED
+        cause = "pruned"
     else:
         return ()
     firing.intact = frames.intact([each for texts in now.values() for each in texts])
-    return (Event(START, cause=cause),)
+    return (Event("start", cause=cause),)
 
 
 def _ours(messages: dict[str, list[str]]) -> dict[str, list[str]]:
     return {key: texts for key, texts in messages.items() if any(m in t for t in texts for m in _OUR_TEXT)}
 
 
-def is_full(firing: Firing) -> bool:
+def is_full(firing: HookCall) -> bool:
     """PreCompress fires before every request; this is the host's own test for whether it then compresses."""
     from kload.hosts.gemini import host_settings
 

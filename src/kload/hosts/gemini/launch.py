@@ -3,7 +3,7 @@
 import hashlib
 import re
 
-from kload.hosts.launching import DUMMY_KEY, Call, Launch, Settings, Site, Start, Tools
+from kload.hosts.launching import DUMMY_KEY, Call, Launch, Project, Site, Start, Tools
 
 _PAUSE = "Next, I will carry on."
 
@@ -12,7 +12,7 @@ def _environment(site: Site) -> dict[str, str]:
     return {"GEMINI_API_KEY": DUMMY_KEY, "GOOGLE_GEMINI_BASE_URL": site.url, "GEMINI_CLI_NO_RELAUNCH": "true"}
 
 
-def _settings(site: Site) -> Settings:
+def _settings(site: Site) -> Project:
     return {
         ".gemini/settings.json": {
             "security": {"auth": {"selectedType": "gemini-api-key"}},
@@ -24,7 +24,7 @@ def _settings(site: Site) -> Settings:
     }
 
 
-def _trust(site: Site) -> Settings:
+def _trust(site: Site) -> Project:
     """What "Acknowledge and Enable" stores for each of the project's agents."""
     agents = {}
     for path in site.project.glob(".gemini/agents/*.md"):
@@ -70,7 +70,7 @@ LAUNCH = Launch(
         _PAUSE: '{"reasoning": "", "next_speaker": "model"}',
         "who should logically speak next": '{"reasoning": "", "next_speaker": "user"}',
     },
-    settings=_settings,
+    project=_settings,
     trust=_trust,
     instruction_file="GEMINI.md",
     limits={

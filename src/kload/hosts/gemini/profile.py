@@ -2,27 +2,33 @@
 
 from __future__ import annotations
 
-from kload.model import APPEND, DENY, PRUNED, RESUMED, REWRITE, STANDING, Channel, NativeRule, Profile
+from kload.profile import Channel, NativeRule, Profile
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kload.profile import Tool
 
 _ESCAPES = (("<", "&lt;"), (">", "&gt;"))
-_TOOLS_THAT_LOAD = ("read", "create", "edit")
+_TOOLS_THAT_LOAD: tuple[Tool, ...] = ("read", "create", "edit")
 RESULT_BYTES = 64 * 1024  # of a tool's result with our text
 SHELL_RESULT_BYTES = 40_000
 
-PROMPT = Channel("prompt", APPEND, 400_000, "bytes", escapes=_ESCAPES)
+PROMPT = Channel("prompt", "append", 400_000, "bytes", escapes=_ESCAPES)
 # A resumed history leaves out each message that starts with hook text, a slash or a question mark.
-UNKEPT = Channel("unkept message", APPEND, 400_000, "bytes", escapes=_ESCAPES, lost_on=(RESUMED,))
-REQUEST = Channel("request", STANDING, 400_000, "bytes")
-TASK = Channel("task", REWRITE, 1_100_000, "bytes")
+UNKEPT = Channel("unkept message", "append", 400_000, "bytes", escapes=_ESCAPES, lost_on=("resumed",))
+REQUEST = Channel("request", "standing", 400_000, "bytes")
+TASK = Channel("task", "rewrite", 1_100_000, "bytes")
 
 
 def result(room: int = RESULT_BYTES) -> Channel:
     """Our text joins a tool's result, and the two are cut together."""
-    return Channel("tool result", APPEND, max(0, room - 200), "bytes", escapes=_ESCAPES, lost_on=(PRUNED,))
+    return Channel(
+        "tool result", "append", max(0, room - 200), "bytes", escapes=_ESCAPES, lost_on=("pruned",)
+    )
 
 
 def denial(*, in_subagent: bool = False) -> Channel:
-    return Channel("denial", DENY, 65_000 if in_subagent else 400_000, "bytes", lost_on=(PRUNED,))
+    return Channel("denial", "deny", 65_000 if in_subagent else 400_000, "bytes", lost_on=("pruned",))
 
 
 PROFILE = Profile(
@@ -32,8 +38,8 @@ PROFILE = Profile(
     configs=("{gemini}/kload.json", ".gemini/kload.json"),
     skill_dirs=(".agents/skills", ".gemini/skills", "{skills}", "{gemini}/skills"),
     loads=(
-        NativeRule("gemini-md", scoped=False),
-        NativeRule("gemini-md", scoped=True, tools=_TOOLS_THAT_LOAD),
+        NativeRule(None, own_file="GEMINI.md", scoped=False),
+        NativeRule(None, own_file="GEMINI.md", scoped=True, tools=_TOOLS_THAT_LOAD),
     ),
     framed=True,
     ends_batches=True,

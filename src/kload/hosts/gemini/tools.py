@@ -7,8 +7,8 @@ import os
 from kload.hosts import touches
 from kload.hosts.gemini import callers, profile
 from kload.hosts.payload import mapping, text
-from kload.model import AFTER_TOOL, BEFORE_TOOL, SKILL, SPAWN, Event, Firing, Touch
-from kload.settings import folders
+from kload.model import Event, HookCall, Touch
+from kload.project import folders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ WATCHED = (_SPAWN, _SKILL, _SHELL, "read_many_files", *_FILE_TOOLS, *_SEARCHERS)
 _SKILL_WRAPPING = 4_000  # bytes around a skill's body: tags, and a listing of its folder
 
 
-def describe(firing: Firing, *, before: bool) -> None:
+def describe(firing: HookCall, *, before: bool) -> None:
     """Fills in the context, events and channels of a tool hook's firing."""
     tool, arguments = text(firing.payload, "tool_name"), mapping(firing.payload, "tool_input")
     firing.call = arguments
@@ -38,15 +38,15 @@ def describe(firing: Firing, *, before: bool) -> None:
             firing.later = None if firing.agent_id else profile.REQUEST
     elif tool == _SPAWN:
         task = text(arguments, "prompt")
-        firing.events = (Event(SPAWN, name=text(arguments, "agent_name"), text=task),)
+        firing.events = (Event("spawn", name=text(arguments, "agent_name"), text=task),)
         firing.channels = (profile.TASK,) if task else ()
     elif tool == _SKILL:
         name = text(arguments, "name")
-        firing.events = (Event(SKILL, name=name),)
+        firing.events = (Event("skill", name=name),)
         firing.channels = () if typed else (profile.denial(in_subagent=bool(firing.agent_id)),)
         firing.later = profile.PROMPT if typed else profile.result(_room_beside_skill(name, firing.cwd))
     else:
-        firing.events = (Event(BEFORE_TOOL, touches=_touched(tool, arguments, firing.cwd)),)
+        firing.events = (Event("before tool", touches=_touched(tool, arguments, firing.cwd)),)
         firing.channels = (profile.denial(in_subagent=bool(firing.agent_id)),)
         firing.later = profile.result()
 
@@ -64,7 +64,7 @@ def _touched(tool: str, arguments: dict[str, Any], cwd: str) -> tuple[Touch, ...
     return tuple(touch for pattern in listed for touch in touches.of_search("", str(pattern), cwd))
 
 
-def _after(tool: str, arguments: dict[str, Any], firing: Firing) -> Event:
+def _after(tool: str, arguments: dict[str, Any], firing: HookCall) -> Event:
     output, folder = _output(mapping(firing.payload, "tool_response")), _folder(arguments, firing.cwd)
     if tool == _SHELL:
         printed = output.removeprefix("<untrusted_context>\n").removeprefix("Output: ")
@@ -72,11 +72,11 @@ def _after(tool: str, arguments: dict[str, Any], firing: Firing) -> Event:
     if tool == "read_many_files":
         headings = [line[4:-4] for line in output.split("\n") if line[:4] == "--- " and line[-4:] == " ---"]
         read = (t for path in headings if os.path.isfile(path) for t in touches.of_file(path, "read", folder))
-        return Event(AFTER_TOOL, touches=tuple(read))
+        return Event("after tool", touches=tuple(read))
     if tool in _SEARCHERS and tool != "list_directory":
         return touches.after_search(output, os.path.dirname(folder) if os.path.isfile(folder) else folder)
     # Again, for where no state can be kept between the two moments.
-    return Event(AFTER_TOOL, touches=_touched(tool, arguments, firing.cwd) if tool in _FILE_TOOLS else ())
+    return Event("after tool", touches=_touched(tool, arguments, firing.cwd) if tool in _FILE_TOOLS else ())
 
 
 def _folder(arguments: dict[str, Any], cwd: str) -> str:

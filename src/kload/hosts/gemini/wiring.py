@@ -22,7 +22,7 @@ from kload.hosts.wiring import (
     mcp_server,
     session_start,
 )
-from kload.settings import Settings
+from kload.project import Project
 from kload.store.places import is_inside
 
 _TIMEOUT_MS = 20_000
@@ -67,14 +67,14 @@ def _probe(cwd: str) -> tuple[str, str]:
     return _command("gemini"), session_start(cwd)
 
 
-def _trust(settings: Settings, scope: Scope) -> TrustState:
-    if host_settings.value(settings.root, "hooksConfig", "enabled") is False:
+def _trust(project: Project, scope: Scope) -> TrustState:
+    if host_settings.value(project.root, "hooksConfig", "enabled") is False:
         return TrustState(False, "remove hooksConfig.enabled from Gemini CLI's settings.json")
     for template in FILES.values():
-        disabled = mapping(hostfiles.read(template, settings.root), "hooksConfig").get("disabled")
+        disabled = mapping(hostfiles.read(template, project.root), "hooksConfig").get("disabled")
         if isinstance(disabled, list) and _NAME in disabled:
             return TrustState(False, f"start gemini and type /hooks enable {_NAME}")
-    if _trusts_folder(settings.root):
+    if _trusts_folder(project.root):
         return TrustState(True)
     return TrustState(False, 'start gemini in this folder and choose "Trust folder"')
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from kload import model
 from kload.hosts import envelope, prompts
 from kload.hosts.grok import transcript
 from kload.hosts.grok.profile import DENIAL, PROFILE, TASK, TOOL_CONTEXT, WRITE_CONTEXT
 from kload.hosts.payload import folder, mapping, text
-from kload.model import Channel, Event, Firing, Reply
+from kload.model import Event, HookCall, Reply
+from kload.profile import Channel
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,11 +15,11 @@ if TYPE_CHECKING:
 
 __all__ = ["PROFILE", "decode", "encode"]
 
-_CAUSES = {"load": model.RESUMED, "resume": model.RESUMED, "fork": model.FORKED, "clear": model.CLEARED}
-_ENDINGS = {"Stop": model.STOP, "SubagentStop": model.STOP, "SessionEnd": model.END}
+_CAUSES = {"load": "resumed", "resume": "resumed", "fork": "forked", "clear": "cleared"}
+_ENDINGS = {"Stop": "stop", "SubagentStop": "stop", "SessionEnd": "end"}
 
 
-def decode(payload: dict[str, Any], event: str) -> Firing | None:
+def decode(payload: dict[str, Any], event: str) -> HookCall | None:
     name, cwd = text(payload, "hook_event_name"), folder(payload, "cwd")
     events, channels = _moment(name, payload, cwd)
     if not events:
@@ -29,7 +29,7 @@ def decode(payload: dict[str, Any], event: str) -> Firing | None:
     is_subagent = bool(agent)
     if not agent:  # a compaction never names its agent, nor does a session that `--agent` started
         agent, is_subagent = transcript.agent_of(records)
-    return Firing(
+    return HookCall(
         events,
         session=session,
         cwd=cwd,
@@ -45,7 +45,7 @@ def decode(payload: dict[str, Any], event: str) -> Firing | None:
 
 def _moment(name: str, payload: dict[str, Any], cwd: str) -> tuple[tuple[Event, ...], tuple[Channel, ...]]:
     if name == "SessionStart":
-        return (Event(model.START, cause=_CAUSES.get(text(payload, "source"), model.NEW)),), ()
+        return (Event("start", cause=_CAUSES.get(text(payload, "source"), "new")),), ()
     if name == "UserPromptSubmit":
         prompt = prompts.without_ours(text(payload, "prompt"))
         return prompts.events(prompt, prompts.mentions(prompt, "/")), ()
@@ -55,22 +55,22 @@ def _moment(name: str, payload: dict[str, Any], cwd: str) -> tuple[tuple[Event, 
         if not task or text(arguments, "resume_from"):  # Grok has cut the payload, or the child is not new
             return (), ()
         agent = text(arguments, "subagent_type") or "general-purpose"
-        return (Event(model.SPAWN, name=agent, text=task),), (TASK,)
+        return (Event("spawn", name=agent, text=task),), (TASK,)
     if name == "PreToolUse":
         from kload.hosts.grok.tools import before
 
         events = before(payload, cwd)
-        writes = any(touch.how == model.WRITE for touch in events[0].touches)
+        writes = any(touch.how == "write" for touch in events[0].touches)
         return events, (WRITE_CONTEXT, DENIAL) if writes else (TOOL_CONTEXT,)
     if name in ("PostToolUse", "PostToolUseFailure"):
         from kload.hosts.grok.tools import after
 
         # Every call of a reply is announced before any of them runs.
-        return (after(payload, cwd), Event(model.BATCH_END)), (TOOL_CONTEXT,)
+        return (after(payload, cwd), Event("batch end")), (TOOL_CONTEXT,)
     if name == "PreCompact":
-        return (Event(model.BEFORE_COMPACT, cause=text(payload, "source")),), ()
+        return (Event("before compaction", cause=text(payload, "source")),), ()
     if name == "PostCompact":
-        return (Event(model.START, cause=model.COMPACTED),), ()
+        return (Event("start", cause="compacted"),), ()
     if name == "Stop" and text(payload, "reason") in ("shutdown", "channel_closed"):
         return (), ()  # it only echoes the SessionEnd
     if name == "SessionEnd" and text(payload, "subagentType"):
@@ -78,7 +78,7 @@ def _moment(name: str, payload: dict[str, Any], cwd: str) -> tuple[tuple[Event, 
     return ((Event(_ENDINGS[name]),) if name in _ENDINGS else ()), ()
 
 
-def encode(firing: Firing, reply: Reply) -> str:
+def encode(firing: HookCall, reply: Reply) -> str:
     """Grok shows nothing of a hook that lets the call go on, so the report is left to `kload log`."""
     specific: dict[str, Any] = {}
     if context := "\n\n".join(filter(None, (reply.deny, reply.append))):

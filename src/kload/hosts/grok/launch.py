@@ -1,9 +1,9 @@
 """Grok CLI, headless."""
 
-from kload.hosts.launching import DUMMY_KEY, Call, Launch, Settings, Site, Start, Tools, skill_file
+from kload.hosts.launching import DUMMY_KEY, Call, Launch, Project, Site, Start, Tools, skill_file
 
 
-def _settings(site: Site) -> Settings:
+def _settings(site: Site) -> Project:
     model = {
         "model": "local",
         "base_url": f"{site.url}/v1",
@@ -52,7 +52,7 @@ LAUNCH = Launch(
     full_context=900_000,
     compaction_marks=("summary of the conversation",),
     side_answers={"generating the session title": "A title", "ultra-short dashboard line": "A line"},
-    settings=_settings,
+    project=_settings,
     limits=dict.fromkeys(
         ("explicit-skill", "automatic-core", "keyword-rule", "map", "association", "session-state"),
         "Grok gives the model a hook's text only with a tool's result",

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from kload.model import APPEND, DENY, REWRITE, Channel, NativeRule, Profile
+from kload.profile import Channel, NativeRule, Profile
 
 COMMANDS = 12  # per event; one more than the parts, so that a crash of one costs nothing
 _ESCAPES = (("<system-reminder>", "<\\system-reminder>"), ("</system-reminder>", "<\\/system-reminder>"))
 
-TOOL_CONTEXT = Channel("tool context", APPEND, 10_000, "chars", parts=COMMANDS - 1, escapes=_ESCAPES)
+TOOL_CONTEXT = Channel("tool context", "append", 10_000, "chars", parts=COMMANDS - 1, escapes=_ESCAPES)
 # A denial shares one command's 10,000 characters with the first part beside it.
-WRITE_CONTEXT = Channel("tool context", APPEND, 8_400, "chars", parts=COMMANDS - 1, escapes=_ESCAPES)
-DENIAL = Channel("denial", DENY, 1_590, "chars", escapes=_ESCAPES)
+WRITE_CONTEXT = Channel("tool context", "append", 8_400, "chars", parts=COMMANDS - 1, escapes=_ESCAPES)
+DENIAL = Channel("denial", "deny", 1_590, "chars", escapes=_ESCAPES)
 # Grok drops a very long reply whole. 900 KB pass, and JSON may spell a text in three times its bytes.
-TASK = Channel("task", REWRITE, 300_000, "bytes", kept=True)
+TASK = Channel("task", "rewrite", 300_000, "bytes", kept=True)
 
 PROFILE = Profile(
     "grok",

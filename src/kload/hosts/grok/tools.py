@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from kload.hosts import touches
 from kload.hosts.payload import mapping, text
-from kload.model import AFTER_TOOL, BEFORE_TOOL, Event, Touch
+from kload.model import Event, Touch
 from kload.store import fastjson
 
 TYPE_CHECKING = False
@@ -25,7 +25,7 @@ def before(payload: dict[str, Any], cwd: str) -> tuple[Event, ...]:
         touched = touches.of_shell(text(arguments, "command"), cwd)
     elif tool in ("grep", "list_dir"):
         touched = touches.of_search(text(arguments, "path", "target_directory"), text(arguments, "glob"), cwd)
-    return (Event(BEFORE_TOOL, touches=touched), *touches.skill_events(touched))
+    return (Event("before tool", touches=touched), *touches.skill_events(touched))
 
 
 def _arguments(payload: dict[str, Any]) -> dict[str, Any]:
@@ -43,7 +43,7 @@ def after(payload: dict[str, Any], cwd: str) -> Event:
     tool, result = text(payload, "tool_name"), mapping(payload, "tool_response")
     if tool == _SHELL:
         return touches.after_shell(text(_arguments(payload), "command"), _printed(result, "output"), cwd)
-    return touches.after_search(_printed(result, "stdout"), cwd) if tool == "grep" else Event(AFTER_TOOL)
+    return touches.after_search(_printed(result, "stdout"), cwd) if tool == "grep" else Event("after tool")
 
 
 def _printed(result: dict[str, Any], key: str) -> str:

@@ -6,7 +6,7 @@ import os
 
 from kload.hosts import jsonlines
 from kload.hosts.payload import text
-from kload.settings import folders
+from kload.project import folders
 from kload.store.places import safe_name
 
 _UNQUOTED = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.~"

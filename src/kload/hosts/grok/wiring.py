@@ -21,7 +21,7 @@ from kload.hosts.wiring import (
     mcp_server,
     session_start,
 )
-from kload.settings import Settings
+from kload.project import Project
 from kload.store.places import SHELL_STATE_DIR
 
 _FILES = {"user": "{grok}/hooks/kload.json", "project": ".grok/hooks/kload.json"}
@@ -66,12 +66,12 @@ def _probe(cwd: str) -> tuple[str, str]:
     return _command("grok --slot 0"), session_start(cwd, workspaceRoot=cwd)
 
 
-def _trust(settings: Settings, scope: Scope) -> TrustState:
-    gate = mapping(hostfiles.read("{grok}/config.toml", settings.root), "folder_trust")
+def _trust(project: Project, scope: Scope) -> TrustState:
+    gate = mapping(hostfiles.read("{grok}/config.toml", project.root), "folder_trust")
     if scope != "project" or gate.get("enabled") is False:
         return TrustState(True)
-    decided = mapping(hostfiles.read("{grok}/trusted_folders.toml", settings.root), "folders")
-    if hostfiles.covers([path for path in decided if mapping(decided, path).get("trusted")], settings.root):
+    decided = mapping(hostfiles.read("{grok}/trusted_folders.toml", project.root), "folders")
+    if hostfiles.covers([path for path in decided if mapping(decided, path).get("trusted")], project.root):
         return TrustState(True)
     return TrustState(False, "run grok --trust here once")
 

@@ -10,7 +10,8 @@ from kload import model
 from kload.hosts import frames
 from kload.hosts.opencode.profile import MESSAGE, PROFILE, SYSTEM
 from kload.hosts.payload import folder, text, texts
-from kload.model import Channel, Event, Firing, Reply
+from kload.model import Event, HookCall, Reply
+from kload.profile import Channel
 from kload.store import fastjson
 
 TYPE_CHECKING = False
@@ -19,8 +20,8 @@ if TYPE_CHECKING:
 
 __all__ = ["PROFILE", "answer", "decode", "encode"]
 
-_STARTS = {"new": model.NEW, "resumed": model.RESUMED, "compacted": model.COMPACTED, "pruned": model.PRUNED}
-_ENDINGS = {"compacting": model.BEFORE_COMPACT, "idle": model.STOP, "end": model.END}
+_STARTS = {"new": "new", "resumed": "resumed", "compacted": "compacted", "pruned": "pruned"}
+_ENDINGS = {"compacting": "before compaction", "idle": "stop", "end": "end"}
 
 
 def answer(payload: dict[str, Any]) -> str:
@@ -31,14 +32,14 @@ def answer(payload: dict[str, Any]) -> str:
     return fastjson.dumps(questions.answer(payload))
 
 
-def decode(payload: dict[str, Any], event: str) -> Firing | None:
+def decode(payload: dict[str, Any], event: str) -> HookCall | None:
     name, cwd = text(payload, "event"), folder(payload, "cwd")
     events, channels, later = _moment(name, payload, cwd)
     if cause := _STARTS.get(text(payload, "start")):
-        events = (Event(model.START, cause=cause), *events)
+        events = (Event("start", cause=cause), *events)
     if not events:
         return None
-    return Firing(
+    return HookCall(
         events,
         session=text(payload, "session"),
         cwd=cwd,
@@ -59,7 +60,7 @@ def _moment(
     if name == "prompt":
         return _prompt(payload, cwd), (SYSTEM, MESSAGE), None
     if name == "request":
-        return (Event(model.BATCH_END),), (SYSTEM,), None
+        return (Event("batch end"),), (SYSTEM,), None
     if name in ("before", "after"):
         from kload.hosts.opencode import tools
 
@@ -73,19 +74,19 @@ def _prompt(payload: dict[str, Any], cwd: str) -> tuple[Event, ...]:
         from kload.hosts.touches import of_file
 
         attached = tuple(touch for path in paths for touch in of_file(path, "mention", cwd))
-    prompt = Event(model.PROMPT, text=text(payload, "text"), touches=attached)
+    prompt = Event("prompt", text=text(payload, "text"), touches=attached)
     command = text(payload, "command")
-    return (Event(model.SKILL, name=command, cause=model.PROMPT), prompt) if command else (prompt,)
+    return (Event("skill", name=command, cause="prompt"), prompt) if command else (prompt,)
 
 
 def _transcript(session: str) -> str:
     """Sessions are rows of one database, so this names a session as if the database were a folder."""
-    from kload.settings import folders
+    from kload.project import folders
 
     return folders.expand(f"{{opencode-data}}/opencode.db/{session}", "/") if session.isidentifier() else ""
 
 
-def encode(firing: Firing, reply: Reply) -> str:
+def encode(firing: HookCall, reply: Reply) -> str:
     output = {
         "append": reply.append,
         "deny": reply.deny,

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+from kload.declared import definitions
+from kload.formats import frontmatter
 from kload.hosts import agent_options
 from kload.hosts.agent_options import COUNT, MODEL, NAME, NUMBER, OBJECT
 from kload.hosts.opencode import permissions
-from kload.library import definitions, frontmatter
 from kload.store import cache, files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from kload.library.definitions import Definition
-    from kload.settings import Settings
+    from kload.declared.definitions import Definition
+    from kload.project import Project
 
 _BUILT_IN = ("build", "plan", "general", "explore", "compaction", "title", "summary")
 _OPTIONS = {
@@ -26,29 +27,29 @@ _OPTIONS = {
 }
 
 
-def registered(settings: Settings, taken: list[str], servers: list[str]) -> dict[str, dict[str, Any]]:
+def registered(project: Project, taken: list[str], servers: list[str]) -> dict[str, dict[str, Any]]:
     """Each agent's `config` and `notes`, by name. The host has the agents `taken` and MCP `servers`."""
-    found = definitions.every(definitions.AGENT, settings)
-    contents = cache.parsed(f"opencode agents {settings.cwd}", [each.path for each in found], _read)
+    found = definitions.every(definitions.AGENT, project)
+    contents = cache.parsed(f"opencode agents {project.cwd}", [each.path for each in found], _read)
     agents: dict[str, dict[str, Any]] = {}
     for definition in found:
         fields, body = contents[definition.path]
         is_free = definition.name not in (*agents, *taken, *_BUILT_IN)
         if is_free and agent_options.is_agent(definition, fields):
             notes: list[str] = []
-            config = _translate(definition, fields, body, settings, servers, notes)
+            config = _translate(definition, fields, body, project, servers, notes)
             agents[definition.name] = {"config": config, "notes": notes}
     return agents
 
 
-def review(definition: Definition, settings: Settings) -> list[str]:
+def review(definition: Definition, project: Project) -> list[str]:
     """What registering this agent will lose."""
     if definition.name in _BUILT_IN:
         return [f"not registered: OpenCode has its own agent {definition.name}"]
     fields, body = _read(definition.path)
     notes: list[str] = []
-    config = _translate(definition, fields, body, settings, [], notes)
-    return notes + agent_options.lost_model(fields, config, settings.profile.name)
+    config = _translate(definition, fields, body, project, [], notes)
+    return notes + agent_options.lost_model(fields, config, project.profile.name)
 
 
 def _read(path: str) -> tuple[dict[str, Any], str]:
@@ -63,11 +64,11 @@ def _translate(
     definition: Definition,
     fields: dict[str, Any],
     body: str,
-    settings: Settings,
+    project: Project,
     servers: list[str],
     notes: list[str],
 ) -> dict[str, Any]:
-    blocks = agent_options.blocks(definition.name, definition.path, fields, settings, notes)
+    blocks = agent_options.blocks(definition.name, definition.path, fields, project, notes)
     options = agent_options.merged([agent_options.turn_limit(fields, "steps"), *blocks], _OPTIONS, notes)
     options["permission"] = permissions.translate(fields, blocks, servers, notes)
     notes += agent_options.unmatched(fields)

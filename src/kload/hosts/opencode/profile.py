@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from kload.model import APPEND, DENY, PRUNED, STANDING, Channel, NativeRule, Profile
+from kload.profile import Channel, NativeRule, Profile
 
 _MEASURED = 1_000_000  # no limit was found
 
-SYSTEM = Channel("system prompt", STANDING, 1_100_000, "bytes")
-MESSAGE = Channel("message", APPEND, _MEASURED, "bytes", lost_on=(PRUNED,))
-RESULT = Channel("tool result", APPEND, _MEASURED, "bytes", lost_on=(PRUNED,))
-DENIAL = Channel("denial", DENY, _MEASURED, "bytes", lost_on=(PRUNED,))
+SYSTEM = Channel("system prompt", "standing", 1_100_000, "bytes")
+MESSAGE = Channel("message", "append", _MEASURED, "bytes", lost_on=("pruned",))
+RESULT = Channel("tool result", "append", _MEASURED, "bytes", lost_on=("pruned",))
+DENIAL = Channel("denial", "deny", _MEASURED, "bytes", lost_on=("pruned",))
 
 PROFILE = Profile(
     "opencode",

@@ -6,8 +6,8 @@ from kload.hosts.opencode import agents
 from kload.hosts.opencode.profile import PROFILE
 from kload.hosts.opencode.tools import WATCHED
 from kload.hosts.payload import folder, text, texts
-from kload.settings import Settings
-from kload.sources import rules
+from kload.project import Project
+from kload.rules import source as rules
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,23 +17,23 @@ _TOOL_DESCRIPTION = "List the skills and rules that are already in this context,
 
 
 def answer(payload: dict[str, Any]) -> dict[str, Any]:
-    settings = Settings(folder(payload, "cwd"), PROFILE)
-    return _config(payload, settings) if payload["event"] == "config" else _loaded(payload, settings)
+    project = Project(folder(payload, "cwd"), PROFILE)
+    return _config(payload, project) if payload["event"] == "config" else _loaded(payload, project)
 
 
-def _config(payload: dict[str, Any], settings: Settings) -> dict[str, Any]:
-    if settings.off:
+def _config(payload: dict[str, Any], project: Project) -> dict[str, Any]:
+    if project.off:
         return {"watch": WATCHED}
     return {
         "watch": WATCHED,
-        "agents": agents.registered(settings, texts(payload, "agents"), texts(payload, "servers")),
-        "tools": {"loaded_skills": _TOOL_DESCRIPTION} if rules.tools_enabled(settings) else {},
+        "agents": agents.registered(project, texts(payload, "agents"), texts(payload, "servers")),
+        "tools": {"loaded_skills": _TOOL_DESCRIPTION} if rules.tools_enabled(project) else {},
     }
 
 
-def _loaded(payload: dict[str, Any], settings: Settings) -> dict[str, Any]:
-    from kload.delivery import context
+def _loaded(payload: dict[str, Any], project: Project) -> dict[str, Any]:
+    from kload.engine import context
 
     state = context.read(context.path_of(PROFILE.name, text(payload, "session"), text(payload, "child")))
-    listing = rules.loaded_skills(settings, state.has)
-    return {"output": listing, "report": listing if rules.shows_toasts(settings) else ""}
+    listing = rules.loaded_skills(project, state.has)
+    return {"output": listing, "report": listing if rules.shows_toasts(project) else ""}

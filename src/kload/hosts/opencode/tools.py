@@ -7,7 +7,8 @@ import os
 from kload.hosts import touches
 from kload.hosts.opencode.profile import DENIAL, RESULT, SYSTEM
 from kload.hosts.payload import mapping, text
-from kload.model import AFTER_TOOL, BEFORE_TOOL, SKILL, SPAWN, Channel, Event, Touch
+from kload.model import Event, Touch
+from kload.profile import Channel
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,28 +26,28 @@ WATCHED = {"before": ["task", *_WRITERS], "after": ["skill", "read", *_SEARCHERS
 def before(payload: dict[str, Any], cwd: str) -> _Moment:
     tool, arguments = text(payload, "tool"), mapping(payload, "args")
     if tool != "task":
-        return (Event(BEFORE_TOOL, touches=_touched(tool, arguments, cwd)),), (DENIAL,), RESULT
+        return (Event("before tool", touches=_touched(tool, arguments, cwd)),), (DENIAL,), RESULT
     if text(arguments, "task_id"):
         return (), (), None  # a child that carries on has its knowledge
-    spawn = Event(SPAWN, name=text(arguments, "subagent_type"), text=text(arguments, "prompt"))
+    spawn = Event("spawn", name=text(arguments, "subagent_type"), text=text(arguments, "prompt"))
     return (spawn,), (), SYSTEM
 
 
 def after(payload: dict[str, Any], cwd: str) -> _Moment:
     tool, arguments, output = text(payload, "tool"), mapping(payload, "args"), text(payload, "output")
-    events = [Event(AFTER_TOOL)]
+    events = [Event("after tool")]
     if tool == "skill":
         # The host's own choice of folder settles which of two skills with one name is meant.
         file = os.path.join(text(payload, "dir"), "SKILL.md")
         named = file if os.path.isabs(file) and os.path.isfile(file) else text(arguments, "name")
-        events.insert(0, Event(SKILL, name=named))
+        events.insert(0, Event("skill", name=named))
     elif tool == "bash":
         events = [touches.after_shell(text(arguments, "command"), output, _shell_folder(arguments, cwd))]
     elif tool in _WRITERS:  # again, for where no state can be kept between the two moments
-        events = [Event(AFTER_TOOL, touches=_touched(tool, arguments, cwd))]
+        events = [Event("after tool", touches=_touched(tool, arguments, cwd))]
     else:
         done = touches.after_search(output, cwd) if tool in _SEARCHERS else events[0]
-        events = [Event(BEFORE_TOOL, touches=_touched(tool, arguments, cwd)), done]
+        events = [Event("before tool", touches=_touched(tool, arguments, cwd)), done]
     return tuple(events), (RESULT, SYSTEM), None
 
 

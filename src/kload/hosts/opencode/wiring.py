@@ -9,7 +9,7 @@ from importlib import resources
 from kload.hosts import commands
 from kload.hosts.opencode import agents
 from kload.hosts.wiring import Edit, Folders, Member, OwnFile, Scope, TrustState, Wiring
-from kload.settings import Settings
+from kload.project import Project
 
 # Add the SHA-256 of each new version of the shim, and remove none: any other text is the user's edit.
 _SHIMS = ("67c796dc7c88b3af292bf6d3adbd16cfc2bbc393e27e09009b037e8cf4b6ec8f",)
@@ -31,7 +31,7 @@ def _probe(cwd: str) -> tuple[str, str]:
     return commands.posix("opencode"), json.dumps(payload)
 
 
-def _trust(settings: Settings, scope: Scope) -> TrustState:
+def _trust(project: Project, scope: Scope) -> TrustState:
     switches = ("OPENCODE_PURE", *(("OPENCODE_DISABLE_PROJECT_CONFIG",) if scope == "project" else ()))
     for variable in switches:
         if os.environ.get(variable, "").lower() in ("1", "true"):

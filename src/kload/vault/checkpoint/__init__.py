@@ -164,7 +164,7 @@ def _refuse_secrets(vault: Vault, names: list[str]) -> None:
         except files.Unreadable:
             text = data.decode("latin-1")
         found += [
-            f"{vault.settings.shown(path)}:{secret.line} ({secret.kind})" for secret in secrets.scan(text)
+            f"{vault.project.shown(path)}:{secret.line} ({secret.kind})" for secret in secrets.scan(text)
         ]
     if found:
         places = first_few(found, 5)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import closing
 from typing import Any
 
-from kload.settings import folders
+from kload.project import folders
 from kload.store import cache, files
 from kload.vault import words
 from kload.vault.journal import legacy
@@ -67,7 +67,7 @@ def about(vault: Vault, note: str) -> list[Entry]:
 def select(vault: Vault, category: str = "", tag: str = "", ref: str = "") -> list[Entry]:
     """Newest first. `ref` is an id that the entries refer to, or the path of a note that they are about."""
     if ref.lower().endswith(".md"):
-        places = [folders.expand(ref, start) for start in (vault.settings.cwd, vault.base, vault.folder)]
+        places = [folders.expand(ref, start) for start in (vault.project.cwd, vault.base, vault.folder)]
         note = next((place for place in places if os.path.exists(place)), places[0])
         found = [] if vault.refusal(note) else about(vault, note)
     else:

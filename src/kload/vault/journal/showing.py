@@ -28,7 +28,7 @@ def notice(vault: Vault, note: str, *, brief: bool = False) -> str:
     ids = list(dict.fromkeys(entry.id for entry in about(vault, note)))[-_IDS_NAMED:]
     if not ids:
         return ""
-    shown, command = one_line(vault.settings.shown(note)), f"`kload journal show {' '.join(ids)}`"
+    shown, command = one_line(vault.project.shown(note)), f"`kload journal show {' '.join(ids)}`"
     if brief:
         return f"If you are going to change {shown}, first read why it says what it does: {command}."
     cited = ", ".join(f"j:{name}" for name in ids)

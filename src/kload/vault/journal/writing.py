@@ -66,7 +66,7 @@ def _reference(vault: Vault, ref: str) -> str:
     """An id without its prefix, or a note's path as every clone would spell it."""
     if not ref.lower().endswith(".md"):
         return plain_id(ref) if ref.lower().lstrip("[").startswith("j:") else ref
-    path = os.path.normpath(os.path.join(vault.settings.cwd, os.path.expanduser(ref)))
+    path = os.path.normpath(os.path.join(vault.project.cwd, os.path.expanduser(ref)))
     # A personal vault is used from many projects, so its notes are spelled from the vault itself.
     start = vault.folder if is_inside(path, vault.folder) and not is_inside(path, vault.base) else vault.base
     return os.path.relpath(path, start).replace(os.sep, "/") if os.path.exists(path) else ref

@@ -1,0 +1,1 @@
+"""Knowledge that an agent or skill declares in `knowledge_files`."""

@@ -1,1 +1,0 @@
-"""From documents to a reply: context state, plan, rendering and the ledger."""
