@@ -11,8 +11,8 @@ import uuid
 from pathlib import Path
 
 from kload import model
-from kload.engine import ledger
-from kload.store import activity, fastjson, files
+from kload.engine import ledger, ledger_reading
+from kload.store import files, jsontext
 from kload.store.places import project_path
 from tests.world import BIN, World
 
@@ -45,36 +45,36 @@ def write_days(root: str, days: int, contexts: int, host: str = "claude") -> lis
             if number % 4 == 0:
                 sessions.append(str(uuid.UUID(int=chance.getrandbits(128))))
             agent_id = chance.randbytes(8).hex() if number % 4 else ""
-            firing = model.HookCall((), session=sessions[-1], agent_id=agent_id, cwd=root)
-            firing.transcript = f"{root}/transcripts/{sessions[-1]}/{agent_id}.jsonl"
+            transcript = f"{root}/transcripts/{sessions[-1]}/{agent_id}.jsonl"
+            call = model.HookCall((), sessions[-1], root, agent_id=agent_id, transcript=transcript)
             for step in range(RECORDS_PER_CONTEXT):
                 when = start + number * DAY / contexts + step
-                entries = [_entry(root, chance) for _ in range(2)]
-                sent = ledger.record(host, firing, "after tool", time=when, documents=entries)
-                verdicts = [("received", "")] * len(entries)
-                records += [
-                    sent,
-                    ledger.record(host, firing, ledger.RECEIPT, of=sent["id"], verdicts=verdicts),
-                ]
+                items = [_item(root, chance) for _ in range(2)]
+                sent = ledger.entry(host, call, "after tool", items).replace(time=when)
+                verdicts = [("received", "")] * len(items)
+                receipt = ledger.entry(host, call, "receipt").replace(of=sent.id, verdicts=verdicts)
+                records += [sent.as_fields(), receipt.as_fields()]
         path = project_path(root, "ledger", time.strftime("%Y-%m-%d.jsonl", time.gmtime(start)))
-        files.append_line(path, "\n".join(map(fastjson.dumps, records)))
-    activity.note_firing(root, host, sessions[-1])
+        files.append_line(path, "\n".join(map(jsontext.dumps, records)))
+    ledger.note_call(root, host, sessions[-1])
     return sessions
 
 
-def _entry(root: str, chance: random.Random) -> dict:
+def _item(root: str, chance: random.Random) -> ledger.Item:
     name = f"rule-{chance.randrange(RULES)}.md"
     want = model.Want("rules", name, f"path src/**: read of src/file-{chance.randrange(10**6)}.py")
-    document = model.Document(want, "sent", path=os.path.join(root, ".claude", "knowledge", name))
-    document.sha256, document.size = chance.randbytes(32).hex(), chance.randrange(500, 5_000)
-    part = {
-        "id": chance.randbytes(4).hex(),
-        "head": "Knowledge fo",
-        "opening": f"Knowledge for {name}, which applies to the files that you are working on",
-        "length": document.size,
-        "sha256": chance.randbytes(32).hex(),
-    }
-    return ledger.entry(document, channel="additionalContext", timing="after tool", parts=[part])
+    path = os.path.join(root, ".claude", "knowledge", name)
+    document = model.Document(
+        want, "sent", path=path, sha256=chance.randbytes(32).hex(), size=chance.randrange(500, 5_000)
+    )
+    proof = ledger.Proof(
+        id=chance.randbytes(4).hex(),
+        head="Knowledge fo",
+        opening=chance.randbytes(32).hex(),
+        length=document.size,
+        sha256=chance.randbytes(32).hex(),
+    )
+    return ledger.item(document, [proof], "additionalContext", "after tool")
 
 
 def cost(world: World, arguments: list[str]) -> tuple[float, float]:
@@ -92,12 +92,12 @@ def prepare(folder: Path, days: int, contexts: int, host: str) -> tuple[World, d
     os.environ["KLOAD_HOME"] = str(world.state)
     write_project(world)
     sessions = write_days(str(world.project), days, contexts, host)
-    size = sum(map(os.path.getsize, ledger.days(str(world.project))))
+    size = sum(map(os.path.getsize, ledger_reading.days(str(world.project))))
     print(f"Ledger of {days} × {contexts:,} contexts: {size / 1e6:,.1f} MB")
-    record = next(ledger.read(str(world.project), session=sessions[-1]))
+    record = next(ledger_reading.read(str(world.project), session=sessions[-1]))
     return world, {
         "`log`": ["log"],
-        "`why NAME`": ["why", record["documents"][0]["name"]],
+        "`why NAME`": ["why", record.documents[0].name],
         "`why NAME`, never fired": ["why", "never"],
         "`log --session`, the oldest": ["log", "--session", sessions[0]],
         "the same, by 8 characters": ["log", "--session", sessions[0][:8]],

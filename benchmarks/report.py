@@ -10,7 +10,7 @@ from pathlib import Path
 
 from kload import model, registry
 from kload.engine import ledger
-from tests.audit.report import browser
+from tests.report import browser
 from tests.world import World
 
 RULES = 200
@@ -28,16 +28,19 @@ def write_ledger(root: str, records: int, contexts: int) -> None:
     written, start = [], time.time() - records * 20
     for number in range(records):
         context = number * contexts // records
-        firing = model.HookCall((), session=f"{context // 3:08x}", agent_id="ab"[: context % 3], cwd=root)
-        host, agent = registry.NAMES[context // 3 % len(registry.NAMES)], "reviewer" * bool(firing.agent_id)
-        record = ledger.record(host, firing, ledger.COMPACTION, agent, time=start + number * 20)
+        call = model.HookCall((), session=f"{context // 3:08x}", agent_id="ab"[: context % 3], cwd=root)
+        host, agent = registry.NAMES[context // 3 % len(registry.NAMES)], "reviewer" * bool(call.agent_id)
+        record = ledger.entry(host, call, "compaction", agent=agent).replace(time=start + number * 20)
         if number % 41 != 40:
             name = f"rule-{number * number % 997 % (RULES - 20)}.md"
-            want = model.Want("rules", name, f"path src/**: read of src/file-{number:06}.py")
-            status = "held" if number % 97 == 0 else "received"
-            document = model.Document(want, status, path=os.path.join(root, ".claude", "knowledge", name))
-            document.sha256, document.size = hashlib.sha256(b"%d" % number).hexdigest(), 500 + number % 4_000
-            record |= {"event": "after tool", "documents": [ledger.entry(document)]}
+            document = model.Document(
+                model.Want("rules", name, f"path src/**: read of src/file-{number:06}.py"),
+                "held" if number % 97 == 0 else "received",
+                path=os.path.join(root, ".claude", "knowledge", name),
+                sha256=hashlib.sha256(b"%d" % number).hexdigest(),
+                size=500 + number % 4_000,
+            )
+            record = record.replace(event="after tool", documents=(ledger.item(document),))
         written.append(record)
     ledger.append(root, written)
 

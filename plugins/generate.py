@@ -6,14 +6,14 @@ Hosts cache a plugin by the version in its plugin.json, so raise that when a rel
 import json
 from pathlib import Path
 
-from kload.hosts import wirings
+from kload.hosts.wiring import wiring_of
 
 
 def hook_files() -> dict[Path, str]:
     texts = {}
     for manifest in Path(__file__).parent.glob("*/.*-plugin/plugin.json"):
         plugin = manifest.parents[1]
-        for edit in wirings.load(plugin.name).hooks("plugin"):
+        for edit in wiring_of(plugin.name).hooks("plugin"):
             hooks = {event: groups for (_, event), groups in edit.arrays.items()}
             texts[plugin / edit.path] = json.dumps({"hooks": hooks}, indent=2) + "\n"
     return texts

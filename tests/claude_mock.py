@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import count
 
-from kload.hosts.claude.wiring import WIRING
+from kload.hosts.claude.install import WIRING
 
 CAP = 10_000
 _LABEL = re.compile(r"\[kload part (\d+)/\d+[^\n]*\]\n")

@@ -12,7 +12,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from kload.cli import root
-from kload.project import keys
+from kload.project import config
 
 CHECKOUT = Path(__file__).parents[1]
 PAGES = [*CHECKOUT.glob("*.md"), *sorted(CHECKOUT.glob("docs/**/*.md"))]
@@ -87,7 +87,11 @@ def test_commands_named_in_the_text_exist_with_their_flags():
 
 def test_every_key_and_variable_is_documented():
     text = "".join(page.read_text("utf-8") for page in PAGES)
-    assert [name for name in [*keys.KEYS, *keys.VARIABLES] if f"`{name}`" not in text] == []
+    assert [
+        name
+        for name in [*config.KEYS, *filter(None, (key.variable for key in config.KEYS.values()))]
+        if f"`{name}`" not in text
+    ] == []
 
 
 def test_the_command_reference_is_current():

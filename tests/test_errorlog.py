@@ -11,6 +11,7 @@ import pytest
 import kload
 from tests.world import BARE_HOOK
 
+CUT = "2026-01-01T00:00:00Z hook claude: cut sh"
 PROMPT = json.dumps({"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "A migration"})
 
 
@@ -61,11 +62,11 @@ def test_the_log_is_private_and_doctor_finds_it(world, package, variable, folder
 
 
 def test_a_cut_line_is_ended_and_a_full_log_is_set_aside(world, package):
-    log = world.write(world.state / "errors.log", "cut sh")
+    log = world.write(world.state / "errors.log", CUT)
     hook_with_broken(world, package, "store", "raise KeyError(1)")
     cut, added = log.read_text().splitlines()
-    assert cut == "cut sh" and "hook claude: KeyError: 1" in added
-    log.write_text("old\n" * 100_000)
+    assert cut == CUT and "hook claude: KeyError: 1" in added
+    log.write_text((CUT + "\n") * 100_000)
     hook_with_broken(world, package, "store", "raise KeyError(2)")
     assert len(log.read_text().splitlines()) == 1
-    assert log.with_name("errors.log.old").read_text() == "old\n" * 100_000
+    assert log.with_name("errors.log.old").read_text() == (CUT + "\n") * 100_000

@@ -10,9 +10,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import kload
-from kload import engine as pipeline
 from kload import registry
-from kload.model import Event, Touch
+from kload.engine import forecast
+from kload.model import BeforeTool, Prompt, Start, Touch
 from kload.project import Project
 from kload.store import cache
 from tests.samples import definition
@@ -29,13 +29,11 @@ CONTENTS = {
 
 def answer(world):
     events = (
-        Event("start", cause="new"),
-        Event("prompt", text="The otter burrow floods every otterspring."),
-        Event("before tool", touches=(Touch(str(world.project / "otter/a.py"), "read", "read"),)),
+        Start(),
+        Prompt(text="The otter burrow floods every otterspring."),
+        BeforeTool(touches=(Touch(str(world.project / "otter/a.py"), "read", "read"),)),
     )
-    decision = pipeline.simulate(
-        Project(str(world.project), registry.load("codex").PROFILE), events, "rev", False
-    )
+    decision = forecast.of_events(events, Project(str(world.project), registry.load("codex").PROFILE), "rev")
     return [(d.want.name, d.status, d.text) for d in decision.documents if "local time" not in d.text]
 
 

@@ -10,32 +10,16 @@ from tests.samples import declare
 
 # Beyond what `python -I -S -c "import os"` has loaded, and the interpreter's built-in modules.
 STANDARD_LIBRARY = {"__future__", "_json", "fcntl", "zlib"}
-SILENT = {
-    *("kload", "errorlog", "hook", "model", "hosts", "hosts.payload", "hosts.claude", "hosts.claude.profile"),
-    *("hosts.claude.tools", "hosts.envelope", "hosts.touches", "library", "library.walk", "library.rules"),
-    *(f"library.rules.{name}" for name in ("options", "matching", "shelves")),
-    *(
-        "store",
-        *(
-            f"store.{name}"
-            for name in ("activity", "cache", "cpython", "digest", "fastjson", "files", "jsonc")
-        ),
-    ),
-    *(f"store.{name}" for name in ("lock", "places", "records", "text")),
-    *(
-        "settings",
-        *(f"settings.{name}" for name in ("folders", "keys", "layers", "mutes", "trust", "session_folder")),
-    ),
-    *("sources", "sources.declared", "sources.rules", "sources.rules.firing"),
-    *(
-        "delivery",
-        *(
-            f"delivery.{name}"
-            for name in ("budget", "context", "due", "ledger", "outbox", "spares", "unfinished")
-        ),
-    ),
-    *("pipeline", "pipeline.announcing", "pipeline.commit", "pipeline.sharing", "pipeline.deciding"),
-}
+SILENT = {"kload", "errorlog", "hook", "model", "record", "registry"}
+for package, modules in {
+    "store": "cache cpython files jsonc jsontext places text",
+    "formats": "globs",
+    "project": "config folders names trust walk",
+    "rules": "index source triggers",
+    "engine": "commit context decide decision ledger multipart respond sources unfinished",
+    "hosts": "claude claude.profile touches",
+}.items():
+    SILENT |= {package, *(f"{package}.{module}" for module in modules.split())}
 PROMPT = {"hook_event_name": "UserPromptSubmit", "prompt": "How do weather refunds get paid?"}
 READ = {"hook_event_name": "PreToolUse", "tool_name": "Read", "tool_input": {"file_path": "README.md"}}
 SPAWN = {"hook_event_name": "SubagentStart", "agent_id": "a", "agent_type": "rev"}
@@ -70,7 +54,7 @@ def warm_run(world, payload):
 @pytest.mark.parametrize("payload", [PROMPT, READ], ids=["prompt", "tool call"])
 def test_the_silent_path(project, payload):
     said, ours, others = warm_run(project, payload)
-    assert said == "" and "pipeline.commit" in ours
+    assert said == "" and "engine.commit" in ours
     assert (ours - SILENT, others - STANDARD_LIBRARY) == (set(), set())
 
 
@@ -86,4 +70,4 @@ def test_associations_add_only_sqlite_and_what_it_needs(project):
     project.write(".knowledge/refunds.md", "# Refunds\n\nWeather refunds get paid in full.\n")
     said, _, others = warm_run(project, PROMPT)
     assert "refunds.md" in said and "_sqlite3" in others
-    assert not others & {"re", "json", "typing", "dataclasses", "pathlib", "logging", "yaml"}
+    assert not others & {"re", "json", "typing", "dataclasses", "pathlib", "logging", "yaml", "datetime"}

@@ -14,15 +14,16 @@ from benchmarks.hook.timing import Case, Step
 CHECKOUT = Path(__file__).parents[2]
 
 
-def install(work: Path) -> Path:
+def install(work: Path, checkout: Path = CHECKOUT) -> Path:
     venv = work / "venv"
     if not venv.exists():
         subprocess.run([sys.executable, "-m", "venv", venv], check=True)
-    subprocess.run([venv / "bin/pip", "install", "--quiet", CHECKOUT], check=True)
+    subprocess.run([venv / "bin/pip", "install", "--quiet", checkout], check=True)
     return venv / "bin"
 
 
-def processes(work: Path, programs: Path, options: argparse.Namespace) -> None:
+def wired_home(work: Path, programs: Path) -> dict[str, str]:
+    """The environment of a new user who has run `kload install claude`."""
     shutil.rmtree(work / "home", ignore_errors=True)
     (work / "home").mkdir()
     path = [programs, *(Path(shutil.which(name)).parent for name in ("node", "git")), os.defpath]
@@ -30,20 +31,41 @@ def processes(work: Path, programs: Path, options: argparse.Namespace) -> None:
     subprocess.run(
         [programs / "kload", "install", "claude"], cwd=work, env=env, check=True, capture_output=True
     )
-    lines = ("node -e 0", "python -c pass")
-    baselines = [Case(f"`{line}`", "", lambda line=line: [Step([line], work, env)]) for line in lines]
-    chosen = [
+    return env
+
+
+def chosen_cases(work: Path, env: dict[str, str], options: argparse.Namespace) -> list[Case]:
+    return [
         case for case in cases.every(work, env, options.scale, options.events) if options.only in case.name
     ]
-    rows = baselines + chosen + cases.peers(work, env, options.scale, options.peer)
-    timing.measure(rows, Step([lines[0]], work, env), options.runs)
-    for errors in (work / "home").rglob("errors.log"):  # a hook that crashes is silent too
+
+
+def processes(work: Path, programs: Path, options: argparse.Namespace) -> None:
+    env = wired_home(work, programs)
+    lines = ("node -e 0", "python -c pass")
+    baselines = [Case(f"`{line}`", "", lambda line=line: [Step([line], work, env)]) for line in lines]
+    rows = baselines + chosen_cases(work, env, options) + cases.peers(work, env, options.scale, options.peer)
+    others = []
+    if options.against:
+        other_work = work / "against"
+        other_work.mkdir(exist_ok=True)
+        other_env = wired_home(other_work, install(other_work, options.against.resolve()))
+        others = chosen_cases(other_work, other_env, options)
+    timing.measure(rows + others, Step([lines[0]], work, env), options.runs)
+    for errors in [
+        *work.glob("home/**/errors.log"),
+        *work.glob("against/home/**/errors.log"),
+    ]:  # a hook that crashes is silent too
         raise SystemExit(errors.read_text())
-    print("| Event | Project | Median ms | p95 ms | Peak MB | × `node -e 0` | Goal |\n" + "|---" * 7 + "|")
+    their_ratios = {(other.name, other.project): f"{other.ratio:.2f}" for other in others}
+    last_column = "The other checkout" if others else "Goal"
+    print(f"| Event | Project | Median ms | p95 ms | Peak MB | × `node -e 0` | {last_column} |")
+    print("|---" * 7 + "|")
     for row in rows:
         figures = f"{row.median * 1000:.1f} | {row.p95 * 1000:.1f} | {row.megabytes:.0f}"
         goal = row.goal if row.goal and options.scale == 1 else ""
-        print(f"| {row.name} | {row.project} | {figures} | {row.ratio:.2f} | {goal} |")
+        last = their_ratios.get((row.name, row.project), "") if others else goal
+        print(f"| {row.name} | {row.project} | {figures} | {row.ratio:.2f} | {last} |")
 
 
 def inside_hosts(work: Path, programs: Path, options: argparse.Namespace) -> None:
@@ -65,6 +87,7 @@ def main() -> None:
     parser.add_argument(
         "--peer", action="append", default=[], metavar="COMMAND", help="time another hook too"
     )
+    parser.add_argument("--against", type=Path, metavar="CHECKOUT", help="time another build side by side")
     parser.add_argument(
         "--inside", nargs="*", metavar="HOST", help="time 50 tool calls in the real hosts instead"
     )

@@ -7,9 +7,9 @@ import time
 
 from kload import registry
 from kload.project import Project
-from kload.vault import embedding, recall, search, vectors
+from kload.vault import associations, embedding, index, search
 from kload.vault.location import open_vault
-from kload.vault.stopwords import STOP
+from kload.vault.words import STOP_WORDS
 
 
 def plain_bm25(corpus):
@@ -19,7 +19,9 @@ def plain_bm25(corpus):
     db.executemany("INSERT INTO notes VALUES(?, ?)", corpus.notes.items())
 
     def rank(question):
-        words = [word for word in dict.fromkeys(re.findall(r"\w+", question.lower())) if word not in STOP]
+        words = [
+            word for word in dict.fromkeys(re.findall(r"\w+", question.lower())) if word not in STOP_WORDS
+        ]
         query = " OR ".join(f'"{word}"' for word in words) or '""'
         return [name for (name,) in db.execute("SELECT name FROM notes(?) ORDER BY rank LIMIT 10", (query,))]
 
@@ -39,13 +41,14 @@ class Bench:
         self.vault = open_vault(Project(str(project), registry.load("claude").PROFILE))
 
     def search(self, question):
-        return _names(search.by_keywords(self.vault, search.terms_of(question), 10))
+        return _names(index.find(self.vault, search.terms_of(question), 10))
 
     def associate(self, text, gate):
-        return _names(recall.associate(self.vault, text, gate))
+        return _names(associations.find(self.vault, text, gate))
 
     def _embedded(self):
-        model, items, store = embedding.Model(), vectors.items(self.vault, []), vectors.Store(self.vault)
+        model, store = embedding.EmbeddingModel(), embedding.VectorStore(self.vault)
+        items = embedding.items(self.vault, [])
         store.add(model, store.missing(items))
         return model, items, store
 
@@ -63,9 +66,9 @@ class Bench:
         return rank
 
     def deep(self):
-        from kload.vault.hybrid import Hybrid
+        from kload.vault.hybrid import HybridRanker
 
-        hybrid = Hybrid(self.vault, self._embedded()[0])
+        hybrid = HybridRanker(self.vault, self._embedded()[0])
         return lambda question: _names(hybrid.rank(question, search.terms_of(question), 10))
 
 

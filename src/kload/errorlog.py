@@ -11,9 +11,10 @@ _MAX_BYTES = 256 * 1024
 def state_folder() -> str:
     """Where all of kload's state is. Other code asks `store.places`."""
     env = os.environ
-    home = os.path.abspath(os.path.expanduser("~"))
-    base = env.get("XDG_STATE_HOME") or env.get("LOCALAPPDATA") or os.path.join(home, ".local", "state")
-    return env.get("KLOAD_HOME") or os.path.join(base, "kload")
+    if env.get("KLOAD_HOME"):
+        return env["KLOAD_HOME"]
+    base = env.get("XDG_STATE_HOME") or env.get("LOCALAPPDATA")
+    return os.path.join(base or os.path.abspath(os.path.expanduser("~/.local/state")), "kload")
 
 
 def path() -> str:
@@ -34,8 +35,10 @@ def is_ours(log: str) -> bool:
             line = file.readline(4096)
     except OSError:
         return False
-    separators_of_the_time = line[4:20:3]
-    return not line or (separators_of_the_time == b"--T::Z" and line[21:].startswith(_PLACES))
+    if not line:
+        return True
+    separators = line[4:20:3]  # every third character of 2025-01-31T23:59:59Z, from its first dash
+    return separators == b"--T::Z" and line[21:].startswith(_PLACES)
 
 
 def note(where: str, error: BaseException) -> None:

@@ -1,4 +1,7 @@
-"""`kload-hook HOST`: a payload on stdin, a reply on stdout, and exit code 0 whatever happens."""
+"""`kload-hook HOST`: a payload on stdin, a reply on stdout, and exit code 0 whatever happens.
+
+Our own modules are imported inside functions, so that a broken one is logged rather than fatal.
+"""
 
 from __future__ import annotations
 
@@ -12,6 +15,7 @@ if TYPE_CHECKING:
 
     from kload.engine.unfinished import InProgress
     from kload.model import HookCall, Reply
+    from kload.project import Project
     from kload.registry import Host
 
 # Well inside the hosts' timeouts, which discard even what was printed. Waiting for the lock is extra.
@@ -28,10 +32,6 @@ class _Overdue(BaseException):
 def main() -> NoReturn:
     gc.disable()  # nothing lives long enough to be worth collecting
     try:
-        if sys.getfilesystemencoding() != "utf-8":
-            from kload.store import utf8
-
-            utf8.restart()
         _serve(sys.argv[1:])
     except BaseException as error:
         _report(error)
@@ -56,98 +56,96 @@ def _serve(arguments: list[str]) -> None:
     if not arguments or arguments[0] not in registry.NAMES:
         files.write_all(2, f"usage: kload-hook {'|'.join(registry.NAMES)} < payload.json\n".encode())
         return
-    host = registry.load(arguments[0])
-    received = bytearray()
+    process = _Process(registry.load(arguments[0]), arguments)
     try:
-        firing, in_progress = _receive(host, arguments, received)
+        call = process.receive()
     except _Overdue:
         # It is too late to answer, but an event that is written down can be made good.
         _set_deadline(1)
-        _receive(host, arguments, received)
+        process.receive()
         raise
-    if firing is None:
-        return
-    try:
-        _answer(host, firing, arguments, bytes(received), in_progress)
-    except BaseException:
-        if in_progress and firing.session:
-            from kload.engine import context, spares
-
-            path = context.path_of(arguments[0], firing.session, firing.agent_id)
-            spares.wake_all(arguments[0], firing.session, path)
-        raise
+    if call and process.in_progress:
+        process.deliver(call, process.in_progress)
+    elif call:
+        process.do_chores(call)
 
 
-def _option(arguments: list[str], name: str) -> str:
-    return arguments[arguments.index(name) + 1] if name in arguments[:-1] else ""
+class _Process:
+    """One process of the hook."""
 
+    def __init__(self, host: Host, arguments: list[str]) -> None:
+        self.host = host
+        self.arguments = arguments
+        self.received = bytearray()
+        self.in_progress: InProgress | None = None  # the chores' command has none
+        self.has_spoken = False
+        self._project: Project | None = None
 
-def _receive(
-    host: Host, arguments: list[str], received: bytearray
-) -> tuple[HookCall | None, InProgress | None]:
-    """Read the payload into `received`, decode it and, unless this is the chores' command, write it down."""
-    from kload.store import fastjson, files
+    def _option(self, name: str) -> str:
+        return self.arguments[self.arguments.index(name) + 1] if name in self.arguments[:-1] else ""
 
-    while sys.stdin and len(received) < MAX_PAYLOAD_BYTES and (chunk := os.read(0, 1 << 20)):
-        received += chunk
-    try:
-        payload = fastjson.loads(received.decode("utf-8", "replace").removeprefix("\ufeff"))
-    except ValueError:
-        return None, None
-    if not isinstance(payload, dict):
-        return None, None
-    if hasattr(host, "answer") and (answer := host.answer(payload)):
-        files.write_all(1, answer.encode("utf-8", "replace"))
-        return None, None
-    firing = host.decode(payload, _option(arguments, "--event"))
-    if firing is None or "--chores" in arguments:
-        return firing, None
-    from kload.engine.unfinished import InProgress
-    from kload.store.digest import checksum
+    def receive(self) -> HookCall | None:
+        """Read the payload, decode it, and write its events down before any slow work."""
+        from kload.store import jsontext
 
-    return firing, InProgress(arguments[0], firing, checksum(bytes(received)), _option(arguments, "--slot"))
+        while sys.stdin and len(self.received) < MAX_PAYLOAD_BYTES:
+            chunk = os.read(0, 1 << 20)
+            if not chunk:
+                break
+            self.received += chunk
+        try:
+            payload = jsontext.loads(self.received.decode("utf-8", "replace").removeprefix("\ufeff"))
+        except ValueError:
+            return None
+        if not isinstance(payload, dict):
+            return None
+        answer = self.host.answer(payload) if hasattr(self.host, "answer") else ""
+        if answer:
+            _print(answer)
+            return None
+        call = self.host.decode(payload, self._option("--event"))
+        if call and "--chores" not in self.arguments:
+            from kload.engine.unfinished import InProgress
 
+            self.in_progress = InProgress(self.host.PROFILE.name, call, self.received, self._option("--slot"))
+        return call
 
-def _answer(
-    host: Host, firing: HookCall, arguments: list[str], raw: bytes, in_progress: InProgress | None
-) -> None:
-    from kload.project import Project, session_folder
-    from kload.store import files
-
-    project = Project(session_folder.of(firing, arguments[0]), host.PROFILE)
-    if project.off:
+    def deliver(self, call: HookCall, in_progress: InProgress) -> None:
         from kload.engine import commit
-
-        if in_progress:
-            commit.while_off(firing, project)
-            in_progress.finish()
-        return
-
-    def speak(reply: Reply) -> None:
-        output = host.encode(firing, reply)
-        files.write_all(1, output.encode("utf-8", "replace"))
-        if project["debug"] or project.memo.get("debug") or any(map(os.environ.get, _DEBUG_VARIABLES)):
-            from kload.engine import debug
-
-            debug.note(arguments, raw, firing, reply, project)
-
-    if in_progress is None:
-        from kload import chores, model
-
-        _set_deadline(CHORE_DEADLINE_SECONDS)
-        reply = model.Reply()
-        reply.report = chores.run(firing, project)
-        speak(reply)
-    else:
-        from kload.engine import commit
-        from kload.store.digest import checksum
 
         _set_deadline(DEADLINE_SECONDS + commit.LOCK_WAIT_SECONDS)
-        slot = _option(arguments, "--slot")
-        command = commit.Command(
-            slot, checksum(raw), speak, lambda: _set_deadline(DEADLINE_SECONDS), in_progress
-        )
-        commit.run(firing, project, command)
+        commit.run(self.host.PROFILE.name, call, in_progress, self)
+
+    def do_chores(self, call: HookCall) -> None:
+        from kload import chores
+
+        if not self.project(call).off:
+            _set_deadline(CHORE_DEADLINE_SECONDS)
+            self.speak(call, chores.run(call, self.project(call)))
+
+    def project(self, call: HookCall) -> Project:
+        if self._project is None:
+            from kload.project import Project, folders
+
+            self._project = Project(folders.of_session(call, self.host.PROFILE.name), self.host.PROFILE)
+        return self._project
+
+    def restart_deadline(self) -> None:
+        _set_deadline(DEADLINE_SECONDS)
+
+    def speak(self, call: HookCall, reply: Reply) -> None:
+        self.has_spoken = True
+        _print(self.host.encode(call, reply))
+        if (self._project and self._project.config.debug) or any(map(os.environ.get, _DEBUG_VARIABLES)):
+            from kload.engine import debug
+
+            debug.note(self.arguments, bytes(self.received), call, reply, self.project(call))
+
+
+def _print(text: str) -> None:
+    from kload.store import files
+
+    files.write_all(1, text.encode("utf-8", "replace"))
 
 
 if sys.platform == "win32":

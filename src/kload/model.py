@@ -1,72 +1,163 @@
-"""The nouns of the pipeline. Plain slotted classes, because the hook cannot afford `dataclasses`."""
+"""The nouns that hosts, sources and the engine share. ARCHITECTURE.md shows how they fit together."""
 
 from __future__ import annotations
+
+import codecs
 
 from kload.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection
-    from typing import Any
+    from collections.abc import Collection, Mapping
+    from typing import Any, ClassVar, Literal, TypeVar
 
-    from kload.profile import Channel
+    EventKind = Literal[
+        "start",
+        "prompt",
+        "spawn",
+        "skill",
+        "before tool",
+        "after tool",
+        "batch end",
+        "before compaction",
+        "stop",
+        "end",
+    ]
+    Access = Literal["read", "write", "search"]
+    Source = Literal["declared", "rules", "map", "memory"]
+    DefinitionKind = Literal["agent", "skill"]
+    # "once" is about one moment: it is never deduplicated, restored or charged to the budget.
+    Lifetime = Literal["restored", "until compaction", "once"]
+    Shaping = Literal["body", "mdc links", "summary", "standard", "aggressive"]
+    # "ok" is read and not yet sent; "native" is left to the host; "held" found no room.
+    Status = Literal[
+        "ok",
+        "sent",
+        "received",
+        "already",
+        "native",
+        "cut",
+        "held",
+        "missing",
+        "broken symlink",
+        "empty",
+        "unreadable",
+        "refused",
+    ]
+    E = TypeVar("E", bound="Event")
 
-# Event kinds
-START = "start"
-PROMPT = "prompt"
-SPAWN = "spawn"
-SKILL = "skill"
-BEFORE_TOOL = "before tool"
-AFTER_TOOL = "after tool"
-BATCH_END = "batch end"
-BEFORE_COMPACT = "before compaction"
-STOP = "stop"
-END = "end"
+    # Add text to the conversation; put it before a subagent's task; turn a call back with it; or keep it
+    # in the system prompt.
+    ChannelKind = Literal["append", "rewrite", "deny", "standing"]
+    # "cloned" is a subagent with all of its parent's history; of a "forked" one, only its transcript tells.
+    # "pruned" means that the host has blanked or removed old messages, with no summary.
+    StartCause = Literal["new", "resumed", "forked", "cloned", "cleared", "compacted", "pruned"]
+    # "cat" is a shell call of just that program, and "mention" a file attached to a prompt.
+    Tool = Literal["read", "edit", "create", "patch", "search", "shell", "cat", "mention"]
+    # "listed" is a rule that the configuration lists by name. Those after it are other tools' files.
+    RuleKind = Literal[
+        "knowledge",
+        "listed",
+        "claude-rules",
+        "claude-md",
+        "cursor-rules",
+        "copilot-instructions",
+        "copilot-md",
+        "agents-md",
+    ]
+    Dialect = Literal["rooted", "floating", "ignore", "preload"]  # explained in `formats.globs`
 
-# Why a context starts
-NEW = "new"
-RESUMED = "resumed"
-FORKED = "forked"
-CLONED = "cloned"  # a subagent with all of its parent's history; of a FORKED one, only its transcript tells
-CLEARED = "cleared"
-COMPACTED = "compacted"
-PRUNED = "pruned"  # the host has blanked or removed old messages, with no summary
 
-# How a tool touches a path
-READ = "read"
-WRITE = "write"
-SEARCH = "search"
-NO_SEARCH = "no search"  # with SEARCH, the cause of a tool event on a host that can skip the one after a call
+SOURCES: tuple[Source, ...] = (
+    "declared",
+    "rules",
+    "map",
+    "memory",
+)  # in the order that they spend the budget
+FAILURES: tuple[Status, ...] = ("cut", "held", "missing", "broken symlink", "empty", "unreadable", "refused")
+MAX_EVENT_CHARACTERS = 400_000
 
-# Channel kinds
-APPEND = "append"
-REWRITE = "rewrite"
-DENY = "deny"
-STANDING = "standing"
 
-# Sources, in the order in which they spend the budget
-DECLARED = "declared"
-RULES = "rules"
-MAP = "map"
-MEMORY = "memory"
-SOURCES = (DECLARED, RULES, MAP, MEMORY)
+# A host, as plain data. `hosts.wiring` has what installing it takes.
 
-# Statuses
-OK = "ok"
-SENT = "sent"
-RECEIVED = "received"
-CUT = "cut"
-ALREADY = "already"
-NATIVE = "native"
-HELD = "held"
-MISSING = "missing"
-BROKEN_SYMLINK = "broken symlink"
-EMPTY = "empty"
-UNREADABLE = "unreadable"
-REFUSED = "refused"
-FAILURES = (CUT, HELD, MISSING, BROKEN_SYMLINK, EMPTY, UNREADABLE, REFUSED)
 
-MAX_EVENT_CHARACTERS = 400_000  # of a longer prompt or result, only the two ends are looked at
+class Channel(Record):
+    """One way into a context, with its measured capacity."""
+
+    name: str
+    kind: ChannelKind
+    capacity: int  # of one part, after escaping
+    unit: Literal["utf16", "bytes", "chars"] = "utf16"
+    parts: int = 1  # each is printed by a hook command of its own
+    relayed: bool = False  # a text of several parts is printed when the batch of tool calls ends
+    escapes: tuple[tuple[str, str], ...] = ()  # replacements that the host makes in our text
+    lost_on: tuple[StartCause, ...] = ()  # starts, besides a compaction, that drop what came this way
+    kept: bool = False  # what came this way outlives a compaction
+
+    def escaped(self, text: str) -> str:
+        for plain, replacement in self.escapes:
+            text = text.replace(plain, replacement)
+        return text
+
+    def measure(self, text: str) -> int:
+        text = self.escaped(text)
+        if self.unit == "chars" or text.isascii():
+            return len(text)
+        if self.unit == "bytes":
+            return len(text.encode("utf-8", "replace"))
+        # `text.encode("utf-16-le")` would import the codec's module.
+        return len(codecs.utf_16_le_encode(text, "replace")[0]) // 2
+
+
+class NativeRule(Record):
+    """A kind of rule file that a host loads by itself, and when."""
+
+    files: RuleKind | None  # None where the host has an instruction file of its own: `own_file`
+    scoped: bool  # this is about files with globs or in subfolders, rather than always-on ones
+    own_file: str = ""  # it counts where it carries the text of a CLAUDE.md or AGENTS.md beside it
+    tools: tuple[Tool, ...] = ()  # after which the host loads it; none for "when the context starts"
+    user: bool = False  # the user's own files of this kind load too
+    unless: tuple[str, ...] = ()  # files that stop it: beside the rule or, unless spelt ./NAME, at the root
+    not_for: tuple[str, ...] = ()  # agents that go without; "*" for every subagent, "!NAME" to except one
+    flat: bool = False  # not the files in subfolders of a rules folder
+    skips: tuple[str, ...] = ()  # endings of paths that it does not load
+    once: bool = False  # never again after a compaction
+    dialect: Dialect | None = None  # where it reads globs otherwise than the files' own tool
+
+
+class UserFolder(Record):
+    """A folder of the user's that the placeholder `{name}` stands for in a path."""
+
+    name: str  # a host's folders have its name, or its name and a suffix, as in "opencode-data"
+    default: str  # from the home folder
+    variables: tuple[str, ...] = ()  # that move it, strongest first; "VARIABLE/name" is a folder below one
+
+
+class Profile(Record):
+    """A host. Its paths are templates for `project.folders.expand`; a relative one is the project's."""
+
+    name: str
+    title: str
+    channels: tuple[Channel, ...]
+    user_folders: tuple[UserFolder, ...] = ()
+    project_folder: str = ""  # where a project keeps its files for this host
+    instruction_names: tuple[str, ...] = ()  # the names of instruction files that began as this host's
+    configs: tuple[str, ...] = ()  # its own kload.json files
+    skill_dirs: tuple[str, ...] = ()  # its own skill folders, searched last
+    loads: tuple[NativeRule, ...] = ()
+    context_bytes: int = 196_608  # the default of `maxContextBytes`
+    needs_inject: bool = False  # declared files are only displayed until `inject` is on
+    reads_mentions: bool = False  # prompts name agents and skills, so `trigger` and `announceOnPrompt` apply
+    subagent_start: Channel | None = None  # set where a subagent's own start is preferred to a rewritten task
+    framed: bool = False  # files go between KLOAD BEGIN and KLOAD END markers
+    colour: bool = False  # it shows ANSI colour in a report
+    forks_skills: bool = False  # it runs a `context: fork` skill in a subagent
+    prefers_user_skills: bool = False  # the user's skill hides the project's of the same name
+    finds_nested_skills: bool = False  # it also looks in the `.claude/skills` of subfolders
+    ends_batches: bool = False  # it tells us when the tool calls of one reply are over
+
+
+# What happens in a context, and what it is given
 
 
 class Problem(Record):
@@ -78,229 +169,236 @@ class Problem(Record):
     message: str
 
 
-class Touch:
-    """An absolute path that a tool call reads, writes or searches.
+class Touch(Record):
+    """An absolute path that a tool call reads, writes or searches."""
 
-    `tool` is the kind of tool: read, edit, create, patch, search, shell, cat (a shell call of just that), or
-    mention for a file attached to a prompt. Hosts load their own rules for some kinds only.
-    """
-
-    __slots__ = ("path", "how", "tool")
-
-    def __init__(self, path: str, how: str, tool: str) -> None:
-        self.path = path
-        self.how = how
-        self.tool = tool
+    path: str
+    how: Access
+    tool: Tool  # hosts load their own rules after some tools only
 
 
-class Event:
+class Mention(Record):
+    """A name in a prompt that may be an agent's or a skill's."""
+
+    name: str
+    likely_kind: DefinitionKind
+
+
+class Event(Record, nested={"touches": Touch}):
     """A moment in a context, in no host's words."""
 
-    __slots__ = ("kind", "cause", "name", "text", "touches", "cwd")
+    kind: ClassVar[EventKind]
+    text: str = ""  # what it holds is said by each kind that has one
+    touches: tuple[Touch, ...] = ()
 
-    def __init__(
-        self,
-        kind: str,
-        *,
-        cause: str = "",
-        name: str = "",
-        text: str = "",
-        touches: tuple[Touch, ...] = (),
-        cwd: str = "",
-    ) -> None:
-        self.kind = kind
-        self.cause = cause  # START: NEW, RESUMED, ...; SKILL: PROMPT if typed; BEFORE_COMPACT: why
-        self.name = name  # SPAWN: the agent; SKILL: the skill, or the absolute path of its SKILL.md
+    def __init__(self, *, text: str = "", **fields: Any) -> None:
         if len(text) > MAX_EVENT_CHARACTERS:
-            text = text[: MAX_EVENT_CHARACTERS // 2] + "\n" + text[-MAX_EVENT_CHARACTERS // 2 :]
-        self.text = text  # PROMPT: the user's own words; SPAWN: the task; AFTER_TOOL: a search's output
-        self.touches = touches
-        self.cwd = cwd  # what relative paths in a search's output start from
+            half = MAX_EVENT_CHARACTERS // 2
+            text = f"{text[:half]}\n{text[-half:]}"
+        super().__init__(text=text, **fields)
 
 
-class HookCall:
+class Start(Event):
+    """A context begins, or goes on after the host has dropped some of it."""
+
+    kind = "start"
+    cause: StartCause = "new"
+
+
+class Prompt(Event, nested={"mentions": Mention}):
+    """`text` is the user's own words, and `touches` are the files attached to them."""
+
+    kind = "prompt"
+    mentions: tuple[Mention, ...] = ()
+
+
+class Spawn(Event):
+    """A subagent is about to be launched. `text` is its task."""
+
+    kind = "spawn"
+    agent: str = ""  # empty where the call launches agents that it does not name
+    may_clone: bool = False  # it may start with all of its parent's history
+
+
+class SkillLoad(Event):
+    kind = "skill"
+    name: str = ""  # or the absolute path of its SKILL.md
+    typed: bool = False  # by the user, rather than chosen by the model
+
+
+class BeforeTool(Event):
+    kind = "before tool"
+    searches: bool | None = None  # set where the host can skip our hook after a call that is no search
+
+
+class AfterTool(Event):
+    """`text` is the output of a search, and `cwd` is what its relative paths start from."""
+
+    kind = "after tool"
+    cwd: str = ""
+    awaited: bool = False  # its `BeforeTool` may have set `searches`
+
+
+class BatchEnd(Event):
+    """The tool calls of one reply are over, and the next request is about to go."""
+
+    kind = "batch end"
+
+
+class BeforeCompaction(Event):
+    kind = "before compaction"
+    trigger: str = ""  # in the host's words, such as "auto"
+
+
+class Stop(Event):
+    """A turn ends."""
+
+    kind = "stop"
+
+
+class End(Event):
+    """The session ends."""
+
+    kind = "end"
+    cleared: bool = False  # another takes its place, with no history
+
+
+class HookCall(Record):
     """One decoded payload: what happened, in which context, and the channels that the reply may use.
 
-    With a SPAWN event the firing speaks for the child to come: its channels reach the child.
+    With a `Spawn`, the channels reach the subagent to come.
     """
 
-    __slots__ = (
-        "events",
-        "session",
-        "agent_id",
-        "agent",
-        "cwd",
-        "started_in",
-        "channels",
-        "later",
-        "transcript",
-        "family",
-        "payload",
-        "call",
-        "issued",
-        "intact",
-    )
+    events: tuple[Event, ...]
+    session: str
+    cwd: str  # where the agent works, which may follow its `cd`
+    started_in: str = ""  # the folder in which the host was started, where it says
+    agent_id: str = ""  # empty for the main thread
+    agent: str = ""  # the agent that this context runs as, where the payload names it
+    channels: tuple[Channel, ...] = ()  # at most one of each kind; with none, wants wait for a later event
+    later: Channel | None = None  # on offer before the next request, so a rewrite or denial can often wait
+    transcript: str = ""  # of this very context
+    group: str = ""  # where a subagent has a session of its own: what it has in common with its parent
+    payload: Mapping[str, Any] = {}  # for the host's own `encode`
+    arguments: object = None  # of a tool call, by which its retry is known
+    issued: float = 0  # when the model made that call, where the host says
+    intact: Collection[str] = ()  # hashes of the documents that the loss behind this start has left whole
 
-    def __init__(
-        self,
-        events: tuple[Event, ...],
-        *,
-        session: str,
-        cwd: str,
-        started_in: str = "",
-        agent_id: str = "",
-        agent: str = "",
-        channels: tuple[Channel, ...] = (),
-        later: Channel | None = None,
-        transcript: str = "",
-        family: str = "",
-        payload: dict[str, Any] | None = None,
-        call: object = None,
-        issued: float = 0,
-        intact: Collection[str] = (),
-    ) -> None:
-        self.events = events
-        self.session = session
-        self.agent_id = agent_id  # empty for the main thread
-        self.agent = agent  # the agent that this context runs as, where the payload names it
-        self.cwd = cwd  # where the agent works, which may follow its `cd`
-        self.started_in = started_in  # the folder in which the host was started, where it says
-        self.channels = channels  # at most one of each kind; with none, wants wait for a later event
-        self.later = later  # comes before the next request, so a rewrite or denial is only its last resort
-        self.transcript = transcript  # of this very context
-        self.family = family or session  # what a spawn and its child's first firing have in common
-        self.payload = payload or {}
-        self.call = call  # a tool call's arguments, by which the retry of a write is known
-        self.issued = issued  # when the model made that call, where the host says
-        self.intact = intact  # hashes of the documents that the loss behind this start has left whole
+    @property
+    def family(self) -> str:
+        """What a launch and its subagent's first call have in common."""
+        return self.group or self.session
 
-    def event(self, kind: str) -> Event | None:
-        return next((event for event in self.events if event.kind == kind), None)
+    def event(self, kind: type[E]) -> E | None:
+        for event in self.events:
+            if isinstance(event, kind):
+                return event
+        return None
 
-    def channel(self, kind: str) -> Channel | None:
-        return next((channel for channel in self.channels if channel.kind == kind), None)
+    def channel(self, kind: ChannelKind) -> Channel | None:
+        for channel in self.channels:
+            if channel.kind == kind:
+                return channel
+        return None
+
+    @property
+    def written(self) -> list[str]:
+        """The paths that the call writes."""
+        paths = []
+        for event in self.events:
+            paths += [touch.path for touch in event.touches if touch.how == "write"]
+        return paths
 
 
-class Want:
+class Situation(Record):
+    """What a source may know of the context that an event is about."""
+
+    agent: str = ""
+    is_subagent: bool = False
+    has: Collection[str] = ()  # the `Document.identity` of all that it holds, and what those wants cover
+    session: str = ""
+
+
+class Owner(Record):
+    """The agent or skill that declares a file."""
+
+    kind: DefinitionKind
+    name: str
+    stale: tuple[str, ...] = ()  # signs that its text still tells the model to fetch the files itself
+
+    @property
+    def label(self) -> str:
+        return f"{self.kind} {self.name}"
+
+
+class Cause(Record):
+    """What fired a rule, kept so that the rule can be tried against it again. It never holds a prompt."""
+
+    trigger: str  # a `Trigger.kind`
+    text: str = ""  # the trigger's `sample`
+    path: str = ""  # that was touched; from the project's root, if it lies inside
+    how: Access | None = None
+    is_conditional: bool = False  # the rule has conditions besides its trigger
+
+
+class Want(Record, nested={"owner": Owner, "causes": Cause}):
     """Something that a context should hold, and why.
 
     With `text` it is generated, and `name` is its key. With `path` it is that file. With neither, `name` is a
     value of `knowledge_files`, looked up each time that it is needed.
     """
 
-    __slots__ = (
-        "source",
-        "name",
-        "reason",
-        "path",
-        "text",
-        "origin",
-        "line",
-        "by_project",
-        "priority",
-        "owner",
-        "shape",
-        "note",
-        "native",
-        "guards",
-        "standing",
-        "restore",
-        "fleeting",
-        "covers",
-        "announce",
-        "moment",
-        "base",
-        "cause",
-    )
-
-    def __init__(
-        self,
-        source: str,
-        name: str,
-        reason: str,
-        path: str = "",
-        text: str = "",
-        origin: str = "",
-        line: int = 0,
-        by_project: bool = True,
-        priority: tuple[int, ...] = (),
-        owner: str = "",
-        shape: tuple[str, ...] = (),
-        note: str = "",
-        native: bool = False,
-        guards: bool = False,
-        standing: bool = False,
-        restore: bool = True,
-        fleeting: bool = False,
-        covers: tuple[str, ...] = (),
-        announce: bool = False,
-        moment: str = "",
-        base: str = "",
-        cause: tuple[str, ...] = (),
-    ) -> None:
-        self.source = source
-        self.name = name
-        self.reason = reason  # goes into the ledger, so it never quotes a prompt
-        self.path = path
-        self.text = text
-        self.origin = origin  # the file and line that asked
-        self.line = line
-        self.by_project = by_project  # asked for by the project's files, not the user's own
-        self.priority = tuple(priority)  # within its source; lower goes first
-        self.owner = owner  # "agent NAME" or "skill NAME", for declared knowledge
-        self.shape = tuple(shape)  # steps of `library.shaping` that turn the file into the text to send
-        self.note = note  # one line for the model under the heading, such as where the rule applies
-        self.native = native  # the host loads it by itself, so it counts as there and is never sent
-        self.guards = guards  # due before the write that this event announces
-        self.standing = standing  # the user asked for the system prompt
-        self.restore = restore  # comes back after compaction
-        self.fleeting = fleeting  # about this moment only: never deduplicated, restored or charged
-        self.covers = tuple(covers)  # keys that join `Scene.has` once this is sent
-        self.announce = announce  # the user is shown its arrival; failures and declared files always are
-        self.moment = moment  # the kind of event that raised it; the pipeline fills it in
-        self.base = base  # the root of the plugin or package that declares it
-        self.cause = tuple(
-            cause
-        )  # for a rule: the kind of trigger, and the path, keyword or agent that fired
+    source: Source
+    name: str
+    reason: str  # for people; it goes into the ledger, so it never quotes a prompt
+    path: str = ""
+    text: str = ""
+    origin: str = ""  # the file and line that asked
+    line: int = 0
+    by_project: bool = True  # asked for by the project's files, not the user's own
+    base: str = ""  # the root of the plugin or package that declares it
+    owner: Owner | None = None
+    causes: tuple[Cause, ...] = ()  # for a rule: one for each of its triggers that has fired
+    moment: EventKind | None = None  # the event that raised it; the engine fills it in
+    priority: tuple[int, ...] = ()  # within its source; lower goes first
+    lifetime: Lifetime = "restored"
+    shape: tuple[Shaping, ...] = ()  # the steps that turn the file into the text to send
+    note: str = ""  # one line for the model under the heading, such as where the rule applies
+    covers: tuple[str, ...] = ()  # keys that join `Situation.has` once this is sent
+    native: bool = False  # the host loads it by itself, so it counts as there and is never sent
+    guards: bool = False  # due before the call that this event announces
+    standing: bool = False  # the user asked for the system prompt
+    announce: bool = False  # the user is shown its arrival; failures and declared files always are
 
     @property
     def key(self) -> str:
-        return f"{self.source}|{self.owner}|{self.base}|{self.path or self.name}"
+        owner = self.owner.label if self.owner else ""
+        return f"{self.source}|{owner}|{self.base}|{self.path or self.name}"
 
-    def fields(self) -> list[Any]:
-        """The constructor's arguments, for storing."""
-        return [getattr(self, name) for name in self.__slots__]
+    @property
+    def group(self) -> str:
+        """The heading under which it is sent and reported."""
+        return self.owner.label if self.owner else self.source
+
+    @property
+    def is_for_write(self) -> bool:
+        return bool(self.causes) and self.causes[0].how == "write"
 
 
-class Document:
+class Document(Record):
     """What one read of a want gave: the text and its hash, or why there is none."""
 
-    __slots__ = (
-        "want",
-        "status",
-        "detail",
-        "path",
-        "real",
-        "text",
-        "sha256",
-        "file_sha256",
-        "size",
-        "stamp",
-        "shortened",
-    )
-
-    def __init__(self, want: Want, status: str, detail: str = "", path: str = "", real: str = "") -> None:
-        self.want = want
-        self.status = status
-        self.detail = detail
-        self.path = path
-        self.real = real or path
-        self.text = ""
-        self.sha256 = ""
-        self.file_sha256 = ""  # of the file's whole text, before any shaping
-        self.size = 0  # of the text, in UTF-8 bytes
-        self.stamp = ""  # of the file as it was read
-        self.shortened = ""  # how the text differs from the file, such as "summary"
+    want: Want
+    status: Status
+    detail: str = ""
+    path: str = ""
+    real: str = ""  # `path` with its links resolved
+    text: str = ""
+    sha256: str = ""
+    file_sha256: str = ""  # of the file's whole text, before any shaping
+    size: int = 0  # of the text, in UTF-8 bytes
+    stamp: str = ""  # of the file as it was read
+    shortened: str = ""  # how the text differs from the file, such as "summary"
 
     @property
     def identity(self) -> str:
@@ -308,20 +406,26 @@ class Document:
         return self.real or f"{self.want.source}:{self.want.name}"
 
     @property
+    def failed(self) -> bool:
+        return self.status in FAILURES
+
+    @property
     def lines(self) -> int:
-        return self.text.count("\n") + (bool(self.text) and not self.text.endswith("\n"))
+        unended = bool(self.text) and not self.text.endswith("\n")
+        return self.text.count("\n") + unended
 
 
-class Reply:
+class Reply(Record):
     """What one hook command has to say; the host's `encode` gives it the host's form."""
 
-    __slots__ = ("append", "rewrite", "deny", "standing", "report", "loaded", "total")
+    append: str = ""
+    rewrite: str = ""  # goes in front of the subagent's task, separator included
+    deny: str = ""
+    standing: str = ""  # all of the context's standing text, repeated in every reply
+    report: str = ""  # for the user only
+    loaded: int = 0  # of `total` declared files
+    total: int = 0
 
-    def __init__(self) -> None:
-        self.append = ""
-        self.rewrite = ""  # goes in front of the child's task, separator included
-        self.deny = ""
-        self.standing = ""  # all of the context's standing text, repeated in every reply
-        self.report = ""  # for the user only
-        self.loaded = 0  # of `total` declared files
-        self.total = 0
+    def with_report(self, *reports: str) -> Reply:
+        """With these after its own, as paragraphs."""
+        return self.replace(report="\n\n".join(filter(None, (self.report, *reports))))

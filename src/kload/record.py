@@ -20,26 +20,16 @@ class Record:
     whose stored fields hold other records names them: `class Want(Record, nested={"owner": Owner})`.
     """
 
-    _names: ClassVar[tuple[str, ...]] = ()
-    _tuples: ClassVar[tuple[str, ...]] = ()
-    _mappings: ClassVar[tuple[str, ...]] = ()
     _nested: ClassVar[Mapping[str, type[Record]]] = {}
 
     def __init_subclass__(cls, nested: Mapping[str, type[Record]] | None = None) -> None:
         if nested:
             cls._nested = {**cls._nested, **nested}
-        for name, annotation in cls.__annotations__.items():
-            declared = str(annotation).removeprefix("typing.").removeprefix("collections.abc.")
-            if declared.startswith("ClassVar") or name in cls._names:
-                continue
-            cls._names += (name,)
-            if declared.startswith("tuple["):
-                cls._tuples += (name,)
-            elif declared.startswith("Mapping["):
-                cls._mappings += (name,)
 
     def __init__(self, *values: Any, **fields: Any) -> None:
-        self.__dict__.update(zip(self._names, values, strict=False), **fields)
+        if values:
+            self.__dict__.update(zip(_layout(type(self)).names, values, strict=False))
+        self.__dict__.update(fields)
 
     def replace(self, **changes: Any) -> Self:
         copy = object.__new__(type(self))
@@ -48,14 +38,14 @@ class Record:
 
     def as_fields(self) -> dict[str, Any]:
         """Plain data for JSON or `marshal`. A field that was never given is left out."""
-        fields = dict(self.__dict__)
+        fields, layout = dict(self.__dict__), _layout(type(self))
         for name in self._nested:
             value = fields.get(name)
             if value is None:
                 continue
-            if name in self._tuples:
+            if name in layout.tuples:
                 fields[name] = [each.as_fields() for each in value]
-            elif name in self._mappings:
+            elif name in layout.mappings:
                 fields[name] = {key: each.as_fields() for key, each in value.items()}
             else:
                 fields[name] = value.as_fields()
@@ -65,25 +55,25 @@ class Record:
     def from_fields(cls, fields: Mapping[str, Any]) -> Self:
         """The reverse of `as_fields`. A field that this release does not know is carried along."""
         record = object.__new__(cls)
-        own = record.__dict__
+        own, layout = record.__dict__, _layout(cls)
         own.update(fields)
         for name, kind in cls._nested.items():
             value = own.get(name)
             if value is None:
                 continue
-            if name in cls._tuples:
+            if name in layout.tuples:
                 own[name] = [kind.from_fields(each) for each in value]
-            elif name in cls._mappings:
+            elif name in layout.mappings:
                 own[name] = {key: kind.from_fields(each) for key, each in value.items()}
             else:
                 own[name] = kind.from_fields(value)
-        for name in cls._tuples:
+        for name in layout.tuples:
             if name in own:
                 own[name] = tuple(own[name])
         return record
 
     def _values(self) -> tuple[Any, ...]:
-        return tuple(getattr(self, name) for name in self._names)
+        return tuple(getattr(self, name) for name in _layout(type(self)).names)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Record) and type(other) is type(self) and other._values() == self._values()
@@ -94,3 +84,25 @@ class Record:
     def __repr__(self) -> str:
         fields = ", ".join(f"{name}={value!r}" for name, value in self.__dict__.items())
         return f"{type(self).__name__}({fields})"
+
+
+class _Layout:
+    """A class's fields, by its annotations. Most classes are not used in a given run, so this waits."""
+
+    def __init__(self, kind: type[Record]) -> None:
+        declared: dict[str, str] = {}
+        for each in reversed(kind.__mro__[:-2]):  # but for Record and object
+            for name, annotation in each.__annotations__.items():
+                declared[name] = str(annotation).removeprefix("typing.").removeprefix("collections.abc.")
+        self.names = [name for name, text in declared.items() if not text.startswith("ClassVar")]
+        self.tuples = [name for name, text in declared.items() if text.startswith("tuple[")]
+        self.mappings = [name for name, text in declared.items() if text.startswith("Mapping[")]
+
+
+_layouts: dict[type[Record], _Layout] = {}
+
+
+def _layout(kind: type[Record]) -> _Layout:
+    if kind not in _layouts:
+        _layouts[kind] = _Layout(kind)
+    return _layouts[kind]

@@ -6,12 +6,11 @@ from importlib.resources import files
 import pytest
 from jsonschema import Draft202012Validator
 
-from kload import rules
 from kload.check import linter, options
 from kload.hosts.claude.profile import PROFILE
-from kload.project import Project, keys
-from kload.rules import options as rule_options
-from kload.rules.conditions import CONDITIONS
+from kload.project import Project
+from kload.project.config import KEYS, RULE_SOURCES, Choice, Number, boolean
+from kload.rules.listed import CONDITIONS
 
 SCHEMA = json.loads(files("kload").joinpath("assets/kload.schema.json").read_text(encoding="utf-8"))
 PROPERTIES = SCHEMA["properties"]
@@ -26,7 +25,7 @@ RIGHT = {
     "triggerIgnoreTags": [],
     "conditionalSkills": [{"skill": "a", "if": dict.fromkeys(CONDITIONS, "x")}],
     "skillSettings": {"a": {"useSummary": True}},
-    "ruleSources": list(rules.BRIDGED),
+    "ruleSources": list(RULE_SOURCES),
     "check": {"ignore": ["secret:docs/**"], "ceilings": options.CEILINGS},
     "$schema": "./kload.schema.json",
 }
@@ -52,25 +51,26 @@ def complaints(world, config):
 def test_it_has_exactly_the_keys_and_defaults_of_the_code(world):
     Draft202012Validator.check_schema(SCHEMA)
     settings = Project(str(world.project), PROFILE)
-    defaults = {key: settings[key] for key in keys.KEYS} | rule_options.of(settings).values
+    defaults = json.loads(json.dumps({key: settings.config.value(key) for key in KEYS}))
+    defaults["maxContextBytes"] = defaults["maxContextBytes"] or None  # the host decides
 
-    assert PROPERTIES.keys() == keys.KEYS.keys()
+    assert PROPERTIES.keys() == KEYS.keys()
     for key, schema in PROPERTIES.items():
         assert schema["description"]
         assert schema.get("default") == (None if defaults[key] in ("", [], {}) else defaults[key]), key
     check = PROPERTIES["check"]["properties"]
     assert tuple(check) == options.KEYS
     assert {key: each["default"] for key, each in check["ceilings"]["properties"].items()} == options.CEILINGS
-    assert SCHEMA["$defs"]["ruleSource"]["enum"] == list(rules.BRIDGED)
+    assert SCHEMA["$defs"]["ruleSource"]["enum"] == list(RULE_SOURCES)
 
 
 def test_it_has_the_choices_and_ranges_of_the_code():
-    for key, (kind, _) in keys.KEYS.items():
-        if isinstance(kind, tuple):
-            assert PROPERTIES[key]["enum"] == list(kind)
-        elif isinstance(kind, range):
-            assert (PROPERTIES[key]["minimum"], PROPERTIES[key]["maximum"]) == (kind[0], kind[-1])
-        elif kind is bool:
+    for key, kind in ((name, each.parse) for name, each in KEYS.items()):
+        if isinstance(kind, Choice):
+            assert PROPERTIES[key]["enum"] == list(kind.words)
+        elif isinstance(kind, Number):
+            assert (PROPERTIES[key]["minimum"], PROPERTIES[key]["maximum"]) == (kind.least, kind.most)
+        elif kind is boolean:
             assert PROPERTIES[key]["type"] == "boolean"
 
 
@@ -82,9 +82,7 @@ def test_what_it_accepts_the_code_accepts(world):
         assert complaints(world, config) == [], config
 
 
-@pytest.mark.parametrize(
-    "config", [*WRONG, dict.fromkeys(keys.KEYS, 1.5)], ids=lambda config: str(config)[:40]
-)
+@pytest.mark.parametrize("config", [*WRONG, dict.fromkeys(KEYS, 1.5)], ids=lambda config: str(config)[:40])
 def test_what_it_rejects_the_code_rejects(world, config):
     faulty = {tuple(error.path)[:1] for error in VALIDATOR.iter_errors(config)}
 

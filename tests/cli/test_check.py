@@ -6,8 +6,8 @@ from pathlib import Path
 import yaml
 
 import kload
-from kload.check.codes import CODES
-from tests.audit.check.helpers import definition
+from kload.check.findings import CODES
+from tests.check.helpers import definition
 
 CHECKOUT = Path(__file__).parents[2]
 BROKEN = definition("rev", "knowledge_files: [gone.md]\n")

@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from kload.cli import root
-from tests.sources.test_map import manifest, unit
+from tests.codemap.test_map import manifest, unit
 from tests.world import SHARED
 
 KCP = SHARED / "data/kcp"

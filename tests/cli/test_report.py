@@ -5,7 +5,7 @@ import re
 import pytest
 
 from kload.report import redaction
-from tests.audit.report import sample
+from tests.report import sample
 
 
 def written(world):

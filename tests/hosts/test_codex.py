@@ -4,8 +4,8 @@ import tomllib
 
 import pytest
 
-from kload.hosts import wirings
-from kload.hosts.codex.reading import only_reads
+from kload.hosts.codex.denials import only_reads
+from kload.hosts.wiring import wiring_of
 
 # A change here makes Codex stop running kload, silently, until every user has approved it again.
 FROZEN = {
@@ -35,7 +35,7 @@ def call(world, tool, command=""):
 
 @pytest.mark.parametrize("scope", FROZEN)
 def test_the_hook_entries_never_change(scope):
-    [edit] = wirings.load("codex").hooks(scope)
+    [edit] = wiring_of("codex").hooks(scope)
     entries = json.dumps([edit.path, *edit.arrays.items()])
 
     assert hashlib.sha256(entries.encode()).hexdigest() == FROZEN[scope]

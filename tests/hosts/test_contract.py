@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from kload import registry
-from kload.hosts import wirings
+from kload.hosts.wiring import wiring_of
 from kload.model import Reply
 from tests.hosts.players import MOMENTS, Player
 
@@ -123,7 +123,7 @@ def test_what_is_no_payload_gets_silence(player, world, garbage):
 
 
 def test_the_installed_command_exits_0_with_kload_and_after_it_is_gone(player, world):
-    command, payload = wirings.load(player.host).probe(str(world.project))
+    command, payload = wiring_of(player.host).probe(str(world.project))
     shell = shutil.which("sh")
 
     for path in (world.env["PATH"], str(world.base / "nowhere")):

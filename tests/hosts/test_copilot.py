@@ -3,9 +3,9 @@ import json
 import pytest
 
 from kload.formats import frontmatter
-from kload.hosts import wirings
 from kload.hosts.copilot import PROFILE
 from kload.hosts.launching import add_file_patch
+from kload.hosts.wiring import wiring_of
 from kload.project import Project
 
 
@@ -66,7 +66,7 @@ def test_a_users_agent_gets_no_tool_that_its_list_withholds(world, head, tools):
 
 def test_trust_is_read_from_copilots_own_files(world):
     def trusted(scope):
-        return wirings.load("copilot").trust(Project(str(world.project), PROFILE), scope).trusted
+        return wiring_of("copilot").trust(Project(str(world.project), PROFILE), scope).trusted
 
     assert (trusted("user"), trusted("project")) == (True, False)
     world.write(

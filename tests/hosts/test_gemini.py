@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from kload.hosts.gemini import PROFILE
-from kload.hosts.gemini.wiring import WIRING
+from kload.hosts.gemini.install import WIRING
 from kload.project import Project
 
 RULE = "---\npaths: ['db/**/*.sql']\n---\nSQL RULE\n"

@@ -18,7 +18,7 @@ import kload
 from kload import cli, hook, registry
 from tests.hosts.players import Player
 
-_HEAVY = ("kload.verify", "kload.vault.embedding", "kload.vault.vectors", "kload.vault.hybrid")
+_HEAVY = ("kload.verify", "kload.vault.hybrid")
 _FIELDS = {"append": "append", "rewrite": "rewrite", "deny": "deny"}
 
 

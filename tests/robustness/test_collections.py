@@ -12,7 +12,7 @@ import yaml
 
 from kload import registry, rules
 from kload.declared import definitions
-from kload.engine import knowledge
+from kload.engine import read
 from kload.model import Want
 from kload.project import Project
 from kload.rules import inventory
@@ -95,7 +95,7 @@ def test_each_rule_keeps_its_globs_and_its_whole_text(world, folder, collection,
         if rules.ALWAYS not in kinds:
             assert _letters(rule.values(rules.PATH)) == _letters(field(text, key) or ""), rule.path
         assert kinds, rule.path
-        document = knowledge.load(Want("rules", rule.name, "", path=rule.path, shape=("body",)), settings)
+        document = read.document(Want("rules", rule.name, "", path=rule.path, shape=("body",)), settings)
         body = text[match.end() :] if (match := _HEAD.match(text)) else text
         assert (document.status, document.text.strip()) == (
             "ok" if body.strip() else "empty",

@@ -5,14 +5,16 @@ import os
 import random
 import re
 import shutil
+import sys
 
 import pytest
 
 from kload import registry
-from kload.store.lock import Lock
+from kload.store.files import Lock
 from tests.robustness import conditions, forked
 from tests.samples import declare
 from tests.setup.disk import snapshot
+from tests.world import BIN
 
 NOTE = "# Pelican queue lease\n\nRenew the pelican queue lease before it ends.\n"
 WORDS = "How is the pelican queue lease renewed?"
@@ -202,17 +204,71 @@ def test_a_deleted_working_folder(project, host):
     assert done.code and ("no longer exists" in done.output or "does not exist" in done.output)
 
 
-def test_a_locale_that_is_not_utf8(world):
+NOT_UTF8 = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+SPAWN_OF_REV = {"hook_event_name": "SubagentStart", "session_id": "s", "agent_id": "a", "agent_type": "rev"}
+
+
+@pytest.fixture
+def latin1(world):
+    """A real locale of that kind. In the C locale, the launcher's Python would choose UTF-8 by itself."""
+    if not shutil.which("localedef"):
+        pytest.skip("needs localedef")
+    letters = "".join(f"<U{code:04X}> /x{code:02x}\n" for code in range(256))
+    header = "<code_set_name> ISO-8859-1\n<escape_char> /\n"
+    charmap = world.write("~/charmap", f"{header}CHARMAP\n{letters}END CHARMAP\n")
+    source = world.write("~/source", "LC_CTYPE\nEND LC_CTYPE\n")
+    world.run("localedef", "-c", "-f", charmap, "-i", source, world.home / "latin1")
+    env = {"LOCPATH": str(world.home), "LC_CTYPE": "latin1"}
+    asked = world.run(sys.executable, "-I", "-c", "import sys; print(sys.getfilesystemencoding())", env=env)
+    if asked.stdout.strip() != "iso8859-1":
+        pytest.skip("this Python takes UTF-8 there too")
+    return env
+
+
+@pytest.mark.parametrize("launcher", ["as installed", "for a Python with a space", "whose package is gone"])
+def test_a_locale_that_is_not_utf8(world, latin1, launcher):
     declare(world, {"règles-規則.md": "Déjà vu ✓"})
     world.write(".claude/knowledge/b.md", "---\npaths: ['données/**']\n---\nÉcrit ✓\n")
-    world.env |= {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    payload = {"hook_event_name": "SubagentStart", "session_id": "s", "agent_id": "a", "agent_type": "rev"}
+    world.env |= latin1
+    venv = BIN.parent
+    if launcher == "for a Python with a space":
+        venv = world.base / "my vénv"
+        venv.symlink_to(BIN.parent)
+    assert world.run(venv / "bin/python", BIN / "kload", "install", "claude").returncode == 0
+    hook = world.home / ".local/share/kload/bin/kload-hook"
+    if launcher == "whose package is gone":
+        hook.write_text(hook.read_text().replace("'/", "'/gone/"))
 
-    told = json.loads(world.hook("claude", payload))["hookSpecificOutput"]["additionalContext"]
-    shown = world.kload("why", "--agent", "rev", "--path", "données/a", "--show").stdout
+    reply = world.run(hook, "claude", stdin=json.dumps(SPAWN_OF_REV)).stdout
+    told = json.loads(reply)["hookSpecificOutput"]["additionalContext"]
+    shown = world.kload(
+        "why", "--agent", "rev", "--path", "données/a", "--show", env={"PYTHONUTF8": "1"}
+    ).stdout
 
     assert "Déjà vu ✓" in told
     assert "Déjà vu ✓" in shown and "Écrit ✓" in shown
+    if launcher != "whose package is gone":
+        world.kload("uninstall")
+        assert not hook.parent.exists()
+
+
+def test_without_utf8_mode_any_text_arrives_and_a_file_that_cannot_be_spelt_is_named(world):
+    declare(world, {"plain.md": "Déjà vu ✓", "règles.md": "ALPHA"})
+    world.env |= NOT_UTF8
+
+    told = json.loads(world.hook("claude", SPAWN_OF_REV))["hookSpecificOutput"]["additionalContext"]
+    done = world.kload("why", "--agent", "rev", "--show")
+    refused = world.kload("why", "--path", "données/a", code=1)
+
+    assert "Déjà vu ✓" in told and "règles.md" in told
+    assert "Déjà vu ✓" in done.stdout and "set PYTHONUTF8=1" in done.stderr
+    assert "données; set PYTHONUTF8=1" in refused.stderr
+
+
+def test_without_utf8_mode_nothing_is_stored_under_a_misread_path(world):
+    folder = world.write("~/café/.claude/kload.json", {}).parents[1]
+    done = world.kload("off", cwd=folder, env=NOT_UTF8, code=1)
+    assert "café; set PYTHONUTF8=1" in done.stderr and not world.state.exists()
 
 
 def _commands(data):

@@ -9,7 +9,7 @@ import pytest
 from kload import hook, registry
 from kload.engine import sources
 from kload.project import Project
-from kload.store.lock import Lock
+from kload.store.files import Lock
 from tests.claude_mock import Claude
 from tests.robustness import forked
 from tests.rule_session import rule
@@ -83,8 +83,8 @@ def test_a_hook_that_is_killed_leaves_its_event_too(project):
 def test_an_event_that_is_always_too_slow_does_not_cost_the_rest_of_the_session(project):
     def slow_on_one_word():
         wants = sources.wants
-        sources.wants = lambda events, scene: (
-            expire() if "molasses" in events[-1].text else wants(events, scene)
+        sources.wants = lambda events, *rest: (
+            expire() if "molasses" in events[-1].text else wants(events, *rest)
         )
 
     session = forked.Session(project, "codex")
@@ -106,3 +106,30 @@ def test_a_large_rule_comes_back_whole_after_every_command_was_locked_out(projec
         claude.start("compact")
     heard = claude.tool("Read", {"file_path": "README.md"})
     assert heard.context.count(text) == 1 and heard.report.count("gave up") == 1
+
+
+def test_where_one_command_of_an_event_gives_up_another_delivers_in_time(project):
+    session = forked.Session(project, "claude")
+    play(session, "start", "write")
+    start = session.hooks("compact")[1].payload
+    session.prepare = STALLS["configuration"]
+    assert session.run(start, slot=0) == ""
+    session.prepare = None
+    assert session.run(start, slot=1).count("MIGRATIONS") == 1
+    assert play(session, "prompt") == ""
+
+
+def test_no_prompt_outlasts_its_session(project):
+    session = forked.Session(project, "claude")
+    play(session, "start")
+    play(session, "prompt", words="It is hunter2", prepare=STALLS["configuration"])
+
+    def copies():
+        return [
+            path for path in project.state.rglob("*") if path.is_file() and b"hunter2" in path.read_bytes()
+        ]
+
+    assert len(copies()) == 1
+    session.prepare = None
+    session.chores({"hook_event_name": "SessionEnd", "session_id": "s1"})
+    assert copies() == []

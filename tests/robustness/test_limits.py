@@ -7,13 +7,13 @@ from pathlib import Path
 import pytest
 
 from kload import hook
-from kload.codemap import compose
-from kload.declared import definitions
+from kload.codemap import reading
+from kload.declared import declarations
 from kload.formats import frontmatter, globs, yamldata
 from kload.project import walk
-from kload.rules import indexing, listed
-from kload.store import jsonc
-from kload.vault import listing
+from kload.rules import index, listed
+from kload.store import jsontext
+from kload.vault import location
 from tests.robustness import conditions, forked
 from tests.samples import definition
 
@@ -103,14 +103,14 @@ def test_the_page_states_the_limits_of_the_code():
     page = (Path(__file__).parents[2] / "docs/limits.md").read_text("utf-8")
     stated = {
         "frontmatter": [frontmatter.MAX_CHARACTERS],
-        "`knowledge_files`": [definitions.MAX_DECLARED],
+        "`knowledge_files`": [declarations.MAX_DECLARED],
         "YAML": [yamldata.MAX_DEPTH, yamldata.MAX_VALUES],
-        "JSON": [jsonc.MAX_DEPTH],
-        "glob": [globs.MAX_CHARACTERS, globs.MAX_ALTERNATIVES, indexing.MAX_GLOBS],
-        "folder": [walk.MAX_DEPTH, walk.MAX_ENTRIES, listing.MAX_DEPTH],
+        "JSON": [jsontext.MAX_DEPTH],
+        "glob": [globs.MAX_CHARACTERS, globs.MAX_ALTERNATIVES, index.MAX_GLOBS],
+        "folder": [walk.MAX_DEPTH, walk.MAX_ENTRIES, location.MAX_DEPTH],
         "ules": [listed.MAX_RULES],
         "roups": [listed.MAX_GROUP_DEPTH],
-        "map": [compose.MAX_UNITS, compose.MAX_MANIFESTS, compose.MAX_DEPTH],
+        "map": [reading.MAX_UNITS, reading.MAX_MANIFESTS, reading.MAX_DEPTH],
         "hook": [hook.DEADLINE_SECONDS, hook.CHORE_DEADLINE_SECONDS],
     }
     for subject, numbers in stated.items():

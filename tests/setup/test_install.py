@@ -10,7 +10,7 @@ import pytest
 
 import kload
 from kload import registry
-from kload.hosts import wirings
+from kload.hosts.wiring import wiring_of
 from tests.setup.disk import agent, forget, pretend, snapshot
 
 SETTINGS = "~/.claude/settings.json"
@@ -253,7 +253,7 @@ def test_hooks_find_kload_on_path_once_the_one_that_installed_them_is_gone(world
         script = world.home / ".local/share/kload/bin/kload-hook.py"
         script.write_text(script.read_text().replace("'/", "'/gone/"))
 
-    command, payload = wirings.load("claude").probe(str(world.project))
+    command, payload = wiring_of("claude").probe(str(world.project))
 
     assert "ALPHA" in world.run("bash", "-c", command, stdin=payload).stdout
     world.kload("install")

@@ -7,8 +7,8 @@ import os
 import pytest
 
 from kload import registry
-from kload.hosts import commands, wirings
-from kload.hosts.wiring import OwnFile
+from kload.hosts import commands
+from kload.hosts.wiring import OwnFile, wiring_of
 from kload.setup import edits
 from kload.setup.draft import Draft
 from tests.setup.disk import agent, forget, pretend, snapshot
@@ -20,7 +20,7 @@ OURS = commands.posix("gemini")
 
 @pytest.mark.parametrize("host", ["claude", "codex", "copilot", "gemini", "grok"])
 def test_hooks_that_name_our_command_stay_through_install_and_uninstall(world, host):
-    [edit] = wirings.load(host).hooks("project")
+    [edit] = wiring_of(host).hooks("project")
     theirs = [
         {"command": "pgrep kload-hook >> ~/running.log"},
         {"command": f"kload-hook {host} | tee ~/replies.log"},
@@ -100,7 +100,7 @@ def test_a_link_in_the_shims_place_stays_and_other_line_ends_are_no_edit(world):
 def test_a_later_kload_renews_this_shim(world):
     """If this fails after a change to the shim, add its SHA-256 to the list in OpenCode's wiring."""
     world.kload("install", "opencode")
-    [edit] = wirings.load("opencode").hooks("user")
+    [edit] = wiring_of("opencode").hooks("user")
     assert hashlib.sha256(edit.text.encode()).hexdigest() in edit.released
     draft = Draft(str(world.project))
     edits.make(draft, OwnFile(edit.path, "// later\n", edit.released), ())

@@ -9,7 +9,7 @@ import pytest
 from kload.hosts.wiring import JsonEntries, Member
 from kload.setup import edits
 from kload.setup.draft import Draft
-from kload.store import jsonc
+from kload.store import jsontext
 from tests.setup.disk import forget
 
 OURS = {"hooks": [{"command": "kload-hook x"}]}
@@ -78,7 +78,7 @@ def test_json(world, state_kept):
         for (_, event), items in ENTRIES.arrays.items():
             data.setdefault("hooks", {}).setdefault(event, []).extend(items)
         data.setdefault("servers", {})["kload"] = SERVER
-        assert jsonc.loads(path.read_text("utf-8-sig")) == data, seed
+        assert jsontext.loads_jsonc(path.read_text("utf-8-sig")) == data, seed
         assert not run(world, *both), seed
         if not state_kept:
             forget(world)
@@ -90,7 +90,7 @@ def test_json(world, state_kept):
 def test_a_file_with_nothing_in_it(world, text):
     path = world.write("f.json", text)
     run(world, ENTRIES)
-    assert jsonc.loads(path.read_text("utf-8-sig"))["hooks"]["Stop"] == [OURS]
+    assert jsontext.loads_jsonc(path.read_text("utf-8-sig"))["hooks"]["Stop"] == [OURS]
     run(world, ENTRIES, undo=True)
     assert path.read_bytes() == text.encode()
 

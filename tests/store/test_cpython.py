@@ -11,10 +11,10 @@ import pytest
 import kload
 from tests.samples import declare
 
-PRIVATE = ("_json", "_sha2", "_sha256", "_signal", "_thread")
+PRIVATE = ("_json", "_sha2", "_sha256", "_signal", "_sqlite3", "_thread")
 # The public modules are loaded first, since a real Python keeps them in step with its private ones.
 BREAK = """
-import hashlib, json, signal, sys, threading, types
+import hashlib, json, signal, sqlite3, sys, threading, types
 
 def stand_in(name, function):
     module = types.ModuleType(name)
@@ -55,6 +55,18 @@ def test_the_hook_delivers_and_records_the_same(world, broken):
     assert "ALPHA" in replies[0] and replies[0] == replies[1]
 
 
+def test_a_prompt_brings_up_the_same_notes_and_a_damaged_index_is_rebuilt(world, broken):
+    world.write(".knowledge/refunds.md", "# Refunds\n\nWeather refunds get paid in full.\n")
+    payload = {"hook_event_name": "UserPromptSubmit", "prompt": "How do weather refunds get paid?"}
+    for session, prelude in (("private", ""), ("public", broken)):
+        stdin = json.dumps(payload | {"session_id": session})
+        reply = python(world, prelude + "from kload.hook import main; main()", "claude", stdin=stdin)
+        assert ".knowledge/refunds.md: Refunds" in reply
+        (index,) = world.state.rglob("search-*.db")
+        assert index.read_bytes().startswith(b"SQLite")
+        index.write_bytes(b"damaged" * 100)
+
+
 def test_the_deadline_holds(world, broken):
     world.expects_errors = True
     stalled = """
@@ -80,13 +92,13 @@ print(started.wait(60))
 
 
 JSON_CASES = r"""
-from kload.store import fastjson
+from kload.store import jsontext
 for text in (' {"a": [1, -2e3, NaN, "\\ud83d\\ude00"]}\f', '"raw\ttab"', "[1,\n}", "1 2", "", "[" * 500_000):
     try:
-        print(ascii(fastjson.loads(text)))
+        print(ascii(jsontext.loads(text)))
     except ValueError as error:
         print("ValueError", error)
-print(fastjson.dumps({"é": ("\ud800", 1.5, None, float("inf")), 1: range(2)}))
+print(jsontext.dumps({"é": ("\ud800", 1.5, None, float("inf")), 1: range(2)}))
 """
 
 

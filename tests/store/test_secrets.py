@@ -4,6 +4,7 @@ import string
 import pytest
 
 from kload.store import secrets
+from kload.store.text import holds_private_key
 
 
 def noise(length, alphabet=string.ascii_letters + string.digits):
@@ -62,3 +63,21 @@ def test_talk_about_secrets_is_no_alarm(line):
 def test_eager_redaction_also_hides_plain_words():
     assert "swordfish" in secrets.redact("PASSWORD=swordfish")
     assert secrets.redact("PASSWORD=swordfish", eager=True) == "PASSWORD=<REDACTED:PASSWORD_OR_KEY>"
+
+
+@pytest.mark.parametrize(
+    ("between", "is_key"),
+    [
+        ("\n", True),
+        (" ", True),
+        ("\\n", True),
+        ("\n> ", True),
+        ("\nProc-Type: 4,ENCRYPTED\n\n", True),
+        ("\n...\n", True),
+        ("` starts a key; never commit one, as in ", False),
+    ],
+)
+def test_delivery_and_the_scan_agree_on_what_a_private_key_is(between, is_key):
+    text = ARMOUR + between + noise(64)
+    assert holds_private_key(text) == is_key
+    assert ("private key" in [secret.kind for secret in secrets.scan(text)]) == is_key

@@ -129,7 +129,7 @@ def test_a_push_survives_a_remote_that_has_moved_on_and_leaves_the_project_alone
     ]
     assert world.git("show", "main:app.py", cwd=remote) == "c"
     assert (world.project / "app.py").read_text() == "one\n"
-    assert make(world.project, push=True) == checkpoint.Outcome()
+    assert make(world.project, push=True) == checkpoint.CheckpointResult()
     world.git("pull", "-q", "--ff-only")
 
 

@@ -10,9 +10,9 @@ import pytest
 
 from kload import registry
 from kload.project import Project
-from kload.store.lock import Lock
-from kload.vault import editorial, index, indexing, recall, search
-from kload.vault.location import Unfinished, open_vault
+from kload.store.files import Lock
+from kload.vault import associations, editorial, index, indexing, search
+from kload.vault.location import IndexingUnfinished, open_vault
 from tests.claude_mock import Claude
 
 QUESTION = "Is a cancelled sailing refunded?"
@@ -117,9 +117,9 @@ def test_an_index_too_big_for_one_call_is_built_across_calls(world, monkeypatch)
     told = []
     for _ in range(10):
         try:
-            hits = recall.associate(vault_of(world), "when does route29 sail?", "normal", seconds=10)
+            hits = associations.find(vault_of(world), "when does route29 sail?", "normal", seconds=10)
             break
-        except Unfinished as error:
+        except IndexingUnfinished as error:
             told.append(str(error))
     assert len(set(told)) == len(told) > 1 and all(
         "of 100 notes" in t and "kload vault index" in t for t in told

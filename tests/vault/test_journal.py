@@ -13,10 +13,10 @@ from tests.vault.sample import SAMPLE, TOKEN, copy_sample, needs_sample, vault_a
 
 WRITER = """
 import os, sys
-from kload.cli.output import settings_here
+from kload.cli.output import project_here
 from kload.vault import journal
 from kload.vault.location import Vault
-vault = Vault(settings_here())
+vault = Vault(project_here())
 {setup}
 for n in range({count}):
     print(journal.add(vault, "learning", f"{{os.getpid()}} {{n}}", "why " * {size}).id, flush=True)
@@ -103,7 +103,10 @@ def test_the_sample_opens_whole_from_each_source(world, source, newline):
 
     found = journal.entries(vault)
 
-    as_rows = [(int(e.id), *e[1:5], e.source or None, *(",".join(v) or None for v in e[6:])) for e in found]
+    as_rows = []
+    for e in found:
+        optional = (e.source or None, ",".join(e.tags) or None, ",".join(e.refs) or None)
+        as_rows.append((int(e.id), e.timestamp, e.category, e.summary, e.context, *optional))
     assert as_rows == rows_of(SAMPLE / ".knowledge/journal.db") and len(found) == 10
     assert vault.project.problems == []
     assert path.read_bytes() == data and os.listdir(path.parent) == [path.name]

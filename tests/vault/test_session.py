@@ -110,8 +110,8 @@ def test_vitals_and_quizzes(world):
         in world.kload("vault", "grade", "calibration", "pass", "pass", "partial", "fail").stdout
     )
     world.kload("vault", "grade", "handoff", "pass", "partial", "partial", code=1)
-    assert vitals.record_quiz(vault, "handoff", ["pass", "partial"], "")[1]
-    assert not vitals.record_quiz(vault, "handoff", ["pass", "fail"], "")[1]
+    assert vitals.record_quiz(vault, "handoff", ["pass", "partial"], "").passed
+    assert not vitals.record_quiz(vault, "handoff", ["pass", "fail"], "").passed
 
     report = world.json("vault", "vitals", "--context", "81")
 

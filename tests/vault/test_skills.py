@@ -18,7 +18,7 @@ ENTRY = (
 )
 
 
-class StandInModel(embedding.Model):
+class StandInModel(embedding.EmbeddingModel):
     """The real one is a download."""
 
     def __init__(self):
@@ -48,7 +48,7 @@ def test_all_seventeen_keep_to_their_budgets():
 def test_every_command_that_a_skill_quotes_runs(world, monkeypatch, name):
     for variable in ("TMUX_PANE", "STY"):  # recycle must never type into the developer's terminal
         monkeypatch.delenv(variable, raising=False)
-    monkeypatch.setattr(embedding, "Model", StandInModel)
+    monkeypatch.setattr(embedding, "EmbeddingModel", StandInModel)
     world.write(STATE_FILE, STATE)
     world.write(".knowledge/journal.sql", ENTRY)
     world.write(".knowledge/project-exports.md", "# Exports\n\nThe export job waits for the backup [j:1].\n")

@@ -2,8 +2,7 @@ import random
 
 import pytest
 
-from kload.verify.arrival import arrival
-from kload.verify.recording import Message, Request
+from kload.verify.recording import Request, RequestMessage, arrival
 from kload.verify.samples import Sample
 
 SAMPLE = Sample("doc", 20_000)
@@ -11,7 +10,7 @@ TEXT = SAMPLE.text
 
 
 def request(*texts):
-    return Request("", [Message("user", text) for text in texts], [], {})
+    return Request("", [RequestMessage("user", text) for text in texts], [], {})
 
 
 def parts(size):

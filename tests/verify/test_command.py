@@ -13,7 +13,7 @@ import pytest
 
 from kload import registry
 from kload.verify import evidence
-from kload.verify.capabilities import CAPABILITIES
+from kload.verify.evidence import CAPABILITIES
 from tests.wire import record
 from tests.world import BIN
 

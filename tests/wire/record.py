@@ -11,7 +11,7 @@ from pathlib import Path
 
 from kload.setup.presence import title
 from kload.verify import evidence, survey
-from kload.verify.capabilities import CAPABILITIES
+from kload.verify.evidence import CAPABILITIES
 from tests.wire import hosts
 
 ROOT = Path(__file__).parents[2]

@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from kload.check.hostfacts import DROPS, FOLLOW_IMPORTS, MAX_DESCRIPTION
-from tests.audit.check.helpers import lines
+from kload.hosts.lint import MAX_DESCRIPTION
+from kload.hosts.wiring import wiring_of
+from tests.check.helpers import lines
 from tests.wire.hosts import HOSTS
 
 PLAIN = "---\nname: NAME\ndescription: Helps.\n---\nBody café\n"
@@ -52,18 +53,22 @@ def test_the_table_of_dropped_files_is_true(stage, host):
 
     request = str(s.run().first().body)
 
+    facts = wiring_of(host).lint
+    skips = {"skill": facts.skips_skills, "agent": facts.skips_agents}
     for kind in places:
         listed = "<name>z{}-{}-z" if host == "gemini" else "z{}-{}-z"  # it also sends a tree of the folder
         dropped = {flaw for flaw in SAVED if listed.format(kind, flaw) not in request}
-        assert dropped == {flaw for flaw, names in DROPS[kind].items() if host in names}, kind
-    assert ["zimported-once-z" in request, "zimported-twice-z" in request] == [host in FOLLOW_IMPORTS] * 2
+        assert dropped == set(skips[kind]), kind
+    assert ["zimported-once-z" in request, "zimported-twice-z" in request] == [
+        bool(facts.importing_files)
+    ] * 2
 
 
 def test_codex_loses_the_line_that_the_check_names(stage):
     own = lines("svc", 2_000)
     s = stage("codex", {"AGENTS.md": lines("root", 32_000), "svc/AGENTS.md": own})
 
-    findings = json.loads(s.box.kload("check", "--json")[1])["findings"]
+    findings = json.loads(s.box.kload("check", "--json").stdout)["findings"]
     (line,) = [finding["line"] for finding in findings if finding["code"] == "agents-md-cut"]
     text = s.run(cwd="svc").first().text
 

@@ -9,9 +9,8 @@ from kload.hosts.commands import LAUNCHER_DIR
 from kload.hosts.launching import Call
 from kload.verify import samples
 from kload.verify.samples import Sample, markdown
-from kload.verify.scenarios import fault
-from kload.verify.scenarios.declared import AGENT_FILES, SKILL_FILES
-from kload.verify.script import Compact, Read, Shell, Skill, Spawn, marker
+from kload.verify.scenarios import AGENT_FILES, SKILL_FILES, fault
+from kload.verify.script import Compact, Read, Shell, Skill, SpawnAgent, marker
 from tests.world import BIN
 
 SMALL = Sample("small", 3_000)
@@ -60,8 +59,8 @@ def test_100_kb_reach_each_subagent_whole_and_once_and_again_after_compaction(cl
     s = claude(samples.agent("rev", *AGENT_FILES), injectVia=via)
 
     run = s.run(
-        Spawn("rev", Read("app.py"), Shell("true"), Compact(), Read("app.py"), thread="alone"),
-        [Spawn("rev", Read("app.py"), thread=thread) for thread in ("left", "right")],
+        SpawnAgent("rev", Read("app.py"), Shell("true"), Compact(), Read("app.py"), thread="alone"),
+        [SpawnAgent("rev", Read("app.py"), thread=thread) for thread in ("left", "right")],
     )
 
     for thread in ("alone", "left", "right"):
@@ -71,7 +70,7 @@ def test_100_kb_reach_each_subagent_whole_and_once_and_again_after_compaction(cl
         assert len(run.turns(thread)) > 1
     assert fault(run.after_compaction("alone"), AGENT_FILES) is None
     assert not any(sample.lines_in(run.last()) for sample in AGENT_FILES)
-    task = next(text for _, text in run.first("left").messages if marker("left") in text)
+    task = next(m.text for m in run.first("left").messages if marker("left") in m.text)
     assert (AGENT_FILES[0].text.strip() in task) == (via == "prompt")
     assert set(statuses(s)["first.md"]) == {"received"}
 
@@ -119,8 +118,8 @@ def test_every_way_of_launching_a_subagent_delivers(claude):
     )
 
     run = s.run(
-        Spawn("My Rev", thread="loose"),
-        Spawn("general-purpose", Spawn("my-rev", thread="nested")),
+        SpawnAgent("My Rev", thread="loose"),
+        SpawnAgent("general-purpose", SpawnAgent("my-rev", thread="nested")),
         Call("Agent", background),
         Call("Workflow", {"script": workflow}),
         arguments=["--allowedTools", "Workflow"],
@@ -133,7 +132,7 @@ def test_every_way_of_launching_a_subagent_delivers(claude):
 def test_from_a_subfolder_the_projects_settings_and_files_apply(claude):
     s = claude(samples.agent("rev", SMALL), samples.skill("sk", SKILL_FILES[1]), {"a/b/c.py": ""})
 
-    run = s.run(Spawn("rev"), Skill("sk"), cwd="a/b")
+    run = s.run(SpawnAgent("rev"), Skill("sk"), cwd="a/b")
 
     assert fault(run.first("rev"), [SMALL]) is None
     assert fault(run.turn(2), [SKILL_FILES[1]]) is None
@@ -142,7 +141,7 @@ def test_from_a_subfolder_the_projects_settings_and_files_apply(claude):
 def test_what_the_parts_cannot_hold_goes_by_the_prompt(claude):
     large = Sample("large", 180_000, plain=True)
 
-    run = claude(samples.agent("rev", large)).run(Spawn("rev", Read("app.py")))
+    run = claude(samples.agent("rev", large)).run(SpawnAgent("rev", Read("app.py")))
 
     assert [fault(request, [large]) for request in run.turns("rev")] == [None, None]
 
@@ -158,9 +157,9 @@ def test_a_rewrite_that_another_hook_displaces_is_sent_again(claude):
     }
     s = claude(samples.agent("rev", SMALL), other, injectVia="prompt")
 
-    run = s.run(Spawn("rev", Read("app.py"), Shell("true")))
+    run = s.run(SpawnAgent("rev", Read("app.py"), Shell("true")))
 
-    task = next(text for _, text in run.first("rev").messages if marker("rev") in text)
+    task = next(m.text for m in run.first("rev").messages if marker("rev") in m.text)
     assert "small.md" not in task
     assert fault(run.turn(1, "rev"), [SMALL]) is None
     assert fault(run.last("rev"), [SMALL]) is None
@@ -171,7 +170,7 @@ def test_a_file_past_what_the_channels_hold_is_named_and_never_ticked(claude):
     huge = Sample("huge", 1_020_000, plain=True)
     s = claude(samples.agent("rev", huge, SMALL), samples.skill("sk", huge, SMALL))
 
-    run, shown = shown_to_user(s, Spawn("rev"), Skill("sk"))
+    run, shown = shown_to_user(s, SpawnAgent("rev"), Skill("sk"))
 
     for request in (run.first("rev"), run.last()):
         assert fault(request, [SMALL]) is None
@@ -186,7 +185,7 @@ def test_a_file_past_what_the_channels_hold_is_named_and_never_ticked(claude):
 def test_an_agent_that_declares_nothing_gets_no_trace(claude):
     s = claude(samples.agent("plain"), samples.skill("bare"), samples.agent("rev", SMALL))
 
-    run = s.run(Spawn("plain", Read("app.py"), Compact()), Skill("bare"), Spawn("rev"))
+    run = s.run(SpawnAgent("plain", Read("app.py"), Compact()), Skill("bare"), SpawnAgent("rev"))
 
     assert "kload" in run.first("rev").text
     assert len(run.turns("plain")) == 3
@@ -195,7 +194,7 @@ def test_an_agent_that_declares_nothing_gets_no_trace(claude):
 
 
 def test_with_inject_off_the_user_sees_the_report_and_the_model_nothing(claude):
-    run, shown = shown_to_user(claude(samples.agent("rev", SMALL), inject=False), Spawn("rev"))
+    run, shown = shown_to_user(claude(samples.agent("rev", SMALL), inject=False), SpawnAgent("rev"))
 
     assert "display only" in shown
     assert "kload" not in run.first("rev").text.lower()
@@ -209,7 +208,7 @@ def test_the_log_says_cut_when_the_host_kept_only_a_preview(claude):
     launcher.write_text(f'#!/bin/sh\n"{BIN}/kload-hook" "$@" | {pad}\n')
     launcher.chmod(0o755)
 
-    run = s.run(Spawn("rev"))
+    run = s.run(SpawnAgent("rev"))
 
     assert "<persisted-output>" in run.first("rev").text
     assert statuses(s)["small.md"] == ["cut"]

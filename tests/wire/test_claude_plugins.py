@@ -6,9 +6,8 @@ import pytest
 
 from kload.verify import samples
 from kload.verify.samples import Sample, markdown
-from kload.verify.scenarios import fault
-from kload.verify.scenarios.declared import AGENT_FILES, SKILL_FILES
-from kload.verify.script import Read, Skill, Spawn
+from kload.verify.scenarios import AGENT_FILES, SKILL_FILES, fault
+from kload.verify.script import Read, Skill, SpawnAgent
 
 CHECKOUT = Path(__file__).parents[2]
 CORE = Sample("core", 15_000)
@@ -38,7 +37,7 @@ def test_however_many_ways_kload_is_installed_the_text_arrives_once(stage, ways)
         s.install()
         s.install("--project")
 
-    run = s.run(Spawn("rev", Read("app.py")), Skill("sk"), Read("app.py"))
+    run = s.run(SpawnAgent("rev", Read("app.py")), Skill("sk"), Read("app.py"))
 
     assert fault(run.first(), [CORE]) is None
     assert fault(run.first("rev"), AGENT_FILES) is None
@@ -72,7 +71,7 @@ def test_a_plugins_agents_and_skills_get_their_knowledge(stage, installed):
     if installed:
         install_plugin(s, s.box.path("~/shop"), "pack@shop")
 
-    run = s.run(Spawn("pack:rev"), Skill("pack:sk"), arguments=arguments)
+    run = s.run(SpawnAgent("pack:rev"), Skill("pack:sk"), arguments=arguments)
     typed = s.run(skill="pack:sk", arguments=arguments)
 
     for request in (run.first("pack:rev"), run.turn(2), typed.first()):

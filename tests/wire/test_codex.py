@@ -4,13 +4,13 @@ import json
 
 import pytest
 
-from kload.hosts import wirings
 from kload.hosts.codex import PROFILE, transcript
 from kload.hosts.launching import Call
+from kload.hosts.wiring import wiring_of
 from kload.project import Project
 from kload.verify import samples
 from kload.verify.samples import Sample, markdown
-from kload.verify.script import Read, Shell, Skill, Spawn, Write, marker
+from kload.verify.script import Read, Shell, Skill, SpawnAgent, Write, marker
 from tests.wire.checks import faults
 
 AGENT, SKILL = Sample("agent", 100_000), Sample("skill", 50_000)
@@ -39,7 +39,7 @@ def test_two_installs_deliver_once_under_each_tool_set(stage, variant):
     codex.install()
     codex.install("--project")
 
-    run = codex.run(Spawn("rev"), Skill("sk"), [Write("db/1.sql"), Write("db/2.sql")], Write("db/3.sql"))
+    run = codex.run(SpawnAgent("rev"), Skill("sk"), [Write("db/1.sql"), Write("db/2.sql")], Write("db/3.sql"))
 
     assert not faults(run.first("rev"), AGENT, CORE)
     assert not faults(run.last(), SKILL, CORE, SQL)
@@ -66,8 +66,8 @@ def test_a_translated_agent_has_no_tool_that_its_list_withholds(stage):
     codex.install()
 
     program = Shell("""awk 'BEGIN { print 1 > "c.py" }'""")
-    reader = Spawn("reader", Read("db/README"), Write("a.py"), Shell("echo x > b.py"), program)
-    run = codex.run(reader, Spawn("mute", Read("db/README")))
+    reader = SpawnAgent("reader", Read("db/README"), Write("a.py"), Shell("echo x > b.py"), program)
+    run = codex.run(reader, SpawnAgent("mute", Read("db/README")))
 
     assert "Migrations." in run.last("reader").text
     assert not list(codex.box.project.glob("*.py"))
@@ -92,7 +92,7 @@ def test_trust_is_told_from_codexs_own_record_and_survives_a_second_install(stag
     hooks = codex.box.path("~/.codex/hooks.json")
 
     def trusted():
-        return wirings.load("codex").trust(Project(str(codex.box.project), PROFILE), "user").trusted
+        return wiring_of("codex").trust(Project(str(codex.box.project), PROFILE), "user").trusted
 
     assert trusted() is False
     codex.run()

@@ -7,7 +7,7 @@ import pytest
 from kload.hosts.launching import Call, add_file_patch
 from kload.verify import samples
 from kload.verify.samples import Sample, markdown
-from kload.verify.script import Compact, Read, Shell, Skill, Spawn, Write
+from kload.verify.script import Compact, Read, Shell, Skill, SpawnAgent, Write
 from tests.wire.checks import failing_launcher, faults
 
 AGENT, SKILL, MINE = Sample("agent", 100_000), Sample("skill", 50_000), Sample("mine")
@@ -43,7 +43,7 @@ def copilot(module_stage):
 
 
 def test_every_install_together_delivers_once_and_the_hosts_record_proves_it(copilot):
-    steps = (Spawn("rev"), Skill("sk"), [Write("db/1.sql"), Write("db/2.sql")], Write("db/3.sql"))
+    steps = (SpawnAgent("rev"), Skill("sk"), [Write("db/1.sql"), Write("db/2.sql")], Write("db/3.sql"))
 
     run = copilot.run(*steps, prompt="The invoice.")
 
@@ -60,7 +60,7 @@ def test_every_install_together_delivers_once_and_the_hosts_record_proves_it(cop
 
 
 def test_an_agent_as_the_main_thread_and_a_users_agent_get_their_knowledge(copilot):
-    run = copilot.run(Spawn("own"), Spawn("general-purpose"), agent="rev")
+    run = copilot.run(SpawnAgent("own"), SpawnAgent("general-purpose"), agent="rev")
 
     assert not faults(run.first(), AGENT)
     assert not faults(run.first("own"), MINE)

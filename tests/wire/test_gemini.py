@@ -8,7 +8,7 @@ import pytest
 
 from kload.verify import samples
 from kload.verify.samples import Sample
-from kload.verify.script import Compact, Read, Search, Shell, Skill, Spawn, Write
+from kload.verify.script import Compact, Read, Search, Shell, Skill, SpawnAgent, Write
 
 GUIDE, CORE, SQL, PYTHON = Sample("guide"), Sample("core"), Sample("sql", 5_000), Sample("python")
 HUGE = Sample("huge", 100_000)
@@ -45,7 +45,7 @@ def both_scopes(module_stage):
     )
     s.install()
     s.install("--project", "--mcp")
-    steps = (Spawn("narrow-one", Read("a.py")), Search("needle"), Skill("helper"), Skill("helper"))
+    steps = (SpawnAgent("narrow-one", Read("a.py")), Search("needle"), Skill("helper"), Skill("helper"))
     return s, s.run(*steps, prompt="Mind the heron.")
 
 
@@ -105,7 +105,7 @@ def test_a_subagents_writes_are_guarded(stage):
     s = stage("gemini", {**files, ".gemini/kload.json": {"guardWrites": True}})
     s.install()
 
-    run = s.run(Spawn("writer", [Write("1.sql"), Write("2.sql")], Write("3.sql")), Write("4.sql"))
+    run = s.run(SpawnAgent("writer", [Write("1.sql"), Write("2.sql")], Write("3.sql")), Write("4.sql"))
 
     assert once(run.last("writer"), SQL) and once(run.last(), SQL)
     assert [path.name for path in s.box.project.glob("*.sql")] == ["3.sql"]

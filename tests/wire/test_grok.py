@@ -8,7 +8,7 @@ from kload.hosts.grok import transcript
 from kload.hosts.launching import Call
 from kload.verify import samples
 from kload.verify.samples import Sample, markdown
-from kload.verify.script import Compact, Shell, Skill, Spawn, Write
+from kload.verify.script import Compact, Shell, Skill, SpawnAgent, Write
 from tests.wire.checks import failing_launcher, faults
 
 AGENT, SKILL = Sample("agent", 100_000), Sample("skill", 50_000)
@@ -38,7 +38,7 @@ def grok(module_stage):
 
 
 def test_every_install_together_delivers_once_and_the_hosts_record_proves_it(grok):
-    run = grok.run(Spawn("rev", Shell("true")), Skill("sk"))
+    run = grok.run(SpawnAgent("rev", Shell("true")), Skill("sk"))
 
     assert not faults(run.last("rev"), AGENT, CORE)
     assert not faults(run.turn(1), CORE, FLAT, DEEP)
@@ -84,7 +84,7 @@ def test_a_rewrite_that_another_hook_displaces_is_sent_again(stage):
     grok = stage("grok", FILES | {".grok/hooks/theirs.json": {"hooks": {"PreToolUse": [group]}}})
     grok.install()
 
-    run = grok.run(Spawn("rev", Shell("true")))
+    run = grok.run(SpawnAgent("rev", Shell("true")))
 
     assert not AGENT.lines_in(run.first("rev"))
     assert not faults(run.last("rev"), AGENT)
@@ -99,7 +99,7 @@ def test_the_largest_task_passes_even_where_json_triples_it(grok):
         }
     )
 
-    assert text in grok.run(Spawn("wide")).first("wide").text
+    assert text in grok.run(SpawnAgent("wide")).first("wide").text
 
 
 def test_claudes_entries_start_no_python_and_failing_hooks_block_nothing(grok):

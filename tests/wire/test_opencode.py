@@ -7,7 +7,7 @@ import pytest
 from kload.hosts.launching import Call
 from kload.verify import samples
 from kload.verify.samples import Sample
-from kload.verify.script import SUMMARY, Compact, Read, Shell, Skill, Spawn, Write
+from kload.verify.script import SUMMARY, Compact, Read, Shell, Skill, SpawnAgent, Write
 
 LAUNCHER = "~/.local/share/kload/bin/kload-hook"
 GUIDE, MANUAL, CORE, SQL = Sample("guide"), Sample("manual"), Sample("core"), Sample("sql")
@@ -55,8 +55,8 @@ def both_scopes(module_stage):
     )
     s.install()
     s.install("--project", "--mcp")
-    narrow = Spawn("narrow", Read("a.py"), Read("a.py"))
-    steps = (narrow, Spawn("own"), Skill("helper"), Call("kload_map", {}))
+    narrow = SpawnAgent("narrow", Read("a.py"), Read("a.py"))
+    steps = (narrow, SpawnAgent("own"), Skill("helper"), Call("kload_map", {}))
     return s, s.run(*steps, arguments=["--format", "json"])
 
 

@@ -11,7 +11,7 @@ from kload.hosts import launching
 from kload.hosts.commands import LAUNCHER_DIR
 from kload.verify import evidence, samples, survey
 from kload.verify.samples import Sample, markdown
-from kload.verify.scenarios import declared, guard, rules
+from kload.verify.scenarios import DECLARED, GUARD, RULES
 from kload.verify.stage import Stage
 from tests.wire import hosts
 from tests.world import BIN
@@ -68,7 +68,7 @@ def test_every_cell_is_what_the_recorded_table_says(on_path, host):
 
 @pytest.mark.parametrize(
     ("host", "variant", "scenarios"),
-    [("codex", "v1", [declared]), ("codex", "plain", [declared, rules]), ("opencode", "patch", [guard])],
+    [("codex", "v1", [DECLARED]), ("codex", "plain", [DECLARED, RULES]), ("opencode", "patch", [GUARD])],
     ids=["codex-v1", "codex-plain", "opencode-patch"],
 )
 def test_a_hosts_other_tool_sets_do_as_well(on_path, host, variant, scenarios):
@@ -94,7 +94,7 @@ def test_verify_fails_under_a_hook_that_cuts_its_text(on_path, tmp_path, monkeyp
     write({".claude/kload.json": '{"inject": true}', **samples.agent("mine", Sample("long", 8_000))})
 
     exit_code, report = kload("verify", "claude", "--agent", "mine")
-    built_in = survey.survey("claude", [declared]).capabilities
+    built_in = survey.survey("claude", [DECLARED]).capabilities
 
     cell = report["hosts"][0]["capabilities"]["long.md"]
     assert (exit_code, cell["label"]) == (1, "FAILED")

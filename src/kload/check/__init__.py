@@ -1,1 +1,1 @@
-"""`kload check`. `linter.findings` runs it; each family of findings is one module with `problems`."""
+"""`kload check`. `linter.findings` runs it; each family of findings is a module with `problems`."""

@@ -14,39 +14,52 @@ from kload.store.places import is_inside
 
 _SUBMODULE = re.compile(r"^[ \t]*path[ \t]*=[ \t]*\"?(.+?)\"?[ \t\r]*$", re.MULTILINE)
 _LINK_TEXT = re.compile(r"[^\s@#\0][^\n\0]{0,300}")  # git writes the target, with no line end
-_SHELVES = ("agents", "skills", "knowledge", "rules", "commands", "instructions")
+_CONTENT_FOLDERS = ("agents", "skills", "knowledge", "rules", "commands", "instructions")
 
 
 def problems(repository: Repository) -> Iterator[Problem]:
     yield from _empty_submodules(repository)
     texts = {page.path: page.text for page in repository.pages}
     for name in repository.files:
-        names = name.split("/")
-        in_place_of_a_folder = names[-1] in TOOL_FOLDERS or (
-            not set(names).isdisjoint(TOOL_FOLDERS) and not set(names[-2:]).isdisjoint(_SHELVES)
-        )
-        if not in_place_of_a_folder or (path := repository.path(name)) in texts:
+        if not _could_link_to_folder(name):
+            continue
+        path = repository.path(name)
+        if path in texts:
             continue
         if os.path.islink(path) and not os.path.exists(path):
             yield from _dangling(name, repository)
         else:
             texts[path] = _text(path, repository)
     for path, text in texts.items():
-        if _LINK_TEXT.fullmatch(text) and text.strip(".") and not os.path.isabs(text):
-            target = os.path.normpath(os.path.join(os.path.dirname(path), text))
-            if is_inside(target, repository.root) and os.path.exists(target) and target != path:
-                yield Problem(
-                    path, 1, "symlink-as-text", f"holds only the path {text}, which is all that a model gets"
-                )
+        if _is_link_saved_as_text(path, text, repository):
+            message = f"holds only the path {text}, which is all that a model gets"
+            yield Problem(path, 1, "symlink-as-text", message)
+
+
+def _could_link_to_folder(name: str) -> bool:
+    """Whether the file is where a folder of agent files would be, as `.claude/skills/deploy` is."""
+    steps = name.split("/")
+    if steps[-1] in TOOL_FOLDERS:
+        return True
+    in_tool_folder = any(step in TOOL_FOLDERS for step in steps)
+    return in_tool_folder and any(step in _CONTENT_FOLDERS for step in steps[-2:])
+
+
+def _is_link_saved_as_text(path: str, text: str, repository: Repository) -> bool:
+    if not _LINK_TEXT.fullmatch(text) or not text.strip(".") or os.path.isabs(text):
+        return False
+    target = os.path.normpath(os.path.join(os.path.dirname(path), text))
+    return is_inside(target, repository.root) and os.path.exists(target) and target != path
 
 
 def _dangling(name: str, repository: Repository) -> Iterator[Problem]:
     """A link to a skill's folder, say. One to what is installed or built is whole in a working checkout."""
     path = repository.path(name)
     target = os.path.realpath(path)
-    if is_inside(target, repository.root) and not repository.gitignore.covers(
-        f"{repository.project.shown(target)}/x"
-    ):
+    if not is_inside(target, repository.root):
+        return
+    file_in_target = f"{repository.project.shown(target)}/x"
+    if not repository.gitignore.covers(file_in_target):
         yield Problem(path, 1, "unreadable", f"broken symlink -> {os.readlink(path)}")
 
 
@@ -54,24 +67,40 @@ def _empty_submodules(repository: Repository) -> Iterator[Problem]:
     """Only those that agents draw on."""
     listing = repository.path(".gitmodules")
     text = _text(listing, repository, 1 << 20)
-    roots = [r for view in repository.views for kind in _SHELVES[:3] for r in view.roots(kind)]
-    roots += [repository.project.vault_dir, *map(repository.path, TOOL_FOLDERS)]
-    links = [os.path.join(root, name) for root in roots if repository.holds(root) for name in _entries(root)]
-    reached = [os.path.realpath(link) for link in links if os.path.islink(link)]
-    reached += [document.real for _, document in repository.every_document() if document.real]
+    roots = _folders_read(repository)
+    targets = _link_targets(roots, repository)
+    targets += [document.real for document in repository.own_documents if document.real]
     for match in _SUBMODULE.finditer(text):
         folder = repository.path(match[1])
-        if (
-            not is_inside(folder, repository.root)
-            or not os.path.isdir(folder)
-            or set(_entries(folder)) - {".git"}
-        ):
+        if not is_inside(folder, repository.root) or not os.path.isdir(folder):
             continue
-        if any(is_inside(folder, root) for root in roots) or any(is_inside(path, folder) for path in reached):
+        if set(_entries(folder)) - {".git"}:
+            continue
+        is_read = any(is_inside(folder, root) for root in roots)
+        is_linked_to = any(is_inside(target, folder) for target in targets)
+        if is_read or is_linked_to:
             line = text.count("\n", 0, match.start()) + 1
-            yield Problem(
-                listing, line, "empty-submodule", f"{match[1]} is empty, so its files reach no agent"
-            )
+            message = f"{match[1]} is empty, so its files reach no agent"
+            yield Problem(listing, line, "empty-submodule", message)
+
+
+def _folders_read(repository: Repository) -> list[str]:
+    roots = [repository.path(name) for name in TOOL_FOLDERS]
+    roots.append(repository.project.vault_dir)
+    for view in repository.views:
+        for kind in ("agents", "skills", "knowledge"):
+            roots += view.roots(kind)
+    return roots
+
+
+def _link_targets(roots: list[str], repository: Repository) -> list[str]:
+    targets = []
+    for root in filter(repository.holds, roots):
+        for name in _entries(root):
+            path = os.path.join(root, name)
+            if os.path.islink(path):
+                targets.append(os.path.realpath(path))
+    return targets
 
 
 def _entries(folder: str) -> list[str]:

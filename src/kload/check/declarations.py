@@ -6,16 +6,14 @@ import os
 import re
 from collections.abc import Iterator
 
-from kload import rules
-from kload.check.pages import COMMAND, Page
+from kload.check.pages import Page
 from kload.check.repository import Repository, unmuted
 from kload.declared import definitions
 from kload.declared import source as declared
-from kload.declared.definitions import AGENT, SKILL, Definition
-from kload.engine import knowledge
+from kload.declared.definitions import Definition
+from kload.engine import read
 from kload.formats.frontmatter import strings
 from kload.model import Document, Problem
-from kload.project import Project
 from kload.store.places import is_inside, tilde
 from kload.store.text import near_match
 
@@ -23,24 +21,29 @@ _CODES = {"refused": "refused", "held": "over-capacity"}
 
 
 def problems(repository: Repository) -> Iterator[Problem]:
-    asked = list(repository.every_document())
-    for page in repository.of_kind(AGENT, SKILL, COMMAND):
+    documents = list(repository.own_documents)
+    for page in repository.of_kind("agent", "skill", "command"):
         if "knowledgefiles" in page.head.fields or "config" in page.head.fields:
-            definition = definitions.at(SKILL if page.kind == COMMAND else page.kind, page.path)
-            asked += _off_the_path(page, definition, repository)
-            if definition.stale and repository.project["warnStale"]:
-                yield Problem(
-                    page.path, page.line_of("knowledgefiles"), "stale-block", "; ".join(definition.stale)
-                )
+            definition = definitions.at("agent" if page.kind == "agent" else "skill", page.path)
+            if not _is_found_from_root(page, repository):
+                documents += _declared_documents(page, definition, repository)
+            if definition.stale and repository.project.config.warn_stale:
+                message = "; ".join(definition.stale)
+                yield Problem(page.path, page.line_of("knowledgefiles"), "stale-block", message)
         else:
             yield from _misspelt(page)
-        if page.kind == AGENT and page.home == repository.root:
+        if page.kind == "agent" and page.home == repository.root:
             yield from _preloads(page, repository)
-    judged = {
-        (p.file, p.line, p.code, d.want.name): p for _, d in asked[::-1] if (p := _judge(d, repository))
-    }
-    yield from judged.values()
-    yield from _unused(repository, {document.real for _, document in asked})
+    reported = set()
+    for document in documents:
+        problem = _judge(document, repository)
+        if problem is None:
+            continue
+        key = (problem.file, problem.line, problem.code, document.want.name)
+        if key not in reported:  # every host has the document, and the first one's words will do
+            reported.add(key)
+            yield problem
+    yield from _unused(repository, {document.real for document in documents})
 
 
 def _misspelt(page: Page) -> Iterator[Problem]:
@@ -50,25 +53,27 @@ def _misspelt(page: Page) -> Iterator[Problem]:
             yield Problem(page.path, page.line_of(key), "rule-key", message)
 
 
-def _off_the_path(
-    page: Page, definition: Definition, repository: Repository
-) -> list[tuple[Project, Document]]:
-    """For a definition that a session at the root would not find: a package's, a plugin's or a command."""
-    if page.home == repository.root and page.kind != COMMAND:
-        known = (d.want.origin for _, d in repository.every_document())
-        if any(os.path.realpath(origin) == page.path for origin in set(known)):
-            return []
-    project = repository.project if page.home in ("", repository.root) else unmuted(page.home, "claude")
-    plugin = (
-        ""
-        if page.home
-        else repository.plugin_of(page) or os.path.dirname(os.path.dirname(page.bundle or page.path))
-    )
-    wants = declared.of_definition(
-        definition, project, plugin_root=plugin if is_inside(plugin, repository.root) else ""
-    )
-    repository.project.problems += definition.problems
-    return [(project, knowledge.load(want, project)) for want in wants]
+def _is_found_from_root(page: Page, repository: Repository) -> bool:
+    """A session at the root does not find a package's definition, a plugin's, or a command."""
+    if page.home != repository.root or page.kind == "command":
+        return False
+    origins = {document.want.origin for document in repository.own_documents}
+    return any(os.path.realpath(origin) == page.path for origin in origins)
+
+
+def _declared_documents(page: Page, definition: Definition, repository: Repository) -> list[Document]:
+    project = repository.project
+    plugin = ""
+    if not page.home:
+        two_up = os.path.dirname(os.path.dirname(page.skill_folder or page.path))
+        plugin = repository.plugin_of(page) or two_up
+    elif page.home != repository.root:
+        project = unmuted(page.home, project.profile.name)
+    if not is_inside(plugin, repository.root):
+        plugin = ""
+    wants = declared.of_definition(definition, project, base=plugin)
+    repository.project.report(*definition.problems)
+    return [read.document(want, project) for want in wants]
 
 
 def _judge(document: Document, repository: Repository) -> Problem | None:
@@ -77,9 +82,8 @@ def _judge(document: Document, repository: Repository) -> Problem | None:
         return None
     if document.status != "ok":
         detail = document.detail.replace(tilde(repository.root) + os.sep, "")
-        return Problem(
-            want.origin, want.line, _CODES.get(document.status, "unresolved"), f"{want.name}: {detail}"
-        )
+        code = _CODES.get(document.status, "unresolved")
+        return Problem(want.origin, want.line, code, f"{want.name}: {detail}")
     if not repository.holds(document.path) and repository.project.is_users(document.path):
         return Problem(
             want.origin, want.line, "home-only", f"{want.name} is found only at {tilde(document.path)}"
@@ -90,14 +94,15 @@ def _judge(document: Document, repository: Repository) -> Problem | None:
 def _preloads(agent: Page, repository: Repository) -> Iterator[Problem]:
     """A skill that is nowhere may still come with a plugin or the host, so that is no finding."""
     for name in strings(agent.head.fields.get("skills")):
-        if (skill := definitions.find(SKILL, name, repository.project)) and not repository.holds(skill.path):
+        skill = definitions.find("skill", name, repository.project)
+        if skill and not repository.holds(skill.path):
             message = f"the skill {name} is found only at {tilde(skill.path)}"
             yield Problem(agent.path, agent.line_of("skills"), "home-only", message)
 
 
 def _unused(repository: Repository, used: set[str]) -> Iterator[Problem]:
     used |= {os.path.realpath(rule.path) for rule in repository.rules if rule.path}
-    for page in repository.of_kind(rules.KNOWLEDGE):
+    for page in repository.of_kind("knowledge"):
         name = os.path.basename(page.path)
         if page.path in used or name.lower() == "readme.md":
             continue

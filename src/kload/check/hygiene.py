@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from kload.check.pages import NOTE, Page
+from kload.check.pages import Page
 from kload.check.repository import Repository
 from kload.model import Problem
 from kload.store import secrets
@@ -22,16 +22,16 @@ _NEVER_NEEDED = "\u200b\u2060\u2061\u2062\u2063\u2064\ufeff"
 def problems(repository: Repository) -> Iterator[Problem]:
     for page in repository.focus:
         for secret in secrets.scan(page.text):
-            if not _is_teaching(secret, page):
+            if not _is_sample(secret, page):
                 yield Problem(page.path, secret.line, "secret", f"apparent secret: {secret.kind}")
         if not page.text.isascii():
             yield from _invisible(page)
 
 
-def _is_teaching(secret: secrets.Secret, page: Page) -> bool:
+def _is_sample(secret: secrets.Secret, page: Page) -> bool:
     """Skills are full of sample code with made-up passwords. Those are short, and have no vendor's form."""
     is_weak = secret.kind == "password or key" and secret.end - secret.start < 24
-    return is_weak and page.kind != NOTE and secret.line in page.code_lines
+    return is_weak and page.kind != "note" and secret.line in page.code_lines
 
 
 def _invisible(page: Page) -> Iterator[Problem]:
@@ -42,21 +42,31 @@ def _invisible(page: Page) -> Iterator[Problem]:
             continue
         if _CARRIES_TEXT.search(run[0]):
             found.setdefault("hidden-text", []).append(run)
-        elif _is_idle(run):
+        elif not _has_a_purpose(run):
             found.setdefault("invisible-character", []).append(run)
     for code, (first, *others) in found.items():
-        name = f"U+{ord(first[0][0]):04X} {unicodedata.name(first[0][0], '')}".strip()
-        what = "can hide or reorder text" if code == "hidden-text" else "is invisible"
-        more = f"; {len(others):,} more further down" if others else ""
-        yield Problem(page.path, page.line_at(first.start()), code, f"{name} {what}{more}")
+        character = first[0][0]
+        name = f"U+{ord(character):04X} {unicodedata.name(character, '')}".strip()
+        effect = "can hide or reorder text" if code == "hidden-text" else "is invisible"
+        message = f"{name} {effect}"
+        if others:
+            message += f"; {len(others):,} more further down"
+        yield Problem(page.path, page.line_at(first.start()), code, message)
 
 
-def _is_idle(run: re.Match[str]) -> bool:
+def _has_a_purpose(run: re.Match[str]) -> bool:
     """Emoji and many scripts need joiners and direction marks, and one may keep a nested code fence open."""
     text, start, end = run.string, run.start(), run.end()
-    if text.startswith(("```", "~~~"), end) or text[start - 1 : start] == "`" == text[end : end + 1]:
-        return False
-    line = text[text.rfind("\n", max(start - 200, 0), start) + 1 : end + 200][-400:].partition("\n")[0]
-    if not any(unicodedata.bidirectional(c) in ("R", "AL") or "\u0e00" <= c <= "\u17ff" for c in line):
-        return run[0][0] in _NEVER_NEEDED or (text[start - 1 : start] + text[end : end + 1]).isascii()
-    return False
+    neighbours = text[start - 1 : start] + text[end : end + 1]
+    if text.startswith(("```", "~~~"), end) or neighbours == "``":
+        return True
+    line_start = text.rfind("\n", max(start - 200, 0), start) + 1
+    nearby = text[line_start : end + 200][-400:].partition("\n")[0]
+    if any(_is_of_script_with_marks(character) for character in nearby):
+        return True
+    return run[0][0] not in _NEVER_NEEDED and not neighbours.isascii()
+
+
+def _is_of_script_with_marks(character: str) -> bool:
+    is_right_to_left = unicodedata.bidirectional(character) in ("R", "AL")
+    return is_right_to_left or "\u0e00" <= character <= "\u17ff"  # from Thai to Khmer

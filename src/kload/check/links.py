@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from urllib.parse import unquote
 
-from kload.check.pages import INSTRUCTIONS, NOTE, Page
+from kload.check.pages import Page
 from kload.check.repository import Repository
 from kload.model import Problem
 from kload.store.places import is_inside
@@ -37,66 +38,98 @@ _LIST_ITEM = re.compile(r"\s*(?:[-*+|]|\d+[.)])\s")
 _BUNDLED = ("references", "reference", "scripts", "assets", "templates", "rules")
 
 
+@dataclass(frozen=True)
+class _Missing:
+    target: str
+    line: int
+    code: str
+
+
 def problems(repository: Repository) -> Iterator[Problem]:
     for page in repository.focus:
-        if page.path.lower().endswith((".md", ".mdc")):
-            suspects = [*_links(page, repository), *_citations(page, repository)]
-            first = {
-                target: (line, kind)
-                for target, line, kind in reversed(suspects)
-                if line not in page.code_lines
-            }
-            for target, (line, kind) in first.items():
-                yield Problem(page.path, line, kind, f"{target} does not exist{_moved(target, repository)}")
+        if not page.path.lower().endswith((".md", ".mdc")):
+            continue
+        reported = set()
+        for missing in (*_broken_links(page, repository), *_broken_paths(page, repository)):
+            if missing.target in reported or missing.line in page.code_lines:
+                continue
+            reported.add(missing.target)
+            message = f"{missing.target} does not exist{_moved(missing.target, repository)}"
+            yield Problem(page.path, missing.line, missing.code, message)
 
 
-def _links(page: Page, repository: Repository) -> Iterator[tuple[str, int, str]]:
-    imports = page.import_matches or (_IMPORT.finditer(page.text) if page.kind == INSTRUCTIONS else ())
-    definitions = _LINK_DEFINITION.finditer(page.text) if "]: " in page.text else ()
-    for match in (*_LINK.finditer(page.text), *definitions, *imports):
+def _link_matches(page: Page) -> list[re.Match[str]]:
+    """Inline links, link definitions and imports. The last group that matched has the target."""
+    matches = list(_LINK.finditer(page.text))
+    if "]: " in page.text:
+        matches += _LINK_DEFINITION.finditer(page.text)
+    imports = page.import_matches
+    if not imports and page.kind == "instructions":
+        imports = list(_IMPORT.finditer(page.text))
+    return matches + imports
+
+
+def _broken_links(page: Page, repository: Repository) -> Iterator[_Missing]:
+    for match in _link_matches(page):
         written = match[match.lastindex or 1]
         if written.startswith(("http", "#")) or (written.startswith("mdc:") and not page.home):
             continue
-        target = unquote(re.split("[#?]", written.removeprefix("mdc:"))[0]).replace("\\", "/")
-        if (_FILE.search(target) or target.endswith("/")) and _is_gone(target, page, repository):
-            in_code_span = _lines_before(match)[-1].count("`") % 2
-            yield from () if in_code_span else [(target, page.line_at(match.start()), "broken-link")]
+        without_anchor = re.split("[#?]", written.removeprefix("mdc:"))[0]
+        target = unquote(without_anchor).replace("\\", "/")
+        names_a_file = _FILE.search(target) or target.endswith("/")
+        if not names_a_file or not _is_gone(target, page, repository):
+            continue
+        in_code_span = _lines_before(match)[-1].count("`") % 2 == 1
+        if not in_code_span:
+            yield _Missing(target, page.line_at(match.start()), "broken-link")
 
 
-def _citations(page: Page, repository: Repository) -> Iterator[tuple[str, int, str]]:
-    if page.kind == NOTE and repository.vault:  # as recall judges them
-        gone = citations.gone(repository.vault, page.path, page.text)
-        yield from ((c.text, c.line, "broken-path") for c in gone if _is_gone(c.text, page, repository))
+def _broken_paths(page: Page, repository: Repository) -> Iterator[_Missing]:
+    if page.kind == "note" and repository.vault:  # as recall judges them
+        for citation in citations.gone(repository.vault, page.path, page.text):
+            if _is_gone(citation.text, page, repository):
+                yield _Missing(citation.text, citation.line, "broken-path")
         return
-    cited = [(m[1].removeprefix("./"), m) for m in _CITED.finditer(page.text) if _FILE.search(m[1])]
-    targets = {target for target, _ in cited}
-    if not page.home:  # only what it bundles can be judged
-        targets = {target for target in targets if _is_bundled(target, page)}
-    absent = {target for target in targets if not _exists(target, page, repository)}
+    mentions = _cited_files(page)
+    absent = [target for target in mentions if not _exists(target, page, repository)]
     # A text that was copied in, or that teaches a layout, cites mostly files that are not here.
-    is_foreign = len(absent) > max(len(targets) / 2, 2)
-    missing = [
-        (target, match)
-        for target, match in cited
-        if target in absent
-        and (_is_bundled(target, page) or (not is_foreign and _is_anchored(target, page)))
-        and _is_gone(target, page, repository)
-    ]
-    excused = {target for target, match in missing if _is_hypothetical(match)}
-    yield from ((t, page.line_at(match.start()), "broken-path") for t, match in missing if t not in excused)
+    is_foreign = len(absent) > max(len(mentions) / 2, 2)
+    for target in absent:
+        is_ours = _is_bundled(target, page) or (not is_foreign and _is_anchored(target, page))
+        if not is_ours or not _is_gone(target, page, repository):
+            continue
+        if any(_is_hypothetical(match) for match in mentions[target]):
+            continue
+        for match in mentions[target]:
+            yield _Missing(target, page.line_at(match.start()), "broken-path")
+
+
+def _cited_files(page: Page) -> dict[str, list[re.Match[str]]]:
+    """Each path in backticks, with its mentions. Of a collection, only what a skill bundles can be judged."""
+    mentions: dict[str, list[re.Match[str]]] = {}
+    for match in _CITED.finditer(page.text):
+        target = match[1].removeprefix("./")
+        if _FILE.search(match[1]) and (page.home or _is_bundled(target, page)):
+            mentions.setdefault(target, []).append(match)
+    return mentions
 
 
 def _exists(target: str, page: Page, repository: Repository) -> bool:
     """Texts often cite a path from some package's folder."""
-    alike = repository.by_file_name.get(os.path.basename(target), ())
-    return any(f"/{name}".endswith("/" + target) for name in alike) or any(
-        os.path.exists(path) for path in _places(target, page, repository) if is_inside(path, repository.root)
-    )
+    for name in repository.by_file_name.get(os.path.basename(target), ()):
+        if f"/{name}".endswith("/" + target):
+            return True
+    for path in _places(target, page, repository):
+        if is_inside(path, repository.root) and os.path.exists(path):
+            return True
+    return False
 
 
 def _is_bundled(target: str, page: Page) -> bool:
     folder = target.partition("/")[0]
-    return bool(page.bundle) and folder in _BUNDLED and os.path.isdir(os.path.join(page.bundle, folder))
+    if not page.skill_folder or folder not in _BUNDLED:
+        return False
+    return os.path.isdir(os.path.join(page.skill_folder, folder))
 
 
 def _is_anchored(target: str, page: Page) -> bool:
@@ -108,8 +141,8 @@ def _is_anchored(target: str, page: Page) -> bool:
 
 
 def _places(target: str, page: Page, repository: Repository) -> list[str]:
-    starts = dict.fromkeys(filter(None, (page.folder, page.bundle, page.home, repository.root)))
-    return [os.path.normpath(os.path.join(start, target)) for start in starts]
+    starts = dict.fromkeys((page.folder, page.skill_folder, page.home, repository.root))
+    return [os.path.normpath(os.path.join(start, target)) for start in starts if start]
 
 
 def _is_gone(target: str, page: Page, repository: Repository) -> bool:
@@ -124,11 +157,21 @@ def _is_gone(target: str, page: Page, repository: Repository) -> bool:
 
 
 def _is_hypothetical(match: re.Match[str]) -> bool:
+    """Whether the words around a path make it an example, one to create, or one of the past."""
     *above, before = _lines_before(match)
-    lead_in = next((line for line in reversed(above) if line.strip() and not _LIST_ITEM.match(line)), "")
+    if _LIST_ITEM.match(before) and _CUE_ABOVE.search(_lead_in(above)):
+        return True
+    prose_before = re.sub("`[^`]*`", "", before)
     after = match.string[match.end() : match.end() + 200].partition("\n")[0]
-    listed = _LIST_ITEM.match(before) and _CUE_ABOVE.search(lead_in)
-    return bool(listed or _CUE_BEFORE.search(re.sub("`[^`]*`", "", before)) or _CUE_AFTER.search(after))
+    return bool(_CUE_BEFORE.search(prose_before) or _CUE_AFTER.search(after))
+
+
+def _lead_in(above: list[str]) -> str:
+    """The line that introduces a list."""
+    for line in reversed(above):
+        if line.strip() and not _LIST_ITEM.match(line):
+            return line
+    return ""
 
 
 def _lines_before(match: re.Match[str]) -> list[str]:
@@ -137,4 +180,6 @@ def _lines_before(match: re.Match[str]) -> list[str]:
 
 def _moved(target: str, repository: Repository) -> str:
     alike = repository.by_file_name.get(os.path.basename(target), [])
-    return f"; did you mean {alike[0]}?" if len(alike) == 1 and not alike[0].endswith(".md") else ""
+    if len(alike) == 1 and not alike[0].endswith(".md"):
+        return f"; did you mean {alike[0]}?"
+    return ""

@@ -6,43 +6,17 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from kload.check import (
-    capacity,
-    ceilings,
-    checkout,
-    declarations,
-    headers,
-    hygiene,
-    instructions,
-    links,
-    manifests,
-    names,
-    scopes,
-    skills,
-)
+from kload.check import checkout, declarations, headers, hygiene, links, pages, scopes, shadowing, sizes
 from kload.check.findings import Finding, from_problem
 from kload.check.options import Ignore
 from kload.check.repository import Repository
+from kload.codemap import conformance
+from kload.codemap.reading import NAME, Reader
 from kload.model import Problem
 from kload.project.folders import project_chain
-from kload.rules.inventory import MAX_ENTRIES
+from kload.project.listing import MAX_ENTRIES
 from kload.setup.sync import drift
 from kload.store.places import is_inside
-
-_FAMILIES = (
-    declarations,
-    names,
-    headers,
-    scopes,
-    links,
-    manifests,
-    checkout,
-    capacity,
-    instructions,
-    skills,
-    ceilings,
-    hygiene,
-)
 
 # Findings that something is nowhere, which only a search of everything can show.
 _NEED_EVERY_PROJECT_FILE = ("broken-path", "unused-knowledge")
@@ -53,8 +27,16 @@ class SeveralProjects(ValueError):
     pass
 
 
-@dataclass
-class Outcome:
+@dataclass(frozen=True)
+class _EarlyStop:
+    """A walk of the project's files that met its limit."""
+
+    problem: Problem
+    unjudged_codes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class CheckResult:
     root: str
     findings: list[Finding]
     files: int
@@ -66,60 +48,97 @@ def findings(folder: str | os.PathLike[str]) -> list[Finding]:
     return run([os.fspath(folder)], whole=True).findings
 
 
-def run(paths: Sequence[str], ignores: Iterable[Ignore] = (), *, whole: bool = False) -> Outcome:
+def run(paths: Sequence[str], ignores: Iterable[Ignore] = (), *, whole: bool = False) -> CheckResult:
     """The findings in these files and folders or, with `whole`, in all of their project."""
     places = [_located(path) for path in paths]
     repository = Repository(_root_of(places), places)
-    places = [repository.root] if whole else [*places, *map(os.path.realpath, places)]
-    if not whole:
+    if whole:
+        places = [repository.root]
+    else:
+        places += [os.path.realpath(place) for place in places]
         repository.focus = [page for page in repository.pages if _within(page.path, places)]
     problems = list(_problems(repository))
-    stops = list(_early_stops(repository, problems))
-    unjudged = {code for _, codes in stops for code in codes}
-    about = [p for p in problems if p.code not in unjudged and _within(p.file, places)]
-    found = {from_problem(problem, repository.project) for problem in about if repository.holds(problem.file)}
-    found |= {from_problem(stop, repository.project) for stop, _ in stops}
+    found = set()
+    unjudged: set[str] = set()
+    for stop in _early_stops(repository, problems):
+        found.add(from_problem(stop.problem, repository.project))
+        unjudged.update(stop.unjudged_codes)
+    for problem in problems:
+        if problem.code not in unjudged and _within(problem.file, places) and repository.holds(problem.file):
+            found.add(from_problem(problem, repository.project))
     ignores = [*repository.options.ignores, *ignores]
-    kept = sorted(finding for finding in found if not any(ignore.covers(finding) for ignore in ignores))
-    return Outcome(repository.root, kept, len(repository.focus), len(found) - len(kept))
+    kept = []
+    for finding in sorted(found):
+        if not any(ignore.covers(finding) for ignore in ignores):
+            kept.append(finding)
+    return CheckResult(repository.root, kept, files=len(repository.focus), ignored=len(found) - len(kept))
 
 
 def _problems(repository: Repository) -> Iterator[Problem]:
-    for family in _FAMILIES:
-        yield from family.problems(repository)
+    yield from declarations.problems(repository)
+    yield from shadowing.problems(repository)
+    yield from headers.problems(repository)
+    yield from scopes.problems(repository)
+    yield from links.problems(repository)
+    yield from _manifest_problems(repository)
+    yield from checkout.problems(repository)
+    yield from sizes.problems(repository)
+    yield from hygiene.problems(repository)
     yield from drift(repository.project)
-    # What the delivering code noted on the way, but for what two families have just said more fully.
-    noted = (problem for view in repository.views for problem in view.problems)
-    yield from (problem for problem in noted if problem.code not in ("frontmatter", "manifest"))
+    # Last comes what the delivering code noted on the way, but for two codes that are said more fully above.
+    for view in repository.views:
+        for problem in view.problems:
+            if problem.code not in ("frontmatter", "manifest"):
+                yield problem
 
 
-def _early_stops(
-    repository: Repository, problems: list[Problem]
-) -> Iterator[tuple[Problem, tuple[str, ...]]]:
-    """What to say of each kind of walk that met its limit, and the codes that it leaves open."""
+def _manifest_problems(repository: Repository) -> Iterator[Problem]:
+    """Every knowledge.yaml, by the rules of `kload map check`."""
+    locator = Reader(repository.project)
+    paths = [locator.locate()]
+    yield from locator.problems
+    for name in repository.files:
+        is_manifest = name.endswith("/" + NAME) and not pages.is_test_data(name)
+        if is_manifest and not repository.gitignore.covers(name):
+            paths.append(repository.path(name))
+    for path in dict.fromkeys(paths):
+        if not path:
+            continue
+        reader = Reader(repository.project)
+        manifest = reader.read(path)
+        if manifest is None or manifest.is_manifest:
+            yield from conformance.problems(path, reader)
+
+
+def _early_stops(repository: Repository, problems: list[Problem]) -> Iterator[_EarlyStop]:
     if not repository.listing.complete:
         message = (
             f"holds more than {MAX_ENTRIES:,} files and folders that git does not ignore; the rest are not "
             "read, so globs that match nothing, cited paths and unused knowledge are not judged"
         )
-        yield Problem(repository.root, 1, "limit", message), _NEED_EVERY_PROJECT_FILE
-    folders = [p.file for p in problems if p.code == "limit" and os.path.isdir(p.file)]
+        yield _EarlyStop(Problem(repository.root, 1, "limit", message), _NEED_EVERY_PROJECT_FILE)
+    folders = [each.file for each in problems if each.code == "limit" and os.path.isdir(each.file)]
     if folders:
         message = (
             f"not all of {repository.project.shown(min(folders))} is read, so names that lead nowhere and "
             "unused knowledge are not judged"
         )
-        yield Problem(repository.root, 1, "limit", message), _NEED_EVERY_FOLDER_OF_KNOWLEDGE
+        yield _EarlyStop(Problem(repository.root, 1, "limit", message), _NEED_EVERY_FOLDER_OF_KNOWLEDGE)
 
 
 def _located(path: str) -> str:
     """Absolute, and without links but for a file that is itself one."""
+    if os.path.isdir(path):
+        return os.path.realpath(path)
     folder, name = os.path.split(os.path.abspath(path))
-    return os.path.realpath(path) if os.path.isdir(path) else os.path.join(os.path.realpath(folder), name)
+    return os.path.join(os.path.realpath(folder), name)
 
 
 def _root_of(places: list[str]) -> str:
-    roots = {project_chain(place if os.path.isdir(place) else os.path.dirname(place))[-1] for place in places}
+    roots = set()
+    for place in places:
+        folder = place if os.path.isdir(place) else os.path.dirname(place)
+        roots.add(project_chain(folder)[-1])
     widest = min(roots, key=len)
     if all(is_inside(root, widest) for root in roots):
         return widest

@@ -6,20 +6,32 @@ import os
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
-from kload import rules
-from kload.declared.definitions import AGENT, SKILL
+from kload import registry
 from kload.formats import frontmatter, markdown
+from kload.hosts.lint import LintFacts
+from kload.hosts.wiring import wiring_of
+from kload.project import folders
 
-COMMAND = "command"
-INSTRUCTIONS = "instructions"
-REFERENCE = "reference"  # lies beside a SKILL.md
-NOTE = "note"
-OTHER = "other"
-CANDIDATE = "candidate"  # an agent, if its frontmatter says so
+PageKind = Literal[
+    "agent",
+    "skill",
+    "command",
+    "instructions",
+    "knowledge",
+    "claude-rules",
+    "cursor-rules",
+    "copilot-instructions",
+    "reference",  # lies beside a SKILL.md
+    "note",
+    "other",
+    "candidate",  # an agent or command, if its content says so
+]
 
-TOOL_FOLDERS = (".claude", ".agents", ".codex", ".cursor", ".gemini", ".github", ".grok", ".opencode")
-_INSTRUCTION_NAMES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md")
+LINT_FACTS: dict[str, LintFacts] = {host: wiring_of(host).lint for host in registry.NAMES}
+TOOL_FOLDERS = folders.tool_folders()
+_INSTRUCTION_NAMES = (*folders.instruction_names(), "copilot-instructions.md", ".cursorrules")
 _FOR_PEOPLE = ("readme.", "changelog.", "license.", "contributing.")
 _IMPORT = re.compile(r"(?<!\S)@([\w./-]+\.md)\b")
 _TEST_DATA = {"fixtures", "__fixtures__", "testdata", "test-data", "test_data"}
@@ -28,11 +40,11 @@ _TEST_DATA = {"fixtures", "__fixtures__", "testdata", "test-data", "test_data"}
 @dataclass
 class Page:
     path: str
-    kind: str
+    kind: PageKind
     data: bytes
     text: str
     home: str  # the folder whose sessions get it; empty in a collection, which is written for other projects
-    bundle: str = ""  # the folder of the skill that it belongs to
+    skill_folder: str = ""  # of the skill that it belongs to
     imported: bool = False  # so its own imports are followed too
 
     @cached_property
@@ -46,7 +58,8 @@ class Page:
         first = 1
         for is_code, run in markdown.blocks(self.text):
             last = first + run.count("\n")
-            numbers.update(range(first, last + 1) if is_code else ())
+            if is_code:
+                numbers.update(range(first, last + 1))
             first = last + 1
         return numbers
 
@@ -56,10 +69,13 @@ class Page:
 
     @property
     def import_matches(self) -> list[re.Match[str]]:
-        """Each `@PATH` that pulls a file into a CLAUDE.md or GEMINI.md. In a code block it is mere text."""
-        if not (self.imported or os.path.basename(self.path).startswith(("CLAUDE.", "GEMINI."))):
+        """Each `@PATH` that pulls a file in, as in a CLAUDE.md. In a code block it is mere text."""
+        name = os.path.basename(self.path)
+        can_import = any(name.startswith(facts.importing_files) for facts in LINT_FACTS.values())
+        if not can_import and not self.imported:
             return []
-        return [m for m in _IMPORT.finditer(self.text) if self.line_at(m.start()) not in self.code_lines]
+        matches = _IMPORT.finditer(self.text)
+        return [match for match in matches if self.line_at(match.start()) not in self.code_lines]
 
     @property
     def imports(self) -> list[str]:
@@ -67,6 +83,9 @@ class Page:
 
     def line_at(self, position: int) -> int:
         return self.text.count("\n", 0, position) + 1
+
+    def line(self, number: int) -> str:
+        return "".join(self.text.split("\n")[number - 1 : number])
 
     def line_of(self, key: str) -> int:
         return self.head.lines.get((key,), 1)
@@ -80,53 +99,74 @@ def is_test_data(name: str) -> bool:
     return not _TEST_DATA.isdisjoint(name.split("/"))
 
 
-def kind_of(name: str, in_skill: bool) -> str:
-    """By a path from the root, with forward slashes. Empty for a file that no agent is given."""
+def kind_of(name: str, in_skill: bool) -> PageKind | None:
+    """By a path from the root, with forward slashes. None for a file that no agent is given."""
     file = name.rpartition("/")[2]
-    lower, path = file.lower(), "/" + name
+    lower = file.lower()
+    path = "/" + name
     if lower.startswith(_FOR_PEOPLE) or is_test_data(name):
-        return ""
+        return None
     if lower == "skill.md":
-        return SKILL
+        return "skill"
     if in_skill:
-        return REFERENCE if lower.endswith(".md") else ""
-    if file in _INSTRUCTION_NAMES or file in ("copilot-instructions.md", ".cursorrules"):
-        return INSTRUCTIONS
+        return "reference" if lower.endswith(".md") else None
+    if file in _INSTRUCTION_NAMES:
+        return "instructions"
     if lower.endswith(".mdc"):
-        return rules.CURSOR_RULES
-    if lower.endswith(".toml"):
-        return OTHER if "/.codex/agents/" in path else ""
+        return "cursor-rules"
+    if lower.endswith(".toml") and _is_in_toml_agent_folder(path):
+        return "other"
     if not lower.endswith(".md") or "/.github/workflows/" in path:
-        return ""
+        return None
     if "/.claude/rules/" in path:
-        return rules.CLAUDE_RULES
+        return "claude-rules"
     if lower.endswith(".instructions.md"):
-        return rules.COPILOT_INSTRUCTIONS
-    if lower.endswith((".agent.md", ".chatmode.md")):
-        return AGENT
+        return "copilot-instructions"
+    if any(lower.endswith(facts.own_agent_endings) for facts in LINT_FACTS.values()):
+        return "agent"
     if lower.endswith(".prompt.md") or any(f"/{tool}/commands/" in path for tool in TOOL_FOLDERS):
-        return COMMAND
+        return "command"
     if "/.claude/knowledge/" in path:
-        return rules.KNOWLEDGE
+        return "knowledge"
     if any(f"/{tool}/rules/" in path for tool in TOOL_FOLDERS):
-        return OTHER
-    return AGENT if any(path.endswith(f"/{tool}/agents/{file}") for tool in TOOL_FOLDERS) else CANDIDATE
+        return "other"
+    if any(path.endswith(f"/{tool}/agents/{file}") for tool in TOOL_FOLDERS):
+        return "agent"
+    return "candidate"
 
 
-def kind_by_content(page: Page) -> str:
+def _is_in_toml_agent_folder(path: str) -> bool:
+    for facts in LINT_FACTS.values():
+        if facts.toml_agent_folder and f"/{facts.toml_agent_folder}/" in path:
+            return True
+    return False
+
+
+def kind_by_content(page: Page) -> PageKind | None:
     """Many a web page has a name and a description too, so an agent needs a further sign."""
-    keys, folder = page.head.fields.keys(), os.path.basename(page.folder)
+    keys = page.head.fields.keys()
     if "knowledgefiles" in keys:
-        return AGENT
-    if folder == "commands" and os.path.isdir(os.path.join(os.path.dirname(page.folder), ".claude-plugin")):
-        return COMMAND
-    named = {"name", "description"} <= keys
-    return AGENT if named and ("tools" in keys or "agents" in page.path.split(os.sep)[-3:]) else ""
+        return "agent"
+    parent, folder = os.path.split(page.folder)
+    if folder == "commands" and os.path.isdir(os.path.join(parent, ".claude-plugin")):
+        return "command"
+    has_further_sign = "tools" in keys or "agents" in page.path.split(os.sep)[-3:]
+    if "name" in keys and "description" in keys and has_further_sign:
+        return "agent"
+    return None
 
 
-def home_of(name: str, kind: str) -> str | None:
-    """From the root; None for a file that lies where no host looks."""
-    folders = name.split("/")[:-1]
-    if tool := next((folder for folder in folders if folder in TOOL_FOLDERS), None):
-        return "/".join(folders[: folders.index(tool)])
-    return "/".join(folders) if kind == INSTRUCTIONS else None
+def home_of(name: str, kind: PageKind) -> str | None:
+    """The folder whose sessions get the file, from the root; None where no host looks for it."""
+    steps = name.split("/")[:-1]
+    for depth, step in enumerate(steps):
+        if step in TOOL_FOLDERS:
+            return "/".join(steps[:depth])
+    if kind == "instructions":
+        return "/".join(steps)
+    return None
+
+
+def is_below(path: str, folder: str) -> bool:
+    """Whether a folder of this name is on the path. False for no name."""
+    return bool(folder) and f"{os.sep}{folder}{os.sep}" in path

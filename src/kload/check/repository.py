@@ -3,61 +3,60 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
 
-from kload import codemap as manifest
-from kload import registry, rules
+from kload import codemap, registry
 from kload.check import pages
-from kload.check.options import Options
-from kload.check.pages import Page
+from kload.check.options import CheckOptions
+from kload.check.pages import Page, PageKind
 from kload.declared import definitions
-from kload.engine import knowledge, sources
+from kload.engine import read, sources
 from kload.model import Document, Problem
-from kload.project import Project
+from kload.project import Project, listing
 from kload.project.gitignore import GitIgnore
 from kload.project.trust import never_sent
 from kload.project.walk import files_below
 from kload.rules import Rule, inventory
 from kload.store import files
 from kload.store.places import is_inside
-from kload.vault import notes
-from kload.vault.location import open_vault
+from kload.vault.location import note_paths, open_vault
 
 
 def unmuted(folder: str, host: str) -> Project:
     """A mute is one person's, and the check is the team's."""
-    project = Project(folder, registry.load(host).PROFILE)
-    project.muted = []
-    return project
+    return Project(folder, registry.load(host).PROFILE, mutes=False)
 
 
 class Repository:
     def __init__(self, folder: str, named: Iterable[str] = ()) -> None:
         self.named = [path for path in named if os.path.isfile(path)]  # files that the user asked about
-        self.views = [unmuted(folder, host) for host in registry.NAMES]
-        self.project = self.views[0]
+        self.project = unmuted(folder, registry.NAMES[0])
+        self.views = [self.project]  # the project as each host sees it
+        self.views += [self.project.afresh(each, mutes=False) for each in registry.profiles()[1:]]
         self.root = self.project.root
-        self.options = Options(self.project)
+        self.options = CheckOptions(self.project)
         self.gitignore = GitIgnore(self.project)
         self.vault = open_vault(self.project)
-        self.listing = inventory.listing(self.project)
+        self.listing = listing.of(self.project)
         self.files = self.listing.files
         self.names = set(self.files)
+        self.documents: dict[Project, list[Document]] = {}
         for view in self.views:
-            view.memo["project files"] = self.listing
-        self.documents = {
-            view: [knowledge.load(w, view) for w in sources.survey(view)] for view in self.views
-        }
+            self.documents[view] = [read.document(want, view) for want in sources.survey(view)]
         self._pages: dict[str, Page] = {}
-        self._collect()
+        self._add_configured()
+        self._add_by_layout()
+        self._add_wanted()
+        self._add_imported()
+        self._add_named()
         self.pages = list(self._pages.values())
         self.focus = self.pages  # those whose own text is to be searched
 
     def path(self, name: str) -> str:
         return os.path.normpath(os.path.join(self.root, name))
 
-    def of_kind(self, *kinds: str) -> list[Page]:
+    def of_kind(self, *kinds: PageKind) -> list[Page]:
         return [page for page in self.pages if page.kind in kinds]
 
     def page(self, path: str) -> Page | None:
@@ -89,71 +88,103 @@ class Repository:
         every = inventory.every(self.project, every_source=True)
         return [rule for rule in every if self.holds(rule.origin)]
 
-    def every_document(self) -> Iterator[tuple[Project, Document]]:
-        for view, documents in self.documents.items():
-            yield from ((view, document) for document in documents if self.holds(document.want.origin))
+    @cached_property
+    def own_documents(self) -> list[Document]:
+        """All that the project's own files ask for, on any host."""
+        found = []
+        for documents in self.documents.values():
+            found += [document for document in documents if self.holds(document.want.origin)]
+        return found
 
-    def _collect(self) -> None:
-        for path, kind in self._delivered():
-            if is_inside(path, self.root):
-                self._add(path, kind, self.root, self._bundle_of(self.project.shown(path)))
-        for name in self.files:
-            if name.lower().endswith((".md", ".mdc", ".toml", ".cursorrules")):
-                bundle = self._bundle_of(name)
-                kind = pages.kind_of(name, bool(bundle))
-                home = pages.home_of(name, kind)
-                if kind and (home == "" or not self.gitignore.covers_folder_of(name)):
-                    self._add(self.path(name), kind, "" if home is None else self.path(home), bundle)
-        for _, document in self.every_document():
-            if document.status == "ok" and document.path:
-                self._add(document.path, rules.KNOWLEDGE, self.root)
-        importers = list(self._pages.values())
-        for page in importers:  # grows, as imports nest
-            for path in filter(os.path.isfile, page.imports):
-                self._add(path, pages.OTHER, page.home)
-                if (other := self.page(path)) and not other.imported:
-                    other.imported = True
-                    importers.append(other)
-        for path in self.named:
-            if path.lower().endswith((".md", ".mdc", ".txt")):
-                self._add(path, pages.OTHER, "")
-
-    def _delivered(self) -> Iterator[tuple[str, str]]:
+    def _add_configured(self) -> None:
         """What kload finds by its configuration, wherever that puts it."""
         for view in self.views:
             for root in view.roots("knowledge"):
-                yield from ((path, rules.KNOWLEDGE) for path in files_below(root, view, (".md", ".mdc")))
-            for kind in (definitions.AGENT, definitions.SKILL):
-                found = definitions.every(kind, view)
-                yield from ((d.path, kind) for d in found if d.stem.lower() != "readme")
+                for path in files_below(root, view, (".md", ".mdc")):
+                    self._add_at_root(path, "knowledge")
+            for kind in definitions.KINDS:
+                for definition in definitions.every(kind, view):
+                    if definition.stem.lower() != "readme":
+                        self._add_at_root(definition.path, kind)
         if self.vault:
-            yield from ((path, pages.NOTE) for path in notes.paths(self.vault))
-        if (found_map := manifest.load(self.project)).units:
-            yield found_map.path, pages.OTHER
+            for path in note_paths(self.vault):
+                self._add_at_root(path, "note")
+        found_map = codemap.load(self.project)
+        if found_map.units:
+            self._add_at_root(found_map.path, "other")
+
+    def _add_at_root(self, path: str, kind: PageKind) -> None:
+        if is_inside(path, self.root):
+            self._add(path, kind, self.root, self._skill_folder_of(self.project.shown(path)))
+
+    def _add_by_layout(self) -> None:
+        for name in self.files:
+            if not name.lower().endswith((".md", ".mdc", ".toml", ".cursorrules")):
+                continue
+            skill_folder = self._skill_folder_of(name)
+            kind = pages.kind_of(name, bool(skill_folder))
+            if kind is None:
+                continue
+            home = pages.home_of(name, kind)
+            # Hosts read the root's own files whether or not git ignores them.
+            if home != "" and self.gitignore.covers_folder_of(name):
+                continue
+            home_path = "" if home is None else self.path(home)
+            self._add(self.path(name), kind, home_path, skill_folder)
+
+    def _add_wanted(self) -> None:
+        for document in self.own_documents:
+            if document.status == "ok" and document.path:
+                self._add(document.path, "knowledge", self.root)
+
+    def _add_imported(self) -> None:
+        importers = list(self._pages.values())
+        for page in importers:  # grows, as imports nest
+            for path in filter(os.path.isfile, page.imports):
+                self._add(path, "other", page.home)
+                imported = self.page(path)
+                if imported and not imported.imported:
+                    imported.imported = True
+                    importers.append(imported)
+
+    def _add_named(self) -> None:
+        for path in self.named:
+            if path.lower().endswith((".md", ".mdc", ".txt")):
+                self._add(path, "other", "")
 
     @cached_property
-    def _bundles(self) -> set[str]:
+    def _skill_folders(self) -> set[str]:
         return {name.rpartition("/")[0] for name in self.files if name.lower().endswith("/skill.md")}
 
-    def _bundle_of(self, name: str) -> str:
-        while (name := name.rpartition("/")[0]) and name not in self._bundles:
-            pass
-        return self.path(name) if name else ""
+    def _skill_folder_of(self, name: str) -> str:
+        """The nearest folder above the file that has a SKILL.md, if any."""
+        folder = name.rpartition("/")[0]
+        while folder:
+            if folder in self._skill_folders:
+                return self.path(folder)
+            folder = folder.rpartition("/")[0]
+        return ""
 
-    def _add(self, path: str, kind: str, home: str, bundle: str = "") -> None:
+    def _add(self, path: str, kind: PageKind, home: str, skill_folder: str = "") -> None:
         real = os.path.realpath(path)
         if real in self._pages or not is_inside(real, self.root) or never_sent(real):
             return
         try:
             data = files.read_stamped(real)[0]
-            page = Page(real, kind, data, files.decode(data), home, bundle)
+            page = Page(real, kind, data, files.decode(data), home, skill_folder)
         except OSError as error:
-            if kind != pages.CANDIDATE:
-                is_broken = os.path.islink(path) and not os.path.exists(path)
-                cause = f"broken symlink -> {os.readlink(path)}" if is_broken else files.cause(error)
-                self.project.problems.append(Problem(path, 1, "unreadable", cause))
+            if kind != "candidate":
+                self.project.report(Problem(path, 1, "unreadable", _cause(path, error)))
             return
-        if kind == pages.CANDIDATE:
-            page.kind = pages.kind_by_content(page)
-        if page.kind:
-            self._pages[real] = page
+        if kind == "candidate":
+            by_content = pages.kind_by_content(page)
+            if by_content is None:
+                return
+            page.kind = by_content
+        self._pages[real] = page
+
+
+def _cause(path: str, error: OSError) -> str:
+    if os.path.islink(path) and not os.path.exists(path):
+        return f"broken symlink -> {os.readlink(path)}"
+    return files.cause(error)

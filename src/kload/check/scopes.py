@@ -5,59 +5,64 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from kload import rules
-from kload.check.pages import Page
+from kload.check.pages import Page, PageKind
 from kload.check.repository import Repository
 from kload.formats import frontmatter, globs
 from kload.model import Problem
-from kload.project.keys import switch
-from kload.rules import ALWAYS, EXTENSION, PATH, Rule
-from kload.rules.matching import for_path
+from kload.project.config import switch
+from kload.rules import FORMATS, Rule, Subject, Trigger
+from kload.rules.triggers import Always, Extension, PathGlob
 from kload.store.places import is_inside
 
-_GLOB_KEYS = {
-    rules.KNOWLEDGE: "paths",
-    rules.CLAUDE_RULES: "paths",
-    rules.CURSOR_RULES: "globs",
-    rules.COPILOT_INSTRUCTIONS: "applyto",
+if TYPE_CHECKING:
+    from kload.model import Dialect
+
+_GLOB_KEYS: dict[PageKind, str] = {
+    "knowledge": "paths",
+    "claude-rules": "paths",
+    "cursor-rules": "globs",
+    "copilot-instructions": "applyto",
 }
+_DIALECTS: dict[str, Dialect] = {kind: each.dialect for kind, each in FORMATS.items()}
 _MEANT_AS_PATHS = ("globs", "glob", "path", "applyto")
-_UNRELATED_PATHS = (["q0"], ["q1", "q2.q3"], ["q4", "q5", "q6.q7"])
+# A glob that matches these made-up paths matches everything.
+_PATH_WITHOUT_DOT = ["q0"]
+_PATHS_WITH_DOT = (["q1", "q2.q3"], ["q4", "q5", "q6.q7"])
+# What makes a glob match under kload, but not under the tool whose rule it is.
+_UNORTHODOX = {"claude-rules": "the leading ./", "copilot-instructions": "a leading or trailing /"}
 
 
 def problems(repository: Repository) -> Iterator[Problem]:
     for rule in repository.rules:
-        if rule.kind in (*_GLOB_KEYS, rules.LISTED) and not rule.values(ALWAYS):
-            yield from _idle(rule, repository)
-        if rule.kind == rules.LISTED:
-            yield from _universal(rule.origin, rule.line, rule.values(PATH), rule.kind)
+        if rule.kind in (*_GLOB_KEYS, "listed") and not rule.values(Always):
+            yield from _unmatched_globs(rule, repository)
+        if rule.kind == "listed":
+            yield from _universal(rule.origin, rule.line, rule.values(PathGlob), rule.format.dialect)
     for page in repository.of_kind(*_GLOB_KEYS):
         yield from _unscoped(page)
 
 
-def _idle(rule: Rule, repository: Repository) -> Iterator[Problem]:
+def _unmatched_globs(rule: Rule, repository: Repository) -> Iterator[Problem]:
     """A list of globs often names more kinds of file than a project has, so one match is enough."""
-    scoped = [trigger for trigger in rule.triggers if trigger[0] in (PATH, EXTENSION)]
-    dialect = globs.DIALECTS[rule.kind]
+    scoped = [trigger for trigger in rule.triggers if isinstance(trigger, (PathGlob, Extension))]
+    dialect = rule.format.dialect
     if not scoped:
         return
     if not _matches_a_file(rule, repository):
-        patterns = ", ".join(value for _, value, _ in scoped)
-        yield Problem(rule.origin, scoped[0][2], "glob-matches-nothing", _no_match(patterns, repository))
+        patterns = ", ".join(trigger.value for trigger in scoped)
+        yield Problem(rule.origin, scoped[0].line, "glob-matches-nothing", _no_match(patterns, repository))
         return
-    for kind, pattern, line in scoped:
-        if kind != PATH or globs.is_negative(pattern, dialect):
+    for trigger in scoped:
+        pattern, line = trigger.value, trigger.line
+        if not isinstance(trigger, PathGlob) or globs.is_negative(pattern, dialect):
             continue
-        if rule.kind in (rules.CLAUDE_RULES, rules.COPILOT_INSTRUCTIONS) and not globs.is_orthodox(
-            pattern, dialect
-        ):
-            cure = "the leading ./" if rule.kind == rules.CLAUDE_RULES else "a leading or trailing /"
-            yield Problem(
-                rule.origin, line, "glob-matches-nothing", f"with {cure}, only kload matches {pattern}"
-            )
+        if rule.kind in _UNORTHODOX and not globs.is_orthodox(pattern, dialect):
+            message = f"with {_UNORTHODOX[rule.kind]}, only kload matches {pattern}"
+            yield Problem(rule.origin, line, "glob-matches-nothing", message)
         elif _names_a_place(pattern):
-            alone = Rule(rule.kind, rule.name, rule.path, rule.origin, [(kind, pattern, line)], rule.base)
+            alone = rule.replace(triggers=(trigger,))
             if not _matches_a_file(alone, repository):
                 yield Problem(rule.origin, line, "glob-matches-nothing", _no_match(pattern, repository))
 
@@ -67,46 +72,50 @@ def _no_match(patterns: str, repository: Repository) -> str:
     return f"no file matches {patterns}{but}"
 
 
-def _names_ignored_files(kind: str, pattern: str, repository: Repository) -> bool:
+def _names_ignored_files(trigger: Trigger, repository: Repository) -> bool:
     """As `**/*.gen.ts` may. That matters where such files were not listed."""
-    name = f"*.{pattern.lstrip('.')}" if kind == EXTENSION else pattern.lstrip("/")
+    pattern = trigger.value
+    name = f"*.{pattern.lstrip('.')}" if isinstance(trigger, Extension) else pattern.lstrip("/")
     return repository.listing.without_ignored and repository.gitignore.covers(re.sub(r"\*+|\?", "x", name))
 
 
-def _is_out_of_sight(pattern: str, rule: Rule, repository: Repository) -> bool:
+def _is_in_ignored_folder(pattern: str, rule: Rule, repository: Repository) -> bool:
     """A folder that is built or installed is missing in CI, and is not searched where it exists."""
-    spelled = globs.unsigned(pattern, globs.DIALECTS[rule.kind], rule.base)
-    folder = re.split(r"[*?{\[]", spelled.removeprefix("**/"))[0].rpartition("/")[0].strip("/")
+    spelled = globs.unsigned(pattern, rule.format.dialect, rule.base)
+    literal_start = re.split(r"[*?{\[]", spelled.removeprefix("**/"))[0]
+    folder = literal_start.rpartition("/")[0].strip("/")
     place = os.path.normpath(os.path.join(rule.base or repository.root, folder, "any file"))
-    return (
-        bool(folder)
-        and is_inside(place, repository.root)
-        and repository.gitignore.covers(repository.project.shown(place))
-    )
+    if not folder or not is_inside(place, repository.root):
+        return False
+    return repository.gitignore.covers(repository.project.shown(place))
 
 
 def _matches_a_file(rule: Rule, repository: Repository) -> bool:
-    """Globs are slow, so only the files that hold a pattern's literal pieces are tried."""
     if not repository.listing.complete:
         return True  # the linter says that this is not judged
-    for kind, pattern, _ in rule.triggers:
-        if (
-            kind == PATH
-            and not globs.is_negative(pattern, globs.DIALECTS[rule.kind])
-            and _is_out_of_sight(pattern, rule, repository)
-        ):
+    dialect = rule.format.dialect
+    for trigger in rule.triggers:
+        if not isinstance(trigger, (PathGlob, Extension)):
+            continue
+        pattern = trigger.value
+        is_positive_glob = isinstance(trigger, PathGlob) and not globs.is_negative(pattern, dialect)
+        if is_positive_glob and _is_in_ignored_folder(pattern, rule, repository):
             return True
-        if kind in (PATH, EXTENSION):
-            if _names_ignored_files(kind, pattern, repository):
-                return True
-            spelled = globs.unsigned(pattern, globs.DIALECTS[rule.kind], rule.base).lower()
-            pieces = re.split(r"[*?/\\]", re.sub(r"[{\[].*[}\]]", "*", spelled))
-            names = repository.files
-            for piece in sorted(set(pieces) - {"", "."}, key=len, reverse=True):
-                names = [name for name in names if piece in name.lower()]
-            if any(for_path(rule, repository.path(name)) for name in names):
+        if _names_ignored_files(trigger, repository):
+            return True
+        for name in _candidates(globs.unsigned(pattern, dialect, rule.base), repository.files):
+            if trigger.fired(rule, Subject(repository.path(name))):
                 return True
     return False
+
+
+def _candidates(pattern: str, names: list[str]) -> list[str]:
+    """Globs are slow, so only the files whose names hold a pattern's literal pieces are tried."""
+    without_choices = re.sub(r"[{\[].*[}\]]", "*", pattern.lower())
+    pieces = set(re.split(r"[*?/\\]", without_choices)) - {"", "."}
+    for piece in sorted(pieces, key=len, reverse=True):
+        names = [name for name in names if piece in name.lower()]
+    return names
 
 
 def _names_a_place(pattern: str) -> bool:
@@ -114,28 +123,30 @@ def _names_a_place(pattern: str) -> bool:
 
 
 def _unscoped(page: Page) -> Iterator[Problem]:
-    fields, key = page.head.fields, _GLOB_KEYS[page.kind]
-    wrong = next(filter(fields.get, _MEANT_AS_PATHS), "")
-    if page.kind == rules.CLAUDE_RULES and wrong and not fields.get("paths"):
-        spelled = page.head.spellings[wrong]
+    fields = page.head.fields
+    key = _GLOB_KEYS[page.kind]
+    wrong_keys = [name for name in _MEANT_AS_PATHS if fields.get(name)]
+    if page.kind == "claude-rules" and wrong_keys and not fields.get("paths"):
+        spelled = page.head.spellings[wrong_keys[0]]
         message = f"Claude Code knows `paths`, not `{spelled}`, so this rule always loads; rename the key"
-        yield Problem(page.path, page.line_of(wrong), "glob-matches-all", message)
+        yield Problem(page.path, page.line_of(wrong_keys[0]), "glob-matches-all", message)
     patterns = frontmatter.strings(fields.get(key))
     # Alone, `applyTo: "**"` is Copilot's way of saying "always".
-    is_idiom = page.kind == rules.COPILOT_INSTRUCTIONS and len(patterns) == 1
-    if not is_idiom and not any(switch(fields.get(always)) for always in ("always", "alwaysapply")):
-        yield from _universal(page.path, page.line_of(key), patterns, page.kind)
+    is_idiom = page.kind == "copilot-instructions" and len(patterns) == 1
+    is_always_on = switch(fields.get("always")) or switch(fields.get("alwaysapply"))
+    if not is_idiom and not is_always_on:
+        yield from _universal(page.path, page.line_of(key), patterns, _DIALECTS[page.kind])
 
 
-def _universal(file: str, line: int, patterns: list[str], kind: str) -> Iterator[Problem]:
-    dialect = globs.DIALECTS[kind]
+def _universal(file: str, line: int, patterns: list[str], dialect: Dialect) -> Iterator[Problem]:
     if any(globs.is_negative(pattern, dialect) for pattern in patterns):
         return
     for pattern in patterns:
+        paths = list(_PATHS_WITH_DOT)
+        if not pattern.endswith("*.*"):  # which is meant as every file
+            paths.append(_PATH_WITHOUT_DOT)
         try:
-            if all(
-                globs.covers(pattern, dialect, path) for path in _UNRELATED_PATHS[pattern.endswith("*.*") :]
-            ):
+            if all(globs.covers(pattern, dialect, path) for path in paths):
                 yield Problem(file, line, "glob-matches-all", f"{pattern} matches every file")
                 return
         except ValueError:

@@ -5,39 +5,46 @@ from __future__ import annotations
 import sys
 
 from kload import errorlog
+from kload.model import BeforeCompaction, End, Reply, Start, Stop
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kload.model import HookCall
+    from types import ModuleType
+
+    from kload.model import Event, HookCall
     from kload.project import Project
 
-# Each module has `run(firing, settings) -> str`, which returns a line for the user or nothing. One that needs
-# the project's trust also has `survey(settings)`, which asks for it.
-_REGISTRY = (
-    ("recovery", ("before compaction", "end")),
-    ("receipts", ("before compaction", "stop", "end")),
-    ("bridge", ("start",)),
-    ("analytics", ("stop", "end")),
-    ("drift", ("start",)),
-    ("prune", ("start",)),
-    ("checkpoint", ("before compaction", "stop", "end")),
-)
+# Each module has `run(call, project) -> str`, which returns a line for the user or nothing. One that needs
+# the project's trust also has `survey(project)`, which asks for it.
+_EVENTS: dict[str, tuple[type[Event], ...]] = {
+    "recovery": (BeforeCompaction, End),
+    "receipts": (BeforeCompaction, Stop, End),
+    "bridge": (Start,),
+    "analytics": (Stop, End),
+    "drift": (Start,),
+    "prune": (Start, End),
+    "checkpoint": (BeforeCompaction, Stop, End),
+}
 
 
-def run(firing: HookCall, project: Project) -> str:
+def _load(name: str) -> ModuleType:
+    __import__(f"kload.chores.{name}")
+    return sys.modules[f"kload.chores.{name}"]
+
+
+def run(call: HookCall, project: Project) -> Reply:
     said = []
-    for name, kinds in _REGISTRY:
-        if any(event.kind in kinds for event in firing.events):
+    for name, kinds in _EVENTS.items():
+        if any(isinstance(event, kinds) for event in call.events):
             try:
-                __import__(f"kload.chores.{name}")
-                said.append(sys.modules[f"kload.chores.{name}"].run(firing, project))
+                said.append(_load(name).run(call, project))
             except Exception as error:  # one chore's failure must not cost the others
                 errorlog.note(f"chore {name}", error)
-    return "\n".join(filter(None, said))
+    return Reply(report="\n".join(filter(None, said)))
 
 
 def survey(project: Project) -> None:
-    for name, _ in _REGISTRY:
-        __import__(f"kload.chores.{name}")
-        if ask := getattr(sys.modules[f"kload.chores.{name}"], "survey", None):
-            ask(project)
+    for name in _EVENTS:
+        chore = _load(name)
+        if hasattr(chore, "survey"):
+            chore.survey(project)

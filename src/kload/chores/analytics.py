@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from kload.rules import preload_file
+from kload.project.trust import CURE
 from kload.store import files
-from kload.store.lock import Lock
+from kload.store.files import Lock
 from kload.store.places import project_path
 from kload.store.text import one_line
 
@@ -29,15 +29,15 @@ _TRIGGER_TYPES = {
 }
 
 
-def run(firing: HookCall, project: Project) -> str:
+def run(call: HookCall, project: Project) -> str:
     path = _destination(project)
-    if not path or not (usage := _usage(firing.session, project.root)):
+    if not path or not (usage := _usage(call.session, project.root)):
         return ""
     if refusal := _refusal(path, project):
         return f"kload: analytics are not written: {one_line(refusal)}"
     try:
         with Lock(project_path(project.root, "analytics.lock"), 2):
-            _merge(path, firing.session, usage)
+            _merge(path, call.session, usage)
     except (OSError, ValueError, RecursionError) as error:
         return one_line(f"kload: {project.shown(path)} is left as it is: {files.cause(error)}")
     return ""
@@ -49,13 +49,10 @@ def survey(project: Project) -> None:
 
 
 def _destination(project: Project) -> str:
-    if not (project["analytics"] or preload_file(project)) or "rules" in project.muted:
+    layer = project.config.layer_of("analytics")
+    if layer is None or not project.config.analytics or "rules" in project.muted:
         return ""
-    from kload.rules import options
-
-    chosen = options.of(project)
-    layer = chosen.layer_of("analytics")
-    return os.path.join(layer.folder or project.root, FILE) if layer and chosen["analytics"] else ""
+    return os.path.join(layer.folder or project.root, FILE)
 
 
 def _refusal(path: str, project: Project) -> str:
@@ -63,20 +60,18 @@ def _refusal(path: str, project: Project) -> str:
     real = os.path.realpath(path)
     if real == path or project.trust.allows(f"write analytics to {real}"):
         return ""
-    from kload.project.trust import CURE
-
     return f"{project.shown(path)} is a link to another place; {CURE}"
 
 
 def _usage(session: str, root: str) -> dict[str, dict[str, Any]]:
-    from kload.engine import ledger
+    from kload.engine import ledger_reading
 
     usage: dict[str, dict[str, Any]] = {}
-    for record in ledger.read(root, session=session):
-        for document in record["documents"]:
-            if document["source"] == "rules" and document["status"] == "sent" and document["path"]:
-                name, when = document["name"], round(record["time"] * 1000)
-                trigger = _TRIGGER_TYPES.get(document["reason"].partition(" ")[0], "initial")
+    for record in ledger_reading.read(root, session=session):
+        for document in record.documents:
+            if document.source == "rules" and document.status == "sent" and document.path:
+                name, when = document.name, round(record.time * 1000)
+                trigger = _TRIGGER_TYPES.get(document.trigger, "initial")
                 first = {"skillName": name, "loadCount": 0, "triggerType": trigger, "firstLoaded": when}
                 entry = usage.setdefault(name, first)
                 entry |= {"loadCount": entry["loadCount"] + 1, "lastLoaded": when}

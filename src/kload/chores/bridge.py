@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from kload.project import folders, keys
+from kload.project import config, folders
 from kload.vault.location import open_vault
 
 TYPE_CHECKING = False
@@ -15,11 +15,11 @@ if TYPE_CHECKING:
 ASK = "rewrite Claude Code's auto-memory index from the vault"
 
 
-def run(firing: HookCall, project: Project) -> str:
-    if firing.agent_id or "memory" in project.muted or _switched_off():
+def run(call: HookCall, project: Project) -> str:
+    if call.agent_id or "memory" in project.muted or _switched_off():
         return ""
     vault = open_vault(project)
-    folder = vault and _memory_folder(firing.cwd, project)
+    folder = vault and _memory_folder(project)
     if not (vault and folder and project.trust.allows(ASK)):
         return ""
     from kload.vault import automemory
@@ -33,15 +33,15 @@ def survey(project: Project) -> None:
 
 
 def _switched_off() -> bool:
-    return keys.switch(os.environ.get("KNOWLEDGE_AUTO_MEMORY_BRIDGE")) is False
+    return config.switch(os.environ.get("KNOWLEDGE_AUTO_MEMORY_BRIDGE")) is False
 
 
-def _memory_folder(cwd: str, project: Project) -> str:
+def _memory_folder(project: Project) -> str:
     """The host names it after the repository. The older tool put dashes for slashes alone."""
-    for place in (project.root, cwd):
+    for place in (project.root, project.cwd):
         dashed = "".join(c if c.isascii() and c.isalnum() else "-" for c in place)
         for slug in (dashed, place.replace(os.sep, "-")):
-            folder = os.path.join(folders.user_folders()["{claude}"], "projects", slug, "memory")
+            folder = os.path.join(folders.expand_own("{claude}", os.getcwd()), "projects", slug, "memory")
             if os.path.isdir(folder):
                 return folder
     return ""

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
-from kload.project import keys
-from kload.store import files, records
+from kload.model import BeforeCompaction, End
+from kload.project import config
+from kload.store import files, jsontext
 from kload.store.places import project_path
 from kload.store.text import counted, one_line
 from kload.vault.location import AUTO_CHECKPOINT, Vault, open_vault
@@ -20,21 +21,21 @@ ASK_PUSH = "push the vault's checkpoints"
 
 
 def may_push(project: Project) -> bool:
-    return bool(project["pushCheckpoints"]) and project.trust.allows(ASK_PUSH)
+    return bool(project.config.push_checkpoints) and project.trust.allows(ASK_PUSH)
 
 
 def is_on(vault: Vault) -> bool:
     """Trust aside. A kload.json decides; failing that the vault does, and one that does not say is on."""
-    if vault.project.layer_of("autoCheckpoint"):
-        return bool(vault.project["autoCheckpoint"])
-    wanted = keys.switch(vault.config.get(AUTO_CHECKPOINT, True))
+    if vault.project.config.layer_of("autoCheckpoint"):
+        return bool(vault.project.config.auto_checkpoint)
+    wanted = config.switch(vault.config.get(AUTO_CHECKPOINT, True))
     if wanted is None:
         vault.report(_config_path(vault), "invalid", f"{AUTO_CHECKPOINT} should be true or false")
     return bool(wanted) and not _config_faults(vault)  # a file that we cannot read may well say no
 
 
-def run(firing: HookCall, project: Project) -> str:
-    if firing.agent_id or "memory" in project.muted:
+def run(call: HookCall, project: Project) -> str:
+    if call.agent_id or "memory" in project.muted:
         return ""
     vault = open_vault(project)
     if not vault or not project.trust.allows(ASK_COMMIT) or _is_shared(vault.base):
@@ -42,11 +43,11 @@ def run(firing: HookCall, project: Project) -> str:
     if not is_on(vault):
         faults = [project.describe(problem) for problem in _config_faults(vault)]
         trouble = f"nothing was committed: {faults[0]}" if faults else ""
-        return _line(_unless_said(project, firing.session, trouble))
+        return _line(_unless_said(project, call.session, trouble))
     from kload.vault import checkpoint
 
-    moment = "on session end" if firing.event("end") else "on stop"
-    moment = "before compact" if firing.event("before compaction") else moment
+    moment = "on session end" if call.event(End) else "on stop"
+    moment = "before compact" if call.event(BeforeCompaction) else moment
     message = checkpoint.dated(f"Auto-save vault {moment}")
     outcome = checkpoint.make(vault, message, push=may_push(project), automatic=True)
     said = []
@@ -54,7 +55,7 @@ def run(firing: HookCall, project: Project) -> str:
         said.append(f"committed {counted(len(outcome.files), 'file')} as {outcome.commit[:8]}")
     if outcome.pushed:
         said.append("pushed")
-    if trouble := _unless_said(project, firing.session, outcome.refusal or outcome.push_failure):
+    if trouble := _unless_said(project, call.session, outcome.refusal or outcome.push_failure):
         said.append(trouble.removeprefix("committed, but ") if outcome.commit else trouble)
     return _line("; ".join(said))
 
@@ -94,7 +95,7 @@ def _unless_said(project: Project, session: str, trouble: str) -> str:
     path, record = project_path(project.root, "checkpoint.json"), {"session": session, "trouble": trouble}
     if not trouble:
         files.remove(path)
-    elif records.read(path) != record:
-        records.write(path, record)
+    elif jsontext.read_record(path) != record:
+        jsontext.write_record(path, record)
         return trouble
     return ""

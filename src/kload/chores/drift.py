@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from kload.declared import definitions
+from kload.model import Start
 from kload.store import cache, files
 from kload.store.places import home
 from kload.store.text import first_few, one_line
@@ -15,10 +16,10 @@ if TYPE_CHECKING:
     from kload.project import Project
 
 
-def run(firing: HookCall, project: Project) -> str:
+def run(call: HookCall, project: Project) -> str:
     """The verdict is cached against the stamps of all that it depends on, since reaching it is slow."""
-    start = firing.event("start")
-    if firing.agent_id or not start or start.cause == "compacted":
+    start = call.event(Start)
+    if call.agent_id or not start or start.cause == "compacted":
         return ""
     name = f"drift {project.profile.name} {project.cwd}"
     watched, stamps, verdict = cache.load(name) or (None, None, "")
@@ -31,9 +32,10 @@ def run(firing: HookCall, project: Project) -> str:
 
 
 def _stamps(project: Project, watched: list[str]) -> dict[str, str]:
-    kinds = (definitions.AGENT, definitions.SKILL)
-    originals = [definition.path for kind in kinds for definition in definitions.every(kind, project)]
-    return {path: files.stamp(path) for path in (*originals, *watched, *(x.file for x in project.layers))}
+    paths = [*watched, *(layer.file for layer in project.config.layers)]
+    for kind in definitions.KINDS:
+        paths += [definition.path for definition in definitions.every(kind, project)]
+    return {path: files.stamp(path) for path in paths}
 
 
 def _judge(project: Project) -> tuple[list[str], str]:

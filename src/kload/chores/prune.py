@@ -6,6 +6,8 @@ import os
 import time
 
 from kload import registry
+from kload.engine import unfinished
+from kload.model import End
 from kload.store import files
 from kload.store.places import state_path
 
@@ -22,7 +24,10 @@ _CACHE_DAYS = 30
 _PROJECT_DAYS = {"recovery": 30, "ledger": 90, "search-": 90}  # by how a path in a project's folder starts
 
 
-def run(firing: HookCall, project: Project) -> str:
+def run(call: HookCall, project: Project) -> str:
+    if call.event(End):
+        unfinished.discard_texts(project.profile.name, call.session)
+        return ""
     marker = state_path("pruned")
     if os.path.exists(marker) and time.time() - os.path.getmtime(marker) < _DAY:
         return ""

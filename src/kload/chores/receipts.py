@@ -4,47 +4,48 @@ from __future__ import annotations
 
 import os
 
-from kload import registry
-from kload.engine import context, evidence, ledger, spares
+from kload.engine import context as contexts
+from kload.engine import evidence, ledger, ledger_reading, multipart
 from kload.store import files
-from kload.store.lock import Lock
+from kload.store.files import Lock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
+    from kload.engine.ledger import Entry
     from kload.model import HookCall
     from kload.project import Project
 
 
-def run(firing: HookCall, project: Project) -> str:
-    path = context.path_of(project.profile.name, firing.session, firing.agent_id)
-    if firing.agent_id:
-        # Or its parts would wake the spare commands for the rest of the session.
-        files.remove(path + spares.DUE)
-    if os.path.exists(path + context.UNPROVEN):
-        files.remove(path + context.UNPROVEN)
-        records = evidence.joined(ledger.read(project.root, session=firing.session, last_days=2))
-        own = [record for record in records if record["agent_id"] == firing.agent_id]
-        for record in own:
-            record["transcript"] = firing.transcript or record["transcript"]
-        ledger.append(project.root, evidence.settle(own, registry.transcript_texts))
-        _take_back_cuts(path, own)
+def run(call: HookCall, project: Project) -> str:
+    path = contexts.path_of(project.profile.name, call.session, call.agent_id)
+    if call.agent_id:
+        # Or its parts would wake the extra commands for the rest of the session.
+        files.remove(path + multipart.DUE)
+    if not os.path.exists(path + contexts.UNPROVEN):
+        return ""
+    files.remove(path + contexts.UNPROVEN)
+    own = []
+    for entry in evidence.joined(ledger_reading.read(project.root, session=call.session, last_days=2)):
+        if entry.agent_id == call.agent_id:
+            own.append(entry.replace(transcript=call.transcript or entry.transcript))
+    receipts = evidence.receipts(own)
+    ledger.append(project.root, receipts)
+    _take_back_cuts(path, evidence.joined(own + receipts))
     return ""
 
 
-def _take_back_cuts(path: str, records: list[dict[str, Any]]) -> None:
-    """So that the next event sends them again. Only once, since the cause may well be lasting."""
-    latest = {
-        d["sha256"]: (d["status"], record["epoch"])
-        for record in records
-        for d in record["documents"]
-        if d["parts"]
-    }
-    if any(status == "cut" for status, _ in latest.values()):
-        with Lock(path + ".lock", 2):
-            state = context.read(path)
-            cut = [i for i, held in state.has.items() if latest.get(held["sha256"]) == ("cut", state.epoch)]
-            state.lose(identity for identity in cut if identity not in state.resent)
-            state.resent = list(dict.fromkeys(state.resent + cut))
-            context.write(path, state)
+def _take_back_cuts(path: str, entries: list[Entry]) -> None:
+    """So that the next event sends them again."""
+    cut_in_epoch: dict[str, int] = {}  # by hash, where the latest sending was cut
+    for entry in entries:
+        for item in entry.documents:
+            if item.parts and item.status == "cut":
+                cut_in_epoch[item.sha256] = entry.epoch
+            elif item.parts:
+                cut_in_epoch.pop(item.sha256, None)
+    if not cut_in_epoch:
+        return
+    with Lock(path + ".lock", 2):
+        context = contexts.read(path)
+        cut = [key for key, held in context.held.items() if cut_in_epoch.get(held.sha256) == context.epoch]
+        contexts.write(path, context.after_cut(cut))

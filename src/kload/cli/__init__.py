@@ -10,8 +10,13 @@ import click
 
 from kload import __version__, errorlog
 from kload.cli.lazy import LazyGroup
-from kload.store import files, utf8
+from kload.store import files
+from kload.store.places import home, state_path
 from kload.store.text import one_line
+
+# Hosts and git spell file names in UTF-8 in any locale. Python does in a UTF-8 locale, or in UTF-8 mode.
+_NAMES_ARE_UTF8 = sys.getfilesystemencoding() == "utf-8"
+_LOCALE_CURE = "set PYTHONUTF8=1"
 
 _SECTIONS = {
     "Everyday commands": {
@@ -52,13 +57,31 @@ _SECTIONS = {
 @click.version_option(__version__, prog_name="kload")
 def root() -> None:
     """Get the right knowledge into an AI coding agent's context, whole, and prove that it arrived."""
+    if not _NAMES_ARE_UTF8:
+        _check_locale()
+
+
+def _check_locale() -> None:
+    # Trust, mutes and the ledger are filed by path, so the hook would not find what this command stored.
+    for folder in (os.getcwd(), home(), state_path()):
+        if not folder.isascii():
+            shown = one_line(os.fsencode(folder).decode("utf-8", "replace"))
+            raise click.ClickException(f"this locale is not UTF-8, and misreads {shown}; {_LOCALE_CURE}")
+    click.echo(f"Warning: this locale is not UTF-8, so only ASCII file names work; {_LOCALE_CURE}", err=True)
+
+
+def _with_utf8_decoded(argument: str) -> str:
+    """The bytes of an argument that the locale could not decode are most likely UTF-8."""
+    return argument.encode("utf-8", "surrogateescape").decode("utf-8", "surrogateescape")
 
 
 def main() -> None:
-    utf8.restart()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="replace")
+    if not _NAMES_ARE_UTF8:
+        sys.argv[1:] = [_with_utf8_decoded(argument) for argument in sys.argv[1:]]
     try:
         root(prog_name="kload")
     except OSError as error:
@@ -69,6 +92,8 @@ def main() -> None:
     except Exception as error:
         if os.environ.get("KLOAD_DEBUG"):
             raise
+        if isinstance(error, UnicodeEncodeError) and not _NAMES_ARE_UTF8:
+            sys.exit(f"Error: this locale cannot spell {one_line(error.object)}; {_LOCALE_CURE}")
         errorlog.note("command " + " ".join(sys.argv[1:2]), error)
         sys.exit(
             f"Error: kload failed: {one_line(f'{type(error).__name__}: {error}')}\n"

@@ -2,13 +2,11 @@
 
 import click
 
-from kload import model
 from kload.cli import output
-from kload.engine.report import token_text
+from kload.engine.load_report import token_text
 from kload.explain import why
 from kload.model import Document
 from kload.project import Project
-from kload.rules import verdicts, wanting
 from kload.rules.verdicts import Verdict
 from kload.store.text import counted, one_line, tokens
 
@@ -18,7 +16,7 @@ _WORDS = {
     "native": "the host loads it",
     "ok": "display only",
 }
-_QUIET = (verdicts.MUTED, verdicts.EXCLUDED, verdicts.IDLE)
+_QUIET = ("muted", "excluded", "idle")
 _MOST_QUIET = 10  # of each
 
 
@@ -33,10 +31,10 @@ def _abridged(misses: list[Verdict], asked: list[Verdict]) -> tuple[list[Verdict
 
 def _outcome(document: Document) -> str:
     want = document.want
-    if document.status in model.FAILURES:
+    if document.failed:
         return f"{document.status}: {document.detail}"
     words = _WORDS[document.status]
-    if document.status == "sent" and wanting.is_for_write(want):
+    if document.status == "sent" and want.is_for_write:
         words += " before the write" if want.guards else " after the write"
     lines = counted(document.lines, "line")
     return f"{words} · " + ", ".join(
@@ -45,32 +43,41 @@ def _outcome(document: Document) -> str:
 
 
 def as_lines(answer: why.Answer, asked: list[Verdict], project: Project) -> list[str]:
-    documents, (misses, left_out) = answer.documents, _abridged(answer.misses, asked)
+    documents = answer.documents
+    misses, left_out = _abridged(answer.misses, asked)
+    names = [document.want.name for document in documents] + [miss.name for miss in misses]
+    width = max((len(one_line(name, 60)) for name in names), default=0)
     lines = [click.style(f"Under {project.profile.title}", bold=True), ""]
-    width = max(
-        (len(one_line(n, 60)) for n in [d.want.name for d in documents] + [m.name for m in misses]), default=0
-    )
     for document in documents:
-        want, failed = document.want, document.status in model.FAILURES
-        mark = output.BAD if failed else output.NEUTRAL if document.status == "ok" else output.GOOD
-        where = f" ({project.shown(want.origin)}:{want.line or 1})" if want.origin else ""
-        lines.append(f"  {mark} {one_line(want.name, 60):{width}}  {one_line(_outcome(document))}")
-        lines.append(f"    {'':{width}}  {click.style(one_line(want.reason + where), dim=True)}")
+        lines += _document_lines(document, width, project)
     if project.off:
         lines.append("  kload is off here; `kload on` undoes that, unless KLOAD_OFF is set.")
     elif not documents:
         lines.append("  Nothing would be sent.")
-    lines += [""] if misses else []
+    if misses:
+        lines.append("")
     for miss in misses:
-        lines.append(
-            f"  {output.NEUTRAL} {one_line(miss.name, 60):{width}}  {miss.outcome}: {one_line(miss.why)}"
-        )
+        name = one_line(miss.name, 60).ljust(width)
+        lines.append(f"  {output.NEUTRAL} {name}  {miss.outcome}: {one_line(miss.why)}")
     if left_out:
         lines.append(f"  … and {left_out:,} more. Add a NAME for one of them, or --json for all.")
     if any(document.status == "ok" for document in documents):
         lines += ["", 'Declared files are only displayed until "inject": true is set in .claude/kload.json.']
-    for owner, definition in project.memo.get("definitions", {}).items():
-        if definition.stale and project["warnStale"]:
-            reasons = "; ".join(definition.stale)
-            lines.append(f"{output.WARN} " + one_line(f"stale self-load block in {owner}: {reasons}"))
+    for owner in dict.fromkeys(document.want.owner for document in documents):
+        if owner and owner.stale and project.config.warn_stale:
+            warning = f"stale self-load block in {owner.label}: {'; '.join(owner.stale)}"
+            lines.append(f"{output.WARN} {one_line(warning)}")
     return lines + output.problem_lines(project)
+
+
+def _document_lines(document: Document, width: int, project: Project) -> list[str]:
+    want, mark = document.want, output.GOOD
+    if document.failed:
+        mark = output.BAD
+    elif document.status == "ok":
+        mark = output.NEUTRAL
+    where = f" ({project.shown(want.origin)}:{want.line or 1})" if want.origin else ""
+    return [
+        f"  {mark} {one_line(want.name, 60):{width}}  {one_line(_outcome(document))}",
+        f"    {'':{width}}  {click.style(one_line(want.reason + where), dim=True)}",
+    ]

@@ -10,7 +10,7 @@ from importlib.resources import files
 import click
 
 from kload.check import linter
-from kload.check.codes import CODES
+from kload.check.findings import CODES
 from kload.check.options import Ignore
 from kload.cli.findings import echo_annotations, echo_findings, echo_summary, failed, strict_option
 from kload.cli.output import echo_json, json_option, project_here
@@ -60,18 +60,17 @@ def command(
         raise click.UsageError("choose --json or --github, not both")
     project_here()  # which says so where the current folder is gone
     try:
-        outcome = linter.run(paths or ["."], ignores, whole=not paths)
+        result = linter.run(paths or ["."], ignores, whole=not paths)
     except linter.SeveralProjects as error:
         raise click.UsageError(str(error)) from None
-    findings = outcome.findings
-    verdict = f"checked {counted(outcome.files, 'file')}"
-    verdict += f" ({counted(outcome.ignored, 'finding')} ignored)" if outcome.ignored else ""
+    findings = result.findings
+    verdict = f"checked {counted(result.files, 'file')}"
+    if result.ignored:
+        verdict += f" ({counted(result.ignored, 'finding')} ignored)"
     if as_json:
-        echo_json(
-            {"findings": list(map(asdict, findings)), "files": outcome.files, "ignored": outcome.ignored}
-        )
+        echo_json({"findings": list(map(asdict, findings)), "files": result.files, "ignored": result.ignored})
     elif github or os.environ.get("GITHUB_ACTIONS") == "true":
-        echo_annotations(findings, outcome.root)
+        echo_annotations(findings, result.root)
         echo_summary(findings, verdict, strict=strict)
     else:
         echo_findings(findings, verdict, strict=strict)

@@ -4,17 +4,17 @@ import json
 import shlex
 import sys
 import tempfile
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import click
 
 from kload import registry
 from kload.cli.output import BAD, GOOD, NEUTRAL, echo_json, json_option
-from kload.verify import demo, process, survey
-from kload.verify.recording import NoSuchRequest, last_words
-from kload.verify.sandbox import Sandbox
-from kload.verify.stage import Stage, StageError
+from kload.verify import demo, survey
+from kload.verify.recording import last_words
+from kload.verify.sandbox import Sandbox, tidy_on_termination
+from kload.verify.stage import Stage
 
 _KEPT_STATE = ".demo-state"
 
@@ -34,88 +34,89 @@ def command(keep: Path | None, as_json: bool) -> None:
     """
     if keep and keep.exists() and any(keep.iterdir()):
         raise click.BadParameter(f"{keep} is not empty; name a new folder", param_hint="--keep")
-    installed = next(((host, found) for host in registry.NAMES if (found := survey.find(host))), None)
+    host = _first_installed_host()
+    executable = survey.find(host) if host else None
     with (
-        process.tidy_on_termination(),
+        tidy_on_termination(),
         tempfile.TemporaryDirectory(prefix="demo-", ignore_cleanup_errors=True) as root,
     ):
-        box = Sandbox(Path(root), installed[1:] if installed else (), keep)
+        box = Sandbox(Path(root), [executable] if executable else [], keep)
         demo.set_up(box)
         if not as_json:
             _introduce(box)
         if keep:
             box.write({".gitignore": f"{_KEPT_STATE}/\n"})
             box.env["KLOAD_HOME"] = str(box.path(_KEPT_STATE))
-        proof = _prove(Stage(*installed, box)) if installed else None
+        proof = None
+        if executable:
+            proof = demo.prove(Stage(host, executable, box))
         if as_json:
-            documents = json.loads(_why(box, "--json"))["documents"]
             echo_json(
                 {
-                    "project": keep and str(box.project),
+                    "project": str(box.project) if keep else None,
                     "phrase": demo.PHRASE,
-                    "documents": documents,
-                    "proof": proof,
+                    "documents": json.loads(_why(box, "--json"))["documents"],
+                    "proof": asdict(proof) if proof else None,
                 }
             )
         else:
-            _conclude(proof, keep)
-    if proof and (proof["problem"] or not all(check["arrived"] for check in proof["checks"])):
+            _show_proof(proof)
+            _show_next_steps(keep, has_history=proof is not None)
+    if proof and proof.failed:
         sys.exit(1)
+
+
+def _first_installed_host() -> str:
+    for host in registry.NAMES:
+        if survey.find(host):
+            return host
+    return ""
 
 
 def _why(box: Sandbox, *options: str) -> str:
     result = box.kload("why", "--agent", demo.AGENT, *options)
     if result.exit_code != 0:
-        raise click.ClickException(f"`kload why` failed: {last_words(result.stdout + result.stderr)}")
+        raise click.ClickException(f"`kload why` failed: {last_words(result.output)}")
     return result.stdout
-
-
-def _prove(stage: Stage) -> dict[str, Any]:
-    proof: dict[str, Any] = {"host": stage.host, "version": None, "checks": [], "problem": None}
-    try:
-        proof["version"] = stage.version()
-        proof["checks"] = [
-            {"claim": claim, "arrived": arrived} for claim, arrived in demo.prove(stage).items()
-        ]
-    except (StageError, NoSuchRequest, OSError) as error:
-        proof["problem"] = str(error)
-    return proof
 
 
 def _section(title: str, text: str = "") -> None:
     click.secho(f"{title}\n", bold=True)
     if text:
-        click.echo("".join(f"   {line}".rstrip() + "\n" for line in text.strip("\n").splitlines()))
+        for line in text.strip("\n").splitlines():
+            click.echo(f"   {line}".rstrip())
+        click.echo()
 
 
 def _introduce(box: Sandbox) -> None:
     definition = f".claude/agents/{demo.AGENT}.md"
-    _section(
-        f"1. An agent declares what it must know, in {definition}", box.path(definition).read_text("utf-8")
-    )
+    text = box.path(definition).read_text("utf-8")
+    _section(f"1. An agent declares what it must know, in {definition}", text)
     _section("2. When it is launched, you see this report", demo.load_report(box))
     _section("3. The model gets this text", _why(box, "--show"))
     _section("4. A real host sends it to a stand-in model")
 
 
-def _conclude(proof: dict[str, Any] | None, keep: Path | None) -> None:
+def _show_proof(proof: demo.DemoProof | None) -> None:
     if not proof:
         click.echo(f"   {NEUTRAL}  Not tested: none of {', '.join(registry.NAMES)} is on PATH.")
-    elif proof["problem"]:
-        click.echo(f"   {BAD}  {proof['problem']}")
-    else:
-        for check in proof["checks"]:
-            click.echo(
-                f"   {GOOD}  {check['claim']}"
-                if check["arrived"]
-                else f"   {BAD}  not shown: {check['claim']}"
-            )
-        click.echo(
-            f"\n   Judged on the requests of {registry.load(proof['host']).PROFILE.title} {proof['version']}."
-        )
+        return
+    if proof.problem:
+        click.echo(f"   {BAD}  {proof.problem}")
+        return
+    for check in proof.checks:
+        if check.arrived:
+            click.echo(f"   {GOOD}  {check.claim}")
+        else:
+            click.echo(f"   {BAD}  not shown: {check.claim}")
+    title = registry.load(proof.host).PROFILE.title
+    click.echo(f"\n   Judged on the requests of {title} {proof.version}.")
+
+
+def _show_next_steps(keep: Path | None, *, has_history: bool) -> None:
     if keep:
         click.echo(f"\nThe project is in {keep}. To look around:\n\n   cd {shlex.quote(str(keep))}")
         click.echo(f"   kload why --skill {demo.SKILL}")
-        if proof:
+        if has_history:
             click.echo(f'   KLOAD_HOME="$PWD/{_KEPT_STATE}" kload log')
     click.echo("\nNext: run `kload init` in a project of yours.")

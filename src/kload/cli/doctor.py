@@ -10,9 +10,10 @@ import click
 from kload.cli import drafts
 from kload.cli.output import BAD, GOOD, WARN, echo_json, json_option, project_here
 from kload.setup import doctor, presence
-from kload.store.activity import timestamp
+from kload.store.text import timestamp
 
 _HEADINGS = ("Host", "Installed", "Configured", "Trusted", "Command", "Last fired here")
+_MARKS = {"error": BAD, "warning": WARN}
 _UNITS = (("days", 86_400), ("hours", 3_600), ("minutes", 60))
 
 
@@ -26,13 +27,12 @@ def command(as_json: bool) -> None:
     """
     diagnosis = doctor.examine(project_here().cwd)
     if as_json:
-        findings = [asdict(finding) for finding in diagnosis.findings]
-        echo_json(
-            {"hosts": [*map(_as_data, diagnosis.hosts)], "findings": findings, "errors": diagnosis.errors}
-        )
+        hosts = [_as_data(health) for health in diagnosis.hosts]
+        complaints = [asdict(complaint) for complaint in diagnosis.complaints]
+        echo_json({"hosts": hosts, "findings": complaints, "errors": diagnosis.errors})
     else:
         _show(diagnosis)
-    sys.exit(any(finding.severity == doctor.ERROR for finding in diagnosis.findings))
+    sys.exit(any(complaint.severity == "error" for complaint in diagnosis.complaints))
 
 
 def _show(diagnosis: doctor.Diagnosis) -> None:
@@ -42,20 +42,27 @@ def _show(diagnosis: doctor.Diagnosis) -> None:
         line = "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True))
         click.secho(line.rstrip(), bold=row is _HEADINGS)
     click.echo()
-    for finding in sorted(diagnosis.findings, key=lambda finding: finding.severity != doctor.ERROR):
-        subject = f"{presence.title(finding.host)}: " if finding.host else ""
-        drafts.say(BAD if finding.severity == doctor.ERROR else WARN, subject + finding.message)
-        drafts.say("  →", finding.cure)
-    if not diagnosis.findings:
+    errors_first = sorted(diagnosis.complaints, key=lambda complaint: complaint.severity != "error")
+    for complaint in errors_first:
+        message = complaint.message
+        if complaint.host:
+            message = f"{presence.title(complaint.host)}: {message}"
+        drafts.say(_MARKS[complaint.severity], message)
+        drafts.say("  →", complaint.cure)
+    if not diagnosis.complaints:
         drafts.say(GOOD, "Nothing to cure.")
     drafts.show_list("Latest errors", diagnosis.errors)
 
 
 def _row(health: doctor.Health) -> tuple[str, ...]:
-    trusted = {True: "yes", False: "no", None: "unknown" if health.scopes else "-"}[health.trusted]
+    trusted = "-"
+    if health.scopes:
+        trusted = {True: "yes", False: "no", None: "unknown"}[health.trusted]
     runs = {True: "runs", False: "fails", None: "-"}[health.command_runs]
-    fired = _ago(health.fired_here) if health.fired_here else "never"
-    if health.fired_anywhere and not health.fired_here:
+    fired = "never"
+    if health.fired_here:
+        fired = _ago(health.fired_here)
+    elif health.fired_anywhere:
         fired += f" (elsewhere {_ago(health.fired_anywhere)})"
     installed = "yes" if health.program else "not on PATH"
     return presence.title(health.host), installed, ", ".join(health.scopes) or "no", trusted, runs, fired
@@ -63,7 +70,10 @@ def _row(health: doctor.Health) -> tuple[str, ...]:
 
 def _ago(moment: float) -> str:
     seconds = int(time.time() - moment)
-    return next((f"{seconds // size} {unit} ago" for unit, size in _UNITS if seconds >= 2 * size), "just now")
+    for unit, size in _UNITS:
+        if seconds >= 2 * size:
+            return f"{seconds // size} {unit} ago"
+    return "just now"
 
 
 def _as_data(health: doctor.Health) -> dict[str, Any]:

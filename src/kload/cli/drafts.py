@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from kload.cli.output import BAD, GOOD, NEUTRAL, WARN, echo_json, project_here
-from kload.hosts import wirings
+from kload.hosts.wiring import wiring_of
 from kload.setup import presence
 from kload.setup.draft import Draft
 from kload.store.text import one_line, printable
@@ -32,7 +32,12 @@ def say(mark: str, text: str, *, err: bool = False) -> None:
 
 
 def trust_steps(names: Sequence[str]) -> list[str]:
-    return [f"{presence.title(host)}: {step}" for host in names if (step := wirings.load(host).trust_step)]
+    steps = []
+    for host in names:
+        step = wiring_of(host).trust_step
+        if step:
+            steps.append(f"{presence.title(host)}: {step}")
+    return steps
 
 
 def show_changes(draft: Draft, *, applied: bool, diff: bool = False) -> None:

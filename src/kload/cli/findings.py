@@ -9,27 +9,27 @@ from itertools import groupby
 
 import click
 
-from kload.check.codes import ERROR, WARNING
-from kload.check.findings import Finding
+from kload.check.findings import Finding, Severity
 from kload.cli.output import BAD, GOOD, WARN
 from kload.store.text import counted, one_line
+
+_COLOURS: dict[Severity, str] = {"error": "red", "warning": "yellow"}
 
 strict_option = click.option("--strict", is_flag=True, help="Fail on warnings too.")
 
 
 def failed(findings: Sequence[Finding], *, strict: bool) -> int:
     """The exit code."""
-    return int(any(strict or finding.severity == ERROR for finding in findings))
+    return int(any(strict or finding.severity == "error" for finding in findings))
 
 
 def echo_findings(findings: Sequence[Finding], verdict: str, *, strict: bool) -> None:
     """By code, with each cure said once. Errors come last, where the eye is when the output ends."""
-    ordered = sorted(findings, key=lambda finding: (finding.severity == ERROR, finding.code))
+    ordered = sorted(findings, key=lambda finding: (finding.severity == "error", finding.code))
     for code, same in groupby(ordered, key=lambda finding: finding.code):
         group = list(same)
-        label = click.style(
-            f"{group[0].severity} {code}", fg="red" if group[0].severity == ERROR else "yellow"
-        )
+        severity = group[0].severity
+        label = click.style(f"{severity} {code}", fg=_COLOURS[severity])
         for finding in group:
             place = click.style(f"{one_line(finding.file)}:{finding.line}:", bold=True)
             click.echo(f"{place} {label}: {finding.message}")
@@ -39,17 +39,23 @@ def echo_findings(findings: Sequence[Finding], verdict: str, *, strict: bool) ->
 
 def echo_summary(findings: Sequence[Finding], verdict: str, *, strict: bool) -> None:
     counts = Counter(finding.severity for finding in findings)
-    tally = ", ".join(
-        counted(counts[severity], severity) for severity in (ERROR, WARNING) if counts[severity]
-    )
-    mark = BAD if failed(findings, strict=strict) else WARN if findings else GOOD
-    click.echo(f"{mark} {verdict}: {tally or 'no findings'}")
+    tallies = []
+    for severity in ("error", "warning"):
+        if counts[severity]:
+            tallies.append(counted(counts[severity], severity))
+    if failed(findings, strict=strict):
+        mark = BAD
+    elif findings:
+        mark = WARN
+    else:
+        mark = GOOD
+    click.echo(f"{mark} {verdict}: {', '.join(tallies) or 'no findings'}")
 
 
 def echo_annotations(findings: Sequence[Finding], root: str) -> None:
     """Errors first, as GitHub shows only the first few. Its paths start at the workspace."""
     workspace = os.path.realpath(os.environ.get("GITHUB_WORKSPACE") or root)
-    for finding in sorted(findings, key=lambda finding: finding.severity != ERROR):
+    for finding in sorted(findings, key=lambda finding: finding.severity != "error"):
         file = os.path.relpath(os.path.join(root, finding.file), workspace).replace(os.sep, "/")
         file = _escaped(file).replace(":", "%3A").replace(",", "%2C")
         message = _escaped(f"{finding.message}\n{finding.cure}")

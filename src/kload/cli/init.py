@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
-from kload.cli import drafts, stdin
+from kload.cli import drafts, streams
 from kload.cli.output import BAD, echo_json, json_option
-from kload.rules.inventory import Listed
+from kload.rules.inventory import Bridgeable
 from kload.setup import init, presence
 from kload.setup.draft import Draft
 from kload.store.text import counted, one_line
@@ -29,34 +29,32 @@ def command(yes: bool, block: bool, as_json: bool) -> None:
     --yes is given too.
     """
     draft = drafts.draft_here(needs_project=True)
-    findings = init.init(draft, with_block=block)
+    setup = init.init(draft, with_block=block)
     if as_json:
         if yes:
             draft.apply()
-        echo_json(drafts.as_data(draft, applied=yes) | _as_data(draft, findings))
+        echo_json(drafts.as_data(draft, applied=yes) | _as_data(draft, setup))
     else:
-        _show_plan(draft, findings)
+        _show_plan(draft, setup)
         _confirm(yes or not draft.changes)
-        _finish(draft, findings)
+        _finish(draft, setup)
     sys.exit(bool(draft.errors))
 
 
-def _show_plan(draft: Draft, findings: init.Findings) -> None:
+def _show_plan(draft: Draft, setup: init.ProjectSetup) -> None:
     click.secho(f"Project {one_line(draft.root, 4096)}", bold=True)
-    drafts.show_list("Hosts", [f"{presence.title(host)}: {where}" for host, where in findings.hosts.items()])
-    drafts.show_list("Read as they are", findings.files)
-    width = min(60, max((len(rule.name) for rule in findings.rule_files), default=0))
-    drafts.show_list("Rule files of other tools", [_rule_line(rule, width) for rule in findings.rule_files])
+    drafts.show_list("Hosts", [f"{presence.title(host)}: {where}" for host, where in setup.hosts.items()])
+    drafts.show_list("Read as they are", setup.files)
+    width = min(60, max((len(rule.name) for rule in setup.rule_files), default=0))
+    drafts.show_list("Rule files of other tools", [_rule_line(rule, width) for rule in setup.rule_files])
     if draft.changes:
-        drafts.show_list(
-            "Settings", [f"{key}: {json.dumps(value)}" for key, value in findings.project.items()]
-        )
+        drafts.show_list("Settings", [f"{key}: {json.dumps(value)}" for key, value in setup.settings.items()])
     drafts.show_list("Changes", [f"{change.action} {draft.shown(change.path)}" for change in draft.changes])
     click.echo()
     drafts.show_remarks(draft)
 
 
-def _rule_line(rule: Listed, width: int) -> str:
+def _rule_line(rule: Bridgeable, width: int) -> str:
     scope = "always on" if rule.always else "by description"
     if rule.matches is not None:
         scope = f"matches {counted(rule.matches, 'file')}"
@@ -67,37 +65,49 @@ def _rule_line(rule: Listed, width: int) -> str:
 
 def _confirm(yes: bool) -> None:
     try:
-        if yes or stdin.confirm("Make these changes?"):
+        if yes or streams.confirm("Make these changes?"):
             return
     except click.Abort:
         click.echo()
     sys.exit("Nothing was changed. `kload init --yes` does it without asking.")
 
 
-def _finish(draft: Draft, findings: init.Findings) -> None:
+def _finish(draft: Draft, setup: init.ProjectSetup) -> None:
     foreseen = len(draft.errors)
     draft.apply()
     for error in draft.errors[foreseen:]:
         drafts.say(BAD, error, err=True)
     count = len(draft.changes)
     click.echo(f"Changed {counted(count, 'file')}." if count else "Nothing to change.")
-    steps = drafts.trust_steps(list(findings.hosts)) if count else []
-    steps += [] if findings.files or findings.rule_files else [_FIRST_RULE]
+    steps = []
+    if count:
+        steps += drafts.trust_steps(list(setup.hosts))
+    if not setup.files and not setup.rule_files:
+        steps.append(_FIRST_RULE)
     drafts.show_list("Next", [*steps, drafts.CHECK_STEP])
-    if paths := init.to_commit(draft):
+    paths = init.to_commit(draft)
+    if paths:
         drafts.show_list("Commit, from the project's root", [shlex.join(["git", "add", *paths])])
     drafts.show_list("Teammates run", _TEAMMATES)
 
 
-def _as_data(draft: Draft, findings: init.Findings) -> dict[str, Any]:
+def _as_data(draft: Draft, setup: init.ProjectSetup) -> dict[str, Any]:
     return {
-        "hosts": list(findings.hosts),
-        "found": findings.files,
-        "rules": [
-            {key: getattr(rule, key) for key in ("name", "source", "tokens", "matches", "always", "excluded")}
-            for rule in findings.rule_files
-        ],
-        "settings": findings.project,
+        "hosts": list(setup.hosts),
+        "found": setup.files,
+        "rules": [_rule_as_data(rule) for rule in setup.rule_files],
+        "settings": setup.settings,
         "commit": init.to_commit(draft),
-        "next": drafts.trust_steps(list(findings.hosts)),
+        "next": drafts.trust_steps(list(setup.hosts)),
+    }
+
+
+def _rule_as_data(rule: Bridgeable) -> dict[str, Any]:
+    return {
+        "name": rule.name,
+        "source": rule.source,
+        "tokens": rule.tokens,
+        "matches": rule.matches,
+        "always": rule.always,
+        "excluded": rule.excluded,
     }

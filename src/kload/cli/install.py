@@ -5,10 +5,17 @@ import click
 from kload import registry
 from kload.cli import drafts
 from kload.cli.output import HOST, json_option, project_here
+from kload.hosts.wiring import Scope
 from kload.setup import install, presence
+from kload.setup.draft import Draft
+
+_HELP = f"""Wire kload into hosts: {", ".join(registry.NAMES)}.
+
+With no HOST, into every one that is found. Your other settings and hooks keep every byte.
+"""
 
 
-@click.command()
+@click.command(help=_HELP)
 @click.argument("names", metavar="[HOST]...", nargs=-1, type=HOST)
 @click.option("--project", is_flag=True, help="Wire this project, in files to commit, instead of yourself.")
 @click.option("--inject", is_flag=True, help="Also turn on delivery of declared knowledge under Claude Code.")
@@ -18,28 +25,27 @@ from kload.setup import install, presence
 def command(
     names: tuple[str, ...], project: bool, inject: bool, mcp: bool, dry_run: bool, as_json: bool
 ) -> None:
-    """Wire kload into hosts: claude, opencode, codex, copilot, gemini, grok.
-
-    With no HOST, into every one that is found. Your other settings and hooks keep every byte.
-    """
     draft = drafts.draft_here(needs_project=project)
-    found = [
-        host
-        for host in registry.NAMES
-        if not names
-        and (presence.on_machine(draft, host) or (project and presence.used_by_project(draft, host)))
-    ]
-    if not (names or found):
+    chosen = list(dict.fromkeys(names)) or _hosts_found(draft, also_in_project=project)
+    if not chosen:
         raise click.ClickException("no host was found here; name one, as in `kload install claude`")
-    chosen = list(dict.fromkeys(names)) or found
-    done = install.install(draft, chosen, "project" if project else "user", inject=inject, mcp=mcp)
+    scope: Scope = "project" if project else "user"
+    done = install.install(draft, chosen, scope, inject=inject, mcp=mcp)
     steps = drafts.trust_steps(done)
     for host in done:
         if not (inject or project_here(host).injects):
-            again = f"kload install {host}{' --project' if project else ''} --inject"
+            again = f"{install.command_line(host, scope)} --inject"
             steps.append(
                 f"{presence.title(host)}: declared knowledge is only displayed until you run `{again}`."
             )
     if done:
         steps.append(drafts.CHECK_STEP)
     drafts.finish(draft, dry_run=dry_run, as_json=as_json, next=[] if dry_run else steps)
+
+
+def _hosts_found(draft: Draft, *, also_in_project: bool) -> list[str]:
+    found = []
+    for host in registry.NAMES:
+        if presence.on_machine(draft, host) or (also_in_project and presence.used_by_project(draft, host)):
+            found.append(host)
+    return found

@@ -1,22 +1,18 @@
 """`kload journal`."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 
 import click
 
-from kload.cli import stdin
-from kload.cli.destinations import echo_verbatim, writable, write
+from kload.cli import streams
 from kload.cli.output import WARN, echo_json, json_option
-from kload.cli.vault import vault_here, vault_option
-from kload.cli.vault.freetext import TextCommand
+from kload.cli.vault.arguments import TextCommand, vault_here, vault_option
 from kload.store import files
 from kload.store.text import one_line
 from kload.vault import journal
-from kload.vault.journal import Entry, export, legacy, showing
-from kload.vault.journal.entry import MAX_BYTES, plain_id
+from kload.vault.journal import legacy
+from kload.vault.journal.entry import MAX_BYTES, JournalEntry, plain_id
 
 
 @click.group()
@@ -54,15 +50,17 @@ def add(
             raise click.NoSuchOption(word)
     vault = vault_here()
     if context == "-":
-        context = files.decode(stdin.read_at_most(MAX_BYTES))
+        context = files.decode(streams.read_at_most(MAX_BYTES))
     try:
         entry = journal.add(vault, category, summary, context, source, tags, refs)
     except ValueError as error:
         raise click.UsageError(str(error)) from None
     if journal.was_redacted(entry, summary + context):
         click.echo(f"{WARN} an apparent secret was redacted from the entry", err=True)
-    if named := {plain_id(ref) for ref in entry.refs if not ref.lower().endswith(".md")}:
-        for name in sorted(named - {known.id for known in journal.find(vault, named)}):
+    referred = {plain_id(ref) for ref in entry.refs if not ref.lower().endswith(".md")}
+    if referred:
+        known = {other.id for other in journal.find(vault, referred)}
+        for name in sorted(referred - known):
             click.echo(f"{WARN} it refers to j:{one_line(name)}, which is not in this journal", err=True)
     if as_json:
         echo_json(entry.as_json())
@@ -86,9 +84,8 @@ def list_entries(category: str, tag: str, ref: str, limit: int, as_json: bool) -
     _echo_lines(found, limit, as_json)
     if found and not (as_json or limit or category or ref):
         counts = Counter(entry.category or "none" for entry in found).most_common()
-        click.secho(
-            one_line(f"{len(found):,} in all: " + ", ".join(f"{n} {name}" for name, n in counts)), dim=True
-        )
+        by_category = ", ".join(f"{count} {name}" for name, count in counts)
+        click.secho(one_line(f"{len(found):,} in all: {by_category}"), dim=True)
 
 
 @command.command(cls=TextCommand)
@@ -112,11 +109,12 @@ def show(ids: tuple[str, ...], as_json: bool) -> None:
     if as_json:
         echo_json({"entries": [entry.as_json() for entry in found]})
     elif found:
-        click.echo("\n\n".join(map(showing.in_full, found)))
-    if missing := [name for name in wanted if all(entry.id != name for entry in found)]:
-        raise click.ClickException(
-            one_line(f"no entry j:{', j:'.join(missing)}; `kload journal list` shows the ids")
-        )
+        click.echo("\n\n".join(entry.in_full() for entry in found))
+    found_ids = {entry.id for entry in found}
+    missing = [f"j:{name}" for name in wanted if name not in found_ids]
+    if missing:
+        message = f"no entry {', '.join(missing)}; `kload journal list` shows the ids"
+        raise click.ClickException(one_line(message))
 
 
 @command.command("export")
@@ -125,23 +123,23 @@ def export_entries(output: str | None) -> None:
     """Print the whole journal as a journal.sql, for the knowledge plugin by Agiterra."""
     vault = vault_here()
     known_problems = len(vault.project.problems)
-    text = export.as_sql(journal.every_copy(vault))
-    originals = [
-        os.path.realpath(os.path.join(vault.folder, name)) for name in (legacy.DATABASE, legacy.DUMP)
-    ]
+    text = legacy.as_dump(journal.every_copy(vault))
+    originals = []
+    for name in (legacy.DATABASE, legacy.DUMP):
+        originals.append(os.path.realpath(os.path.join(vault.folder, name)))
     if output in (None, "-"):
-        echo_verbatim(text)
+        streams.echo_verbatim(text)
     elif os.path.exists(output) and os.path.realpath(output) in originals:
         raise click.UsageError(f"{output} is one of the journal's sources; export to another file")
     else:
-        write(writable(output, export.HEAD), text.encode("utf-8", "replace"))
+        streams.write(streams.writable(output, legacy.DUMP_HEAD), text.encode("utf-8", "replace"))
     if len(vault.project.problems) > known_problems:
         raise click.ClickException("the export lacks what could not be read")
 
 
-def _echo_lines(found: list[Entry], limit: int, as_json: bool) -> None:
+def _echo_lines(found: list[JournalEntry], limit: int, as_json: bool) -> None:
     shown = found[: limit or None]
     if as_json:
         echo_json({"entries": [entry.as_json() for entry in shown]})
     else:
-        click.echo("\n".join(map(showing.in_brief, shown)) or "No entries.")
+        click.echo("\n".join(entry.in_brief() for entry in shown) or "No entries.")

@@ -9,12 +9,23 @@ from kload.store.text import near_match
 
 
 class LazyGroup(click.Group):
-    """`sections` has each subcommand's summary under its heading, so that `--help` imports none of them."""
+    """`sections` has each subcommand's summary under its heading, so that `--help` imports none of them.
 
-    def __init__(self, *args: Any, package: str, sections: dict[str, dict[str, str]], **kwargs: Any) -> None:
+    `modules` gives the module of each subcommand that shares one. There it is defined under its own name.
+    """
+
+    def __init__(
+        self,
+        *args: Any,
+        package: str,
+        sections: dict[str, dict[str, str]],
+        modules: dict[str, str] | None = None,
+        **kwargs: Any,
+    ) -> None:
         super().__init__(*args, **kwargs)
         self._package = package
         self._sections = sections
+        self._modules = modules or {}
         self._names = [name for summaries in sections.values() for name in summaries]
 
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -22,10 +33,12 @@ class LazyGroup(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in self._names:
-            command: click.Command = importlib.import_module(f"{self._package}.{cmd_name}").command
+            module = importlib.import_module(f"{self._package}.{self._modules.get(cmd_name, cmd_name)}")
+            command: click.Command = getattr(module, cmd_name if cmd_name in self._modules else "command")
             command.name = cmd_name
             return command
-        if not ctx.resilient_parsing and (match := near_match(cmd_name, self._names)):
+        match = near_match(cmd_name, self._names)
+        if match and not ctx.resilient_parsing:
             ctx.fail(f"No such command {cmd_name!r}. Did you mean {match!r}?")
         return None
 

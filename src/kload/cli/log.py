@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 from datetime import datetime
-from itertools import groupby
 
 import click
 
 from kload import model
 from kload.cli import output
 from kload.explain import history
-from kload.store import activity
-from kload.store.text import one_line
+from kload.store.text import one_line, timestamp
 
 _SESSIONS = 5
-_MARKS = {"received": output.GOOD, "sent": click.style("?", fg="yellow")}
-_MARKS |= dict.fromkeys(model.FAILURES, output.BAD)
+_SYMBOLS = {"received": output.GOOD, "sent": click.style("?", fg="yellow")}
+_SYMBOLS |= dict.fromkeys(model.FAILURES, output.BAD)
 
 
 @click.command()
@@ -40,48 +38,75 @@ def command(session: str, as_json: bool) -> None:
             err=True,
         )
     if as_json:
-        return output.echo_json({"contexts": [_as_json(context) for context in contexts]})
-    if not contexts:
+        output.echo_json({"contexts": [_as_json(context) for context in contexts]})
+    elif contexts:
+        _show(contexts)
+    else:
         click.echo(
             "Nothing has been delivered in this project yet. `kload doctor` shows whether the hook fires."
         )
-    order = list(dict.fromkeys(context.session for context in contexts))
-    contexts.sort(key=lambda context: order.index(context.session))
-    for index, (each, group) in enumerate(groupby(contexts, lambda context: context.session)):
-        members = list(group)
-        started = min((a.time for c in members for a in c.documents), default=0)
-        day = f" · {datetime.fromtimestamp(started):%Y-%m-%d}" if started else ""
-        if index:
-            click.echo()
-        click.secho(one_line(f"{members[0].host} session {each}{day}"), bold=True)
-        for context in members:
-            click.echo("\n".join(_lines(context)))
 
 
-def _as_json(context: history.Context) -> dict[str, object]:
+def _as_json(context: history.ContextHistory) -> dict[str, object]:
     return {
         "host": context.host,
         "session": context.session,
         "agent_id": context.agent_id or None,
         "agent": context.agent or None,
         "documents": [output.arrival_json(arrival) for arrival in context.documents],
-        "compactions": [activity.timestamp(time) for time in context.compactions],
+        "compactions": [timestamp(time) for time in context.compactions],
     }
 
 
-def _lines(context: history.Context) -> list[str]:
+def _show(contexts: list[history.ContextHistory]) -> None:
+    by_session: dict[str, list[history.ContextHistory]] = {}
+    for context in contexts:
+        by_session.setdefault(context.session, []).append(context)
+    for index, members in enumerate(by_session.values()):
+        if index:
+            click.echo()
+        click.secho(_session_heading(members), bold=True)
+        for context in members:
+            _show_context(context)
+
+
+def _session_heading(contexts: list[history.ContextHistory]) -> str:
+    heading = f"{contexts[0].host} session {contexts[0].session}"
+    times = []
+    for context in contexts:
+        times += [arrival.time for arrival in context.documents]
+    started = min(times, default=0)
+    if started:
+        heading += f" · {datetime.fromtimestamp(started):%Y-%m-%d}"
+    return one_line(heading)
+
+
+def _show_context(context: history.ContextHistory) -> None:
     width = max((len(one_line(arrival.name, 50)) for arrival in context.documents), default=0)
-    rows = [(time, click.style("── compacted ──", dim=True)) for time in context.compactions]
-    rows += [(arrival.time, _row(arrival, width)) for arrival in context.documents]
+    rows = []
+    for time in context.compactions:
+        rows.append((time, click.style("── compacted ──", dim=True)))
+    for arrival in context.documents:
+        rows.append((arrival.time, _row(arrival, width)))
     rows.sort(key=lambda row: row[0])
-    title = "  " + click.style(one_line(context.title), fg="cyan")
-    return [title, *(f"    {datetime.fromtimestamp(time):%H:%M:%S} {row}" for time, row in rows)]
+    click.echo("  " + click.style(one_line(context.title), fg="cyan"))
+    for time, row in rows:
+        click.echo(f"    {datetime.fromtimestamp(time):%H:%M:%S} {row}")
 
 
 def _row(arrival: history.Arrival, width: int) -> str:
-    mark = _MARKS.get(arrival.status, output.NEUTRAL)
+    symbol = _SYMBOLS.get(arrival.status, output.NEUTRAL)
     status = "display only" if arrival.status == "ok" else arrival.status
-    size = f"{arrival.bytes:,} bytes, {arrival.sha256[:8]}" if arrival.sha256 else ""
-    facts = click.style(one_line(" · ".join(filter(None, (size, arrival.reason, arrival.timing)))), dim=True)
-    row = f"{mark} {one_line(arrival.name, 50):{width}}  {one_line(status):8}  {facts}"
-    return f"{row}\n{'':{width + 17}}{one_line(arrival.detail)}" if arrival.detail else row
+    facts = []
+    if arrival.sha256:
+        facts.append(f"{arrival.bytes:,} bytes, {arrival.sha256[:8]}")
+    if arrival.reason:
+        facts.append(arrival.reason)
+    if arrival.timing:
+        facts.append(arrival.timing)
+    row = f"{symbol} {one_line(arrival.name, 50):{width}}  {one_line(status):8}  "
+    row += click.style(one_line(" · ".join(facts)), dim=True)
+    if arrival.detail:
+        indent = " " * (width + 17)  # to the column of the status
+        row += f"\n{indent}{one_line(arrival.detail)}"
+    return row

@@ -8,13 +8,13 @@ from dataclasses import asdict
 
 import click
 
-from kload import codemap as manifest
+from kload import codemap
 from kload.check.findings import from_problem
 from kload.cli.findings import echo_findings, failed, strict_option
 from kload.cli.output import echo_json, json_option, project_here
-from kload.codemap import conformance, render
+from kload.codemap import conformance
 from kload.codemap.reading import NAME, Reader, items
-from kload.codemap.unit import EAGER, Clock
+from kload.codemap.units import Clock, MapText, Unit, compact
 from kload.store.text import one_line, tokens
 
 _NO_MANIFEST = f"""\
@@ -39,36 +39,42 @@ def command() -> None:
 def show(as_json: bool) -> None:
     """Print the map that every context starts with."""
     project = project_here()
-    found, clock = manifest.load(project), Clock()
-    text, listed = render.compact(found, project, clock)
+    manifest = codemap.load(project)
+    clock = Clock()
+    rendered = compact(manifest, project, clock)
     for problem in project.problems:
         click.echo(one_line(project.describe(problem)), err=True)
-    if not found.path:
+    if not manifest.path:
         raise click.ClickException(_NO_MANIFEST)
-    if not found.units:
-        raise click.ClickException(
-            f"{one_line(project.shown(found.path))} has no usable unit; run `kload map check`"
-        )
-    cost, hidden = tokens(len(text.encode())), [unit for unit in found.units if unit.hidden(clock)]
+    shown_path = project.shown(manifest.path)
+    if not manifest.units:
+        raise click.ClickException(f"{one_line(shown_path)} has no usable unit; run `kload map check`")
+    cost = tokens(len(rendered.text.encode()))
     if as_json:
-        units = [
-            {
-                "id": unit.id,
-                "path": unit.path,
-                "intent": unit.intent,
-                "eager": unit.rank_at(clock) == EAGER,
-                "listed": unit in listed,
-                "reason": unit.hidden(clock)
-                or ("" if unit in listed else "no room; comes with a matching prompt"),
-            }
-            for unit in found.units
-        ]
-        echo_json({"manifest": project.shown(found.path), "text": text, "tokens": cost, "units": units})
+        units = [_unit_json(unit, rendered, clock) for unit in manifest.units]
+        echo_json({"manifest": shown_path, "text": rendered.text, "tokens": cost, "units": units})
         return
-    click.echo(text, nl=False)
-    click.secho(f"\n{len(listed):,} of {len(found.units):,} units, about {cost:,} tokens", dim=True, err=True)
+    click.echo(rendered.text, nl=False)
+    summary = f"{len(rendered.listed):,} of {len(manifest.units):,} units, about {cost:,} tokens"
+    click.secho(f"\n{summary}", dim=True, err=True)
+    hidden = [unit for unit in manifest.units if unit.hidden(clock)]
     for unit in hidden[:10]:
         click.secho(f"left out: {unit.id} ({unit.hidden(clock)})", dim=True, err=True)
+
+
+def _unit_json(unit: Unit, rendered: MapText, clock: Clock) -> dict[str, object]:
+    listed = unit in rendered.listed
+    reason = unit.hidden(clock)
+    if not reason and not listed:
+        reason = "no room; comes with a matching prompt"
+    return {
+        "id": unit.id,
+        "path": unit.path,
+        "intent": unit.intent,
+        "eager": unit.rank_at(clock) == "eager",
+        "listed": listed,
+        "reason": reason,
+    }
 
 
 @command.command()
@@ -78,19 +84,31 @@ def show(as_json: bool) -> None:
 def check(file: str | None, strict: bool, as_json: bool) -> None:
     """Validate the project's manifest, or FILE, against the Knowledge Context Protocol."""
     project = project_here()
-    named = os.path.abspath(os.path.join(file, NAME) if os.path.isdir(file) else file) if file else ""
+    if file and os.path.isdir(file):
+        file = os.path.join(file, NAME)
+    named = os.path.abspath(file) if file else ""
     reader = Reader(project, named=named)
     path = named or reader.locate()
-    if not path and not reader.problems:
-        raise click.ClickException(_NO_MANIFEST)
-    problems = conformance.problems(path, reader) if path else reader.problems
-    findings = [from_problem(problem, project) for problem in problems]
-    data = sheet.data if (sheet := reader.sheets.get(path)) else {}
-    valid, units = not failed(findings, strict=False), len(items(data.get("units")))
-    if as_json:
-        counts = {"unit_count": units, "relationship_count": len(items(data.get("relationships")))}
-        echo_json({"valid": valid, **counts, "findings": [asdict(finding) for finding in findings]})
+    if path:
+        problems = conformance.problems(path, reader)
+    elif reader.problems:
+        problems = reader.problems
     else:
-        verdict = f"{one_line(project.shown(path)) or NAME} is {'valid' if valid else 'not valid'}"
-        echo_findings(findings, verdict, strict=strict)
+        raise click.ClickException(_NO_MANIFEST)
+    findings = [from_problem(problem, project) for problem in problems]
+    valid = not failed(findings, strict=False)
+    if as_json:
+        parsed = reader.parsed.get(path)
+        data = parsed.data if parsed else {}
+        echo_json(
+            {
+                "valid": valid,
+                "unit_count": len(items(data.get("units"))),
+                "relationship_count": len(items(data.get("relationships"))),
+                "findings": [asdict(finding) for finding in findings],
+            }
+        )
+    else:
+        verdict = "valid" if valid else "not valid"
+        echo_findings(findings, f"{one_line(project.shown(path)) or NAME} is {verdict}", strict=strict)
     sys.exit(failed(findings, strict=strict))

@@ -26,8 +26,6 @@ def command() -> None:
     from mcp.server.mcpserver import MCPServer
     from mcp.types import ToolAnnotations
 
-    from kload.rules import options
-
     server = MCPServer("kload", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     reading: list[Callable[..., str]] = [
         tools.search,
@@ -36,7 +34,7 @@ def command() -> None:
         tools.journal_show,
         tools.codebase_map,
     ]
-    if options.of(project_here())["enableTools"]:
+    if project_here().config.enable_tools:
         reading.append(tools.loaded_skills)
     writing: list[Callable[..., str]] = [tools.write_note, tools.journal_add]
     for tool in reading + writing:

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import click
 
-from kload import model
 from kload.cli import output
-from kload.engine import due, sources
-from kload.project import Project, mutes
+from kload.engine import sources
+from kload.model import SOURCES, Want
+from kload.project import Project, names
 from kload.rules import inventory
 from kload.store.text import did_you_mean, one_line
-from kload.vault import notes
-from kload.vault.location import open_vault
+from kload.vault.location import note_paths, open_vault
 
 
 @click.command()
@@ -24,37 +25,35 @@ def command(name: str | None, as_json: bool) -> None:
     KLOAD_OFF=1 mutes everything for one run.
     """
     project = output.project_here()
-    muted = list(dict.fromkeys([*project.muted, name.lower() if name else mutes.EVERYTHING]))
-    if name and name.lower() not in model.SOURCES:
-        _warn_if_unknown(name, project)
-    mutes.write(project.root, muted)
+    chosen = names.as_typed(name, project.cwd, project.root) if name else names.EVERYTHING
+    if name and chosen not in SOURCES:
+        _warn_if_unknown(name, chosen, project.afresh(mutes=False))
+    muted = list(dict.fromkeys([*project.muted, chosen]))
+    names.write_muted(project.root, muted)
     show(muted, as_json)
 
 
-def _warn_if_unknown(name: str, project: Project) -> None:
+def _warn_if_unknown(typed: str, chosen: str, project: Project) -> None:
     """It is muted all the same: it may be a plugin's, or on another branch."""
-    project.muted = []
     wants = sources.survey(project)
-    wants += [model.Want("rules", rule.name, "", rule.path) for rule in inventory.every(project)]
-    if vault := open_vault(project):
-        wants += [model.Want("memory", project.shown(path), "") for path in notes.paths(vault)]
-    project.muted = [name.lower()]
-    if not any(due.is_muted(want, project) for want in wants):
-        hint = did_you_mean(
-            name, [*model.SOURCES, *(s for want in wants for s in mutes.spellings(want.name))]
-        )
-        click.echo(f"{output.WARN} {one_line(f'nothing here is named {name}{hint}')}", err=True)
+    wants += [Want("rules", rule.name, "", rule.path) for rule in inventory.every(project)]
+    vault = open_vault(project)
+    if vault:
+        wants += [Want("memory", project.shown(path), "", path) for path in note_paths(vault)]
+    if not any(chosen in project.names_of(want) for want in wants):
+        known = [spelling for want in wants for spelling in names.spellings(want.name)]
+        hint = did_you_mean(typed, [*SOURCES, *known])
+        click.echo(f"{output.WARN} {one_line(f'nothing here is named {typed}{hint}')}", err=True)
 
 
-def show(muted: list[str], as_json: bool) -> None:
-    names = [name for name in muted if name != mutes.EVERYTHING]
+def show(muted: Sequence[str], as_json: bool) -> None:
+    named = [name for name in muted if name != names.EVERYTHING]
     if as_json:
-        output.echo_json({"off": mutes.EVERYTHING in muted, "muted": names})
-    elif mutes.EVERYTHING in muted:
+        output.echo_json({"off": names.EVERYTHING in muted, "muted": named})
+    elif names.EVERYTHING in muted:
         click.echo("kload is off for you in this project. `kload on` undoes that.")
-    elif names:
-        click.echo(
-            f"Muted for you in this project: {one_line(', '.join(names), 2000)}. `kload on NAME` undoes one."
-        )
+    elif named:
+        listed = one_line(", ".join(named), 2000)
+        click.echo(f"Muted for you in this project: {listed}. `kload on NAME` undoes one.")
     else:
         click.echo("kload is on in this project, with nothing muted.")

@@ -1,4 +1,4 @@
-"""What commands share: `--json`, `--host`, the settings for this folder, and marks.
+"""What commands share: `--json`, `--host`, the project of this folder, and status symbols.
 
 A command fails by raising `click.ClickException`, and passes users' text through `store.text.one_line`.
 """
@@ -14,10 +14,9 @@ import click
 from kload import registry
 from kload.model import Problem
 from kload.project import Project
-from kload.store import activity
-from kload.store.text import one_line
+from kload.store.text import one_line, timestamp
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # most commands have no need to load the ledger's reader
     from kload.explain.history import Arrival
 
 HOST = click.Choice(registry.NAMES, case_sensitive=False)
@@ -37,20 +36,29 @@ def echo_json(data: object) -> None:
     click.echo(json.dumps(data, indent=2))
 
 
-def _problems(project: Project) -> list[Problem]:
-    return list({(p.file, p.line, p.message): p for p in project.problems}.values())
+def _distinct_problems(project: Project) -> list[Problem]:
+    distinct = {}
+    for problem in project.problems:
+        distinct[problem.file, problem.line, problem.message] = problem
+    return list(distinct.values())
 
 
 def problem_lines(project: Project) -> list[str]:
-    return [f"{WARN} {one_line(project.describe(p))}" for p in _problems(project)]
+    return [f"{WARN} {one_line(project.describe(problem))}" for problem in _distinct_problems(project)]
 
 
 def problems_json(project: Project) -> list[dict[str, object]]:
-    return [
-        {"file": p.file, "line": p.line, "code": p.code, "message": p.message} for p in _problems(project)
-    ]
+    return [_problem_json(problem) for problem in _distinct_problems(project)]
+
+
+def _problem_json(problem: Problem) -> dict[str, object]:
+    return {"file": problem.file, "line": problem.line, "code": problem.code, "message": problem.message}
 
 
 def arrival_json(arrival: Arrival) -> dict[str, object]:
-    facts = {key: value if value != "" else None for key, value in vars(arrival).items() if key != "fleeting"}
-    return facts | {"time": activity.timestamp(arrival.time)}
+    fields: dict[str, object] = {}
+    for key, value in vars(arrival).items():
+        if key != "fleeting":
+            fields[key] = None if value == "" else value
+    fields["time"] = timestamp(arrival.time)
+    return fields

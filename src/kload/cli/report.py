@@ -1,10 +1,12 @@
+"""`kload report`."""
+
 from __future__ import annotations
 
 import os
 
 import click
 
-from kload.cli import destinations, output
+from kload.cli import output, streams
 from kload.report import page
 from kload.store.text import one_line
 
@@ -29,12 +31,13 @@ def command(file: str, as_json: bool) -> None:
     if file == "-" and as_json:
         raise click.UsageError("--json and `-o -` both need standard output; drop one")
     cwd = output.project_here().cwd
-    if file != "-":
-        destinations.writable(file, '<meta name="generator" content="kload ')
-    html = page.render(cwd).encode()
     if file == "-":
-        return click.echo(html, nl=False)
-    destinations.write(file, html)
+        click.echo(page.render(cwd).encode(), nl=False)
+        return
+    streams.writable(file, '<meta name="generator" content="kload ')
+    html = page.render(cwd).encode()
+    streams.write(file, html)
     if as_json:
-        return output.echo_json({"file": os.path.abspath(file), "bytes": len(html)})
+        output.echo_json({"file": os.path.abspath(file), "bytes": len(html)})
+        return
     click.echo(f"{output.GOOD} Wrote {one_line(file)} ({len(html) / 1000:,.0f} KB). Open it in a browser.")

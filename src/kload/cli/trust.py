@@ -7,7 +7,8 @@ import os
 import click
 
 from kload.cli import output
-from kload.explain import asks
+from kload.explain import trust_requests
+from kload.project import Project
 from kload.store.places import is_inside, tilde
 from kload.store.text import one_line
 
@@ -22,24 +23,47 @@ def command(revoke: bool, dry_run: bool, as_json: bool) -> None:
     Trust covers what the project asks for now. What it asks for later is refused until you run this again.
     """
     project = output.project_here()
-    asked = [] if revoke else asks.of_project(project.cwd)
-    if project.cwd != project.root and not revoke:
-        # Other folders' asks are not seen from here.
-        asked = list(dict.fromkeys(project.trust.grants + asked))
-    asked = [ask for ask in asked if not any(other != ask and is_inside(ask, other) for other in asked)]
-    if revoke and not dry_run:
-        project.trust.revoke()
-    elif not dry_run:
-        project.trust.grant(asked)
+    if revoke:
+        requests = []
+        if not dry_run:
+            project.trust.revoke()
+    else:
+        requests = _requests(project)
+        if not dry_run:
+            project.trust.grant(requests)
+
     name = one_line(tilde(project.root))
     if as_json:
-        output.echo_json({"project": project.root, "trusted": not (revoke or dry_run), "allows": asked})
+        output.echo_json({"project": project.root, "trusted": not (revoke or dry_run), "allows": requests})
+    elif revoke and dry_run:
+        click.echo(f"{name} would no longer be trusted.")
     elif revoke:
-        click.echo(f"{name} {'would no longer be' if dry_run else 'is no longer'} trusted.")
-    elif not asked:
+        click.echo(f"{name} is no longer trusted.")
+    elif not requests:
         click.echo(f"{name} asks for nothing that needs trust. If it does later, kload will say so.")
+    elif dry_run:
+        _show(f"{name} asks to:", requests, "`kload trust` allows that.")
     else:
-        click.echo(f"{name} asks to:" if dry_run else f"Trusted. {name} may now:")
-        for ask in asked:
-            click.echo(f"  {one_line('read ' + tilde(ask) if os.path.isabs(ask) else ask)}")
-        click.echo("`kload trust` allows that." if dry_run else "`kload trust --revoke` takes that back.")
+        _show(f"Trusted. {name} may now:", requests, "`kload trust --revoke` takes that back.")
+
+
+def _requests(project: Project) -> list[str]:
+    """What the project needs trust for, less any path that lies inside another of them."""
+    requests = trust_requests.of_project(project.cwd)
+    if project.cwd != project.root:
+        # What other folders of the project need is not seen from here, so earlier grants stay.
+        requests = list(dict.fromkeys(project.trust.grants + requests))
+    outermost = []
+    for request in requests:
+        if not any(other != request and is_inside(request, other) for other in requests):
+            outermost.append(request)
+    return outermost
+
+
+def _show(heading: str, requests: list[str], advice: str) -> None:
+    click.echo(heading)
+    for request in requests:
+        if os.path.isabs(request):
+            request = f"read {tilde(request)}"
+        click.echo(f"  {one_line(request)}")
+    click.echo(advice)

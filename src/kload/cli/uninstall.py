@@ -8,7 +8,9 @@ from kload import registry
 from kload.cli import drafts
 from kload.cli.output import HOST, json_option
 from kload.hosts.wiring import Scope
-from kload.setup import install, leftovers, state
+from kload.setup import install
+from kload.setup.draft import Draft
+from kload.store import ownership
 from kload.store.places import state_path, tilde
 from kload.store.text import first_few
 
@@ -32,16 +34,27 @@ def command(names: tuple[str, ...], project: bool, everything: bool, dry_run: bo
     scopes: list[Scope] = ["project" if project else "user"]
     if everything and draft.has_project:
         scopes.append("project")
-    chosen, wholly = names or registry.NAMES, everything and not names
+    chosen = names or registry.NAMES
+    wholly = everything and not names
     install.uninstall(draft, chosen, scopes, everything=wholly)
-    left = leftovers.wiring(draft, chosen) + (leftovers.belongings(draft) if wholly else [])
-    draft.forgets = wholly and os.path.isdir(state_path()) and not draft.errors
-    if draft.forgets:
-        draft.notes.append(
-            f"The ledger, trust and caches in {tilde(state_path())} {'would go' if dry_run else 'went'} too."
-        )
-        if foreign := state.foreign_files():
-            left.append(f"{tilde(state_path())}: files that kload did not write ({first_few(foreign, 3)})")
-    elif wholly and os.path.isdir(state_path()):
-        left.append(f"{tilde(state_path())}: kload's state")
+    left = install.wiring_left(draft, chosen)
+    if wholly:
+        left += install.files_left(draft)
+        left += _delete_state_too(draft, dry_run=dry_run)
     drafts.finish(draft, dry_run=dry_run, as_json=as_json, left=left)
+
+
+def _delete_state_too(draft: Draft, *, dry_run: bool) -> list[str]:
+    """Gives what will be left of the state folder."""
+    if not os.path.isdir(state_path()):
+        return []
+    folder = tilde(state_path())
+    if draft.errors:
+        return [f"{folder}: kload's state"]
+    draft.deletes_state = True
+    verb = "would go" if dry_run else "went"
+    draft.notes.append(f"The ledger, trust and caches in {folder} {verb} too.")
+    foreign = ownership.foreign_entries(registry.NAMES)
+    if foreign:
+        return [f"{folder}: files that kload did not write ({first_few(foreign, 3)})"]
+    return []

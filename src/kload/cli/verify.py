@@ -1,7 +1,10 @@
 """`kload verify`."""
 
+from __future__ import annotations
+
 import sys
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import click
 
@@ -10,13 +13,16 @@ from kload.cli.output import BAD, GOOD, HOST, NEUTRAL, WARN, json_option, projec
 from kload.declared import definitions
 from kload.declared import source as declared
 from kload.store.text import near_match, one_line
-from kload.verify import evidence, history, process, survey
-from kload.verify.capabilities import CAPABILITIES
-from kload.verify.evidence import Evidence, Label
-from kload.verify.own import Own
+from kload.verify import evidence, history, scenarios, survey
+from kload.verify.evidence import CAPABILITIES, Cell, Evidence, Label
+from kload.verify.sandbox import tidy_on_termination
+from kload.verify.scenarios import Scenario
 from kload.verify.stage import DEFAULT_SECONDS
 
-_MARKS = {Label.VERIFIED: GOOD, Label.FAILED: BAD, Label.UNKNOWN: BAD, Label.NOT_REVALIDATED: WARN}
+if TYPE_CHECKING:
+    from kload.model import DefinitionKind
+
+_SYMBOLS: dict[Label, str] = {"VERIFIED": GOOD, "FAILED": BAD, "UNKNOWN": BAD, "NOT_REVALIDATED": WARN}
 
 
 @click.command()
@@ -43,74 +49,103 @@ def command(
     """
     if sum((agent is not None, skill is not None, recorded)) > 1:
         raise click.UsageError("give only one of --agent, --skill and --recorded")
-    kind, name = (definitions.AGENT, agent) if agent is not None else (definitions.SKILL, skill)
     records = []
-    with process.tidy_on_termination():
+    with tidy_on_termination():
         for host in dict.fromkeys(named or registry.NAMES):
             if recorded:
                 record = history.recorded(host)
+            elif agent is not None:
+                record = _run(host, [_own_scenario("agent", agent, host)], seconds)
+            elif skill is not None:
+                record = _run(host, [_own_scenario("skill", skill, host)], seconds)
             else:
-                record = _run(host, survey.SCENARIOS if name is None else [_own(kind, name, host)], seconds)
-                if name is None and not record.problem:
-                    obstacle = history.keep(record)
-                    if obstacle:
-                        click.echo(f"{WARN} {one_line(obstacle)}", err=True)
+                record = _run(host, scenarios.SCENARIOS, seconds)
+                _keep(record)
             records.append(record)
             if not as_json:
                 _show(record, recorded)
     if as_json:
         click.echo(evidence.dumps(records), nl=False)
-    absent = [record for record in records if record.problem and not record.failed]
-    if any(record.failed for record in records) or len(absent) >= (1 if named else len(records)):
+    if _failed(records, hosts_were_named=bool(named)):
         sys.exit(1)
 
 
-def _own(kind: str, name: str, host: str) -> Own:
+def _failed(records: list[Evidence], *, hosts_were_named: bool) -> bool:
+    """A host that is not installed is a failure only if the user named it, or if no other is there."""
+    if any(record.failed for record in records):
+        return True
+    absent = [record for record in records if record.problem]
+    if hosts_were_named:
+        return bool(absent)
+    return len(absent) == len(records)
+
+
+def _keep(record: Evidence) -> None:
+    if record.problem:
+        return
+    obstacle = history.keep(record)
+    if obstacle:
+        click.echo(f"{WARN} {one_line(obstacle)}", err=True)
+
+
+def _own_scenario(kind: DefinitionKind, name: str, host: str) -> Scenario:
     project = project_here(host)
-    definition, _ = declared.resolve(kind, name, project)
-    if not definition:
+    found = declared.resolve(kind, name, project)
+    if not found:
         match = near_match(name, [each.name for each in definitions.every(kind, project)])
         hint = f"did you mean {one_line(match)}?" if match else "run this in its project"
         raise click.BadParameter(f"no {kind} is named {one_line(name)}; {hint}", param_hint=f"--{kind}")
-    scenario = Own(definition, declared.of_name(kind, name, project), project)
-    if not scenario.ROWS:
-        raise click.ClickException(
-            f"{one_line(project.shown(definition.path))} declares no knowledge_files to prove"
-        )
+    scenario = scenarios.own(found.definition, declared.of_name(kind, name, project), project)
+    if not scenario.rows:
+        path = one_line(project.shown(found.definition.path))
+        raise click.ClickException(f"{path} declares no knowledge_files to prove")
     return scenario
 
 
-def _run(host: str, scenarios: Sequence[survey.Scenario], seconds: int) -> Evidence:
-    def status(text: str) -> None:
-        if sys.stderr.isatty():
-            click.echo(f"\r\x1b[K{text}", nl=False, err=True)
+def _run(host: str, chosen: Sequence[Scenario], seconds: int) -> Evidence:
+    def progress(number: int) -> None:
+        _set_status_line(f"Running {host}… {number}/{len(chosen)}")
 
     try:
-        return survey.survey(
-            host, scenarios, seconds, progress=lambda n: status(f"Running {host}… {n}/{len(scenarios)}")
-        )
+        return survey.survey(host, chosen, seconds, progress=progress)
     finally:
-        status("")
+        _set_status_line("")
+
+
+def _set_status_line(text: str) -> None:
+    if sys.stderr.isatty():
+        click.echo(f"\r\x1b[K{text}", nl=False, err=True)
 
 
 def _show(record: Evidence, recorded: bool) -> None:
-    title = click.style(
-        f"{registry.load(record.host).PROFILE.title} {record.version or ''}".strip(), bold=True
-    )
-    click.echo(title + (f" · recorded {record.date} on {record.platform}" if recorded else ""))
-    cells = {
-        CAPABILITIES[key].title if key in CAPABILITIES else one_line(key): cell
-        for key, cell in record.capabilities.items()
-        if not (record.problem and cell.label in (Label.UNKNOWN, Label.NOT_TESTED))
-    }
+    title = f"{registry.load(record.host).PROFILE.title} {record.version or ''}".strip()
+    heading = click.style(title, bold=True)
+    if recorded:
+        heading += f" · recorded {record.date} on {record.platform}"
+    click.echo(heading)
+
+    cells = _cells_by_title(record)
     width = max(map(len, cells), default=0)
     label_width = max((len(cell.label) for cell in cells.values()), default=0)
     for name, cell in cells.items():
-        row = f"   {_MARKS.get(cell.label, NEUTRAL)}  {name:{width}}  {cell.label:{label_width}}"
-        click.echo(f"{row}  {click.style(one_line(cell.note), dim=True)}" if cell.note else row.rstrip())
+        row = f"   {_SYMBOLS.get(cell.label, NEUTRAL)}  {name:{width}}  {cell.label:{label_width}}"
+        if cell.note:
+            click.echo(f"{row}  {click.style(one_line(cell.note), dim=True)}")
+        else:
+            click.echo(row.rstrip())
     if record.problem:
-        mark, label = (BAD, Label.UNKNOWN) if record.failed else (NEUTRAL, Label.NOT_TESTED)
-        click.echo(f"   {mark}  {label}  {one_line(record.problem, 600)}")
-    if any(cell.label is Label.NOT_REVALIDATED for cell in cells.values()):
+        verdict = f"{BAD}  UNKNOWN" if record.failed else f"{NEUTRAL}  NOT_TESTED"
+        click.echo(f"   {verdict}  {one_line(record.problem, 600)}")
+    if any(cell.label == "NOT_REVALIDATED" for cell in cells.values()):
         click.echo(f"   To test this version: kload verify {record.host}")
     click.echo()
+
+
+def _cells_by_title(record: Evidence) -> dict[str, Cell]:
+    cells = {}
+    for key, cell in record.capabilities.items():
+        if record.problem and cell.label in ("UNKNOWN", "NOT_TESTED"):
+            continue  # one line about the problem stands for all of these
+        title = CAPABILITIES[key].title if key in CAPABILITIES else one_line(key)
+        cells[title] = cell
+    return cells

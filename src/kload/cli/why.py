@@ -6,10 +6,9 @@ from typing import Any
 
 import click
 
-from kload import model
-from kload.cli import answers, destinations, output
-from kload.explain import hindsight, why
-from kload.explain.naming import Unknown
+from kload.cli import answers, output, streams
+from kload.explain import last_session, why
+from kload.explain.why import Unknown
 from kload.model import Document
 from kload.project import Project
 from kload.rules.verdicts import Verdict
@@ -47,7 +46,7 @@ def command(
     names = (name, *expect) if name else expect
     try:
         if name and question == why.Question() and not (show or expect):
-            return _hindsight(hindsight.last_session(name, host, project), as_json)
+            return _show_account(last_session.account_of(name, host, project), as_json)
         answer = why.ask(question, project, names)
     except Unknown as unknown:
         raise click.ClickException(one_line(str(unknown))) from None
@@ -71,7 +70,7 @@ def command(
         for line in answers.as_lines(shown, asked, project):
             click.echo(line, err=show)
         if show:
-            destinations.echo_verbatim(answer.text)
+            streams.echo_verbatim(answer.text)
     _judge(names, unmet, answer, project)
 
 
@@ -79,7 +78,8 @@ def _judge(names: tuple[str, ...], unmet: list[str], answer: why.Answer, project
     complaints = [f"{', '.join(unmet)} would not arrive"] if unmet else []
     for name in () if project.off else names:
         named = answer.about(name, project)
-        if not (named.documents or named.misses) and (unknown := why.if_unknown(name, answer, project)):
+        unknown = None if named.documents or named.misses else why.if_unknown(name, answer, project)
+        if unknown:
             complaints.append(str(unknown))
     if complaints:
         raise click.ClickException(one_line(": ".join(complaints), 1000))
@@ -95,7 +95,7 @@ def _as_json(document: Document) -> dict[str, Any]:
         "name": want.name,
         "path": document.path or None,
         "status": document.status,
-        "reason": document.detail if document.status in model.FAILURES else want.reason,
+        "reason": document.detail if document.failed else want.reason,
         "sha256": document.sha256 or None,
         "source": want.source,
         "bytes": document.size,
@@ -104,10 +104,10 @@ def _as_json(document: Document) -> dict[str, Any]:
     }
 
 
-def _hindsight(verdict: hindsight.Finding, as_json: bool) -> None:
+def _show_account(account: last_session.Account, as_json: bool) -> None:
     if as_json:
-        result = {"fired": verdict.fired, "host": verdict.host or None, "session": verdict.session or None}
-        documents = [output.arrival_json(arrival) for arrival in verdict.arrivals]
-        output.echo_json(result | {"verdict": verdict.summary, "documents": documents})
+        result = {"fired": account.fired, "host": account.host or None, "session": account.session or None}
+        documents = [output.arrival_json(arrival) for arrival in account.arrivals]
+        output.echo_json(result | {"verdict": account.summary, "documents": documents})
     else:
-        click.echo(one_line(verdict.hook_line) + "\n" + one_line(verdict.summary, 1000))
+        click.echo(one_line(account.hook_line) + "\n" + one_line(account.summary, 1000))

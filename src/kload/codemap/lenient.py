@@ -1,139 +1,209 @@
-"""Units for the map. All that a unit needs is a path inside its manifest's folder."""
+"""Turning a manifest into the map's units. All that a unit needs is a path inside its manifest's folder."""
 
 from __future__ import annotations
 
 import os
 import re
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import TYPE_CHECKING, Any, Literal
 
-from kload.codemap import dates
-from kload.codemap.compose import Entry, named
-from kload.codemap.reading import Reader, escapes, items, joined, mapping, text
-from kload.codemap.unit import CRITICAL, DEPRECATED, EAGER, ORDINARY, REFERENCE, Unit
+from kload.codemap import reading
+from kload.codemap.reading import Reader, WrittenUnit, WrittenUnits, mapping, mappings, moment, text
+from kload.codemap.units import Manifest, Unit, build_index
 from kload.formats.frontmatter import strings
-from kload.project.keys import switch
+from kload.project import Project
+from kload.project.config import switch
 from kload.project.trust import never_sent
 from kload.store.text import one_line
 
+if TYPE_CHECKING:
+    from kload.codemap.units import OnStale, Rank
+
 MAX_TRIGGERS = 20
 MAX_TRIGGER_LENGTH = 60
-_MAX_INTENT = 500
+_MAX_INTENT_LENGTH = 500
+_MAX_PROBLEMS = 5  # `kload map check` lists them all
 _JOINER = re.compile(r"(?<=[^\x00-\x7f\u200c\u200d])([\u200c\u200d])")
 _READABLE_KINDS = ("", "knowledge", "schema", "policy", "skill", "playbook")
 
 
-def units(entries: dict[str, Entry], reader: Reader) -> list[Unit]:
-    found: dict[str, Unit] = {}
-    for name, entry in entries.items():
-        path = text(entry.fields.get("path"))
-        if path and not escapes(path):
-            found[name] = _unit(name, entry, reader)
+def read_manifest(project: Project) -> Manifest:
+    reader = Reader(project)
+    path = reader.locate()
+    file = reader.read(path) if path else None
+    units: tuple[Unit, ...] = ()
+    if file and file.is_manifest:
+        units = _units(reading.all_units(file, reader), reader)
+    return Manifest(
+        path=path,
+        units=units,
+        index=build_index(units),
+        problems=tuple(reader.problems[:_MAX_PROBLEMS]),
+        inputs=tuple(reader.inputs),
+    )
+
+
+def _units(written_units: WrittenUnits, reader: Reader) -> tuple[Unit, ...]:
+    units: dict[str, Unit] = {}
+    for name, written in written_units.items():
+        path = text(written.fields.get("path"))
+        if not path:
+            _note(reader, written, f"unit {name} has no path", "path")
+        elif reading.escapes(path):
+            _note(reader, written, f"unit {name} has a path that leaves the manifest's folder", "path")
         else:
-            fault = "has a path that leaves the manifest's folder" if path else "has no path"
-            reader.problems.append(
-                entry.sheet.problem(("units", entry.position, "path"), f"unit {name} {fault}")
-            )
-    for kind, first, second in _relations(entries):
-        if first in found and second in found and first != second:
-            if kind == "supersedes":
-                found[second].successor, found[second].rank = found[first].id, DEPRECATED
-            elif first not in found[second].after:
-                found[second].after.append(first)
-    _break_cycles(found)
-    for unit in found.values():
-        unit.after = [found[name].id for name in unit.after]
-    return list(found.values())
+            units[name] = _unit(name, written, reader)
+
+    dependencies: dict[str, list[str]] = {name: [] for name in units}
+    for relation in _relations(written_units):
+        first, second = relation.first, relation.second
+        if first == second or first not in units or second not in units:
+            continue
+        if relation.verb == "supersedes":
+            units[second] = units[second].replace(successor=units[first].id, rank="deprecated")
+        elif first not in dependencies[second]:
+            dependencies[second].append(first)
+    _break_cycles(dependencies)
+    for name, others in dependencies.items():
+        if others:
+            units[name] = units[name].replace(after=tuple(units[other].id for other in others))
+    return tuple(units.values())
 
 
-def _unit(name: str, entry: Entry, reader: Reader) -> Unit:
-    field, root = entry.fields.get, entry.sheet.loose
-    path = joined(entry.sheet.folder, text(field("path")))
-    temporal = mapping(root.get("temporal")) | mapping(field("temporal"))
-    policy = mapping(field("freshnesspolicy") or root.get("freshnesspolicy"))
+def _note(reader: Reader, written: WrittenUnit, message: str, *keys: str) -> None:
+    reader.problems.append(written.file.problem(("units", written.position, *keys), message))
+
+
+def _unit(name: str, written: WrittenUnit, reader: Reader) -> Unit:
+    fields = written.fields
+    defaults = written.file.loose
+    path = reading.joined(written.file.folder, text(fields.get("path")))
+    policy = mapping(fields.get("freshnesspolicy") or defaults.get("freshnesspolicy"))
+    temporal = mapping(defaults.get("temporal")) | mapping(fields.get("temporal"))
     for key, spelling in (("validfrom", "valid_from"), ("validuntil", "valid_until")):
-        if temporal.get(key) and dates.moment(temporal[key]) is None:
+        if temporal.get(key) and moment(temporal[key]) is None:
             message = f"unit {name}: write {spelling} as YYYY-MM-DD; {text(temporal[key])} is ignored"
-            reader.problems.append(
-                entry.sheet.problem(("units", entry.position, "temporal", spelling), message)
-            )
+            _note(reader, written, message, "temporal", spelling)
     return Unit(
         id=one_line(name, 100),
         path=one_line(os.path.relpath(path, reader.project.root).replace(os.sep, "/"), 1000),
-        intent=_printable(text(field("intent"))[:_MAX_INTENT]),
-        keywords=_phrases(field("triggers")),
-        aliases=_phrases(field("aliases")),
-        after=[],
-        rank=_rank(name, entry, path),
-        successor="",
-        on_request=_hint(entry, "loadstrategy") == "never",
-        valid=(dates.moment(temporal.get("validfrom")), dates.moment(temporal.get("validuntil"))),
-        fresh_until=dates.last_fresh_day(field("validated"), policy.get("maxagedays")) if policy else None,
-        on_stale=text(policy.get("onstale")).lower(),
-        not_for=_phrases(field("notfor") or root.get("notfor")),
-        not_for_strict=bool(switch(field("notforstrict"))),
+        intent=_printable(text(fields.get("intent"))[:_MAX_INTENT_LENGTH]),
+        keywords=_phrases(fields.get("triggers")),
+        aliases=_phrases(fields.get("aliases")),
+        rank=_rank(name, written, path),
+        never_load=_hint(written, "loadstrategy") == "never",
+        valid_from=moment(temporal.get("validfrom")),
+        valid_until=moment(temporal.get("validuntil")),
+        fresh_until=_last_fresh_day(fields.get("validated"), policy.get("maxagedays")),
+        on_stale=_on_stale(policy.get("onstale")),
+        not_for=_phrases(fields.get("notfor") or defaults.get("notfor")),
+        not_for_strict=bool(switch(fields.get("notforstrict"))),
     )
 
 
 def _printable(words: str) -> str:
-    """Emoji and several scripts need their joiners."""
-    pieces = _JOINER.split(words)
-    pieces[::2] = [one_line(piece, _MAX_INTENT) for piece in pieces[::2]]
+    """As `one_line`, but emoji and several scripts keep their zero-width joiners."""
+    pieces = _JOINER.split(words)  # text and joiners, in turn
+    for index in range(0, len(pieces), 2):
+        pieces[index] = one_line(pieces[index], _MAX_INTENT_LENGTH)
     return "".join(pieces)
 
 
-def _hint(entry: Entry, key: str) -> str:
-    return text(mapping(entry.fields.get("hints")).get(key)).lower()
+def _phrases(value: Any) -> tuple[str, ...]:
+    phrases = strings(value)[:MAX_TRIGGERS]
+    return tuple(_printable(text(phrase)[:MAX_TRIGGER_LENGTH]) for phrase in phrases)
 
 
-def _phrases(value: Any) -> list[str]:
-    return [_printable(text(phrase)[:MAX_TRIGGER_LENGTH]) for phrase in strings(value)[:MAX_TRIGGERS]]
+def _hint(written: WrittenUnit, key: str) -> str:
+    return text(mapping(written.fields.get("hints")).get(key)).lower()
 
 
-def _rank(name: str, entry: Entry, path: str) -> int:
-    if switch(entry.fields.get("deprecated")):
-        return DEPRECATED
-    if entry.mirrored:
-        return REFERENCE
-    # A star tells the model to open the file unasked: never a program, a service or a secret.
-    safe = text(entry.fields.get("kind")).lower() in _READABLE_KINDS and not never_sent(path)
-    if safe and _hint(entry, "loadstrategy") in ("always", "eager"):
-        return EAGER
-    if name in named(entry, mapping(entry.sheet.loose.get("hints")).get("recommendedentrypoint")):
-        return CRITICAL
-    return {"critical": CRITICAL, "reference": REFERENCE}.get(_hint(entry, "priority"), ORDINARY)
+def _last_fresh_day(validated: Any, max_age_days: Any) -> str | None:
+    if max_age_days is None:
+        return None
+    try:
+        day = date.fromisoformat(str(moment(text(validated)[:10])))
+        return (day + timedelta(days=int(text(max_age_days)))).isoformat()
+    except (ValueError, OverflowError):
+        return None
 
 
-def _relations(entries: dict[str, Entry]) -> Iterator[tuple[str, str, str]]:
-    """("precedes" or "supersedes", id, id), from the units and from each file's `relationships`."""
-    for name, entry in entries.items():
-        field = entry.fields.get
-        yield from (("precedes", other, name) for other in named(entry, field("dependson")))
-        yield from (("supersedes", name, other) for other in named(entry, field("supersedes")))
-        successors = named(entry, mapping(field("temporal")).get("supersededby"))
-        yield from (("supersedes", other, name) for other in successors)
-    for entry in {(entry.sheet.path, entry.prefix): entry for entry in entries.values()}.values():
-        for relationship in map(mapping, items(entry.sheet.loose.get("relationships"))):
-            start, end = (entry.prefix + text(relationship.get(key)) for key in ("from", "to"))
+def _on_stale(value: Any) -> OnStale:
+    action = text(value).lower()
+    if action == "block":
+        return "block"
+    if action == "degrade":
+        return "degrade"
+    return "warn"
+
+
+def _rank(name: str, written: WrittenUnit, path: str) -> Rank:
+    if switch(written.fields.get("deprecated")):
+        return "deprecated"
+    if written.mirrored:
+        return "reference"
+    # The model is told to open an eager unit at once, so it must not be a program, a service or a secret.
+    safe = text(written.fields.get("kind")).lower() in _READABLE_KINDS and not never_sent(path)
+    if safe and _hint(written, "loadstrategy") in ("always", "eager"):
+        return "eager"
+    entry_points = written.full_ids(mapping(written.file.loose.get("hints")).get("recommendedentrypoint"))
+    priority = _hint(written, "priority")
+    if name in entry_points or priority == "critical":
+        return "critical"
+    if priority == "reference":
+        return "reference"
+    return "ordinary"
+
+
+@dataclass(frozen=True)
+class _Relation:
+    first: str
+    verb: Literal["precedes", "supersedes"]
+    second: str
+
+
+def _relations(written_units: WrittenUnits) -> Iterator[_Relation]:
+    """From the units' own fields, then from each file's `relationships`."""
+    one_per_include = {}  # a file can be included several times, under different aliases
+    for name, written in written_units.items():
+        one_per_include[written.file.path, written.prefix] = written
+        for other in written.full_ids(written.fields.get("dependson")):
+            yield _Relation(other, "precedes", name)
+        for other in written.full_ids(written.fields.get("supersedes")):
+            yield _Relation(name, "supersedes", other)
+        for other in written.full_ids(mapping(written.fields.get("temporal")).get("supersededby")):
+            yield _Relation(other, "supersedes", name)
+
+    for written in one_per_include.values():
+        for relationship in mappings(written.file.loose.get("relationships")):
+            start = written.prefix + text(relationship.get("from"))
+            end = written.prefix + text(relationship.get("to"))
             kind = text(relationship.get("type")).lower()
             if kind == "depends_on":
-                yield "precedes", end, start
-            elif kind in ("enables", "supersedes"):
-                yield "precedes" if kind == "enables" else kind, start, end
+                yield _Relation(end, "precedes", start)
+            elif kind == "enables":
+                yield _Relation(start, "precedes", end)
+            elif kind == "supersedes":
+                yield _Relation(start, "supersedes", end)
 
 
-def _break_cycles(found: dict[str, Unit]) -> None:
-    """Drop each dependency that closes a ring."""
+def _break_cycles(dependencies: dict[str, list[str]]) -> None:
+    """Drop each dependency that closes a ring. Depth first, and not recursive, since a chain can be long."""
     done: set[str] = set()
-    for start in found:
-        trail = {} if start in done else {start: iter(list(found[start].after))}
-        while trail:
-            name = next(reversed(trail))
-            other = next(trail[name], None)
+    for start in dependencies:
+        if start in done:
+            continue
+        # The units on the current path, each with the dependencies that are still to be visited.
+        path = {start: iter(list(dependencies[start]))}
+        while path:
+            name = next(reversed(path))
+            other = next(path[name], None)
             if other is None:
                 done.add(name)
-                del trail[name]
-            elif other in trail:
-                found[name].after.remove(other)
+                del path[name]
+            elif other in path:
+                dependencies[name].remove(other)
             elif other not in done:
-                trail[other] = iter(list(found[other].after))
+                path[other] = iter(list(dependencies[other]))

@@ -1,4 +1,4 @@
-"""Agents and skills: what each file says, and which file a name means."""
+"""Agents and skills: what each file says, and which file in a folder a name means."""
 
 from __future__ import annotations
 
@@ -6,93 +6,84 @@ import os
 
 from kload.formats import frontmatter, is_skill_file
 from kload.model import Problem
+from kload.project import once_per_project
 from kload.project.walk import files_below
-from kload.store import cache, files, jsonc
+from kload.record import Record
+from kload.store import cache, files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping
     from typing import Any
 
-    from kload.project import Project
+    from kload.model import DefinitionKind
+    from kload.project import Project, RootKind
 
-    _Summary = tuple[str, list[tuple[str, int]], list[str], str, list[str], list[tuple[int, str, str]]]
-
-AGENT = "agent"
-SKILL = "skill"
-MAX_DECLARED = 500
-_KEY = "knowledgefiles"
+KINDS: tuple[DefinitionKind, ...] = ("agent", "skill")
+ROOT_KINDS: dict[DefinitionKind, RootKind] = {"agent": "agents", "skill": "skills"}
 
 
-class Definition:
+class Definition(Record, nested={"problems": Problem}):
     """What delivery needs of an agent or skill. `read` gives the rest."""
 
-    __slots__ = ("kind", "path", "name", "declared", "skills", "fork_agent", "stale", "faults")
+    kind: DefinitionKind
+    path: str
+    name: str
+    stem: str  # the name that its file or folder gives it
+    declared: Mapping[str, int] = {}  # each value of `knowledge_files`, with its line
+    skills: tuple[str, ...] = ()  # those that an agent preloads
+    fork_agent: str = ""  # the agent that runs a `context: fork` skill
+    stale: tuple[str, ...] = ()  # signs that it still tells the model to fetch its files itself
+    problems: tuple[Problem, ...] = ()
 
-    def __init__(self, kind: str, path: str, summary: _Summary) -> None:
-        self.kind = kind
-        self.path = path
-        self.name = summary[0] or self.stem
-        self.declared = summary[1]  # each value of `knowledge_files`, with its line
-        self.skills = summary[2]  # those that an agent preloads
-        self.fork_agent = summary[3]  # the agent that runs a `context: fork` skill
-        self.stale = summary[4]
-        self.faults = summary[5]
-
-    @property
-    def stem(self) -> str:
-        return _stem(self.path)
-
-    @property
-    def problems(self) -> list[Problem]:
-        return [Problem(self.path, *fault) for fault in self.faults]
+    def __hash__(self) -> int:
+        return hash(self.path)
 
     def read(self) -> frontmatter.Frontmatter:
         return frontmatter.parse(files.read_text(self.path))
 
 
-def every(kind: str, project: Project) -> list[Definition]:
+def every(kind: DefinitionKind, project: Project) -> list[Definition]:
     """All definitions of a kind in search order, shadowed ones included."""
-    return [definition for root in roots(kind, project) for definition in below(kind, root, project)]
+    found = []
+    for root in roots(kind, project):
+        found += below(kind, root, project)
+    return found
 
 
-def roots(kind: str, project: Project) -> list[str]:
-    for root, refusal in project.candidate_roots(kind + "s"):
-        if refusal:
-            project.problems.append(Problem(root, 1, "refused", refusal))
-    return project.roots(kind + "s")
+def roots(kind: DefinitionKind, project: Project) -> list[str]:
+    project.report_refused_roots(ROOT_KINDS[kind])
+    return project.roots(ROOT_KINDS[kind])
 
 
-def below(kind: str, root: str, project: Project) -> list[Definition]:
-    key = f"{kind}s {root}"
-
-    def read() -> list[Definition]:
-        paths = files_below(root, project)
-        if kind == SKILL and os.path.basename(root) != "commands":
-            paths = [p for p in paths if is_skill_file(p)] + [p for p in paths if _is_flat_skill(p, root)]
-        summaries = cache.parsed(key, paths, _summarise)
-        return [Definition(kind, path, summary) for path, summary in summaries.items()]
-
-    return project.once(key, read)
+def below(kind: DefinitionKind, root: str, project: Project) -> list[Definition]:
+    return [Definition.from_fields(fields) for fields in _stored_below(project, kind, root)]
 
 
-def at(kind: str, path: str) -> Definition:
-    return Definition(kind, path, cache.parsed(f"{kind} {path}", [path], _summarise)[path])
+def at(kind: DefinitionKind, path: str) -> Definition:
+    return Definition.from_fields(_stored(kind, f"{kind} {path}", [path])[0])
 
 
-def find(kind: str, name: str, project: Project, among: list[str] | None = None) -> Definition | None:
+def find(
+    kind: DefinitionKind, name: str, project: Project, among: list[str] | None = None
+) -> Definition | None:
     """The first root's definition with this `name:` or file name; failing that, one spelled loosely alike."""
     among = roots(kind, project) if among is None else among
     # Hosts know an agent by its `name:` wherever it lies, but a skill first by its folder.
-    if kind == AGENT:
-        order = [(root, key) for key in ("name", "stem") for root in among]
+    if kind == "agent":
+        order = [(root, "name") for root in among] + [(root, "stem") for root in among]
     else:
-        order = [(root, key) for root in among for key in ("stem", "name")]
-    for root, key in order:
-        if found := [d for d in below(kind, root, project) if getattr(d, key) == name]:
-            return found[0]
+        order = [(root, field) for root in among for field in ("stem", "name")]
+    for root, field in order:
+        for fields in _stored_below(project, kind, root):
+            if fields[field] == name:
+                return Definition.from_fields(fields)
     loose = loose_name(name)
-    alike = (d for root in among for d in below(kind, root, project) if loose_name(d.name) == loose)
-    return next(alike, None) if loose else None
+    for root in among if loose else ():
+        for fields in _stored_below(project, kind, root):
+            if loose_name(fields["name"]) == loose:
+                return Definition.from_fields(fields)
+    return None
 
 
 def loose_name(name: str) -> str:
@@ -100,63 +91,47 @@ def loose_name(name: str) -> str:
     return name.lower().replace(" ", "").replace("-", "").replace("_", "")
 
 
+@once_per_project
+def _stored_below(project: Project, kind: DefinitionKind, root: str) -> list[dict[str, Any]]:
+    """As the cache holds them. A launch needs one of what may be thousands, so only that one is unpacked."""
+    paths = files_below(root, project)
+    if kind == "skill" and os.path.basename(root) != "commands":
+        in_folders = [path for path in paths if is_skill_file(path)]
+        paths = in_folders + [path for path in paths if _is_flat_skill(path, root)]
+    return _stored(kind, f"{kind}s {root}", paths)
+
+
 def _is_flat_skill(path: str, root: str) -> bool:
     return os.path.dirname(path) == root and os.path.basename(path).lower() not in ("skill.md", "readme.md")
 
 
-def _stem(path: str) -> str:
-    folder, _, name = path.rpartition(os.sep)
-    return folder.rpartition(os.sep)[2] if name.lower() == "skill.md" else name[:-3].removesuffix(".agent")
+def _stored(kind: DefinitionKind, cache_name: str, paths: Iterable[str]) -> list[dict[str, Any]]:
+    return list(cache.parsed(cache_name, paths, lambda path: _parse(kind, path).as_fields()).values())
 
 
-def _summarise(path: str) -> _Summary:
+def _parse(kind: DefinitionKind, path: str) -> Definition:
+    from kload.declared import declarations
+
+    folder, file_name = os.path.split(path)
+    stem = os.path.basename(folder) if is_skill_file(path) else file_name[:-3].removesuffix(".agent")
     try:
         head = frontmatter.parse(files.read_text(path))
     except OSError as error:
-        return "", [], [], "", [], [(1, "unreadable", files.cause(error))]
-    faults = [(head.fault[0], "frontmatter", head.fault[1])] if head.fault and not head.fields else []
-    declared = _declared(head, faults)
-    stale: list[str] = []
-    if declared:
-        from kload.declared.stale import reasons
-
-        stale = reasons(head.body, [name for name, _ in declared])
-    field = head.fields.get
-    name = frontmatter.unquote(str(field("name"))) if isinstance(field("name"), (str, int)) else ""
-    forks = str(field("context")).lower() == "fork"
-    fork_agent = str(field("agent") or "general-purpose") if forks else ""
-    return name, declared, frontmatter.strings(field("skills")), fork_agent, stale, faults
-
-
-def _declared(head: frontmatter.Frontmatter, faults: list[tuple[int, str, str]]) -> list[tuple[str, int]]:
-    key, value = _KEY, head.fields.get(_KEY)
-    if not value and "config" in head.fields:
-        key, value = "config", _from_config(head, faults)
-    line = head.lines.get((key,), 1)
-    items = frontmatter.split_commas(value) if isinstance(value, str) else value or []
-    if not isinstance(items, list):
-        faults.append((line, "declaration", "knowledge_files must be a list of file names"))
-        return []
-    if len(items) > MAX_DECLARED:
-        faults.append((line, "limit", f"only the first {MAX_DECLARED} knowledge_files are read"))
-    declared: dict[str, int] = {}
-    for index, item in enumerate(items[:MAX_DECLARED]):
-        item_line = head.lines.get((key, index), line)
-        name = (item.get("path") or item.get("name")) if isinstance(item, dict) else item
-        if isinstance(name, str) and name.strip():
-            declared.setdefault(frontmatter.unquote(name), item_line)
-        elif item is not None:
-            faults.append((item_line, "declaration", "this entry of knowledge_files is not a file name"))
-    return list(declared.items())
-
-
-def _from_config(head: frontmatter.Frontmatter, faults: list[tuple[int, str, str]]) -> Any:
-    config = head.fields["config"]
-    if isinstance(config, str) and "knowledge" in config:
-        try:
-            config = jsonc.loads(config)
-        except ValueError as error:
-            faults.append((head.lines[("config",)], "declaration", f"config is {jsonc.describe(error)[1]}"))
-    if not isinstance(config, dict):
-        return None
-    return next((value for key, value in config.items() if frontmatter.normal_key(key) == _KEY), None)
+        return Definition(
+            kind, path, stem, stem, problems=(Problem(path, 1, "unreadable", files.cause(error)),)
+        )
+    declared, problems = declarations.read(head, path)
+    name = head.fields.get("name")
+    forks = str(head.fields.get("context")).lower() == "fork"
+    name = frontmatter.unquote(str(name)) if isinstance(name, (str, int)) else ""
+    optional: dict[str, Any] = {
+        "declared": declared,
+        "skills": tuple(frontmatter.strings(head.fields.get("skills"))),
+        "fork_agent": str(head.fields.get("agent") or "general-purpose") if forks else "",
+        "stale": tuple(declarations.stale_signs(head.body, declared)),
+        "problems": tuple(problems),
+    }
+    # Every launch loads all of these from the cache, so the empty fields are left out.
+    return Definition(
+        kind, path, name or stem, stem, **{key: value for key, value in optional.items() if value}
+    )

@@ -1,224 +1,457 @@
-"""What one context wants and what it has. Restoring, retrying and late delivery all follow from the two."""
+"""What one model window wants and what it has. Restoring, retrying and late delivery follow from the two.
+
+A `Context` is frozen. Each change is a method here that gives the next one.
+"""
 
 from __future__ import annotations
 
 import os
 
-from kload.model import Document, Want
-from kload.profile import Channel
-from kload.store import fastjson, files
-from kload.store.digest import checksum
+from kload.engine.ledger import Proof
+from kload.engine.multipart import Outbox
+from kload.model import BatchEnd, BeforeTool, Prompt, Situation, Start, Want
+from kload.record import Record
+from kload.store import files, jsontext
 from kload.store.places import safe_name, session_path
+from kload.store.text import checksum
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable
-    from typing import Any
+    from collections.abc import Collection, Iterable, Mapping, Sequence
 
-VERSION = 1
+    from kload.engine.multipart import Part
+    from kload.model import Channel, Document, Event, HookCall, Profile, Source, StartCause, Status
+
+
+VERSION = 2
 UNPROVEN = ".unproven"  # beside a context's state: something was sent since its transcript was last read
-_UNSTORED = ("history", "stored")
-_INHERITED = Channel("history", "append", 0)
+HANDOVERS = "tickets"  # a session's folder of contexts that are prepared for subagents
+MENTION_SECONDS = 600
+SAME_PROMPT_SECONDS = 3  # a typed skill comes as two events, in either order
+PAUSE_SECONDS = 3  # longer than the gap between the calls of one reply
+GIVE_UP_SECONDS = 120  # in case the end of a batch never reaches us
 
 
-class ContextState:
-    __slots__ = (
-        "known",
-        "epoch",
-        "agent",
-        "wanted",
-        "settled",
-        "has",
-        "outdated",
-        "dormant",
-        "notices",
-        "covered",
-        "fallback",
-        "resent",
-        "standing",
-        "mentions",
-        "announced",
-        "unconfirmed",
-        "guard",
-        "firings",
-        "outbox",
-        "printer",
-        "history",
-        "stored",
-    )
+class WriteGuard(Record):
+    """Under `guardWrites`, a write waits until the model has had the chance to read its rules.
 
-    def __init__(self) -> None:
-        self.known = False  # it has had its start
-        self.epoch = 0  # compactions so far
-        self.agent = ""
-        self.wanted: dict[str, list[Any]] = {}  # by `Want.key`
-        self.settled: dict[str, dict[str, Any]] = {}  # what the last attempt at each want came to
-        self.has: dict[str, dict[str, Any]] = {}  # by `Document.identity`; queued parts count
-        self.outdated: list[dict[str, Any]] = []  # earlier versions of what it has, which still take room
-        self.dormant: list[str] = []  # keys of wanted rules that did not apply when last looked at
-        self.notices: list[str] = []  # for the user, at the next event that can show them
-        self.covered: list[str] = []
-        self.fallback: list[list[Any]] = []  # what its spawn found declared, should its start find nothing
-        self.resent: list[str] = []  # what was sent again after a cut, which is tried only once
-        self.standing = ""
-        self.mentions: dict[str, float] = {}  # when the user last named each agent or skill
-        self.announced: dict[str, list[Any]] = {}  # reports shown this turn: when, and which files failed
-        self.unconfirmed: dict[str, Any] = {}  # a rewritten task, until the child's transcript shows it
-        self.guard: dict[str, Any] = {}
-        self.firings: dict[str, list[Any]] = {}  # by payload: its time, then the slots that have run
-        self.outbox: list[dict[str, Any]] = []
-        self.printer = 0  # the process that printed the last part
-        self.history: list[str] = []  # what a forked child came with; known at its start only, and not stored
-        self.stored = ""  # the `dump` that it was read from
+    A rule that arrives with a tool's result is unread until the model's next reply, so the other writes of
+    the same reply are turned back too. Where a host does not say when a reply ends, a retry or a pause does.
+    """
 
-    def dump(self) -> str:
-        return fastjson.dumps({name: getattr(self, name) for name in self.__slots__ if name not in _UNSTORED})
+    time: float = 0  # of the latest rule or denial
+    unread: tuple[str, ...] = ()  # the identities of those rules
+    calls: tuple[str, ...] = ()  # those turned back: a checksum of the files, then one of the arguments
 
-    def copy(self) -> ContextState:
-        return _loaded(self.dump())
+    def noting(self, call: HookCall, sent: list[str], now: float, *, turned_back: bool) -> WriteGuard:
+        calls = (*self.calls, _checksum_of_call(call)) if turned_back else self.calls
+        return WriteGuard(now, (*self.unread, *sent), calls)
 
-    def want(self, want: Want) -> None:
-        stored = self.wanted.get(want.key)
-        before = Want(*stored) if stored else None
-        if before is None or (before.text, before.shape) != (want.text, want.shape):
-            self.wanted[want.key] = want.fields()
-            self.settled.pop(want.key, None)
-        elif want.key in self.dormant:
-            self.wanted[want.key] = want.fields()
-        if want.key in self.dormant:
-            self.dormant.remove(want.key)
+    def is_over(self, call: HookCall, now: float, *, host_ends_batches: bool) -> bool:
+        """Whether the call shows that the model has replied since."""
+        if any(isinstance(event, (BatchEnd, Prompt, Start)) for event in call.events):
+            return True
+        if not call.event(BeforeTool):
+            return False
+        waited = now - self.time
+        if _checksum_of_call(call) in self.calls or waited > GIVE_UP_SECONDS:
+            return True
+        if call.issued:
+            return call.issued > self.time
+        if host_ends_batches:
+            return False
+        on_these_files = [each for each in self.calls if each.startswith(_checksum_of_files(call))]
+        return waited > PAUSE_SECONDS or len(on_these_files) >= 2
 
-    def forget(self, keys: Iterable[str]) -> None:
-        for key in list(keys):
-            self.wanted.pop(key, None)
-            self.settled.pop(key, None)
 
-    def wants(self) -> list[Want]:
-        return [Want(*fields) for fields in self.wanted.values()]
+def _checksum_of_files(call: HookCall) -> str:
+    return checksum("\n".join(call.written))
+
+
+def _checksum_of_call(call: HookCall) -> str:
+    return _checksum_of_files(call) + ("" if call.arguments is None else checksum(repr(call.arguments)))
+
+
+class Held(Record):
+    """A document that the context has. Parts that are still queued count."""
+
+    name: str
+    source: Source
+    path: str
+    sha256: str
+    file_sha256: str
+    whole: bool
+    bytes: int
+    native: bool = False  # the host loaded it
+    lost_on: tuple[StartCause, ...] = ()  # as for the channel that it came by
+    kept: bool = False
+
+
+class Attempt(Record):
+    """What the last try at a want came to."""
+
+    status: Status
+    identity: str
+    source: Source
+    path: str
+    stamp: str
+    bytes: int
+    characters: int
+    sha256: str = ""
+
+
+class Announcement(Record):
+    """A load report that the user has seen this turn."""
+
+    time: float
+    failed: tuple[str, ...] = ()  # the names of the files
+
+
+class Rewrite(Record, nested={"proof": Proof}):
+    """Text that was put before a subagent's task, until its transcript shows that it got there."""
+
+    proof: Proof
+    entry: str  # the id of its entry in the ledger
+    identities: tuple[str, ...]
+    looks: int = 0  # for that transcript
+
+
+class Context(
+    Record,
+    nested={
+        "wanted": Want,
+        "attempts": Attempt,
+        "held": Held,
+        "outdated": Held,
+        "from_launch": Want,
+        "announced": Announcement,
+        "rewrite": Rewrite,
+        "guard": WriteGuard,
+        "outbox": Outbox,
+    },
+):
+    known: bool = False  # it has had its start
+    epoch: int = 0  # compactions so far
+    agent: str = ""
+    wanted: Mapping[str, Want] = {}  # by `Want.key`
+    attempts: Mapping[str, Attempt] = {}  # by `Want.key`
+    dormant: tuple[str, ...] = ()  # keys of wanted rules that did not apply when they were last looked at
+    held: Mapping[str, Held] = {}  # by `Document.identity`
+    outdated: tuple[Held, ...] = ()  # earlier versions of those, which still take room
+    covered: tuple[str, ...] = ()  # the `covers` of all that was sent
+    resent: tuple[str, ...] = ()  # identities sent again after a cut, which is tried only once
+    standing: str = ""
+    from_launch: tuple[Want, ...] = ()  # what its launch found declared, should its own start find nothing
+    mentions: Mapping[str, float] = {}  # when the user last named each agent or skill
+    announced: Mapping[str, Announcement] = {}  # by `Want.group`
+    notices: tuple[str, ...] = ()  # for the user, at the next event that can show them
+    rewrite: Rewrite | None = None
+    guard: WriteGuard | None = None
+    outbox: Outbox = Outbox()
+
+    # Questions
+
+    def situation(self, call: HookCall) -> Situation:
+        return Situation(self.agent, bool(call.agent_id), {*self.held, *self.covered}, call.session)
 
     def holds(self, document: Document) -> bool:
-        held = self.has.get(document.identity)
+        """Its text, or another form of the same file that is no shorter."""
+        held = self.held.get(document.identity)
         if held is None:
             return False
-        same_file = held["file_sha256"] == document.file_sha256
-        return bool(
-            held["sha256"] == document.sha256 or (same_file and (document.shortened or held["whole"]))
+        if held.sha256 == document.sha256:
+            return True
+        return held.file_sha256 == document.file_sha256 and (held.whole or bool(document.shortened))
+
+    def is_news(self, document: Document) -> bool:
+        """Whether the context has yet to be told of this outcome."""
+        last = self.attempts.get(document.want.key)
+        if last is None:
+            return True
+        return last.status != document.status if document.failed else document.status != "already"
+
+    def recently_named(self, now: float) -> set[str]:
+        return {label for label, when in self.mentions.items() if now - when < MENTION_SECONDS}
+
+    @property
+    def awaits_batch_end(self) -> bool:
+        return bool(self.outbox.parts or self.guard or self.rewrite)
+
+    # Events
+
+    def events_of(self, call: HookCall) -> tuple[Event, ...]:
+        """With a start in front, for a context that we meet midway or under a new agent."""
+        if call.event(Start) or (self.known and call.agent in ("", self.agent)):
+            return call.events
+        return (Start(cause="resumed" if self.known else "new"), *call.events)
+
+    def after(self, call: HookCall, profile: Profile, now: float) -> Context:
+        """Without what the call shows to be lost or over."""
+        context = self
+        start = call.event(Start)
+        if start:
+            context = context.after_start(start.cause, call.intact)
+        if context.known and call.agent not in ("", context.agent):
+            wants = context.wanted.values()
+            context = context._forgetting(
+                [want.key for want in wants if want.owner and want.moment == "start"]
+            )
+        context = context.replace(known=True, agent=call.agent or context.agent)
+        if call.event(Prompt):
+            context = context._at_prompt(now, is_users=not call.agent_id)
+        if context.guard and context.guard.is_over(call, now, host_ends_batches=profile.ends_batches):
+            context = context.replace(guard=None)
+        return context
+
+    def _at_prompt(self, now: float, *, is_users: bool) -> Context:
+        """What was about the last prompt, and never found a channel, is of no use any more."""
+        context = self._forgetting([key for key, want in self.wanted.items() if want.lifetime == "once"])
+        if not is_users:
+            return context
+        recent = {
+            group: seen for group, seen in self.announced.items() if now - seen.time < SAME_PROMPT_SECONDS
+        }
+        return context.replace(announced=recent)
+
+    def after_start(self, cause: StartCause, intact: Collection[str]) -> Context:
+        def survives(held: Held) -> bool:
+            if cause == "cleared":
+                return False
+            if held.sha256 in intact:
+                return True
+            return held.kept if cause == "compacted" else cause not in held.lost_on
+
+        context = self.replace(
+            held={identity: held for identity, held in self.held.items() if survives(held)},
+            outdated=tuple(filter(survives, self.outdated)),
+        )
+        if cause not in ("compacted", "cleared"):
+            return context
+        returning = {}
+        for key, want in self.wanted.items():
+            if cause == "compacted" and _returns_after_compaction(want):
+                # Only a rule that the host will not load again is both native and restored.
+                returning[key] = want.replace(native=False)
+        return context.replace(
+            epoch=self.epoch + 1,
+            wanted=returning,
+            attempts={},
+            dormant=(),
+            covered=(),
+            resent=(),
+            standing="",
+            announced={},
+            rewrite=None,
+            guard=None,
+            outbox=self.outbox.replace(parts=()),
         )
 
-    def add(self, document: Document, channel: Channel | None) -> None:
-        """The context has it now; with no channel, because the host loads it."""
-        want = document.want
-        self.cover(want.covers)
-        if not want.fleeting:
-            if (earlier := self.has.get(document.identity)) and earlier["sha256"] != document.sha256:
-                self.outdated.append(earlier)
-            self.has[document.identity] = {
-                "name": want.name,
-                "source": want.source,
-                "path": document.path,
-                "sha256": document.sha256,
-                "file_sha256": document.file_sha256,
-                "whole": not document.shortened,
-                "bytes": document.size,
-                "native": channel is None,
-                "lost_on": list(channel.lost_on) if channel else [],
-                "kept": bool(channel and channel.kept),
-            }
+    def awaiting_start(self) -> Context:
+        """Its next event will ask the sources for all that comes with a start."""
+        return self.replace(known=False)
 
-    def follow_rename(self, document: Document) -> None:
-        """A file with the text of one that is gone is that file under a new name."""
-        if document.identity in self.has or not document.path:
-            return
-        for identity, held in self.has.items():
-            if held["sha256"] == document.sha256 and held["path"] and not os.path.lexists(held["path"]):
-                renamed = {"name": document.want.name, "path": document.path}
-                self.has[document.identity] = self.has.pop(identity) | renamed
-                return
+    def resumed_as(self, agent: str) -> Context:
+        """For answering one event from a state that cannot be stored, and so may be out of date."""
+        return self.replace(known=True, agent=self.agent or agent, outbox=Outbox())
 
-    def inherit(self, document: Document) -> None:
-        if document.text and any(document.text.strip() in text for text in self.history):
-            self.add(document, _INHERITED)
+    # Wants
 
-    def cover(self, keys: Iterable[str]) -> None:
-        self.covered = list(dict.fromkeys([*self.covered, *keys]))
+    def wanting(self, wants: Sequence[Want]) -> Context:
+        if not wants:
+            return self
+        wanted, attempts = dict(self.wanted), dict(self.attempts)
+        covers: list[str] = []
+        for want in wants:
+            before = wanted.get(want.key)
+            if want.lifetime == "once" and not want.text:
+                covers += want.covers  # it has nothing to send
+            elif before is None or (before.text, before.shape) != (want.text, want.shape):
+                wanted[want.key] = want
+                attempts.pop(want.key, None)
+            elif want.key in self.dormant:
+                wanted[want.key] = want
+            else:
+                known = [(cause.trigger, cause.text) for cause in before.causes]
+                more = [cause for cause in want.causes if (cause.trigger, cause.text) not in known]
+                wanted[want.key] = before.replace(causes=(*before.causes, *more))
+        raised = {want.key for want in wants}
+        dormant = tuple(key for key in self.dormant if key not in raised)
+        return self.replace(wanted=wanted, attempts=attempts, dormant=dormant)._covering(covers)
 
-    def lose(self, identities: Iterable[str]) -> None:
-        for identity in list(identities):
-            self.has.pop(identity, None)
+    def with_dormant(self, keys: Iterable[str]) -> Context:
+        return self.replace(dormant=tuple(dict.fromkeys((*self.dormant, *keys))))
 
-    def start(self, cause: str, intact: Collection[str]) -> None:
-        """Take account of what the host has dropped."""
-        if cause not in ("compacted", "cleared"):
+    def without_launch_wants(self) -> Context:
+        return self.replace(from_launch=()) if self.from_launch else self
 
-            def is_lost(held: dict[str, Any]) -> bool:
-                return cause in held["lost_on"] and held["sha256"] not in intact
+    def _forgetting(self, keys: Collection[str]) -> Context:
+        if not keys:
+            return self
+        gone = set(keys)
+        return self.replace(
+            wanted={key: want for key, want in self.wanted.items() if key not in gone},
+            attempts={key: last for key, last in self.attempts.items() if key not in gone},
+        )
 
-            self.lose(identity for identity, held in self.has.items() if is_lost(held))
-            self.outdated = [held for held in self.outdated if not is_lost(held)]
-            return
-        goes_on = cause == "compacted"
-        lasting = [want for want in self.wants() if goes_on and want.restore and not want.fleeting]
-        # The start asks anew for what came with a start, but cannot see a rule that is on another branch.
-        returning = [want for want in lasting if want.moment != "start" or _is_away(want)]
-        for want in returning:
-            want.native = False  # only a rule that the host will not load again has `restore`
-        self.wanted = {want.key: want.fields() for want in returning}
+    def _covering(self, keys: Iterable[str]) -> Context:
+        return self.replace(covered=tuple(dict.fromkeys((*self.covered, *keys))))
 
-        def survives(held: dict[str, Any]) -> bool:
-            return goes_on and (held["kept"] or held["sha256"] in intact)
+    # Documents
 
-        self.has = {identity: held for identity, held in self.has.items() if survives(held)}
-        self.outdated = [held for held in self.outdated if survives(held)]
-        self.dormant = []
-        self.epoch += 1
-        self.settled, self.announced, self.unconfirmed, self.guard = {}, {}, {}, {}
-        self.covered, self.resent, self.outbox, self.standing = [], [], [], ""
+    def having_read(self, documents: Sequence[Document]) -> Context:
+        """A renamed file is still held, and one that had no room is named again each time that it changes."""
+        held, attempts = dict(self.held), dict(self.attempts)
+        by_hash = {each.sha256: identity for identity, each in held.items() if each.path}
+        for document in documents:
+            old_identity = by_hash.get(document.sha256, "")
+            is_new = document.path and document.identity not in held
+            if is_new and old_identity in held and not os.path.lexists(held[old_identity].path):
+                held[document.identity] = held.pop(old_identity).replace(
+                    name=document.want.name, path=document.path
+                )
+            last = attempts.get(document.want.key)
+            if last and last.status == "held" and last.sha256 not in ("", document.sha256):
+                del attempts[document.want.key]
+        return self.replace(held=held, attempts=attempts)
+
+    def holding(self, documents: Sequence[Document], channel: Channel | None = None) -> Context:
+        """`channel` is the one that they went by, if we sent them."""
+        held, outdated = dict(self.held), list(self.outdated)
+        covers: list[str] = []
+        for document in documents:
+            want = document.want
+            covers += want.covers
+            if want.lifetime == "once":
+                continue
+            earlier = held.get(document.identity)
+            if earlier and earlier.sha256 != document.sha256:
+                outdated.append(earlier)
+            held[document.identity] = Held(
+                name=want.name,
+                source=want.source,
+                path=document.path,
+                sha256=document.sha256,
+                file_sha256=document.file_sha256,
+                whole=not document.shortened,
+                bytes=document.size,
+                native=document.status == "native",
+                lost_on=channel.lost_on if channel else (),
+                kept=channel.kept if channel else False,
+            )
+        return self.replace(held=held, outdated=tuple(outdated))._covering(covers)
+
+    def having_tried(self, documents: Sequence[Document]) -> Context:
+        attempts = dict(self.attempts)
+        for document in documents:
+            if document.want.key in self.wanted:
+                attempts[document.want.key] = Attempt(
+                    status=document.status,
+                    identity=document.identity,
+                    source=document.want.source,
+                    path=document.path,
+                    stamp=document.stamp,
+                    bytes=document.size,
+                    characters=len(document.text),
+                    sha256=document.sha256,
+                )
+        done = [document.want.key for document in documents if document.want.lifetime == "once"]
+        return self.replace(attempts=attempts)._forgetting(done)
+
+    def losing(self, identities: Collection[str]) -> Context:
+        return self.replace(held={key: held for key, held in self.held.items() if key not in identities})
+
+    def after_cut(self, identities: Sequence[str]) -> Context:
+        """They go again, but only once, since the cause may well be lasting."""
+        context = self.losing([identity for identity in identities if identity not in self.resent])
+        return context.replace(resent=tuple(dict.fromkeys((*self.resent, *identities))))
+
+    def with_standing(self, text: str) -> Context:
+        return self.replace(standing=f"{self.standing}\n{text}" if self.standing else text)
+
+    # Parts, the guard, and what the user is told
+
+    def queueing(self, parts: Sequence[Part]) -> Context:
+        return self.with_outbox(self.outbox.replace(parts=(*self.outbox.parts, *parts)))
+
+    def with_outbox(self, outbox: Outbox) -> Context:
+        return self.replace(outbox=outbox)
+
+    def guarding(self, call: HookCall, sent: list[str], now: float, *, turned_back: bool) -> Context:
+        if not (sent or turned_back):
+            return self
+        guard = self.guard or WriteGuard()
+        return self.replace(guard=guard.noting(call, sent, now, turned_back=turned_back))
+
+    def with_mentions(self, labels: Iterable[str], now: float) -> Context:
+        return self.replace(mentions={**self.mentions, **dict.fromkeys(labels, now)})
+
+    def having_announced(self, announcements: Mapping[str, Announcement]) -> Context:
+        return self.replace(announced={**self.announced, **announcements})
+
+    def with_notice(self, notice: str) -> Context:
+        return self if notice in self.notices else self.replace(notices=(*self.notices, notice))
+
+    def without_notices(self) -> Context:
+        return self.replace(notices=())
+
+    # Subagents
+
+    def with_rewrite(self, rewrite: Rewrite | None) -> Context:
+        return self.replace(rewrite=rewrite)
+
+    def cloned_from(self, parent: Context) -> Context:
+        return self.replace(
+            wanted={**parent.wanted, **self.wanted},
+            attempts={**parent.attempts, **self.attempts},
+            held={**parent.held, **self.held},
+            outdated=parent.outdated,
+            covered=parent.covered,
+        )
 
 
-def _is_away(want: Want) -> bool:
-    return want.source == "rules" and bool(want.path) and not os.path.lexists(want.path)
+def _returns_after_compaction(want: Want) -> bool:
+    if want.lifetime != "restored":
+        return False
+    # The start asks anew for what came with a start, but cannot see a rule that is on another branch.
+    is_away = want.source == "rules" and not os.path.lexists(want.path or want.origin)
+    return want.moment != "start" or is_away
+
+
+# Storage. A path here has no extension, since the state, its lock and its markers share the name.
 
 
 def path_of(host: str, session: str, agent_id: str = "") -> str:
-    """Without an extension: the state, its lock and its markers share the name."""
     return session_path(host, session, "agent-" + safe_name(agent_id) if agent_id else "main")
 
 
-def read(path: str) -> ContextState:
-    """A missing or damaged file gives a blank state, so that things are repeated rather than omitted."""
+def read(path: str) -> Context:
+    """A missing or damaged file gives a blank context, so that things are repeated rather than omitted."""
     try:
         header, _, body = files.read_stamped(path + ".json", 1 << 26)[0].partition(b"\n")
-        return _loaded(body.decode()) if header.decode() == _header(body) else ContextState()
-    except (OSError, ValueError, AttributeError):
-        return ContextState()
+        if header == _header(body, VERSION):
+            return Context.from_fields(jsontext.loads(body.decode()))
+        if header == _header(body, 1):
+            from kload.engine import context_version_1
+
+            return Context.from_fields(context_version_1.upgraded(jsontext.loads(body.decode())))
+    except (OSError, ValueError):
+        pass
+    return Context()
 
 
-def _loaded(text: str) -> ContextState:
-    state = ContextState()
-    state.stored = text
-    for name, value in fastjson.loads(text).items():
-        setattr(state, name, value)
-    return state
+def write(path: str, context: Context) -> None:
+    body = jsontext.dumps(context.as_fields()).encode()
+    files.write_atomic(path + ".json", _header(body, VERSION) + b"\n" + body)
 
 
-def write(path: str, state: ContextState) -> None:
-    body = state.dump().encode()
-    files.write_atomic(path + ".json", _header(body).encode() + b"\n" + body)
-
-
-def stage(path: str, state: ContextState) -> None:
-    """Written, but not yet in effect. Only the holder of the context's lock may do this."""
-    write(path + ".next", state)
+def stage(path: str, context: Context) -> None:
+    """Written, but not in effect until `publish`. Only the holder of the context's lock may do this."""
+    write(path + ".next", context)
 
 
 def publish(path: str) -> None:
     os.replace(path + ".next.json", path + ".json")
 
 
-def _header(body: bytes) -> str:
-    return f'{{"version":{VERSION},"checksum":"{checksum(body)}"}}'
-
-
-def loaded(host: str, session: str) -> list[dict[str, Any]]:
-    """What the main thread holds: `name`, `source`, `path`, `bytes`, `sha256` and `native` for each."""
-    return list(read(path_of(host, session)).has.values())
+def _header(body: bytes, version: int) -> bytes:
+    return f'{{"version":{version},"checksum":"{checksum(body)}"}}'.encode()

@@ -2,94 +2,137 @@
 
 from __future__ import annotations
 
-from kload.engine import ledger, proof
+import os
+
+from kload import registry
+from kload.engine.ledger import Proof
+from kload.record import Record
+from kload.store.text import sha256
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-    from typing import Any
+    from collections.abc import Iterable, Sequence
 
-    Record = dict[str, Any]
-    Reader = Callable[[str, str], list[str] | None]  # a host's name and a transcript's path to its texts
+    from kload.engine.ledger import Entry, Item
+    from kload.model import Channel
 
-_DISPLACED = "the host did not use the rewritten task; another hook may have replaced it"
-
-
-def joined(records: Iterable[Record]) -> list[Record]:
-    """Deliveries and compactions, with what later adoptions and receipts say of them filled in."""
-    by_id: dict[str, Record] = {}
-    by_context: dict[tuple[str, str], list[Record]] = {}
-    for record in records:
-        target = by_id.get(str(record.get("of")))
-        if record["event"] not in (ledger.ADOPTION, ledger.RECEIPT):
-            by_id[record["id"]] = record
-            by_context.setdefault((record["session"], record["agent_id"]), []).append(record)
-        elif target and record["event"] == ledger.ADOPTION:
-            # What a spawn could not send has a record of its own.
-            for each in by_context.pop((target["session"], target["agent_id"]), [target]):
-                each.update({key: record[key] for key in ("session", "agent_id", "transcript")})
-        elif target:
-            for document, verdict in zip(target["documents"], record.get("verdicts", ()), strict=False):
-                if verdict and document["status"] != "received":
-                    document["status"], document["detail"] = verdict
-    return list(by_id.values())
+_HEAD_CHARACTERS = 12
+_OPENING_CHARACTERS = 400  # within the preview that a host keeps of a text that it cuts
 
 
-def settle(records: list[Record], read: Reader) -> list[Record]:
-    """Judge what is still `sent` in joined records, in place, and return receipts that keep the verdicts."""
-    contexts: dict[tuple[str, str], list[Record]] = {}
-    for record in records:
-        if record["transcript"]:
-            contexts.setdefault((record["host"], record["transcript"]), []).append(record)
-    receipts = []
-    for (host, transcript), group in contexts.items():
-        if not any(d["status"] == "sent" for record in group for d in record["documents"]):
-            continue
-        if texts := read(host, transcript):
-            whole = _find_parts(group, texts)
-            for record in group:
-                verdicts = [_verdict(document, whole) for document in record["documents"]]
-                for document, verdict in zip(record["documents"], verdicts, strict=True):
-                    if verdict:
-                        document["status"], document["detail"] = verdict
-                if any(verdicts):
-                    receipts.append(_receipt(record, verdicts))
-    return receipts
+def proof_of(text: str, channel: Channel) -> Proof:
+    """Of the text as the host will pass it on: its known escaping is no cut."""
+    shown = channel.escaped(text).strip()
+    proof = Proof(
+        shown[:_HEAD_CHARACTERS], sha256(shown[:_OPENING_CHARACTERS])[:16], len(shown), sha256(shown)
+    )
+    if shown != text.strip():
+        proof = proof.replace(escaped=True)
+    return proof.replace(id=os.urandom(4).hex())
 
 
-def _receipt(record: Record, verdicts: list[tuple[str, str] | None]) -> Record:
-    kept = {"id": record["id"] + "r", "event": ledger.RECEIPT, "of": record["id"], "documents": []}
-    return record | kept | {"verdicts": verdicts}
+class Sighting(Record):
+    """A place in a transcript's texts where a part begins."""
+
+    text_number: int
+    position: int
+    is_whole: bool
 
 
-def _find_parts(records: list[Record], texts: list[str]) -> dict[str, bool]:
-    """By part id: whether it is whole. A place in the transcript proves only one of two equal sendings."""
-    parts = {part["id"]: part for record in records for d in record["documents"] for part in d["parts"]}
-    places = {part_id: list(proof.sightings(part, texts)) for part_id, part in parts.items()}
-    found: dict[str, bool] = {}
-    taken = set()
-    for wanted_whole in (True, False):
-        for part_id, sightings in places.items():
-            place = next((p for p, whole in sightings if whole == wanted_whole and p not in taken), None)
-            if place and part_id not in found:
-                found[part_id] = wanted_whole
-                taken.add(place)
+def sightings(proof: Proof, texts: list[str]) -> list[Sighting]:
+    found = []
+    for number, text in enumerate(texts):
+        start = text.find(proof.head)
+        while start >= 0:
+            opening = text[start : start + min(_OPENING_CHARACTERS, proof.length)]
+            if sha256(opening)[:16] == proof.opening:
+                found.append(
+                    Sighting(number, start, sha256(text[start : start + proof.length]) == proof.sha256)
+                )
+            start = text.find(proof.head, start + 1)
     return found
 
 
-def _verdict(document: Record, whole: dict[str, bool]) -> tuple[str, str] | None:
-    if document["status"] != "sent" or not document["parts"]:
+def joined(entries: Iterable[Entry]) -> list[Entry]:
+    """Deliveries and compactions, with what later adoptions and receipts say of them filled in."""
+    by_id: dict[str, Entry] = {}
+    ids_by_context: dict[tuple[str, str], list[str]] = {}
+    for entry in entries:
+        target = by_id.get(entry.of)
+        if entry.event not in ("adoption", "receipt"):
+            by_id[entry.id] = entry
+            ids_by_context.setdefault((entry.session, entry.agent_id), []).append(entry.id)
+        elif target and entry.event == "adoption":
+            # What a launch could not send has an entry of its own, which moves too.
+            for each in ids_by_context.pop((target.session, target.agent_id), [target.id]):
+                by_id[each] = by_id[each].replace(
+                    session=entry.session, agent_id=entry.agent_id, transcript=entry.transcript
+                )
+        elif target:
+            by_id[target.id] = _with_verdicts(target, entry.verdicts)
+    return list(by_id.values())
+
+
+def _with_verdicts(entry: Entry, verdicts: Sequence[Sequence[str] | None]) -> Entry:
+    documents = list(entry.documents)
+    for index, verdict in enumerate(verdicts[: len(documents)]):
+        if verdict and documents[index].status != "received":
+            documents[index] = documents[index].replace(status=verdict[0], detail=verdict[1])
+    return entry.replace(documents=tuple(documents))
+
+
+def receipts(entries: list[Entry]) -> list[Entry]:
+    """Verdicts on what is still `sent` in joined entries. Join the two to have them filled in."""
+    contexts: dict[tuple[str, str], list[Entry]] = {}
+    for entry in entries:
+        if entry.transcript:
+            contexts.setdefault((entry.host, entry.transcript), []).append(entry)
+    found = []
+    for (host, transcript), group in contexts.items():
+        items = [item for entry in group for item in entry.documents]
+        if not any(item.status == "sent" for item in items):
+            continue
+        texts = registry.transcript_texts(host, transcript)
+        if not texts:
+            continue
+        is_whole = _find_parts(items, texts)
+        for entry in group:
+            verdicts = [_verdict(item, is_whole) for item in entry.documents]
+            if any(verdicts):
+                found.append(
+                    entry.replace(
+                        id=entry.id + "r", event="receipt", documents=(), of=entry.id, verdicts=verdicts
+                    )
+                )
+    return found
+
+
+def _find_parts(items: list[Item], texts: list[str]) -> dict[str, bool]:
+    """By the id of each part that is there: whether it is whole. One sighting proves only one sending."""
+    proofs = {proof.id: proof for item in items for proof in item.parts}
+    seen = {part_id: sightings(proof, texts) for part_id, proof in proofs.items()}
+    found: dict[str, bool] = {}
+    taken = set()
+    for whole in (True, False):
+        for part_id, places in seen.items():
+            for place in places:
+                key = (place.text_number, place.position)
+                if part_id not in found and place.is_whole == whole and key not in taken:
+                    found[part_id] = whole
+                    taken.add(key)
+    return found
+
+
+def _verdict(item: Item, is_whole: dict[str, bool]) -> list[str] | None:
+    """Its new status and detail."""
+    if item.status != "sent" or not item.parts:
         return None
-    seen = [whole.get(part["id"]) for part in document["parts"]]
+    seen = [is_whole.get(part.id) for part in item.parts]
     if all(seen):
-        escaped = any(part.get("escaped") for part in document["parts"])
-        return "received", "the host escaped some characters" if escaped else ""
+        is_escaped = any(part.escaped for part in item.parts)
+        return ["received", "the host escaped some characters" if is_escaped else ""]
     if False in seen:
-        return "cut", "the host kept only some of the text"
+        return ["cut", "the host kept only some of the text"]
     if True in seen:
-        return "cut", f"{seen.count(None)} of its {len(seen)} parts did not reach the host"
+        return ["cut", f"{seen.count(None)} of its {len(seen)} parts did not reach the host"]
     return None
-
-
-def displaced(count: int) -> list[tuple[str, str] | None]:
-    return [("cut", _DISPLACED)] * count

@@ -1,194 +1,178 @@
-"""The history of deliveries: a JSON line per record, a file per project and day. Hashes, never prompts."""
+"""The history of deliveries: a JSON line per entry, a file per project and day. Hashes, never prompts."""
 
 from __future__ import annotations
 
 import os
 import time
 
-from kload.store import fastjson, files
-from kload.store.places import project_path
+from kload.record import Record
+from kload.store import files, jsontext
+from kload.store.places import project_path, state_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-    from typing import Any
+    from collections.abc import Iterable, Sequence
+    from typing import Literal
 
-    from kload.model import Document, HookCall
+    from kload.model import Document, EventKind, HookCall, Source, Status
+
+    # An "adoption" names the context that an earlier launch was for; a "receipt" settles earlier documents.
+    EntryKind = EventKind | Literal["compaction", "adoption", "receipt"]
+
 
 VERSION = 1
-_BLOCK_BYTES = 256 * 1024
-_MAX_LINE_BYTES = 64 * 1024 * 1024
-# Records that carry no documents
-COMPACTION = "compaction"
-ADOPTION = "adoption"  # names the context that an earlier spawn's record was for
-RECEIPT = "receipt"  # settles documents of earlier records
-
-# The type of each field that readers rely on.
-_RECORD: dict[str, Any] = {
-    "id": str,
-    "time": (int, float),
-    "host": str,
-    "session": str,
-    "agent_id": str,
-    "agent": str,
-    "event": str,
-    "transcript": str,
-    "epoch": int,
-    "documents": list,
-}
-_DOCUMENT: dict[str, Any] = {
-    "name": str,
-    "path": str,
-    "source": str,
-    "status": str,
-    "reason": str,
-    "detail": str,
-    "sha256": str,
-    "bytes": int,
-    "parts": list,
-}
-_OPTIONAL = {
-    "owner": str,
-    "origin": str,
-    "line": int,
-    "shortened": str,
-    "covers": list,
-    "channel": str,
-    "timing": str,
-}
-_PART = {"id": str, "head": str, "opening": str, "length": int, "sha256": str}
 
 
-def record(
-    host: str, firing: HookCall, event: str, agent: str = "", epoch: int = 0, **more: Any
-) -> dict[str, Any]:
-    return {
-        "version": VERSION,
-        "id": os.urandom(6).hex(),
-        "time": round(time.time(), 3),
-        "host": host,
-        "session": firing.session,
-        "agent_id": firing.agent_id,
-        "agent": agent or firing.agent,
-        "epoch": epoch,
-        "event": event,
-        "transcript": firing.transcript,
-        "documents": [],
-        **more,
-    }
+class Proof(Record):
+    """What it takes to recognise one printed part on the host's side, without keeping its text."""
+
+    head: str  # its first few characters, which are always our own wording
+    opening: str  # the hash of its start, which survives a cut
+    length: int
+    sha256: str
+    escaped: bool = False  # the host changes some of its characters
+    id: str = ""
 
 
-def entry(document: Document, **more: Any) -> dict[str, Any]:
-    want = document.want
-    optional: dict[str, Any] = {
-        "owner": want.owner,
-        "origin": want.origin,
-        "line": want.line,
-        "shortened": document.shortened,
-        "covers": list(want.covers),
-        "fleeting": want.fleeting,
-        **more,
-    }
-    return {
-        "name": want.name,
-        "path": document.path,
-        "source": want.source,
-        "status": document.status,
-        "reason": want.reason,
-        "detail": document.detail,
-        "sha256": document.sha256,
-        "bytes": document.size,
-        "parts": [],
-        **{key: value for key, value in optional.items() if value},
-    }
+class Item(Record, nested={"parts": Proof}):
+    """What became of one document."""
+
+    name: str
+    path: str
+    source: Source
+    status: Status
+    reason: str
+    detail: str
+    sha256: str
+    bytes: int
+    parts: tuple[Proof, ...]
+    # These are stored only where they are set.
+    owner: str = ""
+    origin: str = ""
+    line: int = 0
+    shortened: str = ""
+    covers: tuple[str, ...] = ()
+    fleeting: bool = False
+    trigger: str = ""  # the kind that fired a rule, or "condition"
+    channel: str = ""
+    timing: str = ""
 
 
-def append(root: str, records: list[dict[str, Any]]) -> None:
-    if records:
-        path = project_path(root, "ledger", time.strftime("%Y-%m-%d.jsonl", time.gmtime()))
-        files.append_line(path, "\n".join(map(fastjson.dumps, records)))
+class Entry(Record, nested={"documents": Item}):
+    """One line. `explain.sessions` relies on the order of the first fields to skim it."""
+
+    version: int
+    id: str
+    time: float
+    host: str
+    session: str
+    agent_id: str
+    agent: str
+    epoch: int
+    event: EntryKind
+    transcript: str
+    documents: tuple[Item, ...]
+    of: str = ""  # the id of the entry that an adoption or receipt adds to
+    verdicts: Sequence[Sequence[str] | None] = ()  # of a receipt: a status and a detail for each document
 
 
-def days(root: str) -> list[str]:
-    """The ledger's files, oldest first."""
-    folder = project_path(root, "ledger")
-    names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
-    paths = [os.path.join(folder, name) for name in names if name.endswith(".jsonl")]
-    return [path for path in paths if os.path.isfile(path)]
-
-
-def read(root: str, *, session: str = "", last_days: int = 0) -> Iterator[dict[str, Any]]:
-    """Records as written, oldest first. A damaged line is passed over."""
-    quoted = fastjson.dumps(session).encode() if session else b""
-    for path in days(root)[-last_days:]:
-        if not mentions(path, session):
-            continue
-        for _, line in lines(path):
-            found = parse(line) if quoted in line else None
-            if found and session in ("", found["session"]):
-                yield found
-
-
-def mentions(path: str, prefix: str) -> bool:
-    """Whether some string in the file starts with `prefix`. Far quicker than going through its lines."""
-    import mmap
-
-    needle = fastjson.dumps(prefix).encode()[:-1]
-    try:
-        with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-            return content.find(needle) >= 0
-    except (OSError, ValueError):
-        return True  # it is empty or cannot be mapped, so its lines must tell
-
-
-def lines(path: str) -> Iterator[tuple[int, bytes]]:
-    """Each with its offset, which holds for good since a file is only added to."""
-    try:
-        with open(path, "rb", buffering=_BLOCK_BYTES) as file:
-            offset = 0
-            for line in iter(lambda: file.readline(_MAX_LINE_BYTES), b""):
-                yield offset, line
-                offset += len(line)
-    except OSError:
-        return
-
-
-def read_at(path: str, offsets: Iterable[int]) -> Iterator[dict[str, Any]]:
-    try:
-        with open(path, "rb") as file:
-            for offset in offsets:
-                file.seek(offset)
-                found = parse(file.readline(_MAX_LINE_BYTES))
-                if found:
-                    yield found
-    except OSError:
-        return
-
-
-def parse(line: bytes) -> dict[str, Any] | None:
-    """None where the line is damaged."""
-    try:
-        found = fastjson.loads(line.decode())
-    except ValueError:
-        return None
-    if not (_has(found, _RECORD) and found.get("version") == VERSION and 0 <= found["time"] < 1e11):
-        return None
-    verdicts = found.get("verdicts", [])
-    sound = isinstance(verdicts, list) and all(map(_is_verdict, verdicts))
-    return found if sound and all(map(_is_document, found["documents"])) else None
-
-
-def _is_verdict(value: Any) -> bool:
-    return value is None or (isinstance(value, list) and [*map(type, value)] == [str, str])
-
-
-def _is_document(value: Any) -> bool:
-    return (
-        _has(value, _DOCUMENT)
-        and all(isinstance(value[key], kind) for key, kind in _OPTIONAL.items() if key in value)
-        and all(_has(part, _PART) and part["head"] for part in value["parts"])
+def entry(
+    host: str,
+    call: HookCall,
+    event: EntryKind,
+    documents: Iterable[Item] = (),
+    agent: str = "",
+    epoch: int = 0,
+) -> Entry:
+    return Entry(
+        version=VERSION,
+        id=os.urandom(6).hex(),
+        time=round(time.time(), 3),
+        host=host,
+        session=call.session,
+        agent_id=call.agent_id,
+        agent=agent or call.agent,
+        epoch=epoch,
+        event=event,
+        transcript=call.transcript,
+        documents=tuple(documents),
     )
 
 
-def _has(value: Any, fields: dict[str, Any]) -> bool:
-    return isinstance(value, dict) and all(isinstance(value.get(key), kind) for key, kind in fields.items())
+def item(document: Document, parts: Iterable[Proof] = (), channel: str = "", timing: str = "") -> Item:
+    want = document.want
+    required = Item(
+        name=want.name,
+        path=document.path,
+        source=want.source,
+        status=document.status,
+        reason=want.reason,
+        detail=document.detail,
+        sha256=document.sha256,
+        bytes=document.size,
+        parts=tuple(parts),
+    )
+    optional = {
+        "owner": want.owner.label if want.owner else "",
+        "origin": want.origin,
+        "line": want.line,
+        "shortened": document.shortened,
+        "covers": want.covers,
+        "fleeting": want.lifetime == "once",
+        "trigger": _trigger(document),
+        "channel": channel,
+        "timing": timing,
+    }
+    return required.replace(**{name: value for name, value in optional.items() if value})
+
+
+def _trigger(document: Document) -> str:
+    causes = document.want.causes
+    if not causes or document.want.source != "rules":
+        return ""
+    return "condition" if causes[0].is_conditional else causes[0].trigger
+
+
+def append(root: str, entries: Sequence[Entry]) -> None:
+    if entries:
+        path = project_path(root, "ledger", time.strftime("%Y-%m-%d.jsonl", time.gmtime()))
+        files.append_line(path, "\n".join(jsontext.dumps(each.as_fields()) for each in entries))
+
+
+# When each host last called the hook, with or without a delivery
+
+
+class LastCall(Record):
+    host: str
+    time: float
+    session: str
+
+
+def note_call(root: str, host: str, session: str) -> None:
+    path = project_path(root, f"fired-{host}.json")
+    record = {"root": root, "session": session}
+    if jsontext.read_record(path) == record:
+        os.utime(path)
+    else:
+        jsontext.write_record(path, record)
+
+
+def last_call(hosts: Iterable[str], root: str | None = None) -> LastCall | None:
+    """The latest hook call by any of these hosts: in the project at `root`, or else in any project."""
+    folders = [project_path(root)] if root else _project_folders()
+    calls = []
+    for host in hosts:
+        for folder in folders:
+            path = os.path.join(folder, f"fired-{host}.json")
+            record = jsontext.read_record(path)
+            if record:
+                calls.append(LastCall(host, os.path.getmtime(path), str(record.get("session"))))
+    return max(calls, key=lambda call: call.time, default=None)
+
+
+def _project_folders() -> list[str]:
+    try:
+        names = os.listdir(state_path("projects"))
+    except OSError:
+        return []
+    return [state_path("projects", name) for name in names]

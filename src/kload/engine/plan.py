@@ -1,170 +1,212 @@
-"""Which documents go now, and by which channel. A pure function of documents, state, channels and budget."""
+"""Which documents go now, and by which channel. A pure function of documents, context, call and project."""
 
 from __future__ import annotations
 
-from kload import model
-from kload.engine import due, render
-from kload.engine.message import Message, Slot
-from kload.store.text import one_line
+from kload.engine import message
+from kload.engine.decision import Budget
+from kload.engine.message import Offer
+from kload.model import SOURCES, SkillLoad, Start
+from kload.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kload.engine.budget import Budget
-    from kload.engine.context import ContextState
+    from collections.abc import Collection, Sequence
+
+    from kload.engine.context import Context
+    from kload.engine.message import Message
     from kload.model import Document, HookCall
     from kload.project import Project
 
 
-class Plan:
-    __slots__ = ("documents", "news", "messages", "overflowed")
+class Plan(Record):
+    documents: tuple[Document, ...]  # all that this event settles, in the order of the budget
+    news: tuple[Document, ...]  # those to report and record
+    messages: tuple[Message, ...]
+    overflowed: bool  # a channel, not the budget, held something back
 
-    def __init__(self) -> None:
-        self.documents: list[Document] = []  # all that this event settles, in the order of the budget
-        self.news: list[Document] = []  # those to report and record
-        self.messages: list[Message] = []
-        self.overflowed = False  # a channel, not the budget, held something back
 
-    def message(self, kind: str) -> Message | None:
-        return next((message for message in self.messages if message.channel.kind == kind), None)
+class _Route(Record):
+    offer: Offer
+    documents: Sequence[Document]
 
 
 def make(
-    documents: list[Document],
-    state: ContextState,
-    firing: HookCall,
-    budget: Budget,
+    documents: Sequence[Document],
+    context: Context,
+    call: HookCall,
     project: Project,
     *,
-    invoked: set[str],
-    guarded: set[str],
+    invoked: Collection[str],
+    guarded: Collection[str],
 ) -> Plan:
-    """Wants in `invoked` are reported even if nothing changed; those in `guarded` stop a write."""
-    plan = Plan()
-    documents.sort(key=lambda d: (model.SOURCES.index(d.want.source), d.want.priority))
-    going, twins = _admit(documents, state, budget, project)
+    """Wants with a key in `invoked` are reported even if nothing changed; those in `guarded` stop a call."""
+    ordered = sorted(documents, key=lambda each: (SOURCES.index(each.want.source), each.want.priority))
+    outcomes, repeats = _admitted(ordered, context, project)
 
     def is_news(document: Document) -> bool:
         if document.status == "already" and document.want.moment == "start":
-            return any(document is twin for twin, _ in twins)
-        return document.want.key in invoked or due.is_news(document, state)
+            return document.want.key in repeats
+        return document.want.key in invoked or context.is_news(document)
 
-    shown_only = [d for d in documents if d.want.source == "declared" and not project.injects]
-    others = [d for d in documents if d.status != "ok" and d not in shown_only and is_news(d)]
-    told = {key for key, last in state.settled.items() if last["status"] == "held"} - invoked
-    routes = _routes(going, others, state, firing, project, guarded)
-    naming = _naming_slot(routes, opening=firing.event("start") is not None)
-    next_takes_all = firing.later is not None and firing.later.kind == "standing"
-    for slot, routed in routes:
-        if next_takes_all and slot.channel.kind == "append" and not slot.message(routed, [], project):
-            routed = []
-        message = slot.fill(routed, others if slot is naming else [], project, told)
-        plan.overflowed |= len(message.carried) < len(routed)
-        for document, _ in message.carried:
-            document.status = "sent"
-        if message.parts:
-            plan.messages.append(message)
-    for twin, first in twins:
+    sendable = [each for each in outcomes.values() if not _is_display_only(each, project)]
+    going = [each for each in sendable if each.status == "ok"]
+    named = [each for each in sendable if each.status != "ok" and is_news(each)]
+    routes = _routes(going, named, context, call, project, guarded)
+    naming = _route_for_names(routes, at_start=bool(call.event(Start)))
+    told = {key for key, last in context.attempts.items() if last.status == "held" and key not in invoked}
+
+    messages = []
+    for route in routes:
+        filled = route.offer.filled(
+            _due_now(route, call, project), named if route is naming else [], project, told
+        )
+        for document in (*filled.left_over, *(each.document for each in filled.carried)):
+            outcomes[document.want.key] = document
+        messages.append(filled)
+    for key, first_key in repeats.items():
+        first = outcomes[first_key]
         if first.status != "sent":
-            twin.status, twin.detail = first.status, first.detail
+            outcomes[key] = outcomes[key].replace(status=first.status, detail=first.detail)
+
     # What no channel of this event could take, or name, waits for the next.
-    waiting = [d for d in documents if d.status == "ok"] + ([] if naming else others)
-    plan.documents = [d for d in documents if d in shown_only or d not in waiting]
-    plan.news = [d for d in plan.documents if is_news(d)]
-    return plan
+    unnamed = set() if naming else {each.want.key for each in named}
+    settled = []
+    for key, document in outcomes.items():
+        if _is_display_only(document, project) or not (document.status == "ok" or key in unnamed):
+            settled.append(document)
+    return Plan(
+        documents=tuple(settled),
+        news=tuple(filter(is_news, settled)),
+        messages=tuple(each for each in messages if each.parts),
+        overflowed=any(each.left_over for each in messages),
+    )
 
 
-def _admit(
-    documents: list[Document], state: ContextState, budget: Budget, project: Project
-) -> tuple[list[Document], list[tuple[Document, Document]]]:
-    """Those that need sending and have room; and each repeat of one of them, with the one that it repeats."""
-    going: dict[str, Document] = {}
-    twins = []
-    native = {d.identity for d in documents if d.want.native}
+def _is_display_only(document: Document, project: Project) -> bool:
+    return document.want.source == "declared" and not project.injects
+
+
+def _admitted(
+    documents: list[Document], context: Context, project: Project
+) -> tuple[dict[str, Document], dict[str, str]]:
+    """By key: each document, still "ok" if it is to be sent; and for a repeat, the key that it repeats."""
+    budget = Budget.left_in(context, project)
+    native = {document.identity for document in documents if document.want.native}
+    going: dict[str, str] = {}  # keys, by identity
+    outcomes, repeats = {}, {}
     for document in documents:
         want, identity = document.want, document.identity
-        if document.status != "ok" or (want.source == "declared" and not project.injects):
-            continue
-        if want.fleeting and any(key.partition(":")[2] in going for key in want.covers):
-            document.status = "already"  # it points to a file that goes whole
-        elif want.fleeting:
-            going[want.key] = document
-        elif state.holds(document):
-            document.status = "already"
+        if document.status != "ok" or _is_display_only(document, project):
+            pass
+        elif want.lifetime == "once":
+            if any(key.removeprefix(f"{want.source}:") in going for key in want.covers):
+                document = document.replace(status="already")  # it points to a file that goes whole
+        elif context.holds(document):
+            document = document.replace(status="already")
         elif identity in native:
-            document.status = "native"
+            document = document.replace(status="native")
         elif identity in going:
-            document.status = "already"
-            twins.append((document, going[identity]))
-        elif objection := budget.objection(want.source, document.size):
-            outdated = "; the version that was sent earlier is out of date" if identity in state.has else ""
-            document.status, document.detail = "held", objection + outdated
+            document = document.replace(status="already")
+            repeats[want.key] = going[identity]
         else:
-            budget.spend(want.source, document.size)
-            going[identity] = document
-            if identity in state.has:
-                document.detail = "This replaces the version that you were given earlier."
-    return list(going.values()), twins
+            document = _charged(document, budget, is_update=identity in context.held)
+            if document.status == "ok":
+                going[identity] = want.key
+        outcomes[want.key] = document
+    return outcomes, repeats
+
+
+def _charged(document: Document, budget: Budget, *, is_update: bool) -> Document:
+    objection = budget.objection(document.want.source, document.size)
+    if objection:
+        outdated = "; the version that was sent earlier is out of date" if is_update else ""
+        return document.replace(status="held", detail=objection + outdated)
+    budget.spend(document.want.source, document.size)
+    if is_update:
+        return document.replace(detail="This replaces the version that you were given earlier.")
+    return document
 
 
 def _routes(
     going: list[Document],
-    others: list[Document],
-    state: ContextState,
-    firing: HookCall,
+    named: list[Document],
+    context: Context,
+    call: HookCall,
     project: Project,
-    guarded: set[str],
-) -> list[tuple[Slot, list[Document]]]:
-    if rewrite := firing.channel("rewrite"):
-        ending = render.TASK_SEPARATOR[1:]
-        return [(Slot(rewrite, 1, ending=ending), going)]
+    guarded: Collection[str],
+) -> list[_Route]:
+    rewrite, standing, append = call.channel("rewrite"), call.channel("standing"), call.channel("append")
+    if rewrite:
+        return [_Route(Offer(rewrite, 1, ending=message.TASK_SEPARATOR[1:]), going)]
+    appending = None
+    if append:
+        appending = Offer(append, append.parts - len(context.outbox.parts) if append.parts > 1 else 1)
     routes = []
-    append = firing.channel("append")
-    slot = Slot(append, append.parts - len(state.outbox) if append.parts > 1 else 1) if append else None
-    if standing := firing.channel("standing"):
-        # Once a context has its standing text, only the user's explicit wish may change it.
-        opening = firing.event("start") is not None and not state.standing
-        routed = [d for d in going if d.want.standing or (opening and d.want.moment == "start")]
-        routed = going if len(firing.channels) == 1 else routed
-        routes.append((Slot(standing, 1), routed))
-        going = [d for d in going if d not in routed]
-    if denial := _denial(going, others, firing, slot, project, guarded):
+    if standing:
+        routes.append(_Route(Offer(standing, 1), _for_standing(going, context, call)))
+        going = _without(going, routes[-1].documents)
+    denial = _denial(going, named, call, appending, project, guarded)
+    if denial:
         routes.append(denial)
-        going = [d for d in going if d not in denial[1]]
-    return [*routes, (slot, going)] if slot else routes
+        going = _without(going, denial.documents)
+    if appending:
+        routes.append(_Route(appending, going))
+    return routes
+
+
+def _without(documents: list[Document], taken: Sequence[Document]) -> list[Document]:
+    keys = {document.want.key for document in taken}
+    return [document for document in documents if document.want.key not in keys]
+
+
+def _for_standing(going: list[Document], context: Context, call: HookCall) -> list[Document]:
+    """Once a context has its standing text, only the user's wish or the lack of a choice changes it."""
+    if len(call.channels) == 1:
+        return going
+    is_first = bool(call.event(Start)) and not context.standing
+    return [each for each in going if each.want.standing or (is_first and each.want.moment == "start")]
 
 
 def _denial(
     going: list[Document],
-    others: list[Document],
-    firing: HookCall,
-    append: Slot | None,
+    named: list[Document],
+    call: HookCall,
+    appending: Offer | None,
     project: Project,
-    guarded: set[str],
-) -> tuple[Slot, list[Document]] | None:
-    deny = firing.channel("deny")
+    guarded: Collection[str],
+) -> _Route | None:
+    """A call is turned back for a guarded rule, or where nothing gentler can hold a skill's files."""
+    deny = call.channel("deny")
     if deny is None:
         return None
-    if rules := [d for d in going if d.want.key in guarded]:
-        slot = Slot(deny, deny.parts, guard_preface([d.want.name for d in rules]))
-        # Rules too large for the denial may still go beside it; with no room at all, the write goes ahead.
-        if slot.message(rules, [], project) or not (append and append.message(rules, [], project)):
-            return (slot, rules) if any(slot.message([d], [], project) for d in rules) else None
-        return slot, []
-    declared = [d for d in going if d.want.source == "declared"]
-    gentler = append or (Slot(firing.later, firing.later.parts) if firing.later else None)
-    if firing.event("skill") and declared and not (gentler and gentler.message(going, others, project)):
-        slot = Slot(deny, 1, render.SKILL_PREFACE)
-        return (slot, declared) if any(slot.message([d], [], project) for d in declared) else None
+    rules = [each for each in going if each.want.key in guarded]
+    if rules:
+        offer = Offer(deny, deny.parts, message.guard_preface([each.want.name for each in rules]))
+        if not offer.takes(rules, project) and appending and appending.takes(rules, project):
+            return _Route(offer, [])  # too large for the denial, they go beside it
+        return _if_any_fits(offer, rules, project)
+    declared = [each for each in going if each.want.source == "declared"]
+    gentler = appending or (Offer(call.later, call.later.parts) if call.later else None)
+    if call.event(SkillLoad) and declared and not (gentler and gentler.takes(going, project, named)):
+        return _if_any_fits(Offer(deny, 1, message.SKILL_PREFACE), declared, project)
     return None
 
 
-def guard_preface(names: list[str]) -> str:
-    return render.GUARD_PREFACE.format(names=one_line(", ".join(names), 1000))
+def _if_any_fits(offer: Offer, documents: list[Document], project: Project) -> _Route | None:
+    """With no room at all, the call goes ahead."""
+    return _Route(offer, documents) if any(offer.takes([each], project) for each in documents) else None
 
 
-def _naming_slot(routes: list[tuple[Slot, list[Document]]], *, opening: bool) -> Slot | None:
-    """Where failures are named: beside the files, if any go. They never change standing text alone."""
-    passing = [(slot, routed) for slot, routed in routes if slot.channel.kind != "standing"]
-    carrying = [slot for slot, routed in passing if routed]
-    standing = [slot for slot, routed in routes if routed or opening]
-    return next(iter(carrying or [slot for slot, _ in passing] or standing), None)
+def _due_now(route: _Route, call: HookCall, project: Project) -> Sequence[Document]:
+    """What is too large for this event waits, if standing text can take all of it before the next request."""
+    can_wait = call.later and call.later.kind == "standing" and route.offer.channel.kind == "append"
+    return [] if can_wait and not route.offer.takes(route.documents, project) else route.documents
+
+
+def _route_for_names(routes: list[_Route], *, at_start: bool) -> _Route | None:
+    """Where failures are named: beside the files, if any go. They alone never change standing text."""
+    passing = [route for route in routes if route.offer.channel.kind != "standing"]
+    carrying = [route for route in passing if route.documents]
+    standing = [route for route in routes if route.documents or at_start]
+    candidates = carrying or passing or standing
+    return candidates[0] if candidates else None

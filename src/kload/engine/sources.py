@@ -1,4 +1,4 @@
-"""Sources turn events into wants. Each is one module, imported only where its files exist."""
+"""Sources turn events into wants. Each is one module, imported only where it could have something to say."""
 
 from __future__ import annotations
 
@@ -6,18 +6,20 @@ import os
 import sys
 
 from kload import errorlog
+from kload.model import Prompt, SkillLoad, Start
+from kload.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Iterator
+    from collections.abc import Callable
     from typing import Protocol
 
-    from kload.model import Event, Want
+    from kload.model import Event, Situation, Source, Want
     from kload.project import Project
 
-    class Source(Protocol):
-        def wants(self, event: Event, scene: Scene) -> list[Want]:
-            """What this event calls for. Writes nothing but caches; faults go to `project.problems`.
+    class SourceModule(Protocol):
+        def wants(self, event: Event, situation: Situation, project: Project) -> list[Want]:
+            """What this event calls for. It writes nothing but caches, and reports faults to the project.
 
             A start comes for every context, subagents too, and again on resume and after compaction.
             """
@@ -26,69 +28,98 @@ if TYPE_CHECKING:
             """Every lasting want that it could ever raise here, having asked for all the trust it needs."""
 
 
-class Scene:
-    """What a source may know of the context that an event is about, and what it tells the plan in return."""
-
-    __slots__ = ("project", "agent", "is_subagent", "has", "session", "token_caps", "prompt_bytes")
-
-    def __init__(
-        self,
-        project: Project,
-        agent: str = "",
-        is_subagent: bool = False,
-        has: Collection[str] = (),
-        session: str = "",
-    ) -> None:
-        self.project = project
-        self.agent = agent
-        self.is_subagent = is_subagent
-        self.has = has  # real paths, "SOURCE:NAME" of generated texts, and the `covers` of what was sent
-        self.session = session
-        self.token_caps: dict[str, int] = {}  # a source sets its own budget per context, on every event
-        self.prompt_bytes = 0  # on a start or prompt, a source adds the most that a prompt is likely to draw
+def has_rules(project: Project) -> bool:
+    config = project.config
+    configured = config.lists_rules or config.preload or config.layer_of("ruleSources")
+    return bool(configured or project.candidate_roots("knowledge"))
 
 
 def _has_map(project: Project) -> bool:
-    names = ("knowledge.yaml", "llms.txt")
-    return any(os.path.lexists(os.path.join(folder, name)) for folder in project.chain for name in names)
+    for folder in project.chain:
+        for name in ("knowledge.yaml", "llms.txt"):
+            if os.path.lexists(os.path.join(folder, name)):
+                return True
+    return False
 
 
 def _has_vault(project: Project) -> bool:
     return os.path.isdir(project.vault_dir)
 
 
-_REGISTRY: tuple[tuple[str, str, Callable[[Project], bool] | None], ...] = (
-    ("declared.source", "declared", None),
-    ("rules.source", "rules", None),
-    ("codemap.source", "map", _has_map),
-    ("vault.continuity", "memory", _has_vault),
-    ("vault.source", "memory", _has_vault),
+def _calls_on_a_name(event: Event) -> bool:
+    return isinstance(event, (Start, SkillLoad))
+
+
+def _opens_markdown(event: Event) -> bool:
+    opened = [touch.path for touch in event.touches if touch.how != "search"]
+    return not isinstance(event, Prompt) and any(path.lower().endswith(".md") for path in opened)
+
+
+def _concerns_continuity(event: Event) -> bool:
+    return event.cause in ("compacted", "cleared") if isinstance(event, Start) else _opens_markdown(event)
+
+
+def _concerns_notes(event: Event) -> bool:
+    return isinstance(event, Prompt) or _opens_markdown(event)
+
+
+class _Registered(Record):
+    module: str
+    source: Source
+    is_present: Callable[[Project], bool] | None = None  # None for "in every project"
+    concerns: Callable[[Event], bool] | None = None  # None for "any event"
+
+    def applies(self, project: Project) -> bool:
+        return self.source not in project.muted and (self.is_present is None or self.is_present(project))
+
+    def load(self) -> SourceModule:
+        __import__(self.module)
+        return sys.modules[self.module]
+
+
+_REGISTRY = (
+    _Registered("kload.declared.source", "declared", concerns=_calls_on_a_name),
+    _Registered("kload.rules.source", "rules", has_rules),
+    _Registered("kload.codemap.source", "map", _has_map),
+    _Registered("kload.vault.continuity", "memory", _has_vault, _concerns_continuity),
+    _Registered("kload.vault.source", "memory", _has_vault, _concerns_notes),
 )
 
 
-def _active(project: Project) -> Iterator[str]:
-    for module, source, applies in _REGISTRY:
-        if source not in project.muted and (applies is None or applies(project)):
-            yield module
-
-
-def _load(module: str) -> Source:
-    __import__(f"kload.{module}")
-    return sys.modules[f"kload.{module}"]
-
-
-def wants(events: tuple[Event, ...], scene: Scene) -> list[Want]:
-    found: list[Want] = []
-    for module in _active(scene.project):
+def wants(events: tuple[Event, ...], situation: Situation, project: Project) -> list[Want]:
+    found = []
+    for each in _REGISTRY:
+        concerning = [event for event in events if each.concerns is None or each.concerns(event)]
+        if not concerning or not each.applies(project):
+            continue
         try:
-            for event in events:
-                for want in _load(module).wants(event, scene):
-                    want.moment = want.moment or event.kind
-                    found.append(want)
+            for event in concerning:
+                for want in each.load().wants(event, situation, project):
+                    found.append(want if want.moment else want.replace(moment=event.kind))
         except Exception as error:  # one source's failure must not cost the others
-            errorlog.note(f"source {module}", error)
+            errorlog.note(f"source {each.module.removeprefix('kload.')}", error)
     return found
 
 
 def survey(project: Project) -> list[Want]:
-    return [want for module in _active(project) for want in _load(module).survey(project)]
+    found = []
+    for each in _REGISTRY:
+        if each.applies(project):
+            found += each.load().survey(project)
+    return found
+
+
+def as_of_today(want: Want, situation: Situation, project: Project) -> list[Want]:
+    """For a want that a rule raised: all that its cause calls for, by the rules as they are now."""
+    from kload.rules import source
+
+    return source.as_of_today(want, situation, project)
+
+
+def likely_prompt_bytes(project: Project, *, at_start: bool) -> int:
+    """The most that the next prompt is likely to draw. Only rules can be large."""
+    if "rules" in project.muted or not has_rules(project):
+        return 0
+    from kload.rules import source
+
+    return source.likely_prompt_bytes(project, at_start=at_start)

@@ -9,65 +9,70 @@ from __future__ import annotations
 import os
 import time
 
-from kload.model import Event, HookCall, Touch
-from kload.store import fastjson, files
-from kload.store.lock import Lock
+from kload.engine.multipart import Command
+from kload.model import Event, Start
+from kload.record import Record
+from kload.store import files, jsontext
+from kload.store.files import Lock
 from kload.store.places import safe_name, session_path
+from kload.store.text import checksum
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kload.model import EventKind, HookCall
 
 VERSION = 1
+_FOLDER = "unfinished"
 _MAX_BYTES = 1 << 26
+_MOMENTS: dict[EventKind, str] = {
+    "prompt": "at a prompt",
+    "spawn": "at a subagent's launch",
+    "skill": "when a skill was loaded",
+    "before tool": "at a tool call",
+    "after tool": "at a tool's result",
+}
 
 
-class Unfinished:
-    """The events of one command that never finished."""
-
-    __slots__ = ("path", "time", "payload", "slot", "events", "agent", "intact", "tries")
-
-    def __init__(self, path: str, content: bytes) -> None:
-        """Raises ValueError, KeyError or TypeError where the file is damaged."""
-        record = fastjson.loads(content.decode())
-        if record["version"] != VERSION:
-            raise ValueError("another version")
-        self.path = path
-        self.time = float(record["time"])
-        self.payload = str(record["payload"])
-        self.slot = str(record["slot"])
-        self.agent = str(record["agent"])
-        self.intact = list(record["intact"])
-        self.tries = content.count(b"\n")
-        events = []
-        for fields in record["events"]:
-            touches = tuple(Touch(**touch) for touch in fields.pop("touches"))
-            events.append(Event(**fields, touches=touches))
-        self.events = tuple(events)
+class Unfinished(Record):
+    path: str
+    command: Command
+    events: tuple[Event, ...]
+    agent: str
+    intact: tuple[str, ...]
+    tries: int  # at making it good, each of which adds an empty line to the file
 
     def count_try(self) -> None:
         with open(self.path, "ab") as file:
             file.write(b"\n")
 
+    @property
+    def moment(self) -> str:
+        """Such as "at a prompt"."""
+        causes = [event.cause for event in self.events if isinstance(event, Start)]
+        if causes:
+            return "at the start after a compaction" if "compacted" in causes else "at a start"
+        return _MOMENTS.get(self.events[0].kind, "between two requests")
+
 
 class InProgress:
     """The file of the running command. Where none can be written, the command goes on without."""
 
-    __slots__ = ("_lock",)
-
-    def __init__(self, host: str, firing: HookCall, payload: str, slot: str) -> None:
-        name = f"{_prefix(firing.agent_id)}{time.time_ns()}-{os.getpid()}"
-        self._lock = Lock(session_path(host, firing.session, "unfinished", name), 1)
-        if not firing.session:
+    def __init__(self, host: str, call: HookCall, payload: bytearray, slot: str) -> None:
+        self.command = Command(checksum(bytes(payload)), slot, time.time())
+        name = f"{_prefix(call.agent_id)}{time.time_ns()}-{os.getpid()}"
+        self._lock = Lock(session_path(host, call.session, _FOLDER, name), 1)
+        if not call.session:
             return
-        record = {
+        fields = {
             "version": VERSION,
-            "time": time.time(),
-            "payload": payload,
-            "slot": slot,
-            "agent": firing.agent,
-            "intact": list(firing.intact),
-            "events": [_fields(event) for event in firing.events],
+            "command": self.command.as_fields(),
+            "events": [{"kind": event.kind, **event.as_fields()} for event in call.events],
+            "agent": call.agent,
+            "intact": list(call.intact),
         }
         try:
             self._lock.__enter__()
-            files.write_all(self._lock.descriptor, fastjson.dumps(record).encode())
+            files.write_all(self._lock.descriptor, jsontext.dumps(fields).encode())
         except OSError:
             self.finish()
 
@@ -81,30 +86,56 @@ def _prefix(agent_id: str) -> str:
     return f"agent-{safe_name(agent_id)}." if agent_id else "main."
 
 
-def _fields(event: Event) -> dict[str, object]:
-    fields = {name: getattr(event, name) for name in Event.__slots__}
-    fields["touches"] = [{"path": t.path, "how": t.how, "tool": t.tool} for t in event.touches]
-    return fields
-
-
 def of_context(host: str, session: str, agent_id: str = "") -> list[Unfinished]:
-    """Oldest first. A damaged file is deleted."""
-    folder = session_path(host, session, "unfinished")
+    """Oldest first."""
+    return _with_prefix(host, session, _prefix(agent_id))
+
+
+def discard_texts(host: str, session: str) -> None:
+    """A session that has ended keeps no prompt on disk. A loss still counts, should it be resumed."""
+    for each in _with_prefix(host, session, ""):
+        if any(event.text for event in each.events):
+            starts = [event for event in each.events if isinstance(event, Start)]
+            fields = jsontext.loads(files.read_stamped(each.path, _MAX_BYTES)[0].decode())
+            fields["events"] = [{"kind": event.kind, **event.as_fields()} for event in starts]
+            files.write_atomic(each.path, jsontext.dumps(fields).encode())
+            if not starts:
+                files.remove(each.path)
+
+
+def _with_prefix(host: str, session: str, prefix: str) -> list[Unfinished]:
+    """A damaged file is deleted."""
+    folder = session_path(host, session, _FOLDER)
     try:
         names = sorted(os.listdir(folder))
     except OSError:
         return []
     found = []
     for name in names:
-        if not name.startswith(_prefix(agent_id)):
+        if not name.startswith(prefix):
             continue
         path = os.path.join(folder, name)
         try:
             with Lock(path, 0):
                 pass
-            found.append(Unfinished(path, files.read_stamped(path, _MAX_BYTES)[0]))
+            found.append(_parsed(path, files.read_stamped(path, _MAX_BYTES)[0]))
         except OSError:
             continue  # its command is still running
         except (ValueError, KeyError, TypeError, AttributeError):
             files.remove(path)
     return found
+
+
+def _parsed(path: str, content: bytes) -> Unfinished:
+    fields = jsontext.loads(content.decode())
+    if fields["version"] != VERSION or not fields["events"]:
+        raise ValueError("not usable")
+    kinds = {kind.kind: kind for kind in Event.__subclasses__()}
+    return Unfinished(
+        path,
+        Command(**{name: fields["command"][name] for name in ("payload", "slot", "time")}),
+        tuple(kinds[event["kind"]].from_fields(event) for event in fields["events"]),
+        fields["agent"],
+        tuple(fields["intact"]),
+        tries=content.count(b"\n"),
+    )

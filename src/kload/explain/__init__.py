@@ -1,1 +1,1 @@
-"""Explaining what happened or would happen: why, log, check and report."""
+"""Answers to `kload why`, `kload log` and `kload trust`."""

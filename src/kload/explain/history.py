@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
 
-from kload import registry
 from kload.engine import evidence, ledger
+from kload.engine.ledger import Entry, Item
 from kload.explain import sessions
 
 
@@ -32,7 +31,7 @@ class Arrival:
 
 
 @dataclass
-class Context:
+class ContextHistory:
     host: str
     session: str
     agent_id: str
@@ -47,60 +46,66 @@ class Context:
         return f"main thread as {self.agent}" if self.agent else "main thread"
 
 
-def latest(root: str, count: int, prefix: str = "") -> tuple[list[Context], str]:
+def latest(root: str, count: int, prefix: str = "") -> tuple[list[ContextHistory], str]:
     """The latest sessions whose id starts with `prefix`, and the day at which reading stopped early."""
     found = sessions.starting_with(root, prefix) if prefix else sessions.latest(root, count)
     return _contexts(root, found.records(list(found.latest_first)[:count])), found.unread_before
 
 
-def of_session(root: str, session: str, host: str) -> list[Context]:
+def of_session(root: str, session: str, host: str) -> list[ContextHistory]:
     return _contexts(root, sessions.starting_with(root, session, host).records([session]))
 
 
-def by_session(root: str) -> Iterator[list[Context]]:
+def by_session(root: str) -> Iterator[list[ContextHistory]]:
     """The whole ledger, latest session first, with only one in memory at a time."""
     found = sessions.every(root)
     for session in found.latest_first:
         yield _contexts(root, found.records([session]))
 
 
-def _contexts(root: str, written: Iterable[dict[str, Any]]) -> list[Context]:
+def _contexts(root: str, written: Iterable[Entry]) -> list[ContextHistory]:
     """Oldest first."""
-    records = _under_their_parents(evidence.joined(written))
-    receipts = evidence.settle(records, registry.transcript_texts)
+    entries = _under_their_parents(evidence.joined(written))
+    receipts = evidence.receipts(entries)
     with suppress(OSError):  # the verdicts can be had again for as long as the transcripts last
         ledger.append(root, receipts)
-    found: dict[tuple[str, str, str], Context] = {}
-    for record in records:
-        key = (record["host"], record["session"], record["agent_id"])
-        context = found.setdefault(key, Context(*key))
-        context.agent = record["agent"] or context.agent
-        if record["event"] == ledger.COMPACTION:
-            context.compactions.append(record["time"])
-        context.documents += [_arrival(record, entry) for entry in record["documents"]]
+    found: dict[tuple[str, str, str], ContextHistory] = {}
+    for entry in evidence.joined(entries + receipts) if receipts else entries:
+        key = (entry.host, entry.session, entry.agent_id)
+        context = found.setdefault(key, ContextHistory(*key))
+        context.agent = entry.agent or context.agent
+        if entry.event == "compaction":
+            context.compactions.append(entry.time)
+        context.documents += [_arrival(entry, item) for item in entry.documents]
     return list(found.values())
 
 
-def _under_their_parents(records: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def _under_their_parents(entries: list[Entry]) -> list[Entry]:
     parents = {}
-    for record in records:
-        find_parent = sessions.parent_finder(record["host"])
-        if find_parent and record["session"] == record["agent_id"]:
-            parents[record["host"], record["transcript"]] = find_parent(record["transcript"])
-    for record in records:
-        record["session"] = parents.get((record["host"], record["transcript"])) or record["session"]
-    return records
+    for entry in entries:
+        find_parent = sessions.parent_finder(entry.host)
+        if find_parent and entry.session == entry.agent_id:
+            parents[entry.host, entry.transcript] = find_parent(entry.transcript)
+    if not parents:
+        return entries
+    return [
+        each.replace(session=parents.get((each.host, each.transcript)) or each.session) for each in entries
+    ]
 
 
-def _arrival(record: dict[str, Any], entry: dict[str, Any]) -> Arrival:
+def _arrival(entry: Entry, item: Item) -> Arrival:
     return Arrival(
-        record["time"],
-        record["event"],
-        **{
-            key: entry[key]
-            for key in ("name", "path", "source", "status", "reason", "detail", "sha256", "bytes")
-        },
-        channel=str(entry.get("channel", "")),
-        timing=str(entry.get("timing", "")),
-        fleeting=bool(entry.get("fleeting")),
+        time=entry.time,
+        event=entry.event,
+        name=item.name,
+        path=item.path,
+        source=item.source,
+        status=item.status,
+        reason=item.reason,
+        detail=item.detail,
+        sha256=item.sha256,
+        bytes=item.bytes,
+        channel=item.channel,
+        timing=item.timing,
+        fleeting=bool(item.fleeting),
     )

@@ -8,10 +8,11 @@ from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from kload import registry
-from kload.engine import ledger
+from kload.engine import ledger_reading
+from kload.engine.ledger import Entry
 
 # No record says that it is a session's first. This much of the ledger with no word of it is taken to.
 LOOK_BACK_BYTES = 32 * 1024 * 1024
@@ -21,7 +22,7 @@ _AS_WRITTEN = re.compile(
     rb'\{"version":1,"id":%b,"time":[\d.]++,"host":%b,"session":%b,"agent_id":%b,'
     rb'"agent":"[^"]*+","epoch":\d++,"event":%b' % ((_TEXT,) * 5)
 )
-_AMENDMENTS = (ledger.ADOPTION, ledger.RECEIPT)
+_AMENDMENTS = ("adoption", "receipt")
 
 
 class _Head(NamedTuple):
@@ -62,25 +63,25 @@ class Locations:
         self.latest_first.update(dict.fromkeys(sorted(last_use, key=last_use.__getitem__, reverse=True)))
         return set(offsets)
 
-    def records(self, sessions: Iterable[str]) -> Iterator[dict[str, Any]]:
+    def records(self, sessions: Iterable[str]) -> Iterator[Entry]:
         """Oldest first."""
         by_file: dict[str, list[int]] = defaultdict(list)
         for session in sessions:
             for path, offsets in self._offsets[session].items():
                 by_file[path] += offsets
         for path in sorted(by_file):
-            yield from ledger.read_at(path, sorted(by_file[path]))
+            yield from ledger_reading.read_at(path, sorted(by_file[path]))
 
     def _by_session(self, path: str) -> Iterator[tuple[str, _Head]]:
         """Each record with the session that it is shown under, which for a subagent is its parent's."""
         undecided = []  # an adoption further down may move these
-        for offset, line in ledger.lines(path):
+        for offset, line in ledger_reading.lines(path):
             head = _head(offset, line)
             if head is None:
                 continue
             if not head.agent_id or not parent_finder(head.host):
                 yield head.session, head
-            elif head.session == head.agent_id or head.event == ledger.RECEIPT:
+            elif head.session == head.agent_id or head.event == "receipt":
                 yield self._session_of_subagent(head, line), head
             else:
                 undecided.append(head)
@@ -91,15 +92,15 @@ class Locations:
             yield self._spawns.get((head.session, head.agent_id), head.session), head
 
     def _session_of_subagent(self, head: _Head, line: bytes) -> str:
-        if head.agent_id in self._parents and head.event != ledger.ADOPTION:
+        if head.agent_id in self._parents and head.event != "adoption":
             return self._parents[head.agent_id]
-        record = ledger.parse(line)
+        record = ledger_reading.parse(line)
         find_parent = parent_finder(head.host)
         if record is None or find_parent is None:
             return head.session
-        session = self._parents[head.agent_id] = find_parent(record["transcript"]) or head.agent_id
-        if head.event == ledger.ADOPTION:
-            self._adopted[str(record.get("of"))] = session
+        session = self._parents[head.agent_id] = find_parent(record.transcript) or head.agent_id
+        if head.event == "adoption":
+            self._adopted[record.of] = session
         return session
 
 
@@ -110,13 +111,13 @@ def parent_finder(host: str) -> Callable[[str], str] | None:
 
 
 def every(root: str) -> Locations:
-    return _in_files(ledger.days(root), "")
+    return _in_files(ledger_reading.days(root), "")
 
 
 def latest(root: str, count: int) -> Locations:
     """Reads back until it has `count` sessions, and has gone `LOOK_BACK_BYTES` past the last word of them."""
     found = Locations()
-    days = ledger.days(root)
+    days = ledger_reading.days(root)
     while days and len(found.latest_first) < count:
         found.add(days.pop())
     wanted = list(found.latest_first)[:count]
@@ -125,7 +126,7 @@ def latest(root: str, count: int) -> Locations:
     silent_bytes = 0
     while days:
         path = days.pop()
-        may_hold_them = needs_every_line or any(ledger.mentions(path, session) for session in wanted)
+        may_hold_them = needs_every_line or any(ledger_reading.mentions(path, session) for session in wanted)
         if may_hold_them and found.add(path).intersection(wanted):
             silent_bytes = 0
         else:
@@ -137,9 +138,9 @@ def latest(root: str, count: int) -> Locations:
 
 
 def starting_with(root: str, prefix: str, host: str = "") -> Locations:
-    """From the whole ledger. Naming the sessions' `host` can spare a slow search for their subagents."""
-    days = ledger.days(root)
-    found = _in_files([path for path in days if ledger.mentions(path, prefix)], prefix)
+    """From the whole ledger. Naming the sessions' `host` can save a slow search for their subagents."""
+    days = ledger_reading.days(root)
+    found = _in_files([path for path in days if ledger_reading.mentions(path, prefix)], prefix)
     possible_hosts = [host] if host else found.hosts.values()
     if not possible_hosts or any(map(parent_finder, possible_hosts)):
         return _in_files(days, prefix)  # the records of their subagents do not mention them
@@ -158,5 +159,9 @@ def _head(offset: int, line: bytes) -> _Head | None:
     match = _AS_WRITTEN.match(line)
     if match and line.endswith(b"}\n"):
         return _Head(offset, *b'"'.join(match.groups()).decode(errors="replace").split('"'))
-    record = ledger.parse(line)
-    return _Head(offset, *(record[key] for key in _Head._fields[1:])) if record else None
+    record = ledger_reading.parse(line)
+    return (
+        _Head(offset, record.id, record.host, record.session, record.agent_id, record.event)
+        if record
+        else None
+    )

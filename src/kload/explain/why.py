@@ -4,28 +4,32 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from kload import engine as pipeline
-from kload import model
-from kload.codemap.unit import Unit
+from kload import codemap
+from kload.codemap import source as map_source
+from kload.codemap import units
 from kload.declared import definitions
 from kload.declared import source as declared
-from kload.engine import sources
-from kload.engine.context import ContextState
-from kload.engine.deciding import Decision
-from kload.engine.sources import Scene
-from kload.explain import misses, units
-from kload.explain.naming import Unknown, answers_to, unknown
+from kload.engine import forecast, sources
+from kload.engine.decision import Decision
 from kload.hosts import touches
-from kload.model import Document, Event
+from kload.model import BeforeTool, Document, Event, Prompt, Situation, SkillLoad, Start, Touch
 from kload.project import Project
+from kload.project.names import spellings
 from kload.rules import verdicts
-from kload.rules.verdicts import Verdict
+from kload.rules.verdicts import Outcome, Verdict
 from kload.store.places import is_inside
 from kload.store.text import near_match
 
+if TYPE_CHECKING:
+    from kload.model import DefinitionKind
+
 ARRIVES = ("sent", "received", "already", "native")
-_CARRIED = (verdicts.INDEXED, units.MAPPED, misses.COPY)
+
+
+class Unknown(Exception):
+    """A name that means nothing here; the message says what may have been meant."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,7 @@ class Question:
     prompt: str = ""
 
 
-@dataclass
+@dataclass(frozen=True)
 class Answer:
     documents: list[Document]
     text: str
@@ -44,95 +48,169 @@ class Answer:
     warnings: list[str] = field(default_factory=list)
 
     def about(self, name: str, project: Project) -> Answer:
-        documents = [d for d in self.documents if answers_to(name, d.want.name, d.path, project)]
-        return Answer(
-            documents, self.text, [m for m in self.misses if answers_to(name, m.name, m.path, project)]
-        )
+        documents = [each for each in self.documents if project.is_meant(name, each.want.name, each.path)]
+        misses = [each for each in self.misses if project.is_meant(name, each.name, each.path)]
+        return Answer(documents, self.text, misses)
 
     def brings(self, name: str, project: Project) -> bool:
-        arriving = {document.want.name for document in self.documents if document.status in ARRIVES}
         named = self.about(name, project)
+        if any(document.status in ARRIVES for document in named.documents):
+            return True
         # A unit of the map that shares a rule's name must not vouch for that rule.
-        others = [miss for miss in named.misses if miss.outcome != units.MAPPED]
-        return any(document.status in ARRIVES for document in named.documents) or any(
-            miss.outcome == verdicts.NATIVE or (miss.outcome in _CARRIED and miss.carrier in arriving)
-            for miss in (others if others or named.documents else named.misses)
-        )
+        misses = [miss for miss in named.misses if miss.outcome != "mapped"]
+        if not misses and not named.documents:
+            misses = named.misses
+        arriving = {document.want.name for document in self.documents if document.status in ARRIVES}
+        for miss in misses:
+            is_carried = miss.outcome in ("indexed", "mapped", "copy") and miss.carrier in arriving
+            if is_carried or miss.outcome == "native":
+                return True
+        return False
 
 
 def ask(question: Question, project: Project, names: tuple[str, ...] = ()) -> Answer:
     """`names` are those that the user asked about, which may be units of the map."""
     agent = question.agent
     _require("skill", question.skill, project)
-    events = [Event("start", cause="new")]
-    if question.prompt:
-        events.append(Event("prompt", text=question.prompt))
-    if question.skill:
-        events.append(Event("skill", name=question.skill))
-    if question.paths:
-        touched = [touch for path in question.paths for touch in _touch(path, project.cwd)]
-        events.append(Event("before tool", touches=tuple(touched)))
+    events = _events(question, project)
     if agent and len(events) == 1:
-        decisions = [pipeline.forecast(project, "agent", agent)]
+        decisions = [forecast.of_name("agent", agent, project)]
     elif question.skill and question == Question(skill=question.skill):
-        decisions, events = [pipeline.forecast(project, "skill", question.skill)], events[1:]
+        decisions, events = [forecast.of_name("skill", question.skill, project)], events[1:]
     else:
         decisions = _in_turn(events, agent, project)
-    documents: dict[str, Document] = {}
-    for document in (document for decision in decisions for document in decision.documents):
-        if document.want.key not in documents or document.status == "sent":
-            documents[document.want.key] = document
+    by_key: dict[str, Document] = {}
+    for decision in decisions:
+        for document in decision.documents:
+            if document.want.key not in by_key or document.status == "sent":
+                by_key[document.want.key] = document
+    documents = list(by_key.values())
     warnings = _require("agent", agent, project, given_something=bool(documents) or len(events) > 1)
-    missed = misses.beside(tuple(events), [*documents.values()], Scene(project, agent, bool(agent)))
-    missed += unit_verdicts(question, names, project)
+    misses = _misses(events, documents, Situation(agent, bool(agent)), project)
+    misses += unit_verdicts(question, names, project)
     for path in question.paths:
         if not is_inside(os.path.realpath(touches.absolute(path, project.cwd)), project.root):
             warnings.append(f"{path} is outside the project, so no glob can match it")
     text = "\n".join(decision.text for decision in decisions if decision.text)
-    return Answer([*documents.values()], text, missed, warnings)
+    return Answer(documents, text, misses, warnings)
 
 
-def _in_turn(events: list[Event], agent: str, project: Project) -> list[Decision]:
-    """One after another, as in a session, where what comes first spends the budget first."""
-    state = ContextState()
-    with_start = 2 if agent and events[1].kind == "prompt" else 1  # a subagent starts with its task
-    decisions = []
-    for moment in (events[:with_start], *([event] for event in events[with_start:])):
-        decisions.append(pipeline.simulate(project, tuple(moment), agent, bool(agent), state))
-        state.outbox = []
-    return decisions
+def _events(question: Question, project: Project) -> tuple[Event, ...]:
+    events: list[Event] = [Start()]
+    if question.prompt:
+        events.append(Prompt(text=question.prompt))
+    if question.skill:
+        events.append(SkillLoad(name=question.skill))
+    if question.paths:
+        touched: list[Touch] = []
+        for path in question.paths:
+            touched += _first_touch(path, project.cwd)
+        events.append(BeforeTool(touches=tuple(touched)))
+    return tuple(events)
 
 
-def _touch(path: str, cwd: str) -> tuple[model.Touch, ...]:
+def _first_touch(path: str, cwd: str) -> tuple[Touch, ...]:
     """As an agent would first meet the path: by searching a folder, reading a file or creating a new one."""
     if os.path.isdir(path):
         return touches.of_search(path, "", cwd)
     return touches.of_file(path, "read" if os.path.exists(path) else "create", cwd)
 
 
-def _require(kind: str, name: str, project: Project, *, given_something: bool = False) -> list[str]:
+def _in_turn(events: tuple[Event, ...], agent: str, project: Project) -> list[Decision]:
+    """One after another, as in a session, where what comes first spends the budget first."""
+    at_start = 2 if agent and isinstance(events[1], Prompt) else 1  # a subagent starts with its task
+    decisions = [forecast.of_events(events[:at_start], project, agent)]
+    for event in events[at_start:]:
+        decisions.append(forecast.of_events((event,), project, agent, decisions[-1].context))
+    return decisions
+
+
+def _require(
+    kind: DefinitionKind, name: str, project: Project, *, given_something: bool = False
+) -> list[str]:
     """An agent with no definition may be one of the host's own, which rules apply to all the same."""
-    if name and not declared.resolve(kind, name, project)[0]:
-        match = near_match(name, (definition.name for definition in definitions.every(kind, project)))
-        if match or not given_something:
-            hint = f"; did you mean {match}?" if match else f" is defined under .claude/{kind}s"
-            raise Unknown(f"no {kind} named {name}{hint}")
-        return [f"no {kind} named {name} is defined here, so this takes it for one of the host's own"]
-    return []
+    if not name or declared.resolve(kind, name, project):
+        return []
+    match = near_match(name, (definition.name for definition in definitions.every(kind, project)))
+    if match:
+        raise Unknown(f"no {kind} named {name}; did you mean {match}?")
+    if not given_something:
+        raise Unknown(f"no {kind} named {name} is defined under .claude/{kind}s")
+    return [f"no {kind} named {name} is defined here, so this takes it for one of the host's own"]
+
+
+def _misses(
+    events: tuple[Event, ...], documents: list[Document], situation: Situation, project: Project
+) -> list[Verdict]:
+    """Why each muted want, and each rule, is no document of the answer."""
+    found = {}
+    for want in sources.wants(events, situation, project.afresh(mutes=False)) if project.muted else ():
+        mute = project.mute_on(want)
+        if mute:
+            undo = f"`kload on {mute}` undoes that"
+            found[want.path or want.name] = Verdict(
+                want.name, want.path, want.origin, want.line, "muted", undo
+            )
+    shown = {document.real: document.want.name for document in documents if document.path}
+    for verdict in verdicts.of_every_rule(events, situation, project):
+        if verdict.path and os.path.realpath(verdict.path) in shown:
+            continue
+        if verdict.outcome == "fires":
+            verdict = verdicts.as_copy(verdict, shown, project) or verdict
+        found.setdefault(verdict.path or verdict.name, verdict)
+    return list(found.values())
 
 
 def unit_verdicts(question: Question, names: tuple[str, ...], project: Project) -> list[Verdict]:
+    """On the units of the map that a path, the prompt or a name is about."""
+    if "map" in project.muted:
+        return []
     paths = {project.shown(touches.absolute(path, project.cwd)) for path in question.paths}
-
-    def is_asked(unit: Unit) -> bool:
-        return unit.path in paths or any(answers_to(name, unit.id, unit.path, project) for name in names)
-
-    return [] if "map" in project.muted else units.verdicts(is_asked, question.prompt, project)
+    manifest, clock = codemap.load(project), units.Clock()
+    listed = set(units.compact(manifest, project, clock).listed)
+    matched = units.about(question.prompt, manifest)
+    found = []
+    for unit in manifest.units:
+        is_named = any(project.is_meant(name, unit.id, unit.path) for name in names)
+        if not (unit in matched or unit.path in paths or is_named):
+            continue
+        outcome: Outcome = "mapped"
+        if unit.hidden(clock):
+            outcome, why = "excluded", f"the map leaves out {unit.path} ({unit.hidden(clock)})"
+        elif unit in listed:
+            why = f"the map lists {unit.path}, and a search that finds it is annotated"
+        elif unit in matched:
+            why = f"the map has no room for {unit.path}, but this prompt brings its line"
+        else:
+            outcome, why = (
+                "idle",
+                f"the map has no room for {unit.path}; it waits for a prompt about it, or a search",
+            )
+        found.append(Verdict(unit.id, unit.path, manifest.path, 1, outcome, why, carrier=map_source.NAME))
+    return found
 
 
 def if_unknown(name: str, answer: Answer, project: Project) -> Unknown | None:
     """For a name that the answer has no word of. It may be a file that another agent or skill declares."""
-    wants = sources.survey(project.unmuted())
-    if any(answers_to(name, want.name, want.path, project) for want in wants):
+    wants = sources.survey(project.afresh(mutes=False))
+    if any(project.is_meant(name, want.name, want.path) for want in wants):
         return None
     return unknown(name, [want.name for want in wants] + [miss.name for miss in answer.misses], project)
+
+
+def unknown(name: str, known: list[str], project: Project) -> Unknown:
+    """For a name that is no rule, declared file or unit of the map."""
+    for kind in definitions.KINDS:
+        if declared.resolve(kind, name, project):
+            return Unknown(f"{name} is no rule; for what this {kind} gets, run `kload why --{kind} {name}`")
+    for root in project.roots("knowledge"):
+        if os.path.isfile(os.path.join(root, name)) or os.path.isfile(os.path.join(root, name + ".md")):
+            return Unknown(f"nothing declares {name}, and it has no paths, keywords, agents or always")
+    match = near_match(name, (spelling for each in known for spelling in sorted(spellings(each))))
+    if match:
+        hint = f"did you mean {match}?"
+    elif "/" in name or os.path.exists(name):
+        hint = f"for the rules of a path, run `kload why --path {name}`"
+    else:
+        hint = "`kload why` lists them"
+    return Unknown(f"no rule or declared file is named {name}; {hint}")

@@ -1,4 +1,4 @@
-"""Authored files: frontmatter, definitions, globs, resolving and reading."""
+"""Parsers of the text formats that kload reads. They know nothing of projects or hosts."""
 
 import os
 

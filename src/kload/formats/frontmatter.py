@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from kload.store.files import ParseFault
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -19,8 +21,12 @@ class Frontmatter:
         self.fields: dict[str, Any] = {}
         self.spellings: dict[str, str] = {}
         self.lines: dict[tuple[str | int, ...], int] = {}  # in the file, by (key,) or (key, index)
-        self.fault: tuple[int, str] | None = None  # where and why a strict reader gives up
+        self.fault: ParseFault | None = None  # where and why a strict reader gives up
         self.body = body
+
+
+class _OverLimit(Exception):
+    """The YAML is more than we read, so none of it is taken."""
 
 
 def normal_key(key: str) -> str:
@@ -36,13 +42,15 @@ def split(text: str) -> tuple[str | None, str]:
     skipped = text[: len(text) - len(opened)].count("\n")
     newline = "\n" if "\n" in opened else "\r"
     first, *lines = opened[:MAX_CHARACTERS].split(newline)
-    if first.strip() == "---" and skipped < MAX_CHARACTERS:
-        end = len(first) + 1
-        for index, line in enumerate(lines):
-            end += len(line) + 1
-            if line.rstrip() in ("---", "...") and end <= MAX_CHARACTERS:
-                head = "\n" * skipped + "\n".join(each.rstrip("\r") for each in lines[:index])
-                return head, opened[end:]
+    if first.strip() != "---" or skipped >= MAX_CHARACTERS:
+        return None, text
+    head: list[str] = []
+    end = len(first) + 1
+    for line in lines:
+        end += len(line) + 1
+        if line.rstrip() in ("---", "...") and end <= MAX_CHARACTERS:
+            return "\n" * skipped + "\n".join(head), opened[end:]
+        head.append(line.rstrip("\r"))
     return None, text
 
 
@@ -50,76 +58,109 @@ def parse(text: str) -> Frontmatter:
     head, body = split(text)
     result = Frontmatter(body)
     if head is None:
-        if text.lstrip().startswith("---") and ":" in "".join(text.split(None, 2)[1:2]):
-            within = f" within {MAX_CHARACTERS:,} characters" if len(text) >= MAX_CHARACTERS else ""
-            result.fault = (1, f"the frontmatter has no closing --- line{within}, so it is not read")
-    else:
-        from kload.formats.yamldata import LimitError
-
-        try:
-            _take(result, head)
-        except LimitError as error:
-            result = Frontmatter(body)
-            result.fault = (1, f"the frontmatter is not read: {error}")
+        result.fault = _unclosed(text)
+        return result
+    try:
+        result.fault = _take_yaml(result, head, 1)
+        if result.fault:
+            _take_key_by_key(result, head)
+    except _OverLimit as error:
+        result = Frontmatter(body)
+        result.fault = ParseFault(1, f"the frontmatter is not read: {error}")
     return result
 
 
-def _take(result: Frontmatter, head: str) -> None:
-    result.fault = _take_yaml(result, head, 1)
-    for first_line, entry in _entries(head) if result.fault else ():
-        if _take_yaml(result, entry, first_line - 1):
-            _take_plainly(result, entry, first_line)
+def _unclosed(text: str) -> ParseFault | None:
+    """For a text without frontmatter: the fault, if it opens with dashes and then a key."""
+    words = text.split(None, 2)
+    if len(words) < 2 or not words[0].startswith("---") or ":" not in words[1]:
+        return None
+    within = ""
+    if len(text) >= MAX_CHARACTERS:
+        within = f" within {MAX_CHARACTERS:,} characters"
+    return ParseFault(1, f"the frontmatter has no closing --- line{within}, so it is not read")
 
 
-def _take_yaml(result: Frontmatter, text: str, offset: int) -> tuple[int, str] | None:
-    from kload.formats import yamldata
+def _take_yaml(result: Frontmatter, text: str, lines_above: int) -> ParseFault | None:
+    """Add the keys of `text` to `result`, or say why it is not strict YAML."""
+    from kload.formats import yamldata  # the hook needs it only on a cache miss
 
     try:
         data, lines = yamldata.load(text + "\n")
-    except yamldata.LimitError:
-        raise
+    except yamldata.LimitError as error:
+        raise _OverLimit(error) from None
     except yamldata.YamlError as error:
-        return error.line + offset, str(error)
+        return ParseFault(lines_above + error.line, str(error))
+    if data is None:
+        return None
     if not isinstance(data, dict):
-        return None if data is None else (offset + 1, "not valid YAML: expected `key: value` lines")
-    for key, value in data.items():
-        result.fields[normal_key(key)] = value
-        result.spellings[normal_key(key)] = key
-        result.lines[(normal_key(key),)] = lines.get(("<<",), 1) + offset  # a merged key has no other
+        return ParseFault(lines_above + 1, "not valid YAML: expected `key: value` lines")
+    merge_line = lines.get(("<<",), 1)  # for the keys that `<<` brings in, which have no line of their own
+    for spelling, value in data.items():
+        key = normal_key(spelling)
+        result.fields[key] = value
+        result.spellings[key] = spelling
+        result.lines[(key,)] = lines_above + merge_line
     for path, line in lines.items():
-        if 0 < len(path) <= 2:
-            result.lines[(normal_key(str(path[0])), *path[1:])] = line + offset
+        if len(path) in (1, 2):
+            key = normal_key(str(path[0]))
+            result.lines[(key, *path[1:])] = lines_above + line
     return None
 
 
-def _entries(head: str) -> list[tuple[int, str]]:
-    """Each top-level key with the lines under it, and its line in the file."""
-    entries: list[tuple[int, list[str]]] = []
+def _take_key_by_key(result: Frontmatter, head: str) -> None:
+    for first_line, rows in _entries(head).items():
+        entry = "\n".join(rows)
+        fault = _take_yaml(result, entry, first_line - 1)
+        if fault:
+            _take_plain_text(result, entry, first_line)
+
+
+def _entries(head: str) -> dict[int, list[str]]:
+    """Each top-level key's line and the lines under it, by its line number in the file."""
+    entries: dict[int, list[str]] = {}
+    current: list[str] = []
     for number, line in enumerate(head.replace("\u00a0", " ").split("\n"), 2):
-        key, colon, _ = line.partition(":")
-        if colon and not line[0].isspace() and line[0] != "-" and normal_key(unquote(key)).isalnum():
-            entries.append((number, [line]))
-        elif entries:
+        if _starts_entry(line):
+            current = [line]
+            entries[number] = current
+        else:
             content = line.lstrip()
-            entries[-1][1].append(line[: len(line) - len(content)].expandtabs(2) + content)
-    return [(number, "\n".join(lines)) for number, lines in entries]
+            indent = line[: len(line) - len(content)]
+            current.append(indent.expandtabs(2) + content)
+    return entries
 
 
-def _take_plainly(result: Frontmatter, entry: str, first_line: int) -> None:
+def _starts_entry(line: str) -> bool:
+    key, colon, _ = line.partition(":")
+    if not colon or line[0].isspace() or line[0] == "-":
+        return False
+    return normal_key(unquote(key)).isalnum()
+
+
+def _take_plain_text(result: Frontmatter, entry: str, first_line: int) -> None:
+    """Read an entry that is not YAML as a list of bullets, a list in brackets, or else one string."""
     spelling, _, rest = entry.partition(":")
     key = normal_key(unquote(spelling))
     result.spellings[key] = unquote(spelling)
     result.lines[(key,)] = first_line
-    rows = [(number, row.strip()) for number, row in enumerate(rest.split("\n"), first_line)]
-    rows = [(number, row) for number, row in rows if row and not row.startswith("#")]
-    joined = " ".join(row for _, row in rows)
-    if rows and rows[0][0] > first_line and all(row[0] in "-*•–" for _, row in rows):
-        result.fields[key] = [unquote(_uncommented(row[1:])) for _, row in rows]
-        result.lines.update({(key, index): number for index, (number, _) in enumerate(rows)})
-    elif (flow := " ".join(_uncommented(row) for _, row in rows)).startswith("[") and flow.endswith("]"):
-        result.fields[key] = split_commas(flow[1:-1])
+    rows = {}
+    for number, line in enumerate(rest.split("\n"), first_line):
+        row = line.strip()
+        if row and not row.startswith("#"):
+            rows[number] = row
+
+    if rows and first_line not in rows and all(row[0] in "-*•–" for row in rows.values()):
+        result.fields[key] = []
+        for index, (number, row) in enumerate(rows.items()):
+            result.fields[key].append(unquote(_uncommented(row[1:])))
+            result.lines[key, index] = number
+        return
+    uncommented = " ".join(_uncommented(row) for row in rows.values())
+    if uncommented.startswith("[") and uncommented.endswith("]"):
+        result.fields[key] = split_commas(uncommented[1:-1])
     else:
-        result.fields[key] = unquote(joined)
+        result.fields[key] = unquote(" ".join(rows.values()))
 
 
 def _uncommented(text: str) -> str:
@@ -129,22 +170,32 @@ def _uncommented(text: str) -> str:
 def unquote(text: str) -> str:
     text = text.strip()
     closer = _QUOTES.get(text[:1])
-    return text[1:-1] if closer and len(text) > 1 and text.find(closer, 1) == len(text) - 1 else text
+    if closer and text.find(closer, 1) == len(text) - 1:
+        return text[1:-1]
+    return text
 
 
 def split_commas(text: str) -> list[str]:
     """The items of a comma-separated list; a comma inside any kind of bracket separates nothing."""
-    items, depth, start = [], 0, 0
+    items = []
+    depth = start = 0
     for index, character in enumerate(text):
-        depth = max(0, depth + (character in "{[(") - (character in "}])"))
-        if character == "," and not depth:
-            items.append(text[start:index])
+        if character in "{[(":
+            depth += 1
+        elif character in "}])" and depth:
+            depth -= 1
+        elif character == "," and not depth:
+            items.append(unquote(text[start:index]))
             start = index + 1
-    return [item for item in map(unquote, [*items, text[start:]]) if item]
+    items.append(unquote(text[start:]))
+    return [item for item in items if item]
 
 
 def strings(value: Any) -> list[str]:
     """A field that should be a list of strings, also when it was written as one comma-separated string."""
-    if isinstance(value, list):
-        return [text for v in value if isinstance(v, (str, int, float)) and (text := unquote(str(v)))]
-    return split_commas(str(value)) if isinstance(value, (str, int, float)) else []
+    if isinstance(value, (str, int, float)):
+        return split_commas(str(value))
+    if not isinstance(value, list):
+        return []
+    items = [unquote(str(item)) for item in value if isinstance(item, (str, int, float))]
+    return [item for item in items if item]

@@ -15,6 +15,7 @@ _HEADING = re.compile(r"#{1,6}\s++(.*?)(?: #++)?")
 _RULE = re.compile(r"[-*_= ]{3,}|\|?[-:| ]{3,}")
 _LINK = r"!?\[([^\[\]\n]{0,300}+)\]\([^()\s]{0,2000}+\)"
 _EMPHASIS = r"(?<![\w*/.])(\*{1,3}+)(?=\w)([^*\n]{1,300}?)(?<![\s/.])\1(?![\w*/])"
+_CURSOR_LINK = r"\]\(mdc:(?:(https?:)/*|\.?/)?"
 
 
 def blocks(text: str) -> Iterator[tuple[bool, str]]:
@@ -31,22 +32,23 @@ def blocks(text: str) -> Iterator[tuple[bool, str]]:
 
 
 def _classified(lines: list[str]) -> Iterator[tuple[bool, str]]:
-    fence, indent = "", 0
+    open_fence = None
     in_pre = in_comment = in_indented = False
     for line in lines:
-        found = _FENCE.fullmatch(line)
-        if fence:
-            closes = found and found[2].startswith(fence) and not (found[3] + found[1]).strip(" \t>")
-            fence = "" if found and closes and len(found[1].expandtabs(4)) < indent + 4 else fence
+        fence = _FENCE.fullmatch(line)
+        if open_fence:
+            if fence and _closes(fence, open_fence):
+                open_fence = None
             yield True, line
         elif in_pre or (not in_comment and line.lstrip().lower().startswith("<pre")):
             in_pre = "</pre>" not in line.lower()
             yield True, line
         elif in_comment or line.lstrip().startswith("<!--"):
-            in_comment, in_indented = "-->" not in line, False
+            in_comment = "-->" not in line
+            in_indented = False
             yield False, line
-        elif found:
-            fence, indent = found[2], len(found[1].expandtabs(4))
+        elif fence:
+            open_fence = fence
             yield True, line
         else:
             if line.strip():
@@ -54,39 +56,64 @@ def _classified(lines: list[str]) -> Iterator[tuple[bool, str]]:
             yield in_indented, line
 
 
+def _closes(fence: re.Match[str], open_fence: re.Match[str]) -> bool:
+    indent, marks, rest = fence.groups()
+    open_indent, open_marks, _ = open_fence.groups()
+    if not marks.startswith(open_marks) or (indent + rest).strip(" \t>"):
+        return False
+    return len(indent.expandtabs(4)) < len(open_indent.expandtabs(4)) + 4
+
+
 def _outside_code_spans(prose: str, pattern: str, replace: Callable[[re.Match[str]], str]) -> str:
-    """`pattern` is matched on its own, so its groups count from 1."""
-    inner = re.compile(pattern)
-    pieces, done = [], 0
+    """`re.sub` on all that is not between backticks."""
+    compiled = re.compile(pattern)
+    pieces = []
+    done = 0
     for span in re.finditer(_CODE_SPAN, prose, re.DOTALL):
-        pieces += [inner.sub(replace, prose[done : span.start()]), span[0]]
+        pieces.append(compiled.sub(replace, prose[done : span.start()]))
+        pieces.append(span[0])
         done = span.end()
-    return "".join([*pieces, inner.sub(replace, prose[done:])])
+    pieces.append(compiled.sub(replace, prose[done:]))
+    return "".join(pieces)
 
 
 def _without_comments(prose: str) -> str:
-    pieces, done, at = [], 0, 0
-    search = re.compile(f"{_CODE_SPAN}|<!--", re.DOTALL).search
-    while found := search(prose, at):
+    span_or_comment = re.compile(f"{_CODE_SPAN}|<!--", re.DOTALL)
+    pieces = []
+    done = 0
+    found = span_or_comment.search(prose)
+    while found:
         at = found.end()
         if found[0] == "<!--":
             end = prose.find("-->", at)
             if end < 0:
                 break
             pieces.append(prose[done : found.start()])
-            done = at = end + 3
-    return "".join([*pieces, prose[done:]])
+            done = at = end + len("-->")
+        found = span_or_comment.search(prose, at)
+    pieces.append(prose[done:])
+    return "".join(pieces)
 
 
 def _tidied(prose: str) -> str:
-    lines = [line.rstrip() for line in _without_comments(prose).split("\n")]
-    prose = "\n".join(line for index, line in enumerate(lines) if line or not index or lines[index - 1])
-    return _outside_code_spans(prose, r"(?<=\S)[ \t]{2,}+", lambda _: " ")
+    lines: list[str] = []
+    for line in _without_comments(prose).split("\n"):
+        follows_blank = lines and not lines[-1]
+        if line.strip() or not follows_blank:
+            lines.append(line.rstrip())
+    return _outside_code_spans("\n".join(lines), r"(?<=\S)[ \t]{2,}+", lambda _: " ")
+
+
+def _with_prose_changed(text: str, change: Callable[[str], str]) -> str:
+    runs = []
+    for is_code, run in blocks(text):
+        runs.append(run if is_code else change(run))
+    return "\n".join(runs)
 
 
 def minified(text: str) -> str:
     """Without comments, and with single spaces and single blank lines. Indentation stays."""
-    return "\n".join(run if is_code else _tidied(run) for is_code, run in blocks(text)).strip("\n") + "\n"
+    return _with_prose_changed(text, _tidied).strip("\n") + "\n"
 
 
 def flattened(text: str, name: str) -> str:
@@ -98,35 +125,46 @@ def flattened(text: str, name: str) -> str:
             continue
         prose = _outside_code_spans(_tidied(run), _LINK, lambda link: link[1])
         prose = _outside_code_spans(prose, _EMPHASIS, lambda emphasis: emphasis[2])
-        lines = (line.strip() for line in prose.split("\n"))
-        pieces += [_flat_line(line) for line in lines if line and not _RULE.fullmatch(line)]
-    return "|".join([*pieces, "[END]"]) + "\n"
+        for line in map(str.strip, prose.split("\n")):
+            if line and not _RULE.fullmatch(line):
+                pieces.append(_flat_line(line))
+    pieces.append("[END]")
+    return "|".join(pieces) + "\n"
 
 
 def _flat_line(line: str) -> str:
-    if heading := _HEADING.fullmatch(line):
-        return "[" + _outside_code_spans(heading[1], r".+", lambda words: words[0].upper()) + "]"
-    return line[2:] if line.startswith(("- ", "* ", "+ ")) else line
+    heading = _HEADING.fullmatch(line)
+    if heading:
+        title = _outside_code_spans(heading[1], r".+", lambda words: words[0].upper())
+        return f"[{title}]"
+    if line.startswith(("- ", "* ", "+ ")):
+        return line[2:]
+    return line
 
 
 def opening(text: str) -> str:
     """The prose between the title and the first section, on one line and cut at a word."""
-    prose = "\n".join(_without_comments(run) for is_code, run in blocks(text) if not is_code).strip()
-    lines = prose.split("\n")[prose.startswith("# ") :]
-    end = next((index for index, line in enumerate(lines) if line.startswith("##")), len(lines))
-    words = " ".join(" ".join(lines[:end]).split())
-    if len(words) <= SUMMARY_CHARACTERS:
-        return words
-    return (words[:SUMMARY_CHARACTERS].rpartition(" ")[0] or words[: SUMMARY_CHARACTERS - 1]) + "…"
+    runs = [_without_comments(run) for is_code, run in blocks(text) if not is_code]
+    lines = "\n".join(runs).strip().split("\n")
+    if lines[0].startswith("# "):
+        del lines[0]
+    words = []
+    for line in lines:
+        if line.startswith("##"):
+            break
+        words += line.split()
+    summary = " ".join(words)
+    if len(summary) <= SUMMARY_CHARACTERS:
+        return summary
+    whole_words = summary[:SUMMARY_CHARACTERS].rpartition(" ")[0]
+    return (whole_words or summary[: SUMMARY_CHARACTERS - 1]) + "…"
 
 
 def with_project_links(text: str, folder: str) -> str:
     """Cursor's `](mdc:PATH)` as a path from the project's root. `folder` leads to the rule's own root."""
 
-    def relinked(prose: str) -> str:
-        return _outside_code_spans(prose, r"\]\(mdc:(?:(https?:)/*|\.?/)?", lambda link: target(link[1]))
-
-    def target(scheme: str | None) -> str:
+    def relinked(link: re.Match[str]) -> str:
+        scheme = link[1]
         return f"]({scheme}//" if scheme else f"]({folder}"
 
-    return "\n".join(run if is_code else relinked(run) for is_code, run in blocks(text))
+    return _with_prose_changed(text, lambda prose: _outside_code_spans(prose, _CURSOR_LINK, relinked))

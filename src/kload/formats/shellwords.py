@@ -9,7 +9,7 @@ _ESCAPE = "\\" if os.name == "posix" else "`"
 _SEPARATORS = ";&|\n()`"
 
 
-class Command:
+class SimpleCommand:
     __slots__ = ("words", "inputs", "outputs", "document", "depth")
 
     def __init__(self, depth: int) -> None:
@@ -20,7 +20,7 @@ class Command:
         self.depth = depth  # of subshells, whose `cd` does not outlast them
 
 
-def commands(script: str) -> list[Command]:
+def commands(script: str) -> list[SimpleCommand]:
     return _Scanner(script).scan()
 
 
@@ -30,12 +30,12 @@ class _Scanner:
     def __init__(self, script: str) -> None:
         self.script = script
         self.at = 0
-        self.found = [Command(0)]
+        self.found = [SimpleCommand(0)]
         self.word: str | None = None
         self.redirect = ""  # the operator that the next word belongs to
-        self.awaited: list[tuple[Command, str]] = []  # here-documents that start at the next line
+        self.awaited: list[tuple[SimpleCommand, str]] = []  # here-documents that start at the next line
 
-    def scan(self) -> list[Command]:
+    def scan(self) -> list[SimpleCommand]:
         for _ in range(_MAX_STEPS):
             if self.at >= len(self.script):
                 self._end_word()
@@ -110,7 +110,7 @@ class _Scanner:
                 command.document = self._document(delimiter)
             self.awaited = []
         depth = self.found[-1].depth + (separator == "(") - (separator == ")")
-        self.found.append(Command(max(depth, 0)))
+        self.found.append(SimpleCommand(max(depth, 0)))
 
     def _document(self, delimiter: str) -> str:
         start = self.at

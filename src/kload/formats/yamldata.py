@@ -11,6 +11,8 @@ from typing import Any
 
 import yaml
 
+from kload.record import Record
+
 MAX_DEPTH = 50
 MAX_VALUES = 500_000  # counted with every alias expanded
 
@@ -20,7 +22,7 @@ _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _INTEGER = re.compile(r"-?(0|[1-9][0-9]{0,17})")
 _FLOAT = re.compile(r"-?[0-9]+\.[0-9]+")
 
-Lines = dict[tuple[str | int, ...], int]
+LinesByPath = dict[tuple[str | int, ...], int]
 
 
 class YamlError(ValueError):
@@ -33,7 +35,7 @@ class LimitError(YamlError):
     """It may be valid, but is more than we read."""
 
 
-def load(text: str) -> tuple[Any, Lines]:
+def load(text: str) -> tuple[Any, LinesByPath]:
     """The first document, and each value's line by its path of keys and indexes, such as `("units", 0)`.
 
     Dates, `no`, and numbers that would lose their spelling (`0.10`) stay strings. The last of two equal keys
@@ -41,46 +43,66 @@ def load(text: str) -> tuple[Any, Lines]:
     """
     builder = _Builder(yaml.parse(text, Loader=_LOADER))
     try:
-        first = next((event for event in builder.events if isinstance(event, yaml.NodeEvent)), None)
-        data = builder.value(first, ()) if first else None
-        next(builder.events, None)  # text left over after the value is an error too
-        next(builder.events, None)
+        data = builder.document()
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
-        tabbed = mark and text[mark.index : mark.index + 1] == "\t"
-        cause = "indent with spaces, not tabs" if tabbed else error.problem
-        raise YamlError(mark.line + 1 if mark else 1, f"not valid YAML: {cause}") from None
+        line = mark.line + 1 if mark else 1
+        cause = error.problem
+        if mark and text.startswith("\t", mark.index):
+            cause = "indent with spaces, not tabs"
+        raise YamlError(line, f"not valid YAML: {cause}") from None
     except (yaml.YAMLError, UnicodeError) as error:
         raise YamlError(1, f"not valid YAML: {str(error).splitlines()[0]}") from None
     return data, builder.lines
 
 
+class _Anchor(Record):
+    data: Any
+    count: int  # of the values in it
+    height: int  # how many levels deep it is
+
+
 class _Builder:
+    """Builds values from the parser's events, and counts them as if every alias were expanded."""
+
     def __init__(self, events: Iterator[Any]) -> None:
         self.events = events
-        self.lines: Lines = {}
-        self.anchors: dict[str, tuple[Any, int, int]] = {}  # each value, with its count and its height
+        self.lines: LinesByPath = {}
+        self.anchors: dict[str, _Anchor] = {}
         self.count = 0
-        self.deepest = 0  # below the value being built, with every alias expanded
+        self.deepest = 0  # the depth reached within the value that is being built
 
-    def value(self, event: Any, path: tuple[str | int, ...]) -> Any:
+    def document(self) -> Any:
+        for event in self.events:
+            if isinstance(event, yaml.NodeEvent):
+                data = self._value(event, ())
+                # Read past the document's end, since text left over after the value is an error too.
+                next(self.events, None)
+                next(self.events, None)
+                return data
+        return None
+
+    def _value(self, event: Any, path: tuple[str | int, ...]) -> Any:
         line = event.start_mark.line + 1
         self.lines.setdefault(path, line)
-        before, deepest_before = self.count, self.deepest
+        count_before = self.count
+        deepest_before = self.deepest
         self.count += 1
         self._reach(len(path), line)
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
                 raise YamlError(line, "not valid YAML: a value that starts with * needs quotes")
-            data, size, height = self.anchors[event.anchor]
-            self.count += size
-            self._reach(len(path) + height, line)
+            anchor = self.anchors[event.anchor]
+            data = anchor.data
+            self.count += anchor.count
+            self._reach(len(path) + anchor.height, line)
         else:
             if event.tag and event.tag != "!" and event.tag not in _PLAIN_TAGS:
                 raise YamlError(line, f"the YAML tag {event.tag} is not allowed")
             data = self._node(event, path)
             if event.anchor:
-                self.anchors[event.anchor] = (data, self.count - before, self.deepest - len(path))
+                height = self.deepest - len(path)
+                self.anchors[event.anchor] = _Anchor(data, self.count - count_before, height)
         if self.count > MAX_VALUES:
             raise LimitError(line, f"holds more than {MAX_VALUES:,} values, with its aliases expanded")
         self.deepest = max(self.deepest, deepest_before)
@@ -92,20 +114,32 @@ class _Builder:
         self.deepest = depth
 
     def _node(self, event: Any, path: tuple[str | int, ...]) -> Any:
-        if isinstance(event, yaml.ScalarEvent):
-            self.count += len(event.value) // 100  # so that aliases cannot multiply one long string
-            return event.value if event.style or (event.tag or "").endswith("str") else _scalar(event.value)
         if isinstance(event, yaml.SequenceStartEvent):
-            items: list[Any] = []
-            while not isinstance(item := next(self.events), yaml.SequenceEndEvent):
-                items.append(self.value(item, (*path, len(items))))
-            return items
+            return self._sequence(path)
+        if isinstance(event, yaml.MappingStartEvent):
+            return self._mapping(path)
+        self.count += len(event.value) // 100  # so that aliases cannot multiply one long string
+        is_string = event.style or (event.tag or "").endswith("str")
+        return event.value if is_string else _scalar(event.value)
+
+    def _sequence(self, path: tuple[str | int, ...]) -> list[Any]:
+        items: list[Any] = []
+        for event in self.events:
+            if isinstance(event, yaml.SequenceEndEvent):
+                break
+            items.append(self._value(event, (*path, len(items))))
+        return items
+
+    def _mapping(self, path: tuple[str | int, ...]) -> dict[str, Any]:
         mapping: dict[str, Any] = {}
-        while not isinstance(key := next(self.events), yaml.MappingEndEvent):
+        for key in self.events:
+            if isinstance(key, yaml.MappingEndEvent):
+                break
+            line = key.start_mark.line + 1
             if not isinstance(key, yaml.ScalarEvent):
-                raise YamlError(key.start_mark.line + 1, "not valid YAML: a key must be plain text")
-            self.lines[(*path, key.value)] = key.start_mark.line + 1 if key.start_mark else 1
-            item = self.value(next(self.events), (*path, key.value))
+                raise YamlError(line, "not valid YAML: a key must be plain text")
+            self.lines[(*path, key.value)] = line
+            item = self._value(next(self.events), (*path, key.value))
             if key.value == "<<" and isinstance(item, dict):
                 mapping = item | mapping
             else:
@@ -118,4 +152,6 @@ def _scalar(text: str) -> Any:
         return _WORDS[text.lower()]
     if _INTEGER.fullmatch(text):
         return int(text)
-    return float(text) if _FLOAT.fullmatch(text) and repr(float(text)) == text else text
+    if _FLOAT.fullmatch(text) and repr(float(text)) == text:
+        return float(text)
+    return text

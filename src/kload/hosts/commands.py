@@ -1,4 +1,4 @@
-"""The shell commands that hosts run.
+"""The shell commands that hosts run, and how to tell their entries from a user's.
 
 They hold no path of this machine, so they can be committed, and never change between versions, since an edit
 costs a hook its trust under Codex. They exit 0 whatever happens, even after kload is gone.
@@ -6,7 +6,14 @@ costs a hook its trust under Codex. They exit 0 whatever happens, even after klo
 
 from __future__ import annotations
 
+import functools
+import json
+import re
 import sys
+from typing import Any
+
+from kload import registry
+from kload.hosts.wiring import Edit, JsonEntries, Member, wiring_of
 
 # `kload install` puts a launcher here, so that hooks work where kload's own folder is not on PATH.
 LAUNCHER_DIR = ".local/share/kload/bin"
@@ -18,6 +25,13 @@ NOT_INSTALLED = (
     "This project loads its rules with kload, which is not installed: "
     "run pipx install . in a clone of kload, then kload install."
 )
+
+MENTION = re.compile(r"(?<![\w.-])kload-hook(?![\w.-])")
+
+_CALL = re.compile(r"kload-hook [a-z]+(?: --chores| --(?:slot|event) \w+)*")
+_COMMAND_KEYS = {"command", "commandWindows", "bash", "powershell"}
+_HOOK_KEYS = _COMMAND_KEYS | {"type", "name", "matcher", "timeout", "timeoutSec", "additionalContextLimit"}
+_GROUP_KEYS = {"hooks", "matcher"}
 
 
 def posix(arguments: str, *, absent: str = "") -> str:
@@ -33,3 +47,62 @@ def posix(arguments: str, *, absent: str = "") -> str:
 def powershell(arguments: str) -> str:
     folder = LAUNCHER_DIR.replace("/", "\\")
     return f'$env:PATH = "$HOME\\{folder};$env:PATH"; try {{ kload-hook {arguments} }} catch {{}}; exit 0'
+
+
+def mcp_server(path: str, section: str, **more: str) -> list[Edit]:
+    program, *arguments = MCP
+    return [Member(path, (section, "kload"), {**more, "command": program, "args": arguments})]
+
+
+def session_start(cwd: str, **more: str) -> str:
+    """A payload for a probe, in the shape that several hosts took from Claude Code."""
+    payload = {"hook_event_name": "SessionStart", "source": "startup", "session_id": "doctor", "cwd": cwd}
+    return json.dumps(payload | more)
+
+
+def is_ours(item: Any) -> bool:
+    """A hook that runs our command and nothing else, or a group of only such hooks, with no key added.
+
+    A user's own entry may name `kload-hook` too.
+    """
+    if not isinstance(item, dict):
+        return False
+    hooks = item.get("hooks")
+    if isinstance(hooks, list):
+        if not hooks or not item.keys() <= _GROUP_KEYS:
+            return False
+        return all(is_ours(hook) for hook in hooks)
+    lines = [item[key] for key in _COMMAND_KEYS & item.keys()]
+    if not lines or not item.keys() <= _HOOK_KEYS:
+        return False
+    return all(_is_our_command(line) for line in lines)
+
+
+def _is_our_command(line: Any) -> bool:
+    return isinstance(line, str) and "kload-hook" in line and _without_arguments(line) in _our_commands()
+
+
+def _without_arguments(line: str) -> str:
+    return _CALL.sub("kload-hook host", line)
+
+
+@functools.cache
+def _our_commands() -> set[str]:
+    # A project's entries may have been written on another system, so both shells' forms count.
+    lines = ["kload-hook host", posix("host"), powershell("host")]
+    for host in registry.NAMES:
+        wiring = wiring_of(host)
+        for edit in (*wiring.hooks("user"), *wiring.hooks("project")):
+            if isinstance(edit, JsonEntries):
+                for items in edit.arrays.values():
+                    lines += _commands_in(items)
+    return {_without_arguments(line) for line in lines}
+
+
+def _commands_in(items: list[dict[str, Any]]) -> list[str]:
+    lines = []
+    for item in items:
+        for key in _COMMAND_KEYS & item.keys():
+            lines.append(item[key])
+        lines += _commands_in(item.get("hooks", []))
+    return lines

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from kload.project import folders
-from kload.store import files, jsonc
+from kload.store import files, jsontext
 from kload.store.places import is_inside
 
 TYPE_CHECKING = False
@@ -16,10 +16,10 @@ if TYPE_CHECKING:
 
 def read(template: str, root: str) -> dict[str, Any]:
     """A JSON or TOML file's data; none where it cannot be read."""
-    path = folders.expand(template, root)
+    path = folders.expand_own(template, root)
     if not path.endswith(".toml"):
-        return jsonc.read_object(path)
-    import tomllib
+        return jsontext.read_object(path)
+    import tomllib  # the hook reads only JSON settings, and this would bring `re`
 
     try:
         return tomllib.loads(files.read_text(path))

@@ -1,14 +1,15 @@
 """How to run a host headless against a stand-in model. Each host's `launch.py` fills in a `Launch`."""
 
-import importlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from kload import registry
+
 DUMMY_KEY = "stand-in"
 
-Project = Mapping[str, Mapping[str, Any]]
+HomeFiles = Mapping[str, Mapping[str, Any]]
 """Values to merge into JSON or TOML files, by path relative to the throwaway HOME."""
 
 
@@ -35,7 +36,7 @@ class Site:
 
 
 @dataclass(frozen=True)
-class Start:
+class UserInput:
     """What the user types."""
 
     prompt: str
@@ -61,7 +62,7 @@ class Tools:
     """How a subagent ends, where plain text does not end it."""
 
 
-def _no_settings(site: Site) -> Project:
+def _no_settings(site: Site) -> HomeFiles:
     return {}
 
 
@@ -72,7 +73,7 @@ class Launch:
     """The npm package, and the version that the tests pin."""
     protocol: str
     environment: Callable[[Site], Mapping[str, str]]
-    arguments: Callable[[Site, Start], list[str]]
+    arguments: Callable[[Site, UserInput], list[str]]
     tools: Callable[[Site], Tools]
     full_context: int
     """A token count that makes the host compact when the model reports it."""
@@ -83,8 +84,8 @@ class Launch:
     """For a host that compacts only between turns: words that end one, and that make it start another."""
     side_answers: Mapping[str, str] = field(default_factory=dict)
     """Replies to requests that belong to no conversation, by a phrase in the request."""
-    project: Callable[[Site], Project] = _no_settings
-    trust: Callable[[Site], Project] = _no_settings
+    project: Callable[[Site], HomeFiles] = _no_settings
+    trust: Callable[[Site], HomeFiles] = _no_settings
     """The approvals that a user gives in the host's dialogs."""
     variants: tuple[str, ...] = ("default",)
     """Set-ups in which the host offers different tools. The first is the usual one."""
@@ -96,14 +97,23 @@ class Launch:
 
 
 def load(host: str) -> Launch:
-    launch: Launch = importlib.import_module(f"kload.hosts.{host}.launch").LAUNCH
+    launch: Launch = registry.module(f"{host}.launch").LAUNCH
     return launch
+
+
+def can_launch(host: str) -> bool:
+    """A host works without a `launch.py`, but `kload verify` cannot test it."""
+    return registry.optional_module(f"{host}.launch") is not None
 
 
 def skill_file(site: Site, name: str, folders: Sequence[str]) -> Path:
     """Where a host with no skill tool would have the model read the skill."""
-    paths = [root / folder / name / "SKILL.md" for root in (site.project, site.home) for folder in folders]
-    return next((path for path in paths if path.exists()), paths[0])
+    for root in (site.project, site.home):
+        for folder in folders:
+            path = root / folder / name / "SKILL.md"
+            if path.exists():
+                return path
+    return site.project / folders[0] / name / "SKILL.md"
 
 
 def add_file_patch(path: str, text: str) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from kload.model import Event
+from kload.model import Event, Prompt, SkillLoad
 
 # Ends what we put before a subagent's task, since its prompt hook sees both as one text.
 TASK_FOLLOWS = "<!-- kload: the task follows -->"
@@ -31,4 +31,4 @@ def mentions(prompt: str, sigil: str) -> list[str]:
 
 
 def events(words: str, skills: list[str]) -> tuple[Event, ...]:
-    return (Event("prompt", text=words), *(Event("skill", name=name, cause="prompt") for name in skills))
+    return (Prompt(text=words), *(SkillLoad(name=name, typed=True) for name in skills))

@@ -1,161 +1,285 @@
-"""Layered configuration, roots and trust, for one folder under one host."""
+"""A project as one host sees it from one folder: its configuration, its roots, and what it may reach."""
 
 from __future__ import annotations
 
 import os
 
 from kload.model import Problem
-from kload.profile import Profile
-from kload.project import folders, keys, layers, mutes
+from kload.project import config, folders, names
+from kload.project.config import Config, Layer
 from kload.project.trust import CURE, Trust, never_sent
+from kload.record import Record
 from kload.store.places import is_inside, tilde
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any, TypeVar
+    from collections.abc import Callable, Hashable, Sequence
+    from typing import Any, Concatenate, Literal, ParamSpec, TypeVar
+
+    from kload.model import Profile, Want
 
     T = TypeVar("T")
+    Arguments = ParamSpec("Arguments")
+    RootKind = Literal["knowledge", "agents", "skills"]
 
 _ROOT_KEYS = {"knowledge": "knowledgeDirs", "agents": "agentDirs", "skills": "skillDirs"}
 _OFFERED_BELOW = (".claude/knowledge", ".claude/skills", ".opencode/skills")
-_USER_SKILL_DIRS = ("{opencode}/skills", "{skills}")
+_USER_ROOTS = ("{claude}/knowledge", "{claude}/skills", "{opencode}/skills", "{skills}")
+
+
+def once_per_project(
+    function: Callable[Concatenate[Project, Arguments], T],
+) -> Callable[Concatenate[Project, Arguments], T]:
+    """As `functools.cache`, for as long as the project that is the first argument lives."""
+
+    def cached(project: Project, /, *arguments: Arguments.args, **options: Arguments.kwargs) -> T:
+        key = (function, arguments, tuple(options.items()))
+        if key not in project._results:
+            project._results[key] = function(project, *arguments, **options)
+        result: T = project._results[key]
+        return result
+
+    return cached
+
+
+def once_for_all_hosts(function: Callable[[Project], T]) -> Callable[[Project], T]:
+    """As `once_per_project`, for a result that holds in every copy that `Project.afresh` makes."""
+
+    def cached(project: Project) -> T:
+        if function not in project._shared_results:
+            project._shared_results[function] = function(project)
+        result: T = project._shared_results[function]
+        return result
+
+    return cached
+
+
+class Root(Record):
+    """An existing folder of knowledge, agents or skills."""
+
+    path: str
+    refusal: str = ""  # why we may not read it
 
 
 class Project:
-    """Read afresh for each event. Whatever is wrong in the user's files is collected in `problems`."""
+    """Read afresh for each event. Whatever is wrong in the user's files is collected in `problems`.
 
-    __slots__ = ("profile", "chain", "cwd", "root", "trust", "problems", "muted", "layers", "memo")
+    With `surveying`, everything is allowed and nothing is muted, to learn what it would ask trust for.
+    """
 
-    def __init__(self, cwd: str, profile: Profile, *, surveying: bool = False) -> None:
+    def __init__(self, cwd: str, profile: Profile, *, surveying: bool = False, mutes: bool = True) -> None:
         self.profile = profile
-        self.chain = folders.project_chain(cwd)
+        self.chain = folders.project_chain(cwd)  # from the session's folder up to the root
         self.cwd = self.chain[0]
         self.root = self.chain[-1]
         self.trust = Trust(self.root, surveying=surveying)
-        self.problems: list[Problem] = []
-        self.muted = [] if surveying else mutes.read(self.root)
-        self.memo: dict[str, Any] = {}  # for any layer: what need not be worked out twice in one event
-        self.layers: list[layers.Layer] = []
-        self._add_files(("{claude}/kload.json", ".claude/kload.json"))
-        self.layers.append(layers.from_environment(self.problems))
-        self._add_files(profile.configs)
+        self.muted = names.read_muted(self.root) if mutes and not surveying else ()
+        self._problems: list[Problem] = []
+        self._results: dict[Hashable, Any] = {}
+        self._shared_results: dict[Hashable, Any] = {}
+        self.config = Config()
+        self._add_layers(("{claude}/kload.json", ".claude/kload.json"))
+        environment, problems = config.read_environment()
+        self.report(*problems)
+        self.config = Config((*self.config.layers, environment))
+        self._add_layers(profile.configs)
+        self._add_preload_layer()
 
-    def _add_files(self, templates: tuple[str, ...]) -> None:
+    def afresh(self, profile: Profile | None = None, *, mutes: bool = True) -> Project:
+        """The same folder read again, by default for the same host."""
+        copy = Project(self.cwd, profile or self.profile, mutes=mutes)
+        copy._shared_results = self._shared_results
+        return copy
+
+    @property
+    def problems(self) -> Sequence[Problem]:
+        return self._problems
+
+    def report(self, *problems: Problem) -> None:
+        self._problems += problems
+
+    def shown(self, path: str) -> str:
+        return names.shown(path, self.root)
+
+    def describe(self, problem: Problem) -> str:
+        """Not yet safe for a terminal: see `store.text.one_line`."""
+        return f"{self.shown(problem.file)}:{problem.line}: {problem.message}"
+
+    # Configuration
+
+    def _add_layers(self, templates: tuple[str, ...]) -> None:
         for template in templates:
             for folder in reversed(self.chain) if _is_relative(template) else ("",):
                 path = folders.expand(template, folder or self.root)
                 if not os.path.lexists(path):
                     continue
-                if folder and any(os.path.realpath(x.file) == os.path.realpath(path) for x in self.layers):
-                    continue
-                if folder and (refusal := self.refusal(path)):
-                    self.problems.append(Problem(path, 1, "refused", refusal))
-                    continue
-                layer = layers.from_file(path, folder, self.problems)
-                if folder:
-                    self.confine(layer)
-                self.layers.append(layer)
+                known = [os.path.realpath(layer.file) for layer in self.config.layers] if folder else []
+                if known and os.path.realpath(path) in known:
+                    continue  # a session in the home folder meets the user's file again
+                layer = self._read_layer(path, folder)
+                self.config = Config((*self.config.layers, self._confined(layer)))
 
-    def confine(self, layer: layers.Layer) -> None:
-        """Take from a project's layer what only the user, or the user's trust, can allow."""
-        for key in keys.USER_ONLY:
-            if layer.values.get(key):
-                del layer.values[key]
-                self.problems.append(layer.problem(key, "refused", f"only your own kload.json can set {key}"))
-        for key in keys.LIMITS:
-            value = key in layer.values and (layer.values[key] or keys.KEYS[key][1])  # 0 is the default
-            if value > self.limit(key) and not self.trust.allows(f"raise {key} to {value}"):
-                del layer.values[key]
-                self.problems.append(layer.problem(key, "refused", f"the project raises {key}; {CURE}"))
-        if layer.values.get("debug") and not (self["debug"] or self.trust.allows("write the debug log")):
-            del layer.values["debug"]
-            self.problems.append(layer.problem("debug", "refused", f"debug writes to your home; {CURE}"))
+    def _read_layer(self, path: str, folder: str) -> Layer:
+        refusal = self.refusal(path) if folder else ""
+        if refusal:
+            self.report(Problem(path, 1, "refused", refusal))
+            return Layer(path, folder)
+        layer, problems = config.read_file(path, folder)
+        self.report(*problems)
+        return layer
 
-    def unmuted(self) -> Project:
-        """The same folder and host, read afresh, as one who has muted nothing sees them."""
-        fresh = Project(self.cwd, self.profile)
-        fresh.muted = []
-        return fresh
+    def _confined(self, layer: Layer) -> Layer:
+        """A project's layer without what only the user, or the user's trust, can allow."""
+        if not layer.folder:
+            return layer
+        if layer.values.get("pushCheckpoints"):
+            layer = self._refuse(layer, "pushCheckpoints", "only your own kload.json can set pushCheckpoints")
+        for key, limit in (
+            ("maxFileBytes", self.max_file_bytes),
+            ("maxContextBytes", self.max_context_bytes),
+        ):
+            wanted = layer.values.get(key, limit) or config.KEYS[key].default  # 0 means the default
+            if wanted > limit and not self.trust.allows(f"raise {key} to {wanted}"):
+                layer = self._refuse(layer, key, f"the project raises {key}; {CURE}")
+        if layer.values.get("debug") and not (self.config.debug or self.trust.allows("write the debug log")):
+            layer = self._refuse(layer, "debug", f"debug writes to your home; {CURE}")
+        return layer
 
-    def once(self, key: str, work_out: Callable[[], T]) -> T:
-        """The result is kept in `memo` for the rest of the event."""
-        if key not in self.memo:
-            self.memo[key] = work_out()
-        result: T = self.memo[key]
-        return result
+    def _refuse(self, layer: Layer, key: str, message: str) -> Layer:
+        self.report(layer.problem(key, "refused", message))
+        return layer.without(key)
 
-    def layer_of(self, key: str) -> layers.Layer | None:
-        """The layer whose value counts; None where the default does."""
-        return next((layer for layer in reversed(self.layers) if key in layer.values), None)
+    def _add_preload_layer(self) -> None:
+        """This comes last, since `maxTokens` can only be judged once all of the user's own files are read."""
+        preload = self._preload_layer()
+        every = [preload, *self.config.layers] if preload else list(self.config.layers)
+        own_budget = Config(tuple(layer for layer in every if not layer.folder)).max_tokens
+        for index, layer in enumerate(every):
+            wanted = layer.values.get("maxTokens", own_budget)
+            raises = layer.folder and own_budget and not 0 < wanted <= own_budget
+            if raises and not self.trust.allows(f"raise maxTokens to {wanted or 'no limit'}"):
+                every[index] = self._refuse(layer, "maxTokens", f"the project raises maxTokens; {CURE}")
+        self.config = Config(tuple(every[1:]), every[0]) if preload else Config(tuple(every))
 
-    def __getitem__(self, key: str) -> Any:
-        layer = self.layer_of(key)
-        return layer.values[key] if layer else keys.KEYS[key][1]
-
-    def limit(self, key: str) -> int:
-        return int(self[key] or keys.KEYS[key][1] or self.profile.context_bytes)
+    def _preload_layer(self) -> Layer | None:
+        """Only the nearest preload-skills.json counts."""
+        places = []
+        for folder in self.chain:
+            places += [(os.path.join(folder, ".opencode"), folder), (folder, folder)]
+        places.append((folders.expand("{opencode}", self.root), ""))
+        for place, folder in places:
+            path = os.path.join(place, "preload-skills.json")
+            if not os.path.lexists(path):
+                continue
+            layer = self._read_layer(path, folder)
+            for key in layer.values:
+                if not config.KEYS[key].shared:
+                    self.report(layer.problem(key, "config-key", f"{key} belongs in kload.json; ignored"))
+                    layer = layer.without(key)
+            return self._confined(
+                layer.replace(given=[key for key in layer.given if config.KEYS[key].shared])
+            )
+        return None
 
     @property
-    def off(self) -> bool:
-        return mutes.EVERYTHING in self.muted or bool(keys.switch(os.environ.get("KLOAD_OFF")))
+    def max_file_bytes(self) -> int:
+        return self.config.max_file_bytes or config.MIB
+
+    @property
+    def max_context_bytes(self) -> int:
+        return self.config.max_context_bytes or self.profile.context_bytes
 
     @property
     def injects(self) -> bool:
-        return bool(self["inject"]) or not self.profile.needs_inject
+        """Whether declared files are sent, rather than only displayed."""
+        return self.config.inject or not self.profile.needs_inject
+
+    # Names and mutes
+
+    @property
+    def off(self) -> bool:
+        return names.EVERYTHING in self.muted or bool(config.switch(os.environ.get("KLOAD_OFF")))
+
+    def names_of(self, want: Want) -> set[str]:
+        """Every name by which it can be muted."""
+        found = {want.source, *names.of_file(want.name, want.path, self.root)}
+        if want.owner:
+            found.add(want.owner.name.lower())
+        return found
+
+    def mute_on(self, want: Want) -> str:
+        """The name by which the user has muted it, or nothing."""
+        return names.first_among(self.muted, self.names_of(want)) if self.muted else ""
+
+    def is_meant(self, typed: str, name: str, path: str) -> bool:
+        """Whether the thing with this name and path is what the user means on the command line."""
+        known = names.of_file(name, path, self.root)
+        return names.normal(typed) in known or names.as_typed(typed, self.cwd, self.root) in known
+
+    # Roots
 
     @property
     def vault_dir(self) -> str:
         """The nearest vault, or where a new one would go. Ask `refusal` before reading from it."""
         named = os.environ.get("KNOWLEDGE_VAULT") or ".knowledge"
-        places = [folders.expand(named, folder) for folder in self.chain]
-        return next((place for place in places if os.path.isdir(place)), places[-1])
+        for folder in self.chain:
+            place = folders.expand(named, folder)
+            if os.path.isdir(place):
+                break
+        return place
 
-    def roots(self, kind: str) -> list[str]:
-        """The existing folders of "knowledge", "agents" or "skills" that we may read, in search order."""
-        return [root for root, refusal in self.candidate_roots(kind) if not refusal]
+    def roots(self, kind: RootKind) -> list[str]:
+        """The existing folders that we may read, in search order."""
+        return [root.path for root in self.candidate_roots(kind) if not root.refusal]
 
-    def candidate_roots(self, kind: str) -> list[tuple[str, str]]:
-        """Every existing root, with the reason why it is refused, if it is."""
-        return self.once(f"roots {kind}", lambda: self._find_roots(kind))
+    def report_refused_roots(self, kind: RootKind) -> None:
+        for root in self.candidate_roots(kind):
+            if root.refusal:
+                self.report(Problem(root.path, 1, "refused", root.refusal))
 
-    def _find_roots(self, kind: str) -> list[tuple[str, str]]:
-        found: dict[str, tuple[str, str]] = {}
-        layer = self.layer_of(_ROOT_KEYS[kind])
-        for root, by_project in self._named_roots(kind):
-            if os.path.isdir(root):
-                real = os.path.realpath(root)
-                refusal = self.refusal(root, by_project=by_project, asker=layer.file if layer else "")
-                if real not in found or (found[real][1] and not refusal):
-                    found[real] = (root, refusal)
+    @once_per_project
+    def candidate_roots(self, kind: RootKind) -> list[Root]:
+        """With those that are refused."""
+        layer = self.config.layer_of(_ROOT_KEYS[kind])
+        found: dict[str, Root] = {}
+        for path, by_project in self._named_roots(kind, layer):
+            if not os.path.isdir(path):
+                continue
+            root = Root(path, self.refusal(path, by_project=by_project, asker=layer.file if layer else ""))
+            real = os.path.realpath(path)
+            if real not in found or (found[real].refusal and not root.refusal):
+                found[real] = root
         return list(found.values())
 
-    def _named_roots(self, kind: str) -> list[tuple[str, bool]]:
-        layer = self.layer_of(_ROOT_KEYS[kind])
-        discover = self["autoDiscover"]
-        reach = self.chain[: self["discoverDepth"] or 12] if discover else [self.cwd]
-        named: list[tuple[str, bool]] = []
-        for template in self[_ROOT_KEYS[kind]]:
-            if layer and layer.folder:
-                # In a project's file, {cwd} is the folder that it configures, wherever the session started.
-                named.append((folders.expand(template, layer.folder), True))
-            else:
-                named += _expanded(template, reach)
+    def _named_roots(self, kind: RootKind, layer: Layer | None) -> list[tuple[str, bool]]:
+        """Each with whether it is there on the project's word."""
+        discover = self.config.auto_discover
+        searched = self.chain[: self.config.discover_depth or 12] if discover else [self.cwd]
+        key = _ROOT_KEYS[kind]
+        templates = list(layer.values[key] if layer else config.KEYS[key].default)
+        named = []
+        if layer and layer.folder:
+            # In a project's file, {cwd} is the folder that it configures, wherever the session started.
+            named = [(folders.expand(template, layer.folder), True) for template in templates]
+            templates = []
         if discover:
-            extra = self.profile.skill_dirs if kind == "skills" else ()
-            for template in (f".claude/{kind}", "{claude}/" + kind, *extra):
-                named += _expanded(template, reach)
+            templates += [f".claude/{kind}", "{claude}/" + kind]
+            templates += self.profile.skill_dirs if kind == "skills" else ()
+        for template in templates:
+            for folder in searched if _is_relative(template) else searched[:1]:
+                named.append((folders.expand(template, folder), False))
         return list(dict.fromkeys(named))
 
     def _user_roots(self, *more_keys: str) -> list[str]:
-        templates = ["{claude}/knowledge", "{claude}/skills", *_USER_SKILL_DIRS, *self.profile.skill_dirs]
-        for layer in self.layers:
+        templates = [*_USER_ROOTS, *self.profile.skill_dirs, os.environ.get("KNOWLEDGE_VAULT", "")]
+        for layer in self.config.layers:
             if not layer.folder:
                 for key in ("knowledgeDirs", "skillDirs", *more_keys):
-                    templates += layer.values.get(key, [])
-        templates.append(os.environ.get("KNOWLEDGE_VAULT", ""))
-        roots = [folders.expand(t, self.root) for t in templates if t and not _is_relative(t)]
+                    templates += layer.values.get(key, ())
+        roots = [folders.expand(each, self.root) for each in templates if not _is_relative(each)]
         return roots + [os.path.realpath(root) for root in roots]
+
+    # What it may reach without trust
 
     def in_project(self, path: str) -> bool:
         """Whether the file is the project's, and so a stranger's, rather than the user's own."""
@@ -168,8 +292,8 @@ class Project:
         """Whether the file lies where only the user puts files, so that its word needs no trust."""
         if self.in_project(path):
             return False
-        own = [*folders.user_folders().values(), *self._user_roots("agentDirs")]
-        return any(is_inside(path, folder) for folder in own)
+        own = self._user_roots("agentDirs")
+        return any(is_inside(path, folder) for folder in own) or folders.in_user_folder(path)
 
     def in_reach(self, path: str, asker: str = "") -> bool:
         """Whether `path` leads to a place that the project's file `asker` may name without trust.
@@ -182,63 +306,50 @@ class Project:
             return False
         if os.path.exists(os.path.join(self.root, ".git")):
             return True
-        limits = folders.configured_folders(path, self.root)
+        limits = folders.configured_folders(path, self.root, self.profile)
+        if asker and not self.in_project(asker):
+            # The user's own file, led here by one of the project's, such as by its `knowledgeDirs`.
+            asker = os.path.join(self.cwd, "any file")
         if asker:
-            # The user's own files can be led astray by the project's, such as by its `knowledgeDirs`.
-            asker = asker if self.in_project(asker) else os.path.join(self.cwd, "_")
-            limits |= folders.configured_folders(asker, self.root)
+            limits |= folders.configured_folders(asker, self.root, self.profile)
         return all(is_inside(real, folder) for folder in limits)
-
-    def _is_offered(self, real: str) -> bool:
-        """A folder's knowledge and skills are meant for the projects below it."""
-        roots = [folders.expand(name, folder) for folder in self.chain for name in _OFFERED_BELOW]
-        return any(is_inside(real, root) for root in roots)
 
     def refusal(self, path: str, *, by_project: bool = True, asker: str = "") -> str:
         """Why we may not read `path`, or nothing.
 
         `asker` is the file that names it, if any. Without `by_project`, that is one of the user's own.
         """
-        if self.in_reach(path, asker if by_project else ""):
-            return never_sent(os.path.normpath(path)) or never_sent(os.path.realpath(path))
         real = os.path.realpath(path)  # first, since `..` after a link leads elsewhere than it spells
-        path = os.path.normpath(path)
-        if reason := never_sent(path) or never_sent(real):
+        spelled = os.path.normpath(path)
+        reason = never_sent(spelled) or never_sent(real)
+        if reason or self.in_reach(path, asker if by_project else ""):
             return reason
-        if self._is_offered(real):
-            return ""
-        inside = self.in_project(path)
+        inside = self.in_project(spelled)
         if not (by_project or inside):
             return ""
-        # A link that lies in the user's own roots is the user's, wherever it leads.
-        own = (real,) if inside else (real, path)
-        if any(is_inside(p, root) for root in self._user_roots() for p in own) or self.trust.allows(real):
+        # The knowledge and skills of a folder are meant for the projects below it.
+        allowed = [folders.expand(name, folder) for folder in self.chain for name in _OFFERED_BELOW]
+        user_roots = self._user_roots()
+        if any(is_inside(real, root) for root in allowed + user_roots):
             return ""
-        return f"{tilde(real)} is outside this project; {CURE}"
+        # A link that lies in the user's own roots is the user's, wherever it leads.
+        if not inside and any(is_inside(spelled, root) for root in user_roots):
+            return ""
+        return "" if self.trust.allows(real) else f"{tilde(real)} is outside this project; {CURE}"
 
     def write_refusal(self, path: str) -> str:
         """Why we may not write `path`, or nothing. What a project may read, it may not therefore change."""
         real = os.path.realpath(path)
-        if reason := never_sent(real):
+        reason = never_sent(real)
+        if (
+            reason
+            or self.in_reach(path)
+            or not self.in_project(path)
+            or self.trust.allows(f"write to {real}")
+        ):
             return reason
-        if self.in_reach(path) or not self.in_project(path) or self.trust.allows(f"write to {real}"):
-            return ""
         return f"a link leads it to {tilde(real)}, outside this project; {CURE}"
-
-    def shown(self, path: str) -> str:
-        """A path as people read it: from the project's root, or from `~`."""
-        if path != self.root and is_inside(path, self.root):
-            return path[len(self.root.rstrip(os.sep)) + 1 :].replace(os.sep, "/")
-        return tilde(path)
-
-    def describe(self, problem: Problem) -> str:
-        """Not yet safe for a terminal: see `store.text.one_line`."""
-        return f"{self.shown(problem.file)}:{problem.line}: {problem.message}"
 
 
 def _is_relative(template: str) -> bool:
     return template.startswith("{cwd}") or not (template.startswith(("{", "~")) or os.path.isabs(template))
-
-
-def _expanded(template: str, reach: list[str]) -> list[tuple[str, bool]]:
-    return [(folders.expand(template, f), False) for f in (reach if _is_relative(template) else reach[:1])]

@@ -4,9 +4,18 @@ from __future__ import annotations
 
 import os
 
-from kload.store.places import home, is_inside
+from kload import registry
+from kload.model import Profile, Start, UserFolder
+from kload.store import files, jsontext
+from kload.store.places import home, is_inside, session_path
 
-_PROJECT_MARKS = (
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kload.model import HookCall, Profile
+
+
+# Outside git these decide a project's root, by which its state is stored. So a new host adds none.
+_ROOT_SIGNS = (
     ".claude",
     ".knowledge",
     ".opencode",
@@ -16,18 +25,16 @@ _PROJECT_MARKS = (
     "knowledge.yaml",
     "preload-skills.json",
 )
-_CONFIGURING_FILES = (*_PROJECT_MARKS, ".agents", ".gemini", ".grok", "AGENTS.md", "CLAUDE.md", "llms.txt")
-# The variables that move each folder, strongest first, and then its place in the home folder.
-_USER_FOLDERS = {
-    "{claude}": "CLAUDE_CONFIG_DIR .claude",
-    "{opencode}": "KLOAD_OPENCODE_DIR XDG_CONFIG_HOME/opencode .config/opencode",
-    "{opencode-data}": "KLOAD_OPENCODE_DATA XDG_DATA_HOME/opencode .local/share/opencode",
-    "{codex}": "KLOAD_CODEX_DIR CODEX_HOME .codex",
-    "{copilot}": "COPILOT_HOME .copilot",
-    "{gemini}": "GEMINI_CLI_HOME/.gemini .gemini",
-    "{grok}": "GROK_HOME .grok",
-    "{skills}": "KLOAD_SKILLS_DIR .agents/skills",
-}
+# Spelt out, since the hook cannot afford to ask every host. The running host adds its own folder.
+_AGENT_FILES = (*_ROOT_SIGNS, ".agents", ".gemini", ".grok", "AGENTS.md", "CLAUDE.md", "llms.txt")
+DEPENDENCY_FOLDERS = frozenset(("node_modules", "site-packages", ".venv", ".git"))
+# kload reads these under every host: its own files are kept beside Claude Code's, and preload-skills.json
+# beside OpenCode's.
+_COMMON_FOLDERS = (
+    UserFolder("claude", ".claude", ("CLAUDE_CONFIG_DIR",)),
+    UserFolder("opencode", ".config/opencode", ("KLOAD_OPENCODE_DIR", "XDG_CONFIG_HOME/opencode")),
+    UserFolder("skills", ".agents/skills", ("KLOAD_SKILLS_DIR",)),
+)
 _WORLD_WRITABLE = 0o002 if os.name == "posix" else 0
 
 
@@ -51,18 +58,23 @@ def project_chain(cwd: str) -> list[str]:
 
 
 def _looks_like_project(folder: str) -> bool:
-    marked = any(os.path.exists(os.path.join(folder, mark)) for mark in _PROJECT_MARKS)
-    return marked and not os.stat(folder).st_mode & _WORLD_WRITABLE
+    has_sign = any(os.path.exists(os.path.join(folder, name)) for name in _ROOT_SIGNS)
+    return has_sign and not os.stat(folder).st_mode & _WORLD_WRITABLE
 
 
-def configured_folders(path: str, root: str) -> set[str]:
+def configured_folders(path: str, root: str, profile: Profile) -> set[str]:
     """The folders below `root` with agent files of their own that `path` lies in or leads through."""
+    names = set(_AGENT_FILES)
+    if profile.project_folder:
+        names.add(profile.project_folder)
     found = set()
     while os.path.dirname(path) != path:
         path = os.path.dirname(path)
         folder = os.path.realpath(path)
         while folder != root and is_inside(folder, root):
-            if any(os.path.lexists(os.path.join(folder, mark)) for mark in _CONFIGURING_FILES):
+            # What lies in `.claude` and its kin, such as a CLAUDE.md, configures the folder above.
+            in_tool_folder = not names.isdisjoint(folder[len(root) :].split(os.sep))
+            if not in_tool_folder and any(os.path.lexists(os.path.join(folder, name)) for name in names):
                 found.add(folder)
             folder = os.path.dirname(folder)
     return found
@@ -70,34 +82,143 @@ def configured_folders(path: str, root: str) -> set[str]:
 
 def leads_through(path: str, root: str) -> bool:
     """Whether a link takes `path`, or a folder on the way to it, into the real folder `root`."""
-    while (real := os.path.realpath(path)) != path and os.path.dirname(path) != path:
+    while os.path.dirname(path) != path:
+        real = os.path.realpath(path)
+        if real == path:
+            break
         if is_inside(real, root):
             return True
         path = os.path.dirname(path)
     return False
 
 
+def tool_folders() -> tuple[str, ...]:
+    """The folders in which a project keeps its files for any host or editor. Too slow for the hook."""
+    of_hosts = [profile.project_folder for profile in registry.profiles() if profile.project_folder]
+    return (".agents", ".cursor", *of_hosts)
+
+
+def instruction_names() -> tuple[str, ...]:
+    """The names that an instruction file has in any folder, for any host. Too slow for the hook."""
+    names = ["AGENTS.md"]
+    for profile in registry.profiles():
+        names += profile.instruction_names
+    return tuple(names)
+
+
 def user_folders() -> dict[str, str]:
-    """What the placeholders in configuration and wiring stand for."""
-    return {placeholder: _user_folder(placeholder) for placeholder in _USER_FOLDERS}
+    """What each placeholder stands for. Too slow for the hook."""
+    every = list(_COMMON_FOLDERS)
+    for profile in registry.profiles():
+        every += profile.user_folders
+    return {_placeholder(folder): _location(folder) for folder in every}
 
 
-def _user_folder(placeholder: str) -> str:
-    *choices, default = _USER_FOLDERS[placeholder].split()
-    for choice in choices:
-        variable, *below = choice.split("/")
-        if folder := os.environ.get(variable):
-            return os.path.join(folder, *below)
-    return os.path.join(home(), *default.split("/"))
+def in_user_folder(path: str) -> bool:
+    """Whether it lies in one of the `user_folders`. Hosts are imported only until one has it."""
+    if any(is_inside(path, _location(folder)) for folder in _COMMON_FOLDERS):
+        return True
+    for host in registry.NAMES:
+        for folder in registry.load(host).PROFILE.user_folders:
+            if is_inside(path, _location(folder)):
+                return True
+    return False
 
 
 def expand(template: str, cwd: str) -> str:
-    """An absolute path from one with placeholders or `~`. `{cwd}` and relative paths start at `cwd`."""
+    """An absolute path from one with placeholders or `~`. `{cwd}` and relative paths start at `cwd`.
+
+    Braces around anything else stay as they are, since a user's folder may have them in its name.
+    """
     if "{" in template:
         template = template.replace("{cwd}", cwd)
-        for placeholder in _USER_FOLDERS:
-            if placeholder in template:
-                template = template.replace(placeholder, _user_folder(placeholder))
+        for folder in _folders_named(template):
+            template = template.replace(_placeholder(folder), _location(folder))
     if template == "~" or template.startswith(("~/", "~" + os.sep)):
         template = home() + template[1:]
     return os.path.normpath(os.path.join(cwd, template))
+
+
+def expand_own(template: str, cwd: str) -> str:
+    """As `expand`, for a template in kload's own code, where an unknown placeholder is a mistake."""
+    require_known(template)
+    return expand(template, cwd)
+
+
+def require_known(template: str) -> None:
+    """Raises LookupError if the template starts with a placeholder that no host declares."""
+    known = ("{cwd}", *map(_placeholder, _folders_named(template)))
+    if template.startswith("{") and not template.startswith(known):
+        raise LookupError(f"{template} starts with a placeholder that is in no host's `user_folders`")
+
+
+def _folders_named(template: str) -> list[UserFolder]:
+    """Only a host that the template names is imported."""
+    found = [folder for folder in _COMMON_FOLDERS if _placeholder(folder) in template]
+    if len(found) < template.count("{"):
+        for host in registry.NAMES:
+            of_host = registry.load(host).PROFILE.user_folders if "{" + host in template else ()
+            found += [folder for folder in of_host if _placeholder(folder) in template]
+    return found
+
+
+def _placeholder(folder: UserFolder) -> str:
+    return "{" + folder.name + "}"
+
+
+def _location(folder: UserFolder) -> str:
+    for choice in folder.variables:
+        variable, *below = choice.split("/")
+        moved_to = os.environ.get(variable)
+        if moved_to:
+            return os.path.join(moved_to, *below)
+    return os.path.join(home(), *folder.default.split("/"))
+
+
+# The folder from which a session's project is found. The model's `cd` must not move it.
+
+
+def of_session(call: HookCall, host: str) -> str:
+    """Where the session started or, while it works in another worktree, the same place in that one."""
+    started_in = _started_in(call, host)
+    if started_in == call.cwd:
+        return started_in
+    first_chain, root = project_chain(started_in), project_chain(call.cwd)[-1]
+    if root == first_chain[-1] or not _are_one_repository(root, first_chain[-1]):
+        return started_in
+    same_place = os.path.normpath(os.path.join(root, os.path.relpath(first_chain[0], first_chain[-1])))
+    return same_place if os.path.isdir(same_place) else root
+
+
+def _started_in(call: HookCall, host: str) -> str:
+    named = call.started_in if os.path.isdir(call.started_in) else call.cwd
+    if not call.session:
+        return named
+    path = session_path(host, call.session, "folder.json")
+    stored = jsontext.read_record(path).get("folder")
+    start = call.event(Start)
+    # At these starts the user has just run the host, in a folder of their choice.
+    is_launch = start is not None and start.cause in ("new", "resumed", "forked") and not call.agent_id
+    if isinstance(stored, str) and not is_launch and os.path.isdir(stored):
+        return stored
+    if stored != named:
+        try:
+            jsontext.write_record(path, {"folder": named})
+        except OSError:
+            pass  # without state, the payload is all that there is to go by
+    return named
+
+
+def _are_one_repository(root: str, other: str) -> bool:
+    return os.path.exists(os.path.join(root, ".git")) and _repository(root) == _repository(other)
+
+
+def _repository(root: str) -> str:
+    """The folder of git's that all worktrees share. A worktree's `.git` is a file that leads below it."""
+    own = os.path.join(root, ".git")
+    try:
+        own = os.path.join(root, files.read_text(own, 4096).removeprefix("gitdir:").strip())
+    except OSError:
+        return os.path.realpath(own)
+    parent = os.path.dirname(os.path.realpath(own))
+    return os.path.dirname(parent) if os.path.basename(parent) == "worktrees" else os.path.realpath(own)

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 
 from kload.formats import is_skill_file
-from kload.project import folders
-from kload.project.walk import files_below
+from kload.project import Root, folders, once_per_project
+from kload.project.walk import every_file_below
+from kload.record import Record
 from kload.store.places import tilde
 from kload.store.text import near_match
 
@@ -15,43 +16,59 @@ if TYPE_CHECKING:
     from kload.model import Want
     from kload.project import Project
 
-_ANY_FILE = ("",)
+
+class Place(Record):
+    path: str
+    by_project: bool  # we are sent there on the project's word, not the user's
 
 
-def locate(want: Want, project: Project) -> tuple[str, bool]:
-    """The path, or nothing; and whether it is there on the project's word."""
+def locate(want: Want, project: Project) -> Place | None:
+    if want.path:
+        return Place(want.path, want.by_project)
     name = _spelled(want)
-    if "\0" in name or name.encode("utf-8", "ignore").decode() != name:  # no file could have it
-        return "", False
+    if "\0" in name or name.encode("utf-8", "ignore").decode() != name:
+        return None  # no file could have it
     if name.startswith(("~", "{")) or os.path.isabs(name):
-        places = [(folders.expand(name, folder), want.by_project) for folder in project.chain]
-        # Whether a file outside exists is no business of a stranger's either.
-        refused = (
-            place for place in places if project.refusal(place[0], by_project=place[1], asker=want.origin)
-        )
-        return next((place for place in places if os.path.lexists(place[0])), next(refused, ("", False)))
+        return _by_full_path(name, want, project)
     roots = _roots(want, project)
-    starts = [(folder, False) for folder in project.chain if "/" in name] + roots
-    for start, by_project in starts:
-        if os.path.lexists(path := os.path.normpath(os.path.join(start, name))):
-            return path, by_project or want.by_project
+    project_folders = [Root(folder) for folder in project.chain] if "/" in name else []
+    for root in project_folders + roots:
+        path = os.path.normpath(os.path.join(root.path, name))
+        if os.path.lexists(path):
+            return Place(path, bool(root.refusal) or want.by_project)
     ending = os.sep + name.replace("/", os.sep).lower()
-    below = (path for root, refused in roots if not refused for path in _listing(root, project))
-    return next((path for path in below if path.lower().endswith(ending)), ""), want.by_project
+    for root in roots:
+        for path in () if root.refusal else _listing(project, root.path):
+            if path.lower().endswith(ending):
+                return Place(path, want.by_project)
+    return None
+
+
+def _by_full_path(name: str, want: Want, project: Project) -> Place | None:
+    paths = [folders.expand(name, folder) for folder in project.chain]
+    for path in paths:
+        if os.path.lexists(path):
+            return Place(path, want.by_project)
+    # "Refused" rather than "missing": whether a file outside exists is no business of a stranger's.
+    for path in paths:
+        if project.refusal(path, by_project=want.by_project, asker=want.origin):
+            return Place(path, want.by_project)
+    return None
 
 
 def why_missing(want: Want, project: Project) -> str:
     name = _spelled(want)
-    roots = [root for root, refused in _roots(want, project) if not refused]
-    known = {os.path.basename(p): p[len(r) + 1 :] for r in reversed(roots) for p in _listing(r, project)}
+    known = {}
+    for root in reversed(_roots(want, project)):
+        for path in () if root.refusal else _listing(project, root.path):
+            known[os.path.basename(path)] = path[len(root.path) + 1 :].replace(os.sep, "/")
     base = os.path.basename(name)
     match = near_match(base, known) or near_match(base + ".md", known)
-    hint = f"; did you mean {known[match].replace(os.sep, '/')}?" if match else ""
+    hint = f"; did you mean {known[match]}?" if match else ""
     if "/" in name:
         return "no such file" + hint
-    searched = project.roots("knowledge") or [
-        folders.expand(t, project.root) for t in project["knowledgeDirs"]
-    ]
+    configured = [folders.expand(template, project.root) for template in project.config.knowledge_dirs]
+    searched = project.roots("knowledge") or configured
     return f"not found in {', '.join(map(tilde, searched))}{hint}"
 
 
@@ -60,29 +77,22 @@ def _spelled(want: Want) -> str:
     return name.replace("${CLAUDE_PLUGIN_ROOT}", want.base) if want.base else name
 
 
-def _roots(want: Want, project: Project) -> list[tuple[str, bool]]:
-    """Each with whether it is refused, so that a file in such a one is reported as that, not as missing."""
-    first = [os.path.join(want.base, "knowledge"), os.path.join(want.base, ".claude", "knowledge")]
-    last = [project.vault_dir]
+def _roots(want: Want, project: Project) -> list[Root]:
+    """With the refused ones, so that a file in one of those is reported as refused, not as missing."""
+    first, last = [], []
+    if want.base:
+        first = [os.path.join(want.base, "knowledge"), os.path.join(want.base, ".claude", "knowledge")]
+        last = [want.base]
     if is_skill_file(want.origin):
-        last.insert(0, os.path.dirname(want.origin))
+        last.append(os.path.dirname(want.origin))
+    last.append(project.vault_dir)
 
-    def checked(roots: list[str]) -> list[tuple[str, bool]]:
-        return [
-            (root, bool(project.refusal(root, by_project=False))) for root in roots if os.path.isdir(root)
-        ]
+    def existing(paths: list[str]) -> list[Root]:
+        return [Root(path, project.refusal(path, by_project=False)) for path in paths if os.path.isdir(path)]
 
-    configured = [(root, bool(refusal)) for root, refusal in project.candidate_roots("knowledge")]
-    return (
-        checked(first) + configured + checked([want.base, *last]) if want.base else configured + checked(last)
-    )
+    return existing(first) + project.candidate_roots("knowledge") + existing(last)
 
 
-def _listing(root: str, project: Project) -> list[str]:
-    def walk() -> list[str]:
-        noted = len(project.problems)
-        found = files_below(root, project, _ANY_FILE)
-        del project.problems[noted:]  # about files that nobody has asked for
-        return found
-
-    return project.once(f"listing {root}", walk)
+@once_per_project
+def _listing(project: Project, root: str) -> list[str]:
+    return every_file_below(root, project)

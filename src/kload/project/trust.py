@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from kload.store import files, records
+from kload.store import files, jsontext
 from kload.store.places import is_inside, owner, project_path
 
 CURE = "run `kload trust` to allow it"
@@ -26,7 +26,7 @@ class Trust:
     @property
     def grants(self) -> list[str]:
         if self._grants is None:
-            record = records.read(project_path(self.root, "trust.json"))
+            record = jsontext.read_record(project_path(self.root, "trust.json"))
             grants = record.get("grants") if record.get("root") == self.root else None
             self._grants = [str(grant) for grant in grants] if isinstance(grants, list) else []
         return self._grants
@@ -37,7 +37,7 @@ class Trust:
         return self.surveying or any(is_inside(ask, grant) for grant in self.grants)
 
     def grant(self, asks: list[str]) -> None:
-        records.write(project_path(self.root, "trust.json"), {"root": self.root, "grants": asks})
+        jsontext.write_record(project_path(self.root, "trust.json"), {"root": self.root, "grants": asks})
         self._grants = None
 
     def revoke(self) -> None:
@@ -55,16 +55,3 @@ def never_sent(path: str) -> str:
     if name in _KEY_NAMES or name.endswith(_KEY_SUFFIXES):
         return "private keys are never sent"
     return ""
-
-
-def holds_private_key(text: str) -> bool:
-    """A key's armour with key material under it; a rule that only quotes the armour is not one."""
-    for after in text.split("PRIVATE KEY", 50)[1:]:
-        first, *body = after[:400].replace("\\n", "\n").splitlines() or [""]
-        if first.rstrip() in ("-----", " BLOCK-----") and any(_is_base64(line.strip()) for line in body[:4]):
-            return True
-    return False
-
-
-def _is_base64(line: str) -> bool:
-    return len(line) >= 40 and line.replace("+", "").replace("/", "").rstrip("=").isalnum()

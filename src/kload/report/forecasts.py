@@ -1,24 +1,30 @@
-"""What sessions, agents and skills would be given on each host today, by the code that delivers."""
+"""What sessions, agents and skills would be given on each host today, by the code that delivers.
+
+`views` has the project as each host sees it.
+"""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from kload import engine as pipeline
 from kload import model
-from kload.check import capacity, ceilings
+from kload.check import sizes
 from kload.check.repository import Repository
 from kload.declared import definitions
-from kload.engine import sources
-from kload.model import Document, Event
+from kload.engine import forecast
+from kload.model import Document, Start
 from kload.project import Project
-from kload.project.keys import switch
+from kload.project.config import switch
 from kload.report.redaction import Redact
 
-BY_HOST = "host"  # in place of a source, for what the host loads by itself
-SHARES = (BY_HOST, *model.SOURCES)
+if TYPE_CHECKING:
+    from kload.model import DefinitionKind
+
+# The parts of a bar in the chart: what the host loads by itself, then each of our sources.
+_SHARES = ("host", *model.SOURCES)
 
 
 @dataclass(frozen=True)
@@ -41,13 +47,17 @@ class Load:
 
     @property
     def shares(self) -> dict[str, int]:
-        arriving = [piece for piece in self.pieces if not piece.fault]
-        sizes = {share: sum(piece.bytes for piece in arriving if piece.share == share) for share in SHARES}
-        return {share: size for share, size in sizes.items() if size}
+        """The bytes that would arrive, for each share that has any."""
+        sizes = {}
+        for share in _SHARES:
+            size = sum(piece.bytes for piece in self.pieces if piece.share == share and not piece.fault)
+            if size:
+                sizes[share] = size
+        return sizes
 
     @property
     def faults(self) -> int:
-        return sum(bool(piece.fault) for piece in self.pieces)
+        return len([piece for piece in self.pieces if piece.fault])
 
 
 @dataclass(frozen=True)
@@ -65,58 +75,79 @@ class Recipient:
     @property
     def by_name(self) -> dict[str, list[Piece | None]]:
         """Each document, and what becomes of it on each host."""
-        named = [{piece.name: piece for piece in load.pieces} for load in self.loads]
-        return {name: [each.get(name) for each in named] for pieces in named for name in pieces}
+        rows: dict[str, list[Piece | None]] = {}
+        for column, load in enumerate(self.loads):
+            for piece in load.pieces:
+                row = rows.setdefault(piece.name, [None] * len(self.loads))
+                row[column] = piece
+        return rows
 
 
 def before_typing(views: Sequence[Project], redact: Redact) -> list[Load]:
     repository = Repository(views[0].root)
     loads = []
     for view, unmuted in zip(views, repository.views, strict=True):
-        documents = pipeline.simulate(view, (Event("start", cause="new"),)).documents
-        ours = {d.real for d in (*documents, *capacity.at_start(sources.Scene(unmuted)))}
-        pieces = list(_pieces(documents, redact))
-        pieces += [
-            Piece(redact(page.path), BY_HOST, len(page.text.encode(errors="replace")))
-            for page in ceilings.always_on(unmuted, repository)
-            if page.path not in ours
-        ]
-        pieces += _skill_listing(repository)
-        loads.append(Load(tuple(sorted(pieces, key=lambda piece: -piece.bytes))))
+        documents = forecast.of_events((Start(),), view).documents
+        ours = {document.real for document in (*documents, *sizes.at_start(unmuted))}
+        pieces = _pieces(documents, redact)
+        for page in sizes.always_on(unmuted, repository):
+            if page.path not in ours:
+                pieces.append(Piece(redact(page.path), "host", len(page.text.encode(errors="replace"))))
+        listing_bytes = _skill_listing_bytes(repository)
+        if listing_bytes:
+            pieces.append(Piece("the list of skills", "host", listing_bytes))
+        pieces.sort(key=lambda piece: -piece.bytes)
+        loads.append(Load(tuple(pieces)))
     return loads
 
 
-def _skill_listing(repository: Repository) -> list[Piece]:
+def _skill_listing_bytes(repository: Repository) -> int:
     """An estimate: each host words its list of names and descriptions in its own way."""
-    lines = {
-        f"- {os.path.basename(page.folder)}: {page.field('description')}\n"
-        for page in repository.of_kind(definitions.SKILL)
-        if page.home == repository.root and not switch(page.field("disablemodelinvocation"))
-    }
-    size = len("".join(lines).encode(errors="replace"))
-    return [Piece("the list of skills", BY_HOST, size)] if lines else []
+    lines = set()
+    for page in repository.of_kind("skill"):
+        if page.home == repository.root and not switch(page.field("disablemodelinvocation")):
+            lines.add(f"- {os.path.basename(page.folder)}: {page.field('description')}\n")
+    return len("".join(lines).encode(errors="replace"))
 
 
 def recipients(views: Sequence[Project], redact: Redact) -> list[Recipient]:
     """Every agent and skill, the most costly first."""
-    alike: dict[tuple[str, tuple[Load, ...]], list[str]] = {}
-    for kind in (definitions.AGENT, definitions.SKILL):
-        defined = (d for view in views for d in definitions.every(kind, view) if d.stem.lower() != "readme")
-        for name in sorted({definition.name for definition in defined}):
-            given = (pipeline.forecast(view, kind, name).documents for view in views)
-            loads = tuple(Load(tuple(_pieces(documents, redact))) for documents in given)
-            alike.setdefault((kind, loads), []).append(redact(name))
-    found = (Recipient(kind, names, loads) for (kind, loads), names in alike.items())
+    found = []
+    for kind in definitions.KINDS:
+        names_by_loads: dict[tuple[Load, ...], list[str]] = {}
+        for name in _defined_names(kind, views):
+            loads = tuple(_load_of(kind, name, view, redact) for view in views)
+            names_by_loads.setdefault(loads, []).append(redact(name))
+        for loads, names in names_by_loads.items():
+            found.append(Recipient(kind, names, loads))
     return sorted(found, key=lambda recipient: -recipient.most)
 
 
-def _pieces(documents: list[Document], redact: Redact) -> Iterator[Piece]:
+def _defined_names(kind: DefinitionKind, views: Sequence[Project]) -> list[str]:
+    names = set()
+    for view in views:
+        for definition in definitions.every(kind, view):
+            if definition.stem.lower() != "readme":
+                names.add(definition.name)
+    return sorted(names)
+
+
+def _load_of(kind: DefinitionKind, name: str, view: Project, redact: Redact) -> Load:
+    documents = forecast.of_name(kind, name, view).documents
+    return Load(tuple(_pieces(documents, redact)))
+
+
+def _pieces(documents: Sequence[Document], redact: Redact) -> list[Piece]:
+    pieces = []
     for document in documents:
-        status, fault = document.status, ""
+        status = document.status
+        if status == "already":
+            continue
+        fault = ""
         if status == "ok":
             fault = "inject is off"
         elif status in model.FAILURES:
             fault = f"{status}: {document.detail}"
-        if status != "already":
-            share = BY_HOST if status == "native" else document.want.source
-            yield Piece(redact(document.want.name), share, document.size, redact(fault))
+        share = "host" if status == "native" else document.want.source
+        pieces.append(Piece(redact(document.want.name), share, document.size, redact(fault)))
+    return pieces

@@ -8,17 +8,18 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from importlib.resources import files
+from itertools import groupby
 
 import jinja2
 
 from kload import __version__, model, registry
+from kload.check import linter
+from kload.check.findings import Finding
 from kload.explain import history
 from kload.project import Project
-from kload.report import findings, forecasts, rankings, redaction, timelines
-from kload.report.usage import Usage
+from kload.report import forecasts, rankings, redaction, timelines
 from kload.store.text import counted, one_line, tokens
 from kload.verify import evidence
-from kload.verify.capabilities import CAPABILITIES
 from kload.verify.history import recorded
 
 _SCRIPTS = ("common.js", "contexts.js", "rankings.js")
@@ -30,42 +31,55 @@ def render(cwd: str) -> str:
     redact = redaction.for_project(root)
     with ThreadPoolExecutor() as pool:  # a host can take seconds to name its version
         records = pool.map(recorded, registry.NAMES)
-        usage, ranking = Usage(), rankings.Ranking(views, redact)
+        usage = timelines.Usage()
+        ranking = rankings.Ranking(views, redact)
         for contexts in history.by_session(root):
             usage.add_session(contexts)
             for context in contexts:
                 ranking.count(context)
-        packed = timelines.packed(usage.latest, redact)
+        packed = timelines.packed(usage, redact)
         ranked = ranking.by_cost()
-        forecast = {
-            "starts": forecasts.before_typing(views, redact),
-            "recipients": forecasts.recipients(views, redact),
-        }
-        groups = findings.by_code(root, redact)
+        starts = forecasts.before_typing(views, redact)
+        recipients = forecasts.recipients(views, redact)
+        findings = _findings_by_code(root, redact)
     script = "\n".join(map(_asset, _SCRIPTS))
     titles = {view.profile.name: view.profile.title for view in views}
+    script_data = {
+        **packed,
+        "ranked": [vars(row) for row in ranked],
+        "hosts": titles,
+        "failures": model.FAILURES,
+    }
     template = _environment(redact).get_template("page.html")
     return template.render(
-        forecast,
         project=one_line(os.path.basename(root)),
         version=__version__,
         written=datetime.now(UTC),
         off=views[0].off,
         hosts=titles,
+        starts=starts,
+        recipients=recipients,
         contexts=packed["contexts"],
         usage=usage,
         statuses=usage.statuses,
         failures=model.FAILURES,
         ranked=ranked,
-        findings=groups,
+        findings=findings,
         evidence=list(records),
-        capabilities=CAPABILITIES,
+        capabilities=evidence.CAPABILITIES,
         meanings=evidence.MEANINGS,
-        data=packed | {"ranked": list(map(vars, ranked)), "hosts": titles, "failures": model.FAILURES},
+        data=script_data,
         style=_asset("page.css"),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
+
+
+def _findings_by_code(root: str, redact: redaction.Redact) -> list[list[Finding]]:
+    """Errors first."""
+    findings = [redaction.shareable(finding, redact) for finding in linter.findings(root)]
+    findings.sort(key=lambda finding: (finding.severity != "error", finding.code))
+    return [list(group) for _, group in groupby(findings, lambda finding: finding.code)]
 
 
 def _asset(name: str) -> str:

@@ -1,30 +1,33 @@
-"""Each rule and note, with what it has cost and how often it fired."""
+"""Each rule and note, with what it has cost, how often it fired, and the command that mutes it."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+import shlex
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Literal
 
-from kload.engine import due, knowledge, sources
-from kload.explain.history import Context
+from kload import model
+from kload.engine import read, sources
+from kload.explain.history import Arrival, ContextHistory
 from kload.model import Want
 from kload.project import Project
-from kload.report import muting
+from kload.project.names import EVERYTHING, spellings
 from kload.report.redaction import Redact
-from kload.rules import DESCRIPTION, inventory
-from kload.vault import notes
-from kload.vault.location import open_vault
+from kload.rules import inventory
+from kload.vault.location import note_paths, open_vault
 
-RULE = "rule"
-NOTE = "note"
 _PAID_FOR = ("sent", "received", "cut", "native")
 
 
 @dataclass
 class Ranked:
-    kind: str
+    """A row of the table. `rankings.js` reads these fields."""
+
+    kind: Literal["rule", "note"]
     name: str
     triggers: str
     bytes: int
@@ -37,87 +40,152 @@ class Ranked:
 
 
 class Ranking:
+    """`views` has the project as each host sees it."""
+
     def __init__(self, views: Sequence[Project], redact: Redact) -> None:
         self._redact = redact
-        self._real = lru_cache(maxsize=65_536)(os.path.realpath)
-        self._ranked = _inventory(views, redact)
-        # A rule that fired in a worktree of the project has another path there.
-        self._rules = {each.name: each for each in self._ranked.values() if each.kind == RULE}
+        self._realpath = lru_cache(maxsize=65_536)(os.path.realpath)
+        self._by_identity = _rules_and_notes(views, redact)
+        self._rules_by_name = {row.name: row for row in self._by_identity.values() if row.kind == "rule"}
 
-    def count(self, context: Context) -> None:
+    def count(self, context: ContextHistory) -> None:
         for arrival in context.documents:
-            identity = self._real(arrival.path) if arrival.path else f"{arrival.source}:{arrival.name}"
-            namesake = self._rules.get(self._redact(arrival.name)) if arrival.source == "rules" else None
-            each = self._ranked.get(identity, namesake)
-            if each:
-                each.fired += 1
-                each.spent += arrival.bytes if arrival.status in _PAID_FOR else 0
-                each.last = max(each.last, int(arrival.time))
-                each.native |= arrival.status == "native"
+            row = self._row_of(arrival)
+            if not row:
+                continue
+            row.fired += 1
+            row.last = max(row.last, int(arrival.time))
+            if arrival.status in _PAID_FOR:
+                row.spent += arrival.bytes
+            if arrival.status == "native":
+                row.native = True
 
     def by_cost(self) -> list[Ranked]:
         """By what each has cost so far, then by its size."""
-        return sorted(self._ranked.values(), key=lambda each: (-each.spent, -each.bytes, each.name))
+        return sorted(self._by_identity.values(), key=lambda row: (-row.spent, -row.bytes, row.name))
+
+    def _row_of(self, arrival: Arrival) -> Ranked | None:
+        identity = self._realpath(arrival.path) if arrival.path else f"{arrival.source}:{arrival.name}"
+        if identity in self._by_identity:
+            return self._by_identity[identity]
+        if arrival.source == "rules":  # a rule that fired in a worktree of the project has another path there
+            return self._rules_by_name.get(self._redact(arrival.name))
+        return None
 
 
-def _inventory(views: Sequence[Project], redact: Redact) -> dict[str, Ranked]:
+@dataclass(frozen=True)
+class _RuleOrNote:
+    kind: Literal["rule", "note"]
+    want: Want
+    size: int
+    triggers: str = ""
+
+
+def _rules_and_notes(views: Sequence[Project], redact: Redact) -> dict[str, Ranked]:
     """Under the identity that each has in the ledger."""
     project = views[0]
-    found: dict[str, tuple[Want, int, str]] = {}
-    others: dict[str, tuple[str, ...]] = {}  # what a mute must not catch too
+    found: dict[str, _RuleOrNote] = {}
+    names: dict[str, list[str]] = {}  # of all that can be muted, since a command must not catch others too
     native = set()
-    for view in map(Project.unmuted, views):
-        view.memo["project files"] = inventory.listing(project)
+    for profile in [view.profile for view in views]:
+        view = project.afresh(profile, mutes=False)
         triggers = _triggers(view)
         for want in sources.survey(view):
-            document = knowledge.load(want, view)
+            document = read.document(want, view)
             identity = document.identity
             if want.source == "rules":
                 when = ", ".join(triggers.get(identity, [want.reason]))
-                found.setdefault(identity, (want, document.size, when))
+                found.setdefault(identity, _RuleOrNote("rule", want, document.size, when))
             else:
-                others |= {identity: (want.name,), want.owner: (want.owner.partition(" ")[2],)}
+                names[identity] = [want.name]
+            if want.owner:
+                names[want.owner.label] = [want.owner.name]
             if want.native:
                 native.add(identity)
-    found |= {f"{want.source}:{want.name}": (want, size, "") for want, size in _notes(project)}
+    found |= _notes(project)
 
-    names = {key: _names(want, project) for key, (want, _, _) in found.items()}
-    claimed = muting.claims((others | names).values())
-    return {
-        key: Ranked(
-            RULE if want.source == "rules" else NOTE,
-            redact(want.name),
-            redact(when),
-            size,
-            muting.command(names[key], claimed),
-            due.is_muted(want, project),
-            key in native,
+    for identity, each in found.items():
+        names[identity] = _names(each.want, project)
+    matches = _count_matches(names.values())
+    rows = {}
+    for identity, each in found.items():
+        rows[identity] = Ranked(
+            kind=each.kind,
+            name=redact(each.want.name),
+            triggers=redact(each.triggers),
+            bytes=each.size,
+            command=_mute_command(names[identity], matches),
+            muted=bool(project.mute_on(each.want)),
+            native=identity in native,
         )
-        for key, (want, size, when) in found.items()
-    }
-
-
-def _names(want: Want, project: Project) -> tuple[str, ...]:
-    """Shortest first."""
-    shown = project.shown(want.path) if want.path else want.name
-    return want.name.rpartition("/")[2], shown if os.path.isabs(want.name) else want.name, shown
+    return rows
 
 
 def _triggers(view: Project) -> dict[str, list[str]]:
-    """By real path. A description is the rule's own text, so it is left out."""
-    found: dict[str, dict[str, list[str]]] = {}
+    """Each rule's triggers in words, such as `paths db/** | *.sql`, by its real path."""
+    values_by_path: dict[str, dict[str, list[str]]] = {}
     for rule in inventory.every(view):
-        kinds = found.setdefault(os.path.realpath(rule.path), {})
-        for kind, value, _ in rule.triggers:
-            kinds.setdefault(kind, []).append("" if kind == DESCRIPTION else value)
-    return {
-        path: [f"{kind} {' | '.join(filter(None, values))}".strip() for kind, values in kinds.items()]
-        for path, kinds in found.items()
-    }
+        values_by_kind = values_by_path.setdefault(os.path.realpath(rule.path), {})
+        for trigger in rule.triggers:
+            values = values_by_kind.setdefault(trigger.kind, [])
+            if trigger.sample:
+                values.append(trigger.value)
+    described = {}
+    for path, values_by_kind in values_by_path.items():
+        described[path] = [f"{kind} {' | '.join(values)}".strip() for kind, values in values_by_kind.items()]
+    return described
 
 
-def _notes(project: Project) -> Iterator[tuple[Want, int]]:
+def _notes(project: Project) -> dict[str, _RuleOrNote]:
     vault = open_vault(project)
-    for path in notes.paths(vault) if vault else ():
+    if not vault:
+        return {}
+    found = {}
+    for path in note_paths(vault):
+        want = Want("memory", project.shown(path), "")
         size = os.path.getsize(path) if os.path.isfile(path) else 0
-        yield Want("memory", project.shown(path), ""), size
+        found[f"{want.source}:{want.name}"] = _RuleOrNote("note", want, size)
+    return found
+
+
+# The shell command that mutes one rule or note, and as little else as can be
+
+
+def _names(want: Want, project: Project) -> list[str]:
+    """What `kload off` could call it, shortest first."""
+    file_name = want.name.rpartition("/")[2]
+    shown = project.shown(want.path) if want.path else want.name
+    if os.path.isabs(want.name):
+        return [file_name, shown]
+    return [file_name, want.name, shown]
+
+
+def _count_matches(names_of_each: Iterable[list[str]]) -> Counter[str]:
+    """How many things each word would mute."""
+    matches = Counter([*model.SOURCES, EVERYTHING])
+    for names in names_of_each:
+        words: set[str] = set()
+        for name in names:
+            words.update(spellings(name))
+        matches.update(words)
+    return matches
+
+
+def _mute_command(names: list[str], matches: Counter[str]) -> str:
+    word = min(names, key=lambda name: matches[name.lower()])
+    if word.startswith("-"):
+        return f"kload off -- {_quoted(word)}"
+    return f"kload off {_quoted(word)}"
+
+
+def _quoted(word: str) -> str:
+    if word.isprintable():
+        return shlex.quote(word)
+    # A control character must not be pasted raw into a terminal. Bash and zsh read this form.
+    escaped = ""
+    for byte in os.fsencode(word):
+        if 32 <= byte < 127 and byte not in b"'\\":
+            escaped += chr(byte)
+        else:
+            escaped += f"\\x{byte:02x}"
+    return f"$'{escaped}'"

@@ -1,54 +1,112 @@
-"""Contexts, packed for the page's script, which draws only what is in view."""
+"""The whole ledger in figures, and its latest contexts packed for the page's script."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import TypedDict
 
-from kload.explain.history import Arrival, Context
+from kload.explain.history import Arrival, ContextHistory
 from kload.report.redaction import Redact
 
-COMPACTION = -1
+MAX_TIMELINE_ROWS = 50_000
+_COMPACTION = -1  # in place of the number of an outcome
 _HASH_DIGITS = 12
 
 
-def packed(contexts: Sequence[Context], redact: Redact) -> dict[str, Any]:
-    """Each distinct string and outcome stands once; a context has the times and numbers of its outcomes."""
+@dataclass
+class Usage:
+    sessions: int = 0
+    contexts: int = 0
+    statuses: Counter[str] = field(default_factory=Counter)
+    latest: list[ContextHistory] = field(default_factory=list)
+    """As many contexts as a page can hold."""
+    _rows: int = 0
+
+    def add_session(self, contexts: Iterable[ContextHistory]) -> None:
+        """Sessions come latest first, and each is kept whole or not at all."""
+        eventful = [context for context in contexts if context.documents or context.compactions]
+        if not eventful:
+            return
+        self.sessions += 1
+        self.contexts += len(eventful)
+        has_room = self._rows < MAX_TIMELINE_ROWS
+        for context in eventful:
+            self.statuses.update(arrival.status for arrival in context.documents)
+            if has_room:
+                self.latest.append(context)
+                self._rows += len(context.documents) + len(context.compactions)
+
+
+class Timeline(TypedDict):
+    """One context, as `contexts.js` reads it."""
+
+    host: str
+    session: str
+    title: str
+    child: bool
+    start: int
+    seconds: list[int]  # of each step, since the start
+    steps: list[int]  # positions in `outcomes`
+
+
+class PackedTimelines(TypedDict):
+    """Each distinct string and outcome stands once, which keeps a long history's page small."""
+
+    strings: list[str]
+    outcomes: list[tuple[int, ...]]  # seven positions in `strings`, then a size in bytes
+    contexts: list[Timeline]
+
+
+def packed(usage: Usage, redact: Redact) -> PackedTimelines:
     strings: dict[str, int] = {}
     outcomes: dict[tuple[int, ...], int] = {}
-
-    def outcome(arrival: Arrival) -> int:
-        why = f"{arrival.reason}, {arrival.timing}" if arrival.timing else arrival.reason
-        texts = (arrival.name, arrival.source, arrival.status, why, arrival.detail, arrival.channel)
-        texts_and_hash = (*texts, arrival.sha256[:_HASH_DIGITS])
-        numbers = [strings.setdefault(text, len(strings)) for text in texts_and_hash]
-        return outcomes.setdefault((*numbers, arrival.bytes), len(outcomes))
-
-    rows = []
-    for context in _latest_first(contexts):
-        steps = [(time, COMPACTION) for time in context.compactions]
-        steps += [(arrival.time, outcome(arrival)) for arrival in context.documents]
-        steps.sort(key=lambda step: step[0])
-        start = int(steps[0][0])
-        rows.append(
-            {
-                "host": redact(context.host),
-                "session": redact(context.session),
-                "title": redact(context.title),
-                "child": bool(context.agent_id),
-                "start": start,
-                "seconds": [int(time) - start for time, _ in steps],
-                "steps": [number for _, number in steps],
-            }
-        )
-    return {"strings": [redact(text) for text in strings], "outcomes": list(outcomes), "contexts": rows}
+    timelines = []
+    for context in _latest_first(usage.latest):
+        steps = [(time, _COMPACTION) for time in context.compactions]
+        for arrival in context.documents:
+            positions = [strings.setdefault(text, len(strings)) for text in _outcome_texts(arrival)]
+            outcome = outcomes.setdefault((*positions, arrival.bytes), len(outcomes))
+            steps.append((arrival.time, outcome))
+        timelines.append(_timeline(context, steps, redact))
+    return PackedTimelines(
+        strings=[redact(text) for text in strings], outcomes=list(outcomes), contexts=timelines
+    )
 
 
-def _latest_first(contexts: Sequence[Context]) -> list[Context]:
+def _outcome_texts(arrival: Arrival) -> list[str]:
+    """In the order in which `contexts.js` unpacks them."""
+    why = arrival.reason
+    if arrival.timing:
+        why += f", {arrival.timing}"
+    short_hash = arrival.sha256[:_HASH_DIGITS]
+    return [arrival.name, arrival.source, arrival.status, why, arrival.detail, arrival.channel, short_hash]
+
+
+def _timeline(context: ContextHistory, steps: list[tuple[float, int]], redact: Redact) -> Timeline:
+    """`steps` has the time and the outcome of each."""
+    steps = sorted(steps, key=lambda step: step[0])
+    times = [int(time) for time, _ in steps]
+    return Timeline(
+        host=redact(context.host),
+        session=redact(context.session),
+        title=redact(context.title),
+        child=bool(context.agent_id),
+        start=times[0],
+        seconds=[time - times[0] for time in times],
+        steps=[outcome for _, outcome in steps],
+    )
+
+
+def _latest_first(contexts: Sequence[ContextHistory]) -> list[ContextHistory]:
     """By session; in each, the main thread and then its subagents as they started."""
-    last: dict[str, float] = {}
+    last_active: dict[str, float] = {}
     for context in contexts:
-        times = [*context.compactions, *(arrival.time for arrival in context.documents)]
-        last[context.session] = max([last.get(context.session, 0), *times])
-    eventful = [context for context in contexts if context.documents or context.compactions]
-    return sorted(eventful, key=lambda c: (-last[c.session], c.session, bool(c.agent_id)))
+        times = context.compactions + [arrival.time for arrival in context.documents]
+        last_active[context.session] = max(last_active.get(context.session, 0), *times)
+
+    def order(context: ContextHistory) -> tuple[float, str, bool]:
+        return -last_active[context.session], context.session, bool(context.agent_id)
+
+    return sorted(contexts, key=order)

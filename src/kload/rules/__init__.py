@@ -2,99 +2,156 @@
 
 from __future__ import annotations
 
-import os
+from kload.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from collections.abc import Collection, Iterable, Mapping, Sized
+    from typing import ClassVar, Literal
 
+    from kload.model import Dialect, Event, RuleKind, Situation, Touch
     from kload.project import Project
 
-    Trigger = tuple[str, str, int]  # its kind, its value and its line
 
-# Kinds of rule. All but the first two are other tools' files, named as in `NativeRule.files`.
-KNOWLEDGE = "knowledge"
-LISTED = "listed"  # by name, in preload-skills.json or kload.json
-CLAUDE_RULES = "claude-rules"
-CLAUDE_MD = "claude-md"
-CURSOR_RULES = "cursor-rules"
-COPILOT_INSTRUCTIONS = "copilot-instructions"
-COPILOT_MD = "copilot-md"
-AGENTS_MD = "agents-md"
+class RuleFormat(Record):
+    """What a kind of rule has in common."""
 
-# The values of `ruleSources`
-BRIDGED = {
-    "claude": (CLAUDE_RULES, CLAUDE_MD),
-    "cursor": (CURSOR_RULES,),
-    "copilot": (COPILOT_INSTRUCTIONS, COPILOT_MD),
-    "agents-md": (AGENTS_MD,),
+    dialect: Dialect  # of its globs
+    source: str = ""  # the value of `ruleSources` that bridges it, for another tool's files
+    folder: str = ""  # where a project keeps them, if in a folder
+    suffixes: tuple[str, ...] = ()  # of the files in that folder
+    file_name: str = ""  # of a file that holds for whichever folder it lies in
+    at_root: str = ""  # of a file that counts at the project's root only
+
+
+FORMATS: dict[RuleKind, RuleFormat] = {
+    "knowledge": RuleFormat("floating", suffixes=(".md", ".mdc")),
+    "listed": RuleFormat("preload"),
+    "claude-rules": RuleFormat("ignore", "claude", ".claude/rules", (".md",)),
+    "claude-md": RuleFormat("rooted", "claude", file_name="CLAUDE.md", at_root=".claude/CLAUDE.md"),
+    "cursor-rules": RuleFormat("floating", "cursor", ".cursor/rules", (".mdc",)),
+    "copilot-instructions": RuleFormat("floating", "copilot", ".github/instructions", (".instructions.md",)),
+    "copilot-md": RuleFormat("rooted", "copilot", at_root=".github/copilot-instructions.md"),
+    "agents-md": RuleFormat("rooted", "agents-md", file_name="AGENTS.md"),
 }
-SOURCE_OF = {kind: source for source, kinds in BRIDGED.items() for kind in kinds}
-
-# Kinds of trigger
-ALWAYS = "always"
-PATH = "path"
-EXTENSION = "extension"
-KEYWORD = "keyword"
-AGENT = "agent"
-DESCRIPTION = "description"  # the model is told of the rule, and reads it if it sees fit
-
-LISTING_KEYS = (
-    "skills",
-    "conditionalSkills",
-    "fileTypeSkills",
-    "agentSkills",
-    "pathPatterns",
-    "contentTriggers",
-)
 
 
-class Rule:
+def bridged_kinds(sources: Collection[str]) -> tuple[RuleKind, ...]:
+    """Those that these values of `ruleSources` switch on."""
+    return tuple(kind for kind, each in FORMATS.items() if each.source and each.source in sources)
+
+
+class Condition(Record):
+    test: Literal["packageHasDependency", "fileExists", "envVar"]
+    subject: str
+
+    def __str__(self) -> str:
+        return f"{self.test} {self.subject}"
+
+
+class Subject(Record):
+    """One thing in an event that a trigger can be tried against: some text, or a touched path."""
+
+    text: str = ""
+    touch: Touch | None = None
+
+
+class Trigger(Record):
+    """One value under one of a rule's keys. Each kind is a subclass in `rules.triggers`.
+
+    The defaults here compare the value with the subject's text, in any letter case. So a simple kind needs
+    only its class variables and `subjects`.
+    """
+
+    value: str
+    line: int
+
+    kind: ClassVar[str]  # its name in reasons and in the ledger
+    key: ClassVar[str] = ""  # in a knowledge file's frontmatter
+    written_as: ClassVar[Literal["strings", "globs", "switch"]] = "strings"
+    rank: ClassVar[int]  # when the budget is short, rules with a lower one go first
+    awaits: ClassVar[str] = ""  # completes "it waits for", with {} for the values
+    instruction: ClassVar[str] = ""  # completes "read it", for the managed block
+
+    @classmethod
+    def subjects(cls, event: Event, situation: Situation, project: Project) -> list[Subject]:
+        """What there is in this event that could fire a trigger of this kind."""
+        raise NotImplementedError
+
+    def index_keys(self, rule: Rule, filed: Mapping[str, Sized]) -> list[str]:
+        """Where to file the rule. Raises ValueError for a value that is past a limit."""
+        return [self.value.lower()]
+
+    @classmethod
+    def lookup_keys(cls, subject: Subject, filed: Collection[str], project: Project) -> Iterable[str]:
+        """Every key under which a rule that this subject fires could be filed."""
+        return [subject.text.lower()]
+
+    def matches(self, rule: Rule, subject: Subject) -> bool:
+        return self.value.lower() == subject.text.lower()
+
+    @classmethod
+    def fired(cls, rule: Rule, subject: Subject) -> Trigger | None:
+        """The rule's trigger of this kind that the subject fires."""
+        for trigger in rule.triggers:
+            if isinstance(trigger, cls) and trigger.matches(rule, subject):
+                return trigger
+        return None
+
+    @property
+    def sample(self) -> str:
+        """A subject's text that fires it. A session keeps this, and never the prompt that really did."""
+        return self.value
+
+    def shown(self, rule: Rule, project: Project) -> str:
+        """The value as reasons and reports give it."""
+        return self.value
+
+    def priority(self, rule: Rule, project: Project) -> tuple[int, int]:
+        return self.rank, 0
+
+    def scope_note(self, rule: Rule, project: Project) -> str:
+        """For the model, under the rule's heading."""
+        return ""
+
+    def near_miss(self, rule: Rule, event: Event, situation: Situation, project: Project) -> str:
+        """For `kload why`: the slip by which this event just fails to fire it, or nothing."""
+        return ""
+
+
+class Rule(Record, nested={"conditions": Condition}):
     """Any one of its triggers makes it due. A listed rule has no `path` until its name is looked up."""
 
-    __slots__ = ("kind", "name", "path", "origin", "triggers", "base", "by_project", "order", "conditions")
+    kind: RuleKind
+    name: str
+    path: str
+    origin: str  # the file that holds its triggers
+    triggers: tuple[Trigger, ...]
+    base: str  # the folder that its globs and conditions start from
+    by_project: bool = True
+    order: int = 0  # among the listed rules
+    conditions: tuple[Condition, ...] = ()
 
-    def __init__(
-        self,
-        kind: str,
-        name: str,
-        path: str,
-        origin: str,
-        triggers: list[Trigger],
-        base: str,
-        by_project: bool = True,
-        order: int = 0,
-        conditions: list[tuple[str, str]] | None = None,
-    ) -> None:
-        self.kind = kind
-        self.name = name
-        self.path = path
-        self.origin = origin  # the file that holds its triggers
-        self.triggers = triggers
-        self.base = base  # the folder that its globs and conditions start from
-        self.by_project = by_project
-        self.order = order  # among the listed rules
-        self.conditions = conditions
+    @property
+    def format(self) -> RuleFormat:
+        return FORMATS[self.kind]
+
+    @property
+    def identity(self) -> str:
+        """A file that is listed twice makes two rules."""
+        return f"{self.origin}|{self.name}|{self.order}"
 
     @property
     def line(self) -> int:
-        return self.triggers[0][2] if self.triggers else 1
+        return self.triggers[0].line if self.triggers else 1
 
-    def values(self, kind: str) -> list[str]:
-        return [value for each, value, _ in self.triggers if each == kind]
-
-    def fields(self) -> tuple[Any, ...]:
-        """The constructor's arguments, for storing."""
-        return tuple(getattr(self, name) for name in self.__slots__)
+    def values(self, kind: type[Trigger]) -> list[str]:
+        return [trigger.value for trigger in self.triggers if isinstance(trigger, kind)]
 
 
-def preload_file(project: Project) -> tuple[str, str] | None:
-    """The preload-skills.json that counts, and the project folder that it configures, if any."""
-    for folder in project.chain:
-        for path in (f"{folder}{os.sep}.opencode{os.sep}", f"{folder}{os.sep}"):
-            if os.path.lexists(path + "preload-skills.json"):
-                return path + "preload-skills.json", folder
-    from kload.project.folders import expand
+class Hit(Record):
+    """A rule that fired."""
 
-    path = expand("{opencode}/preload-skills.json", project.root)
-    return (path, "") if os.path.lexists(path) else None
+    rule: Rule
+    trigger: Trigger
+    touch: Touch | None = None

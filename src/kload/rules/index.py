@@ -1,47 +1,217 @@
-"""Rules with only a description cost one line each, and the model reads them if it sees the need."""
+"""Where a project's rules are, filed so that the hook looks at a handful however many there are.
+
+Each folder of rule files, and the configuration's lists, has an index that is cached and never stale. Files
+that hold for the folder they lie in, such as CLAUDE.md, are looked for along a touched path instead.
+"""
 
 from __future__ import annotations
 
-from kload.model import Want
-from kload.rules import DESCRIPTION
-from kload.rules.exclusion import mute_on
-from kload.store.text import one_line
+import marshal
+import os
+
+from kload.formats import globs
+from kload.model import Problem
+from kload.project import once_per_project
+from kload.project.config import LIST_KEYS
+from kload.project.folders import DEPENDENCY_FOLDERS, expand
+from kload.project.walk import files_below
+from kload.record import Record
+from kload.rules import FORMATS, Rule, triggers
+from kload.rules.triggers import Always, Keyword, PathGlob
+from kload.store import cache, files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+
+    from kload.model import RuleKind
     from kload.project import Project
-    from kload.rules import Rule
+    from kload.rules import Subject, Trigger
 
-_NAME = "index of rules"
-_HEAD = "Read each of these rules before you do what it describes"
-
-
-def name_for(rule: Rule, project: Project) -> str:
-    """A folder below the session's has an index of its own, which comes when the folder is first touched."""
-    return _NAME if rule.base in project.chain else f"{_NAME} in {project.shown(rule.base)}"
+MAX_GLOBS = 1_000  # of one rule, with their braces expanded
 
 
-def wants(described: list[tuple[Rule, Want]], project: Project) -> list[Want]:
-    """Each rule comes with the want that it would have if it were sent whole."""
-    causes = {rule: want.cause for rule, want in described}
-    indexes: dict[str, list[Rule]] = {}
-    for rule in causes:
-        if not mute_on(rule, project):
-            indexes.setdefault(name_for(rule, project), []).append(rule)
-    return [_want(name, rules, causes[rules[0]], project) for name, rules in indexes.items()]
+class RuleIndex(Record, nested={"problems": Problem}):
+    rows: list[bytes]  # each rule stays packed until it is needed
+    filed: dict[str, dict[str, list[int]]]  # the numbers of rows, by kind of trigger and then by key
+    is_list: bool  # of the configuration's lists, rather than of a folder
+    largest_keyword_rules: list[int]  # their sizes
+    problems: tuple[Problem, ...]
+
+    def rules(self, numbers: Iterable[int] | None = None) -> list[Rule]:
+        chosen = range(len(self.rows)) if numbers is None else sorted(set(numbers))
+        return [_unpacked(self.rows[number]) for number in chosen]
+
+    def numbers_for(self, kind: type[Trigger], subject: Subject, project: Project) -> list[int]:
+        """Of the rules that the subject may fire."""
+        filed = self.filed.get(kind.kind, {})
+        numbers: list[int] = []
+        for key in kind.lookup_keys(subject, filed, project) if filed else ():
+            numbers += filed.get(key, ())
+        return sorted(set(numbers))
 
 
-def _want(name: str, rules: list[Rule], cause: tuple[str, ...], project: Project) -> Want:
-    base = "" if project.cwd == project.root else f" (paths start at {one_line(project.root)})"
-    lines = [f"- {one_line(project.shown(rule.path))}: {rule.values(DESCRIPTION)[0]}\n" for rule in rules]
-    text, first = f"{_HEAD}{base}:\n{''.join(lines)}", rules[0]
-    return Want(
-        "rules",
-        name,
-        DESCRIPTION,
-        text=text,
-        origin=first.origin,
-        line=first.line,
-        priority=(2,),
-        cause=cause,
-    )
+def _packed(rule: Rule) -> bytes:
+    stored_triggers = [{"kind": trigger.kind, **trigger.as_fields()} for trigger in rule.triggers]
+    return marshal.dumps(rule.as_fields() | {"triggers": stored_triggers})
+
+
+def _unpacked(row: bytes) -> Rule:
+    fields = marshal.loads(row)
+    fields["triggers"] = [triggers.BY_NAME[each["kind"]].from_fields(each) for each in fields["triggers"]]
+    return Rule.from_fields(fields)
+
+
+@once_per_project
+def every(project: Project, bridged: tuple[RuleKind, ...]) -> list[RuleIndex]:
+    """Those that count wherever the session goes. `bridged` are the other tools' files to take in."""
+    found = [_of_lists(project)]
+    project.report_refused_roots("knowledge")
+    for root in project.roots("knowledge"):
+        configured = os.path.dirname(os.path.dirname(root))
+        base = configured if configured in project.chain else project.root
+        found.append(_of_folder("knowledge", root, base, project))
+    for kind in bridged:
+        for base in reversed(project.chain) if FORMATS[kind].folder else ():
+            found.append(_of_folder(kind, expand(FORMATS[kind].folder, base), base, project))
+    if "claude-rules" in bridged:
+        found.append(
+            _of_folder("claude-rules", expand("{claude}/rules", project.root), project.root, project)
+        )
+    return [index for index in found if index]
+
+
+def _of_folder(kind: RuleKind, folder: str, base: str, project: Project) -> RuleIndex | None:
+    if not os.path.isdir(folder):
+        return None
+    by_project = project.in_project(folder)
+    refusal = "" if kind == "knowledge" else project.refusal(folder, by_project=by_project)
+    if refusal:
+        project.report(Problem(folder, 1, "refused", refusal))
+        return None
+    paths = files_below(folder, project, FORMATS[kind].suffixes)
+    if not paths:
+        return None
+    stamps = [files.stamp(path) for path in paths]
+
+    def build() -> RuleIndex:
+        from kload.rules import headers
+
+        rules = []
+        problems: list[Problem] = []
+        for path, header in headers.of_files(paths, kind, folder).items():
+            problems += header.problems
+            name = (
+                path[len(folder) + 1 :].replace(os.sep, "/") if kind == "knowledge" else project.shown(path)
+            )
+            if header.triggers or kind != "knowledge":
+                rules.append(Rule(kind, name, path, path, header.triggers, base, by_project))
+        return _built(rules, problems)
+
+    # Two long strings load and compare faster than two long lists.
+    version = ("\0".join(paths), " ".join(stamps)) if all(stamps) else None
+    return _cached(f"{kind} {base} {project.root} {folder}", version, build, project)
+
+
+def _of_lists(project: Project) -> RuleIndex | None:
+    keys = (*LIST_KEYS, "skillSettings")
+    layers = [layer for layer in project.config.shared_layers if not layer.values.keys().isdisjoint(keys)]
+    if not layers:
+        return None
+
+    def build() -> RuleIndex:
+        from kload.rules import listed
+
+        reader = listed.ListReader(layers, project.root)
+        return _built(reader.rules, reader.problems)
+
+    version = [project.root, *((layer.file, layer.folder, layer.text) for layer in layers)]
+    return _cached(f"listed {project.profile.name} {project.cwd}", version, build, project)
+
+
+def _cached(name: str, version: object, build: Callable[[], RuleIndex], project: Project) -> RuleIndex:
+    """`version` changes whenever the result of `build` could; None where that cannot be told."""
+    stored = cache.load(name)
+    if stored and version is not None and stored["version"] == version:
+        index = RuleIndex.from_fields(stored["index"])
+    else:
+        index = build()
+        cache.save(name, {"version": version, "index": index.as_fields()})
+    project.report(*index.problems)
+    return index
+
+
+def _built(rules: list[Rule], problems: list[Problem]) -> RuleIndex:
+    filed: dict[str, dict[str, list[int]]] = {}
+    rows, sizes = [], []
+    for number, rule in enumerate(rules):
+        kept = []
+        alternatives = 0
+        for trigger in rule.triggers:
+            of_kind = filed.setdefault(trigger.kind, {})
+            is_glob = trigger.written_as == "globs"
+            try:
+                if is_glob and alternatives >= MAX_GLOBS:
+                    raise ValueError(f"is past the {MAX_GLOBS:,} alternatives that a rule may have")
+                keys = trigger.index_keys(rule, of_kind)
+            except ValueError as error:
+                alternatives += globs.MAX_ALTERNATIVES // 2  # about the work that it took to find out
+                problems.append(Problem(rule.origin, trigger.line, "limit", f"this glob {error}; ignored"))
+                continue
+            alternatives += len(keys) if is_glob else 0
+            kept.append(trigger)
+            for key in keys:
+                of_kind.setdefault(key, []).append(number)
+        rows.append(_packed(rule.replace(triggers=tuple(kept))))
+        if rule.values(Keyword) and os.path.isfile(rule.path):
+            sizes.append(os.path.getsize(rule.path))
+    is_list = bool(rules) and rules[0].kind == "listed"
+    return RuleIndex(rows, filed, is_list, sorted(sizes)[-10:], tuple(dict.fromkeys(problems)))
+
+
+# Files that hold for the folder they lie in
+
+
+def in_session_folders(project: Project, bridged: tuple[RuleKind, ...]) -> list[Rule]:
+    """From the project's root down to the session's folder. These are always on."""
+    found = []
+    for folder in reversed(project.chain):
+        for kind in bridged:
+            found += _instruction_file(kind, FORMATS[kind].file_name, folder, Always("", 1), project)
+    for kind in bridged:
+        found += _instruction_file(kind, FORMATS[kind].at_root, project.root, Always("", 1), project)
+    return found
+
+
+def folders_along(names: list[str], project: Project) -> list[str]:
+    """The folders of a path, given from the project's root, that `in_session_folders` has not covered."""
+    folders = [project.root]
+    for name in names[:-1]:
+        if name in DEPENDENCY_FOLDERS or name == ".claude":
+            break
+        folders.append(os.path.join(folders[-1], name))
+    return [folder for folder in folders if folder not in project.chain]
+
+
+@once_per_project
+def in_subfolder(project: Project, folder: str, bridged: tuple[RuleKind, ...]) -> list[Rule]:
+    """What would be always on in that folder applies to every path inside it."""
+    found = []
+    for kind in bridged:
+        found += _instruction_file(kind, FORMATS[kind].file_name, folder, PathGlob("**", 1), project)
+    if "cursor-rules" in bridged:
+        index = _of_folder("cursor-rules", os.path.join(folder, ".cursor", "rules"), folder, project)
+        for rule in index.rules() if index else ():
+            found.append(rule.replace(triggers=(PathGlob("**", rule.line),)) if rule.values(Always) else rule)
+    return found
+
+
+def _instruction_file(
+    kind: RuleKind, name: str, folder: str, trigger: Trigger, project: Project
+) -> list[Rule]:
+    path = os.path.join(folder, *name.split("/"))
+    if not name or not os.path.lexists(path):
+        return []
+    if os.path.isfile(path) and not os.path.getsize(path):
+        return []  # an empty one is a placeholder, and its absence no loss to warn the model of
+    return [Rule(kind, project.shown(path), path, path, (trigger,), folder)]

@@ -4,64 +4,68 @@ from __future__ import annotations
 
 import os
 
-from kload import rules
-from kload.rules import ALWAYS, PATH, matching
-from kload.rules.shelves import FOLDERS
+from kload.formats import globs
+from kload.rules import FORMATS
+from kload.rules.triggers import Always, PathGlob
 from kload.store import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kload.model import Touch
-    from kload.profile import NativeRule
+    from kload.model import Dialect, NativeRule, Situation, Touch
     from kload.project import Project
     from kload.rules import Rule
 
-_SIBLINGS = {rules.CLAUDE_MD: "CLAUDE.md", rules.AGENTS_MD: "AGENTS.md"}
-_IMPORTS = {"@AGENTS.md", "@./AGENTS.md"}
+_IMPORTS_OF_AGENTS_MD = {"@AGENTS.md", "@./AGENTS.md"}
 
 
-def loading(
-    rule: Rule, touch: Touch | None, agent: str, subagent: bool, project: Project
-) -> NativeRule | None:
+def loading(rule: Rule, touch: Touch | None, situation: Situation, project: Project) -> NativeRule | None:
     """How the host has loaded the rule at the context's start, or else will for this touch."""
-    scoped = bool(rule.values(PATH)) and not rule.values(ALWAYS)
-    dialect = next((x.dialect for x in project.profile.loads if x.files == rule.kind and x.dialect), "")
+    dialect = _hosts_own_dialect(rule, project)
+    is_scoped = bool(rule.values(PathGlob)) and not rule.values(Always)
+    if dialect and not rule.format.file_name and globs.means_everything(rule.values(PathGlob), dialect):
+        is_scoped = False
     for load in sorted(project.profile.loads, key=lambda load: bool(load.tools)):
-        if (
-            (rule.by_project or load.user)
-            and _reaches(load, agent, subagent)
-            and _is_loaded_file(load, rule, project)
-            and load.scoped == (scoped and not _means_everything(rule, dialect))
-            and (not load.tools or (touch and touch.tool in load.tools and _matches(rule, touch, dialect)))
-        ):
+        if load.scoped != is_scoped or not (rule.by_project or load.user) or not _reaches(load, situation):
+            continue
+        if load.tools and not (touch and touch.tool in load.tools and _matches(rule, touch, dialect)):
+            continue
+        if _is_loaded_file(load, rule, project):
             return load
     return None
 
 
-def _reaches(load: NativeRule, agent: str, subagent: bool) -> bool:
-    left_out = agent in load.not_for or (subagent and "*" in load.not_for)
-    return not left_out or f"!{agent}" in load.not_for
+def _hosts_own_dialect(rule: Rule, project: Project) -> Dialect | None:
+    for load in project.profile.loads:
+        if load.files == rule.kind and load.dialect:
+            return load.dialect
+    return None
+
+
+def _reaches(load: NativeRule, situation: Situation) -> bool:
+    is_left_out = situation.agent in load.not_for or (situation.is_subagent and "*" in load.not_for)
+    return not is_left_out or f"!{situation.agent}" in load.not_for
+
+
+def _matches(rule: Rule, touch: Touch, dialect: Dialect | None) -> bool:
+    dialect = dialect or rule.format.dialect
+    trigger = PathGlob.deciding(rule, touch.path, dialect)
+    return trigger is not None and globs.is_orthodox(trigger.value, dialect)
 
 
 def _is_loaded_file(load: NativeRule, rule: Rule, project: Project) -> bool:
-    is_sibling = (
-        load.files != rule.kind and (load.own_file or load.files in _SIBLINGS) and rule.kind in _SIBLINGS
-    )
-    if load.files != rule.kind and not is_sibling:
+    loaded_name = FORMATS[load.files].file_name if load.files else load.own_file
+    may_be_carried = load.files != rule.kind and loaded_name and rule.format.file_name
+    if load.files != rule.kind and not may_be_carried:
         return False
     for name in load.unless:
-        folders = (rule.base,) if name.startswith("./") else (project.root, rule.base)
+        folders = [rule.base] if name.startswith("./") else [project.root, rule.base]
         if any(os.path.exists(os.path.join(folder, name)) for folder in folders):
             return False
-    if is_sibling:
-        return _carries(
-            os.path.join(rule.base, load.own_file or _SIBLINGS[load.files or ""]), rule.path, project
-        )
-    path = rule.path.replace(os.sep, "/")
-    if load.flat and rule.kind in FOLDERS:
-        shelf_name = FOLDERS[rule.kind][0].rpartition("/")[2]
-        return path.rpartition("/")[0].endswith("/" + shelf_name)
-    return not path.endswith(load.skips)
+    if may_be_carried:
+        return _carries(os.path.join(rule.base, loaded_name), rule.path, project)
+    if load.flat and rule.format.folder:
+        return os.path.basename(os.path.dirname(rule.path)) == rule.format.folder.rpartition("/")[2]
+    return not rule.path.replace(os.sep, "/").endswith(load.skips)
 
 
 def _carries(loaded: str, rule: str, project: Project) -> bool:
@@ -72,21 +76,6 @@ def _carries(loaded: str, rule: str, project: Project) -> bool:
         carrier, text = files.read_text(loaded), files.read_text(rule).strip()
     except OSError:
         return False
-    if os.path.basename(rule) == "AGENTS.md" and not _IMPORTS.isdisjoint(carrier.split()):
+    if os.path.basename(rule) == "AGENTS.md" and not _IMPORTS_OF_AGENTS_MD.isdisjoint(carrier.split()):
         return True
-    return text in carrier or (os.path.basename(loaded) == "AGENTS.md" and text in _IMPORTS)
-
-
-def _means_everything(rule: Rule, dialect: str) -> bool:
-    if not dialect or rule.kind in _SIBLINGS:
-        return False
-    from kload.formats import globs
-
-    return globs.means_everything(rule.values(PATH), dialect)
-
-
-def _matches(rule: Rule, touch: Touch, dialect: str) -> bool:
-    from kload.formats import globs
-
-    trigger = matching.for_path(rule, touch.path, dialect)
-    return trigger is not None and globs.is_orthodox(trigger[1], dialect or globs.DIALECTS[rule.kind])
+    return text in carrier or (os.path.basename(loaded) == "AGENTS.md" and text in _IMPORTS_OF_AGENTS_MD)

@@ -1,75 +1,174 @@
-"""What applies to this path, prompt, agent or project. Where there are no rules, nothing else is imported."""
+"""Which rules an event fires."""
 
 from __future__ import annotations
 
-from kload.rules import LISTING_KEYS, preload_file
+import os
+
+from kload.model import Cause, Start, Touch
+from kload.project import once_per_project
+from kload.rules import Hit, Rule, Subject, bridged_kinds, index, triggers
+from kload.rules.triggers import Always, Keyword
+from kload.store import cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection
-
-    from kload.engine.sources import Scene
-    from kload.model import Event, Want
+    from kload.model import Event, RuleKind, Situation, Want
     from kload.project import Project
-    from kload.rules.verdicts import Verdict
+    from kload.rules import Trigger
+    from kload.rules.index import RuleIndex
 
-_KEYS = {*LISTING_KEYS, "ruleSources", "groups"}
+_KEYWORD_RULES_PER_PROMPT = 3
+_HEADING_BYTES = 300
 
 
-def wants(event: Event, scene: Scene) -> list[Want]:
-    if not _has_rules(scene.project):
-        return []
-    from kload.rules import options
-
-    if budget := options.of(scene.project)["maxTokens"]:
-        scene.token_caps["rules"] = budget
-    from kload.rules import firing
-
-    hits = firing.hits(event, scene)
-    if not hits:
-        return []
-    from kload.rules import choosing
-
-    found = choosing.of_hits(hits, scene)
-    return [want for want in found if event.cause != "compacted" or want.restore or want.native]
+def wants(event: Event, situation: Situation, project: Project) -> list[Want]:
+    found = _wants_for(hits(event, situation, project), situation, project)
+    if isinstance(event, Start) and event.cause == "compacted":
+        return [want for want in found if want.lifetime == "restored" or want.native]
+    return found
 
 
 def survey(project: Project) -> list[Want]:
-    from kload.rules import choosing
+    from kload.rules import inventory
 
-    return choosing.of_every_rule(project) if _has_rules(project) else []
-
-
-def explain(events: tuple[Event, ...], scene: Scene) -> list[Verdict]:
-    """One verdict on every rule, for `kload why`."""
-    from kload.rules import verdicts
-
-    return verdicts.verdicts(events, scene)
+    return inventory.every_want(project)
 
 
-def tools_enabled(project: Project) -> bool:
-    """Whether the model is offered `loaded_skills`."""
-    from kload.rules import options
-
-    return _has_rules(project) and bool(options.of(project)["enableTools"])
-
-
-def shows_toasts(project: Project) -> bool:
-    from kload.rules import options
-
-    return bool(options.of(project)["showToasts"])
-
-
-def loaded_skills(project: Project, has: Collection[str]) -> str:
-    """The answer of the `loaded_skills` tool. `has` holds the real paths of what the context was sent."""
-    from kload.rules import loaded
-
-    return loaded.listing(project, has)
+def hits(event: Event, situation: Situation, project: Project) -> list[Hit]:
+    bridged = bridged_kinds(project.config.rule_sources)
+    indexes = index.every(project, bridged)
+    if isinstance(event, Start):
+        _check_lists(indexes, project)
+    found = []
+    for kind in triggers.KINDS:
+        if bridged or any(kind.kind in each.filed for each in indexes):
+            found += _hits_of_kind(kind, kind.subjects(event, situation, project), bridged, project)
+    return found
 
 
-def _has_rules(project: Project) -> bool:
-    def look() -> bool:
-        configured = any(not _KEYS.isdisjoint(layer.values) for layer in project.layers)
-        return bool(configured or project.candidate_roots("knowledge") or preload_file(project))
+def _hits_of_kind(
+    kind: type[Trigger], subjects: list[Subject], bridged: tuple[RuleKind, ...], project: Project
+) -> list[Hit]:
+    found: dict[tuple[object, ...], Hit] = {}
+    for subject in subjects:
+        touch = subject.touch
+        for rule in _candidates(kind, subject, bridged, project):
+            # One hit for each way of touching is enough.
+            way = (rule.identity, touch.how, touch.tool) if touch else (rule.identity,)
+            trigger = None if way in found else kind.fired(rule, subject)
+            if trigger:
+                found[way] = Hit(rule, trigger, touch)
+    return list(found.values())
 
-    return project.once("has rules", look)
+
+def _candidates(
+    kind: type[Trigger], subject: Subject, bridged: tuple[RuleKind, ...], project: Project
+) -> list[Rule]:
+    rules = []
+    for position, each in enumerate(index.every(project, bridged)):
+        for number in each.numbers_for(kind, subject, project):
+            rules.append(_rule(project, bridged, position, number))
+    if bridged and kind is Always:
+        rules += index.in_session_folders(project, bridged)
+    if bridged and subject.touch:
+        for folder in index.folders_along(triggers.names_from(project.root, subject.touch.path), project):
+            rules += index.in_subfolder(project, folder, bridged)
+    return rules
+
+
+@once_per_project
+def _rule(project: Project, bridged: tuple[RuleKind, ...], position: int, number: int) -> Rule:
+    """A search may touch hundreds of paths that all lead to the same few rules."""
+    return index.every(project, bridged)[position].rules([number])[0]
+
+
+def _check_lists(indexes: list[RuleIndex], project: Project) -> None:
+    """Look every listed name up, so that a wrong one is reported before the day that its trigger fires."""
+    for each in indexes:
+        for rule in each.rules() if each.is_list else ():
+            _usable(rule, project)
+
+
+def _usable(rule: Rule, project: Project) -> Rule | None:
+    """With its path. None for a listed rule whose condition fails or whose name means no file."""
+    if rule.kind != "listed":
+        return rule
+    from kload.rules import listed_files
+
+    if listed_files.unmet_condition(rule, project):
+        return None
+    rule = listed_files.with_path(rule, project)
+    return rule if rule.path else None
+
+
+def _wants_for(
+    fired: list[Hit], situation: Situation, project: Project, *, with_copies: bool = False
+) -> list[Want]:
+    usable = []
+    for hit in fired:
+        rule = _usable(hit.rule, project)
+        if rule:
+            usable.append(hit.replace(rule=rule))
+    if not usable:
+        return []
+    from kload.rules import select
+
+    return select.wants(usable, situation, project, with_copies=with_copies)
+
+
+def as_of_today(want: Want, situation: Situation, project: Project) -> list[Want]:
+    """All that the causes of an earlier want call for, by the rules as they are now."""
+    if want.causes:
+        situation = situation.replace(has=())
+        at_start = _for_cause(project, Cause(Always.kind), situation)
+        found = [each for each in at_start if each.key == want.key]  # it may have been made always-on
+        for cause in want.causes:
+            found += _for_cause(project, cause, situation)
+        return found
+    # A session that an earlier release began has no causes.
+    if want.path and not os.path.lexists(want.path):
+        return []
+    rule = Rule("knowledge", want.name, want.path, want.origin, (), project.root)
+    from kload.rules import select
+
+    return [] if select.is_excluded(rule, project) else [want]
+
+
+@once_per_project
+def _for_cause(project: Project, cause: Cause, situation: Situation) -> list[Want]:
+    if cause.trigger not in triggers.BY_NAME:
+        return []
+    subject = Subject(cause.text)
+    if cause.path:
+        path = os.path.join(project.root, cause.path)
+        subject = Subject(path, Touch(path, cause.how or "read", "shell"))
+    bridged = bridged_kinds(project.config.rule_sources)
+    fired = _hits_of_kind(triggers.BY_NAME[cause.trigger], [subject], bridged, project)
+    return _wants_for(fired, situation, project, with_copies=True)
+
+
+def likely_prompt_bytes(project: Project, *, at_start: bool) -> int:
+    """The most that the next prompt is likely to draw."""
+    sizes = []
+    for each in index.every(project, bridged_kinds(project.config.rule_sources)):
+        sizes += each.largest_keyword_rules
+        if each.is_list and Keyword.kind in each.filed:
+            sizes += _listed_keyword_sizes(each, project, at_start=at_start)
+    return sum(size + _HEADING_BYTES for size in sorted(sizes)[-_KEYWORD_RULES_PER_PROMPT:])
+
+
+def _listed_keyword_sizes(lists: RuleIndex, project: Project, *, at_start: bool) -> list[int]:
+    """As of the context's start, since looking the names up is too dear to do for each prompt."""
+    name = f"keyword rule sizes {project.cwd}"
+    known: list[int] = cache.load(name) or []
+    if not at_start:
+        return known
+    paths = set()
+    for listed in lists.rules():
+        rule = _usable(listed, project) if listed.values(Keyword) else None
+        if rule and os.path.isfile(rule.path):
+            paths.add(rule.path)
+    sizes = sorted(map(os.path.getsize, paths))[-_KEYWORD_RULES_PER_PROMPT:]
+    if sizes != known:
+        cache.save(name, sizes)
+    return sizes

@@ -1,33 +1,59 @@
-"""The managed block: locators in an instruction file, for editors where no hook of ours runs."""
+"""The managed block in an instruction file, for editors where no hook of ours runs.
+
+It says where the knowledge lies and when it applies, never what it says.
+"""
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Sequence
 
 from kload import registry
-from kload.hosts import wirings
+from kload.declared import definitions
+from kload.engine import read
+from kload.hosts.wiring import wiring_of
+from kload.model import Want
+from kload.project import Project
+from kload.rules import inventory, select, triggers
 from kload.setup import presence
-from kload.setup.draft import Draft
-from kload.setup.errors import Refusal
-from kload.setup.jsonsplice import newline
-from kload.setup.textfile import editing
+from kload.setup.draft import Draft, Refusal, newline
+from kload.store.places import is_inside
 
 BEGIN = "<!-- KLOAD:BEGIN project-context"
 END = "<!-- KLOAD:END project-context -->"
 MAX_WORDS = 250
 _FORMAT = 1
-_OPENING = f"{BEGIN} format={_FORMAT} -->"
-BODY_WORDS = MAX_WORDS - len(f"{_OPENING} {END}".split())
+_FIRST_LINE = f"{BEGIN} format={_FORMAT} -->"
+_MARKER = re.compile(rf"(?:^|(?<=\ufeff))(?:{BEGIN}[^\r\n]*|{END})", re.MULTILINE)
 
-_COMMON = "AGENTS.md"  # which most editors read
-_EDITOR_FILES = (_COMMON, "CLAUDE.md")
-_PERSONAL = ("agents.override.md", "claude.local.md")
+_COMMON_FILE = "AGENTS.md"  # which most editors read
+_EDITOR_FILES = (_COMMON_FILE, "CLAUDE.md")
+_PERSONAL_FILES = ("agents.override.md", "claude.local.md")
+
+_INTRODUCTION = (
+    "## Project knowledge",
+    "",
+    "Read each file below when its condition holds, unless its text is already in your context. Paths start"
+    " at the project's root. If you cannot read one, name it and stop the work that depends on it.",
+    "",
+)
+# For each kind of trigger, and for a skill that declares the file.
+_CONDITIONS = {kind.kind: kind.instruction for kind in triggers.BY_RANK if kind.instruction}
+_CONDITIONS["skill"] = "with skill {}"
+_PLACES = {
+    ".claude/knowledge/": "the other files here say in their frontmatter when they apply",
+    "knowledge.yaml": "before exploring; it maps the codebase",
+    ".knowledge/": "search these notes before deciding something anew",
+}
+_ONLY_PLACE = "- `.claude/knowledge/`: each file here says in its frontmatter when it applies"
+_MOST_VALUES = 3
 
 
 def instruction_files() -> list[str]:
     """Those that some host or editor reads by itself."""
-    named = (name for host in registry.NAMES for name in wirings.load(host).instruction_files)
-    return list(dict.fromkeys((*_EDITOR_FILES, *named)))
+    names = list(_EDITOR_FILES)
+    for host in registry.NAMES:
+        names += wiring_of(host).instruction_files
+    return list(dict.fromkeys(names))
 
 
 def holders(draft: Draft, marker: str = BEGIN) -> list[str]:
@@ -35,30 +61,38 @@ def holders(draft: Draft, marker: str = BEGIN) -> list[str]:
     return [name for name in instruction_files() if marker in presence.text_of(draft, name)]
 
 
-def write(draft: Draft, names: Sequence[str], body: Sequence[str], is_ours: Callable[[str], bool]) -> None:
-    """Renew every block there is, and add one wherever an editor or one of these hosts would find none."""
-    for name in _targets(draft, names):
-        with draft.all_or_nothing("The block was not written there."), editing(draft, name) as file:
-            file.text, moved = _with_block(file.text or "", body, is_ours)
+def write(draft: Draft, hosts: Sequence[str], project: Project, bridged: Collection[str]) -> None:
+    """Renew every block there is, and add one wherever an editor or one of these hosts would find none.
+
+    `bridged` names the rules of other tools that are about to be switched on.
+    """
+    body = _body(project, bridged)
+    for name in _targets(draft, hosts):
+        with draft.all_or_nothing("The block was not written there."), draft.editing(name) as file:
+            file.text, moved = _with_block(file.text or "", body)
             if moved:
                 draft.notes.append(f"{name}: lines that kload did not write go below the block.")
-            draft.finished.add(file.path)
+            draft.nothing_to_undo.add(file.path)
 
 
-def _targets(draft: Draft, names: Sequence[str]) -> list[str]:
-    targets = [name for name in holders(draft) if _is_shared(draft, name)]
+# Which files get it
+
+
+def _targets(draft: Draft, hosts: Sequence[str]) -> list[str]:
+    def lacks_a_file(host: str) -> bool:
+        return not any(_exists(draft, name) for name in wiring_of(host).instruction_files)
+
+    targets = [name for name in holders(draft) if _is_team_file(draft, name)]
     # Hosts with a file of their own go first, since the block in it may serve the others too.
-    for host in sorted(
-        names, key=lambda h: not any(_exists(draft, n) for n in wirings.load(h).instruction_files)
-    ):
-        wiring = wirings.load(host)
-        _serve(draft, targets, presence.title(host), wiring.instruction_files, wiring.reads_first_only)
+    for host in sorted(hosts, key=lacks_a_file):
+        wiring = wiring_of(host)
+        _add_target(draft, targets, presence.title(host), wiring.instruction_files, wiring.reads_first_only)
     if not targets or _exists(draft, ".cursor"):
-        _serve(draft, targets, "Cursor", _EDITOR_FILES, first_only=False)
+        _add_target(draft, targets, "Cursor", _EDITOR_FILES, first_only=False)
     return targets
 
 
-def _serve(
+def _add_target(
     draft: Draft, targets: list[str], reader: str, candidates: Sequence[str], first_only: bool
 ) -> None:
     """Add to `targets` a file that this reader reads, unless one is there."""
@@ -66,44 +100,28 @@ def _serve(
     read = present[:1] if first_only else present
     if not candidates or set(read) & set(targets):
         return
-    absent = sorted((name for name in candidates if name not in present), key=lambda name: name != _COMMON)
-    creatable = [] if first_only and read else [name for name in absent if not _hides(draft, name, targets)]
-    if choice := next((name for name in [*read, *creatable] if _is_shared(draft, name)), None):
-        targets.append(choice)
-    elif read:
+    absent = [name for name in candidates if name not in present]
+    absent.sort(key=lambda name: name != _COMMON_FILE)
+    choices = list(read)
+    if not (first_only and read):
+        choices += [name for name in absent if not _would_hide_another(draft, name, targets)]
+    for name in choices:
+        if _is_team_file(draft, name):
+            targets.append(name)
+            return
+    if read:
         draft.notes.append(f"{reader} gets no block: it reads {read[0]}, which is not the team's to edit.")
     else:
         draft.notes.append(f"{reader} gets no block: a new {absent[0]} would hide another instruction file.")
 
 
-def _with_block(text: str, body: Sequence[str], is_ours: Callable[[str], bool]) -> tuple[str, list[str]]:
-    """Also gives the lines of others that were in the block, and follow it."""
-    end_of_line = newline(text)
-    block = end_of_line.join([_OPENING, *body, END])
-    marks = list(re.finditer(rf"(?:^|(?<=\ufeff))(?:{BEGIN}[^\r\n]*|{END})", text, re.MULTILINE))
-    if not marks:
-        gap = "" if not text.strip("\ufeff") else end_of_line * (1 if text.endswith("\n") else 2)
-        return text + gap + block + end_of_line, []
-    line = text.count("\n", 0, marks[-1].start()) + 1
-    if [mark[0] == END for mark in marks] != [False, True]:
-        raise Refusal(
-            "the block needs one KLOAD:BEGIN line and then one KLOAD:END line; mend or delete them", line
-        )
-    if (stated := re.search(r"format=(\d{1,9})", marks[0][0])) and int(stated[1]) > _FORMAT:
-        raise Refusal("a newer kload wrote this block; upgrade kload", line)
-    if "<!-- KIYO:" in text[marks[0].start() : marks[1].end()]:
-        raise Refusal("a KIYO block lies inside ours; move it out", line)
-    inside = re.split(r"\r?\n", text[marks[0].end() : marks[1].start()])
-    moved = [line for line in [marks[0][0].partition("-->")[2], *inside] if not is_ours(line)]
-    return text[: marks[0].start()] + end_of_line.join([block, *moved]) + text[marks[1].end() :], moved
-
-
-def _hides(draft: Draft, name: str, targets: Sequence[str]) -> bool:
+def _would_hide_another(draft: Draft, name: str, targets: Sequence[str]) -> bool:
     """Whether some host would read a new file of this name instead of the one that it reads now."""
-    for wiring in map(wirings.load, registry.NAMES):
+    for host in registry.NAMES:
+        wiring = wiring_of(host)
         order = list(wiring.instruction_files)
-        current = next((each for each in order if each in targets or _exists(draft, each)), None)
-        if wiring.reads_first_only and current and name in order[: order.index(current)]:
+        present = [each for each in order if each in targets or _exists(draft, each)]
+        if wiring.reads_first_only and present and name in order[: order.index(present[0])]:
             return True
     return False
 
@@ -112,9 +130,136 @@ def _exists(draft: Draft, name: str) -> bool:
     return os.path.lexists(os.path.join(draft.root, name))
 
 
-def _is_shared(draft: Draft, name: str) -> bool:
+def _is_team_file(draft: Draft, name: str) -> bool:
     """Neither somebody's personal file nor a link to one, or out of the project."""
     try:
-        return not {os.path.basename(p).lower() for p in (name, draft.locate(name))} & set(_PERSONAL)
+        real = draft.locate(name)
     except Refusal:
         return False
+    return all(os.path.basename(path).lower() not in _PERSONAL_FILES for path in (name, real))
+
+
+# Putting it into a text
+
+
+def _with_block(text: str, body: Sequence[str]) -> tuple[str, list[str]]:
+    """Also gives the lines of others that were in the block, and follow it."""
+    line_end = newline(text)
+    block = line_end.join([_FIRST_LINE, *body, END])
+    markers = list(_MARKER.finditer(text))
+    if not markers:
+        if text.strip("\ufeff"):
+            if not text.endswith("\n"):
+                text += line_end
+            text += line_end
+        return text + block + line_end, []
+
+    line = text.count("\n", 0, markers[-1].start()) + 1
+    if len(markers) != 2 or markers[0][0] == END or markers[1][0] != END:
+        raise Refusal(
+            "the block needs one KLOAD:BEGIN line and then one KLOAD:END line; mend or delete them", line
+        )
+    begin, end = markers
+    stated_format = re.search(r"format=(\d{1,9})", begin[0])
+    if stated_format and int(stated_format[1]) > _FORMAT:
+        raise Refusal("a newer kload wrote this block; upgrade kload", line)
+    if "<!-- KIYO:" in text[begin.start() : end.end()]:
+        raise Refusal("a KIYO block lies inside ours; move it out", line)
+    rest_of_first_line = begin[0].partition("-->")[2]
+    inside = re.split(r"\r?\n", text[begin.end() : end.start()])
+    moved = [each for each in (rest_of_first_line, *inside) if not _is_our_line(each)]
+    return text[: begin.start()] + line_end.join([block, *moved]) + text[end.end() :], moved
+
+
+def _is_our_line(line: str) -> bool:
+    """Whether `_body` could have written it."""
+    places = [f"- `{place}`: {when}" for place, when in _PLACES.items()]
+    if line in (*_INTRODUCTION, *places, _ONLY_PLACE):
+        return True
+    values = "`[^`]*`(?:, `[^`]*`)*(?: and more)?"
+    phrase = "|".join(template.format(values) for template in _CONDITIONS.values())
+    return bool(re.fullmatch(f"- `[^`]+`: (?:always|(?:{phrase})(?:; (?:{phrase}))*)", line))
+
+
+# What it says
+
+
+def _body(project: Project, bridged: Collection[str]) -> list[str]:
+    """Always-on files come first; the folders stand in for the files that do not fit in `MAX_WORDS`."""
+    places = []
+    for place, when in _PLACES.items():
+        if os.path.exists(f"{project.root}/{place}"):
+            places.append(f"- `{place}`: {when}")
+    places = places or [_ONLY_PLACE]
+    room = MAX_WORDS - _count_words(_FIRST_LINE, *_INTRODUCTION, *places, END)
+
+    conditions = _conditions(project, bridged)
+    chosen = []
+    for name in sorted(conditions, key=lambda name: (conditions[name] != "always", name)):
+        line = f"- `{name}`: {conditions[name]}"
+        if _count_words(line) <= room:
+            room -= _count_words(line)
+            chosen.append(line)
+    return [*_INTRODUCTION, *chosen, *places]
+
+
+def _count_words(*lines: str) -> int:
+    return len(" ".join(lines).split())
+
+
+def _conditions(project: Project, bridged: Collection[str]) -> dict[str, str]:
+    """When each file applies, in words, by its path from the project's root."""
+    conditions = {}
+    for path, values in _triggers(project, bridged).items():
+        name = project.shown(path)
+        if _may_be_named(path, project) and name not in instruction_files():
+            condition = _in_words(values)
+            if condition:
+                conditions[name] = condition
+    return conditions
+
+
+def _triggers(project: Project, bridged: Collection[str]) -> dict[str, dict[str, list[str]]]:
+    """By path, the values of each kind of trigger."""
+    found: dict[str, dict[str, list[str]]] = {}
+    coming = [rule for rule in inventory.every(project, every_source=True) if rule.name in bridged]
+    for rule in (*inventory.every(project), *coming):
+        if select.is_excluded(rule, project):
+            continue
+        for trigger in rule.triggers:
+            found.setdefault(rule.path, {}).setdefault(trigger.kind, []).append(trigger.value)
+    for kind in definitions.KINDS:
+        for owner in definitions.every(kind, project):
+            if not project.in_project(owner.path):
+                continue
+            for name in owner.declared:
+                path = read.document(Want("declared", name, "", origin=owner.path), project).path
+                found.setdefault(path, {}).setdefault(kind, []).append(owner.name)
+    return found
+
+
+def _may_be_named(path: str, project: Project) -> bool:
+    """Whether it is a file that every clone has and may read."""
+    if not is_inside(path, project.root) or not is_inside(os.path.realpath(path), project.root):
+        return False
+    return os.path.isfile(path) and not project.refusal(path) and _is_plain(project.shown(path))
+
+
+def _in_words(by_kind: dict[str, list[str]]) -> str:
+    if "always" in by_kind:
+        return "always"
+    phrases = []
+    for kind, template in _CONDITIONS.items():
+        values = [f"`{value}`" for value in dict.fromkeys(by_kind.get(kind, ())) if _is_plain(value)]
+        if not values:
+            continue
+        listed = ", ".join(values[:_MOST_VALUES])
+        if len(values) > _MOST_VALUES:
+            listed += " and more"
+        phrases.append(template.format(listed))
+    return "; ".join(phrases)
+
+
+def _is_plain(text: str) -> bool:
+    """Whether it stays text between backticks."""
+    return text.isprintable() and len(text) <= 200 and "`" not in text and "<!--" not in text

@@ -1,29 +1,34 @@
 """Four facts for each host, kept apart: installed, configured, trusted, and seen to fire."""
 
+import os
 import shlex
+import shutil
+import subprocess
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
 
 from kload import errorlog, registry
 from kload.declared import definitions
-from kload.hosts import wirings
-from kload.hosts.wiring import Scope
+from kload.engine import ledger
+from kload.hosts.wiring import Scope, wiring_of
 from kload.project import Project
-from kload.setup import edits, launcher, predecessors, presence, probe, sync
-from kload.setup.draft import Draft
-from kload.setup.errors import Refusal
-from kload.store import activity, files
+from kload.setup import edits, install, launcher, predecessors, presence, sync
+from kload.setup.draft import Draft, Refusal
+from kload.store import files
 from kload.store.places import tilde
 from kload.store.text import first_few
 
-ERROR, WARNING = "error", "warning"
 _LOG_LINES = 5
+_PROBE_SECONDS = 20
 
 
 @dataclass(frozen=True)
-class Finding:
+class Complaint:
     host: str | None
-    severity: str
+    severity: Literal["error", "warning"]
     message: str
     cure: str
 
@@ -33,105 +38,188 @@ class Health:
     host: str
     program: str | None
     scopes: list[Scope]
+    fired_here: float | None
+    fired_anywhere: float | None
     trusted: bool | None = None  # None where it is not configured, or the host's files do not tell
-    command_runs: bool | None = None
-    fired_here: float | None = None
-    fired_anywhere: float | None = None
+    command_runs: bool | None = None  # None where it was not tried
+
+    @property
+    def is_in_use(self) -> bool:
+        """A project also wires the hosts of teammates, which may not be on this machine."""
+        return bool(self.program or self.fired_anywhere)
 
 
 @dataclass
 class Diagnosis:
     hosts: list[Health] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
+    complaints: list[Complaint] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)  # the end of the hook's error log
 
 
 def examine(cwd: str) -> Diagnosis:
-    draft, result = Draft(cwd), Diagnosis(errors=_logged_errors())
+    draft = Draft(cwd)
+    result = Diagnosis(errors=_logged_errors())
     for host in registry.NAMES:
-        health = Health(host, presence.program(host), presence.scopes(draft, host))
-        here, anywhere = activity.last_firing(host, draft.root), activity.last_firing(host)
-        health.fired_here, health.fired_anywhere = here and here[0], anywhere and anywhere[0]
+        health = Health(
+            host,
+            program=presence.program(host),
+            scopes=presence.scopes(draft, host),
+            fired_here=_last_fired(host, draft.root),
+            fired_anywhere=_last_fired(host, None),
+        )
         result.hosts.append(health)
-        result.findings += _entries(Draft(cwd), health)
+        result.complaints += _check_entries(Draft(cwd), health)
         if health.scopes:
-            result.findings += _working(Project(cwd, registry.load(host).PROFILE), health)
+            project = Project(cwd, registry.load(host).PROFILE)
+            result.complaints += _check_command(project, health)
+            result.complaints += _check_trust_and_use(project, health)
+            result.complaints += _check_delivery(project, health)
     if not any(health.scopes for health in result.hosts):
-        result.findings.append(Finding(None, ERROR, "kload is not wired into any host", "kload init"))
-    result.findings += _surroundings(draft, Project(cwd, registry.load(registry.NAMES[0]).PROFILE))
+        result.complaints.append(Complaint(None, "error", "kload is not wired into any host", "kload init"))
+    result.complaints += _check_surroundings(draft, Project(cwd, registry.load(registry.NAMES[0]).PROFILE))
     if result.errors:
         cure = f"report them, then: rm {shlex.quote(errorlog.path())}"
-        result.findings.append(Finding(None, WARNING, "kload has logged errors of its own", cure))
+        result.complaints.append(Complaint(None, "warning", "kload has logged errors of its own", cure))
     return result
 
 
-def _entries(draft: Draft, health: Health) -> Iterator[Finding]:
+def _last_fired(host: str, root: str | None) -> float | None:
+    call = ledger.last_call([host], root)
+    return call.time if call else None
+
+
+def _check_entries(draft: Draft, health: Health) -> Iterator[Complaint]:
     """What an install would change or refuse, found by drafting one."""
-    host, wiring = health.host, wirings.load(health.host)
+    host = health.host
     if health.program and not health.scopes:
-        yield Finding(host, WARNING, "installed, but not configured", _install(host, "user"))
+        yield Complaint(host, "warning", "installed, but not configured", install.command_line(host, "user"))
     scopes = [scope for scope in health.scopes if scope != "plugin"]  # a plugin's files are the host's
-    for scope in scopes or (["user"] if health.program else []):
-        known = len(draft.changes)
-        try:
-            for edit in wiring.hooks(scope):
-                edits.make(draft, edit, wiring.tolerates)
-        except Refusal as refusal:
-            yield Finding(host, ERROR, draft.describe(refusal), f"mend that, then: {_install(host, scope)}")
-        for change in draft.changes[known:] if scopes else ():
+    if health.program and not scopes:
+        yield from _draft_hooks(draft, host, "user")
+    for scope in scopes:
+        earlier_changes = len(draft.changes)
+        yield from _draft_hooks(draft, host, scope)
+        for change in draft.changes[earlier_changes:]:
             message = f"kload's entries in {draft.shown(change.path)} are incomplete or out of date"
-            yield Finding(host, ERROR, message, _install(host, scope))
+            yield Complaint(host, "error", message, install.command_line(host, scope))
 
 
-def _working(project: Project, health: Health) -> Iterator[Finding]:
-    host, wiring = health.host, wirings.load(health.host)
+def _draft_hooks(draft: Draft, host: str, scope: Scope) -> Iterator[Complaint]:
+    wiring = wiring_of(host)
+    try:
+        for edit in wiring.hooks(scope):
+            edits.make(draft, edit, wiring.tolerates)
+    except Refusal as refusal:
+        cure = f"mend that, then: {install.command_line(host, scope)}"
+        yield Complaint(host, "error", draft.describe(refusal), cure)
+
+
+def _check_command(project: Project, health: Health) -> Iterator[Complaint]:
+    shell = shutil.which("sh", path=os.pathsep.join([os.defpath, os.environ.get("PATH", "")]))
+    if not shell:
+        return
+    failure = _probe(shell, health.host, project.cwd)
+    health.command_runs = not failure
+    if failure:
+        message = f"the hook command does not work: {failure}"
+        yield Complaint(health.host, "error", message, install.command_line(health.host, "user"))
+
+
+def _probe(shell: str, host: str, cwd: str) -> str:
+    """Run the hook command as the host would, with throwaway state. Gives why it failed, or nothing.
+
+    The command is the one that an install writes, never one read from a file, which may be a stranger's.
+    """
+    command, payload = wiring_of(host).probe(cwd)
+    with tempfile.TemporaryDirectory(prefix="kload-doctor-") as state:
+        env = dict(os.environ, KLOAD_HOME=state)
+        env.pop("KLOAD_OFF", None)
+        try:
+            done = subprocess.run(
+                [shell, "-c", command],
+                input=payload.encode(),
+                cwd=cwd,
+                env=env,
+                capture_output=True,
+                timeout=_PROBE_SECONDS,
+            )
+        except subprocess.TimeoutExpired:
+            return f"it gave no answer in {_PROBE_SECONDS} s"
+        if done.returncode:
+            return f"it exited with {done.returncode}"
+        log = Path(state, os.path.basename(errorlog.path()))
+        if log.exists():
+            last_line = log.read_text("utf-8", "replace").strip().rpartition("\n")[2]
+            return f"it failed: {last_line}"
+        # The command exits 0 even without kload, so only the hook's note of the call shows that it ran.
+        if not any(Path(state).glob(f"projects/*/fired-{host}.json")):
+            return "it did not reach kload"
+    return ""
+
+
+def _check_trust_and_use(project: Project, health: Health) -> Iterator[Complaint]:
+    host = health.host
+    wiring = wiring_of(host)
     states = [wiring.trust(project, scope) for scope in health.scopes]
     best = max(states, key=lambda state: (state.trusted is True, state.trusted is None))  # one scope will do
     health.trusted = best.trusted
-    distrust = best.cure or wiring.trust_step
-    if (failure := probe.failure(host, project.cwd)) is not None:
-        health.command_runs = not failure
-    if failure:
-        yield Finding(host, ERROR, f"the hook command does not work: {failure}", _install(host, "user"))
-    # A project also wires the hosts of teammates, so one that is not here is worth a single warning.
-    is_here = health.program or health.fired_anywhere
-    if is_here and health.trusted is False:
-        yield Finding(host, ERROR, "the host does not trust kload's hooks", distrust)
-    if not health.fired_here:
-        where = " in this project" if health.fired_anywhere else ""
-        cure = ("" if health.trusted else distrust) or f"run `{wiring.program}` here and send a prompt"
-        cure = cure if is_here else f"if you use it, put `{wiring.program}` on PATH, then {cure}"
-        yield Finding(host, WARNING, f"configured, never seen to fire{where}", cure)
-    if is_here and health.scopes == ["project"] and project.cwd != project.root:
+    how_to_trust = best.cure or wiring.trust_step
+    if health.is_in_use and health.trusted is False:
+        yield Complaint(host, "error", "the host does not trust kload's hooks", how_to_trust)
+    if health.fired_here:
+        return
+    message = "configured, never seen to fire"
+    if health.fired_anywhere:
+        message += " in this project"
+    cure = f"run `{wiring.program}` here and send a prompt"
+    if how_to_trust and not health.trusted:
+        cure = how_to_trust
+    if not health.is_in_use:
+        cure = f"if you use it, put `{wiring.program}` on PATH, then {cure}"
+    yield Complaint(host, "warning", message, cure)
+
+
+def _check_delivery(project: Project, health: Health) -> Iterator[Complaint]:
+    host = health.host
+    if health.is_in_use and health.scopes == ["project"] and project.cwd != project.root:
         message = "only the project is wired, and a host may skip a project's hooks in a subfolder"
-        yield Finding(host, WARNING, message, _install(host, "user"))
-    kinds = (definitions.AGENT, definitions.SKILL)
-    if not project.injects and any(d.declared for kind in kinds for d in definitions.every(kind, project)):
-        scope: Scope = "project" if (layer := project.layer_of("inject")) and layer.folder else "user"
+        yield Complaint(host, "warning", message, install.command_line(host, "user"))
+    if not project.injects and _declares_knowledge(project):
+        layer = project.config.layer_of("inject")
+        scope: Scope = "project" if layer and layer.folder else "user"
         message = "declared knowledge is displayed, but not delivered"
-        yield Finding(host, WARNING, message, f"{_install(host, scope)} --inject")
+        yield Complaint(host, "warning", message, f"{install.command_line(host, scope)} --inject")
 
 
-def _surroundings(draft: Draft, project: Project) -> Iterator[Finding]:
-    if gone := launcher.broken(draft):
-        yield Finding(None, ERROR, f"the launcher points at {tilde(gone[0])}, which is gone", "kload install")
+def _declares_knowledge(project: Project) -> bool:
+    for kind in definitions.KINDS:
+        if any(definition.declared for definition in definitions.every(kind, project)):
+            return True
+    return False
+
+
+def _check_surroundings(draft: Draft, project: Project) -> Iterator[Complaint]:
+    gone = launcher.missing_targets(draft)
+    if gone:
+        message = f"the launcher points at {tilde(gone[0])}, which is gone"
+        yield Complaint(None, "error", message, "kload install")
     elif launcher.are_outdated(project.cwd):
-        yield Finding(None, WARNING, "the launchers were written by another copy of kload", "kload install")
+        message = "the launchers were written by another copy of kload"
+        yield Complaint(None, "warning", message, "kload install")
     sync.sync(draft)
-    if stale := [draft.shown(change.path) for change in draft.changes]:
-        yield Finding(None, WARNING, f"generated files are out of date: {first_few(stale, 1)}", "kload sync")
+    stale = [draft.shown(change.path) for change in draft.changes]
+    if stale:
+        message = f"generated files are out of date: {first_few(stale, 1)}"
+        yield Complaint(None, "warning", message, "kload sync")
     for each in predecessors.installs(draft):
-        yield Finding(None, WARNING, each.complaint, each.cure)
+        yield Complaint(None, "warning", each.complaint, each.cure)
     if project.off:
         cure = "kload on" if project.muted else "unset KLOAD_OFF"
-        yield Finding(None, WARNING, "kload is switched off here", cure)
+        yield Complaint(None, "warning", "kload is switched off here", cure)
     for problem in project.problems:
         message = project.describe(problem)
-        yield Finding(None, WARNING, message, "kload trust" if "kload trust" in message else "kload check")
-
-
-def _install(host: str, scope: Scope) -> str:
-    return f"kload install {host}" + (" --project" if scope == "project" else "")
+        cure = "kload trust" if "kload trust" in message else "kload check"
+        yield Complaint(None, "warning", message, cure)
 
 
 def _logged_errors() -> list[str]:

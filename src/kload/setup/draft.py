@@ -1,20 +1,32 @@
 """Changes to the user's files, worked out in memory first, so that a dry run is the real run unapplied."""
 
+import codecs
 import copy
 import difflib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Literal
 
+from kload import registry
 from kload.project import folders
 from kload.project.trust import never_sent
-from kload.setup import receipts, state
-from kload.setup.errors import Refusal
-from kload.store import files
+from kload.setup import undo
+from kload.store import files, ownership
+from kload.store.jsonc import JsoncError
 from kload.store.places import home, is_inside, tilde
 
-_LIMIT = 64 * 1024 * 1024
+_MAX_FILE_BYTES = 64 * 1024 * 1024
+
+
+class Refusal(Exception):
+    """Says why a file is left alone and what to do. `path` is filled in by whoever knows it."""
+
+    def __init__(self, cause: str, line: int = 0, path: str = "") -> None:
+        super().__init__(cause)
+        self.line = line
+        self.path = path
 
 
 @dataclass(frozen=True)
@@ -22,7 +34,7 @@ class Link:
     target: str
 
 
-Content = bytes | Link | None
+Content = bytes | Link | None  # None where there is no file
 
 
 @dataclass(frozen=True)
@@ -32,20 +44,40 @@ class Change:
     after: Content
 
     @property
-    def action(self) -> str:
-        return "create" if self.before is None else "remove" if self.after is None else "update"
+    def action(self) -> Literal["create", "remove", "update"]:
+        if self.before is None:
+            return "create"
+        if self.after is None:
+            return "remove"
+        return "update"
 
     def diff(self, name: str) -> list[str]:
-        old, new = ("/dev/null" if side is None else name for side in (self.before, self.after))
+        old = "/dev/null" if self.before is None else name
+        new = "/dev/null" if self.after is None else name
         return list(difflib.unified_diff(_lines(self.before), _lines(self.after), old, new, lineterm="", n=2))
+
+
+@dataclass
+class TextFile:
+    """One of the user's text files, while `Draft.editing` has it open."""
+
+    path: str
+    text: str | None  # None where there is no file; a byte order mark stays in it
+    is_utf16: bool
+
+
+def newline(text: str) -> str:
+    """The line end that a text uses."""
+    first_line = text.partition("\n")[0]
+    return "\r\n" if first_line.endswith("\r") else "\n"
 
 
 class Draft:
     def __init__(self, cwd: str) -> None:
         self.root = folders.project_chain(cwd)[-1]
-        self.receipts = receipts.load()
-        self.finished: set[str] = set()  # files that stay, with nothing of ours left in them
-        self.forgets = False  # applying it also deletes kload's state
+        self.undo_log = undo.load()
+        self.nothing_to_undo: set[str] = set()  # files that stay, with nothing of ours left in them
+        self.deletes_state = False  # applying it also deletes kload's state
         self.notes: list[str] = []
         self.errors: list[str] = []
         self._staged: dict[str, Change] = {}
@@ -72,14 +104,19 @@ class Draft:
         """The real path for a template. A project's, which is relative, must stay inside the project."""
         path = folders.expand(template, self.root)
         folder, name = os.path.split(path)
-        real = os.path.realpath(path) if follow else os.path.join(os.path.realpath(folder), name)
-        of_project = not (template.startswith(("{", "~")) or os.path.isabs(template))
-        if of_project and (not is_inside(real, self.root) or never_sent(os.path.relpath(real, self.root))):
+        real = os.path.join(os.path.realpath(folder), name)
+        if follow:
+            real = os.path.realpath(path)
+        if template.startswith(("{", "~")) or os.path.isabs(template):
+            return real
+        if not is_inside(real, self.root) or never_sent(os.path.relpath(real, self.root)):
             raise Refusal(f"a link leads it to {tilde(real)}, outside the project's own files", path=path)
         return real
 
     def read(self, path: str) -> Content:
-        return self._staged[path].after if path in self._staged else _on_disk(path)
+        if path in self._staged:
+            return self._staged[path].after
+        return _on_disk(path)
 
     def write(self, path: str, content: Content) -> None:
         before = self._staged[path].before if path in self._staged else _on_disk(path)
@@ -87,27 +124,55 @@ class Draft:
             raise Refusal("it is read-only; make it writable", path=path)
         self._staged[path] = Change(path, before, content)
         if content is not None and before is None:
-            self.receipts.files.setdefault(path, receipts.Receipt()).created = True
+            self.undo_log.files.setdefault(path, undo.FileBefore()).created = True
 
-    def keep(self, path: str) -> None:
-        """Say that a file is not renewed."""
+    @contextmanager
+    def editing(self, template: str) -> Iterator[TextFile]:
+        """Stages whatever `text` is afterwards, in the file's encoding. A refusal inside learns the path."""
+        path = self.locate(template)
+        try:
+            content = self.read(path)
+            if isinstance(content, Link):
+                raise Refusal("its links form a loop")
+            original = _decoded(content or b"")
+            bom = "\ufeff" if original.bom else ""
+            before = None if content is None else bom + original.text
+            file = TextFile(path, before, original.codec.startswith(("utf-16", "utf-32")))
+            yield file
+            if file.text == before:
+                return
+            if file.text is None:
+                self.write(path, None)
+            else:
+                self.write(path, original.encode_alike(file.text.removeprefix(bom)))
+        except JsoncError as error:
+            raise Refusal(str(error), error.line, path) from None
+        except Refusal as refusal:
+            refusal.path = refusal.path or path
+            raise
+
+    def note_not_renewed(self, path: str) -> None:
         self.notes.append(f"{self.shown(path)} is not as kload wrote it, and is kept; delete it to renew it.")
 
-    def leave(self, path: str) -> None:
-        """Say that a file is not removed."""
+    def note_not_removed(self, path: str) -> None:
         self.notes.append(f"Left {self.shown(path)}: it is not as kload wrote it.")
 
     def describe(self, refusal: Refusal) -> str:
-        return self.shown(refusal.path) + (f":{refusal.line}" if refusal.line else "") + f": {refusal}"
+        place = self.shown(refusal.path)
+        if refusal.line:
+            place += f":{refusal.line}"
+        return f"{place}: {refusal}"
 
     @contextmanager
     def all_or_nothing(self, consequence: str) -> Iterator[None]:
         """A refusal inside drops what was staged there, and becomes an error."""
-        staged, known = dict(self._staged), copy.deepcopy(self.receipts)
+        staged = dict(self._staged)
+        undo_log = copy.deepcopy(self.undo_log)
         try:
             yield
         except Refusal as refusal:
-            self._staged, self.receipts = staged, known
+            self._staged = staged
+            self.undo_log = undo_log
             self.errors.append(f"{self.describe(refusal)}. {consequence}")
 
     def apply(self) -> None:
@@ -117,14 +182,14 @@ class Draft:
             except (OSError, Refusal) as error:
                 del self._staged[change.path]
                 self.errors.append(f"{self.shown(change.path)}: {files.cause(error)}. It was not changed.")
-        for path in self.finished & self._staged.keys():
-            self.receipts.files.pop(path, None)
+        for path in self.nothing_to_undo & self._staged.keys():
+            self.undo_log.files.pop(path, None)
         try:
-            if self.forgets and not self.errors:
-                state.delete()
-                receipts.remove_empty(self.receipts.folders)
+            if self.deletes_state and not self.errors:
+                ownership.delete_state(registry.NAMES)
+                files.remove_empty_folders(self.undo_log.folders)
             else:
-                receipts.save(self.receipts)
+                undo.save(self.undo_log)
         except OSError as error:
             self.notes.append(f"kload's state cannot be written ({files.cause(error)}); set KLOAD_HOME.")
 
@@ -132,8 +197,9 @@ class Draft:
         path = change.path
         if _on_disk(path) != change.before:
             raise Refusal("another program wrote to it meanwhile; run the command again")
-        self.receipts.folders += receipts.missing_folders(path)
-        if change.before is not None and not (type(change.before) is type(change.after) is bytes):
+        self.undo_log.folders += undo.missing_folders(path)
+        stays_a_file = isinstance(change.before, bytes) and isinstance(change.after, bytes)
+        if change.before is not None and not stays_a_file:
             os.unlink(path)
         if isinstance(change.after, bytes):
             mode = 0o755 if change.after.startswith(b"#!") else None
@@ -146,26 +212,41 @@ class Draft:
             self._remove_folders_of(path)
 
     def _remove_folders_of(self, path: str) -> None:
-        """Those that we made; with no receipt, those that are left empty."""
-        known = self.receipts.files.pop(path, None) is not None
+        """Those that we made; for a file that the undo log does not know, those that are left empty."""
+        is_logged = self.undo_log.files.pop(path, None) is not None
         # A host may refuse to start without the folder that a variable names.
         named = set(folders.user_folders().values()) & set(os.environ.values())
-        stops = [os.path.realpath(folder) for folder in (self.root, home(), *named)]
+        must_stay = [os.path.realpath(folder) for folder in (self.root, home(), *named)]
         folder = os.path.dirname(path)
-        while not any(is_inside(stop, folder) for stop in stops) and (
-            not known or folder in self.receipts.folders
-        ):
-            receipts.remove_empty([folder])
+        while not any(is_inside(staying, folder) for staying in must_stay):
+            if is_logged and folder not in self.undo_log.folders:
+                break
+            files.remove_empty_folders([folder])
             folder = os.path.dirname(folder)
 
 
 def _on_disk(path: str) -> Content:
     try:
-        return Link(os.readlink(path)) if os.path.islink(path) else files.read_stamped(path, _LIMIT)[0]
+        if os.path.islink(path):
+            return Link(os.readlink(path))
+        return files.read_bytes(path, _MAX_FILE_BYTES)
     except FileNotFoundError:
         return None
     except OSError as error:
         raise Refusal(files.cause(error), path=path) from None
+
+
+def _decoded(content: bytes) -> files.DecodedFile:
+    has_wide_bom = files.bom_of(content) not in (b"", codecs.BOM_UTF8)
+    if b"\0" in content and not has_wide_bom:
+        raise Refusal("it is not UTF-8 text; save it as UTF-8")
+    try:
+        return files.decode_file(content)
+    except files.Unreadable:
+        if has_wide_bom:
+            raise Refusal("it is damaged UTF-16; save it as UTF-8") from None
+        # A few stray bytes are the user's affair, and are written back as they are.
+        return files.DecodedFile(content.decode("utf-8", "surrogateescape"))
 
 
 def _lines(content: Content) -> list[str]:

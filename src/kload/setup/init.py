@@ -9,36 +9,38 @@ from typing import Any
 from kload import registry
 from kload.project import Project
 from kload.rules import inventory
-from kload.setup import block, install, locators, options, predecessors, presence
+from kload.setup import block, edits, install, predecessors, presence
 from kload.setup.draft import Draft
 
 _AUTHORED = (".claude/agents", ".claude/knowledge", ".claude/skills")
 
 
 @dataclass(frozen=True)
-class Findings:
+class ProjectSetup:
     hosts: dict[str, str]  # with where each was found
     files: list[str]
-    rule_files: list[inventory.Listed]
-    project: dict[str, Any]
+    rule_files: list[inventory.Bridgeable]
+    settings: dict[str, Any]  # the keys that go into its kload.json
 
 
-def init(draft: Draft, *, with_block: bool) -> Findings:
+def init(draft: Draft, *, with_block: bool) -> ProjectSetup:
     project = Project(draft.root, registry.load(registry.NAMES[0]).PROFILE)
     of_project = [host for host in registry.NAMES if presence.used_by_project(draft, host)]
     of_user = [host for host in registry.NAMES if presence.on_machine(draft, host)]
-    found = {
-        host: _where(host in of_project, host in of_user) for host in dict.fromkeys(of_project + of_user)
-    }
+    found = {}
+    for host in of_project + of_user:
+        found[host] = _where(host in of_project, host in of_user)
     if not found:
         draft.notes.append("No host was found; once you have one, run `kload init` again.")
     # The user's scope too: a project's hooks may be skipped in a subfolder, or until the folder is trusted.
     install.install(draft, list(found), "user")
     proposal = inventory.proposal(project)
-    values = {key: value for key, value in proposal.config.items() if not project.layer_of(key)}
+    values = {key: value for key, value in proposal.config.items() if not project.config.is_given(key)}
     if with_block:
-        bridged = {each.name for each in proposal.files if "ruleSources" in values and not each.excluded}
-        block.write(draft, list(found), locators.lines(project, block.BODY_WORDS, bridged), locators.is_ours)
+        bridged = set()
+        if "ruleSources" in values:
+            bridged = {each.name for each in proposal.files if not each.excluded}
+        block.write(draft, list(found), project, bridged)
     # Agents that were just generated into the project would reach a teammate without their knowledge.
     shared = [host for host in found if presence.used_by_project(draft, host)]
     install.install(draft, shared if of_project else of_user, "project")
@@ -46,9 +48,10 @@ def init(draft: Draft, *, with_block: bool) -> Findings:
     values = {"inject": True} | values
     with draft.all_or_nothing("The project's settings were not changed."):
         for key, value in values.items():
-            options.set_option(draft, "project", key, value)
-    draft.notes += [f"{each.complaint}: {each.cure}." for each in predecessors.installs(draft)]
-    return Findings(found, predecessors.files(draft, project), list(proposal.files), values)
+            edits.set_option(draft, "project", key, value)
+    for each in predecessors.installs(draft):
+        draft.notes.append(f"{each.complaint}: {each.cure}.")
+    return ProjectSetup(found, predecessors.files(draft, project), list(proposal.files), values)
 
 
 def to_commit(draft: Draft) -> list[str]:
@@ -56,15 +59,21 @@ def to_commit(draft: Draft) -> list[str]:
     paths = [draft.shown(change.path) for change in draft.changes if draft.in_project(change.path)]
     if paths:  # what the generated files stand for may be as new as they are
         paths += [name for name in _AUTHORED if os.path.isdir(os.path.join(draft.root, name))]
-    folders = Counter(posixpath.dirname(path) for path in paths)
-    return sorted(
-        {
-            f if (f := posixpath.dirname(path)) not in ("", ".claude") and folders[f] > 3 else path
-            for path in paths
-        }
-    )
+    counts = Counter(posixpath.dirname(path) for path in paths)
+    names = set()
+    for path in paths:
+        folder = posixpath.dirname(path)
+        if counts[folder] > 3 and folder not in ("", ".claude"):
+            names.add(folder)
+        else:
+            names.add(path)
+    return sorted(names)
 
 
 def _where(in_project: bool, on_machine: bool) -> str:
-    places = ("in this project" if in_project else "", "on this machine" if on_machine else "")
-    return " and ".join(filter(None, places))
+    places = []
+    if in_project:
+        places.append("in this project")
+    if on_machine:
+        places.append("on this machine")
+    return " and ".join(places)

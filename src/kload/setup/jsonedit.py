@@ -1,29 +1,58 @@
-"""Adding our entries to a JSON file that others write too, and taking them out again."""
+"""Adding our entries to a JSON file that others write too, and taking them out again.
 
+Every other byte stays, and a removal undoes an addition exactly. A text that cannot be parsed raises
+`jsonc.JsoncError`.
+"""
+
+import json
+import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
-from kload.hosts.recognition import MENTION, is_ours
-from kload.setup import jsonsplice
-from kload.setup.errors import Refusal
-from kload.setup.jsontree import COMMENTS, Node, Tree
+from kload.hosts.commands import MENTION, is_ours
+from kload.setup.draft import Refusal, newline
+from kload.store.jsonc import Node, Tree
 
 Keys = tuple[str, ...]
-Hollows = dict[str, str]
-"""The containers that were empty before we filled them, by `label`, with the white space that they held."""
+EmptyContainers = dict[str, str]  # as `undo.FileBefore.empty_containers`
 
 
-def label(keys: Keys) -> str:
-    return "/".join(keys)
+@dataclass(frozen=True)
+class OurItem:
+    node: Node
+    array: Node
+    keys: Keys  # those of the array; none where it is the `hooks` of a group that others share
 
 
-def has_comment(tree: Tree, node: Node) -> bool:
-    """kload writes none, so someone has edited what holds one."""
-    return COMMENTS in tree.extras and COMMENTS in Tree(tree.text[node.start : node.end]).extras
+def our_items(tree: Tree, keys: Keys) -> Iterator[OurItem]:
+    """Each item of ours below `keys`."""
+    node = tree.find(keys)
+    if node is None:
+        return
+    if node.kind == "object":
+        for child in node.children:
+            if child.key is not None and child.kind != "scalar":
+                yield from our_items(tree, (*keys, child.key))
+        return
+    for child in node.children:
+        shared = child.member("hooks")
+        if _is_our_node(tree, child):
+            yield OurItem(child, node, keys)
+        elif shared:
+            for hook in shared.children:
+                if _is_our_node(tree, hook):
+                    yield OurItem(hook, shared, ())
 
 
 def _is_our_node(tree: Tree, node: Node) -> bool:
     return is_ours(tree.data(node)) and not has_comment(tree, node)
+
+
+def has_comment(tree: Tree, node: Node) -> bool:
+    """kload writes none, so someone has edited what holds one."""
+    return "comments" in tree.extensions and "comments" in Tree(tree.source(node)).extensions
 
 
 def foreign_mentions(tree: Tree, section: Keys) -> list[int]:
@@ -31,88 +60,179 @@ def foreign_mentions(tree: Tree, section: Keys) -> list[int]:
     node = tree.find(section)
     if not node:
         return []
-    ours = [range(item.start, item.end) for _, _, item in our_items(tree, section)]
-    places = (found.start() for found in MENTION.finditer(tree.text, node.start, node.end))
-    return [tree.line(place) for place in places if not any(place in span for span in ours)]
+    ours = [range(item.node.start, item.node.end) for item in our_items(tree, section)]
+    lines = []
+    for mention in MENTION.finditer(tree.text, node.start, node.end):
+        if not any(mention.start() in span for span in ours):
+            lines.append(tree.line(mention.start()))
+    return lines
 
 
-def our_items(tree: Tree, keys: Keys) -> Iterator[tuple[Keys, Node, Node]]:
-    """Each item of ours below `keys`: the keys of its array, the array and the item."""
-    node = tree.find(keys)
-    for child in node.children if node else ():
-        if node and node.kind == "[":
-            if _is_our_node(tree, child):
-                yield keys, node, child
-            elif shared := child.member("hooks"):
-                yield from (((), shared, hook) for hook in shared.children if _is_our_node(tree, hook))
-        elif child.key is not None and child.kind in ("{", "["):
-            yield from our_items(tree, (*keys, child.key))
+def sections(arrays: Mapping[Keys, object]) -> list[Keys]:
+    """The top-level members that hold these arrays."""
+    return list(dict.fromkeys(keys[:1] for keys in arrays))
 
 
-def set_entries(text: str, arrays: Mapping[Keys, list[dict[str, Any]]], hollows: Hollows) -> str:
+def set_entries(text: str, arrays: Mapping[Keys, list[dict[str, Any]]], empties: EmptyContainers) -> str:
     """Ours keep their places and new ones go last, because a host may know a hook by its position."""
-    for section in dict.fromkeys(keys[:1] for keys in arrays):
-        text = remove_entries(text, section, hollows, keep={k: len(items) for k, items in arrays.items()})
-    for keys, items in arrays.items():
+    wanted_counts = {keys: len(values) for keys, values in arrays.items()}
+    for section in sections(arrays):
+        text = remove_entries(text, section, empties, keep=wanted_counts)
+    for keys, values in arrays.items():
         tree = Tree(text)
-        present = [item for where, _, item in our_items(tree, keys) if where == keys]
-        for node, item in reversed(list(zip(present, items, strict=False))):
-            if tree.data(node) != item:
-                text = jsonsplice.replace(Tree(text), node, item)
-        for item in items[len(present) :]:
-            text = _add(text, keys, item, hollows, to_array=True)
+        present = [item.node for item in our_items(tree, keys) if item.keys == keys]
+        # From the last to the first, so that no replacement moves a node that is still to come.
+        for node, value in reversed(list(zip(present, values, strict=False))):
+            if tree.data(node) != value:
+                text = _splice_over(text, node, value)
+        for value in values[len(present) :]:
+            text = _add(text, keys, value, empties, to_array=True)
     return text
 
 
-def remove_entries(text: str, section: Keys, hollows: Hollows, keep: Mapping[Keys, int] = {}) -> str:
+def remove_entries(text: str, section: Keys, empties: EmptyContainers, keep: Mapping[Keys, int] = {}) -> str:
     """Take out our items, but for the first `keep[keys]` of each array."""
     while True:
-        tree, seen = Tree(text), dict[Keys, int]()
-        for keys, array, item in our_items(tree, section):
-            seen[keys] = seen.get(keys, 0) + 1
-            if seen[keys] > keep.get(keys, 0):
-                text = jsonsplice.remove(tree, array, item)
-                text = _tidy(text, keys, hollows) if keys else text
-                break
-        else:
+        tree = Tree(text)
+        item = _first_surplus_item(tree, section, keep)
+        if item is None:
             return text
+        text = _splice_out(tree, item.array, item.node)
+        if item.keys:
+            text = _drop_if_emptied(text, item.keys, empties)
 
 
-def set_member(text: str, keys: Keys, value: Any, hollows: Hollows) -> str:
+def _first_surplus_item(tree: Tree, section: Keys, keep: Mapping[Keys, int]) -> OurItem | None:
+    seen: Counter[Keys] = Counter()
+    for item in our_items(tree, section):
+        seen[item.keys] += 1
+        if seen[item.keys] > keep.get(item.keys, 0):
+            return item
+    return None
+
+
+def get(text: str, keys: Keys) -> Any:
     tree = Tree(text)
-    if node := tree.find(keys):
-        return text if tree.data(node) == value else jsonsplice.replace(tree, node, value)
-    return _add(text, keys, value, hollows, to_array=False)
+    node = tree.find(keys)
+    return tree.data(node) if node else None
 
 
-def remove_member(text: str, keys: Keys, hollows: Hollows) -> str:
+def set_member(text: str, keys: Keys, value: Any, empties: EmptyContainers) -> str:
     tree = Tree(text)
-    parent, node = tree.find(keys[:-1]), tree.find(keys)
-    return _tidy(jsonsplice.remove(tree, parent, node), keys[:-1], hollows) if parent and node else text
+    node = tree.find(keys)
+    if node is None:
+        return _add(text, keys, value, empties, to_array=False)
+    if tree.data(node) == value:
+        return text
+    return _splice_over(text, node, value)
 
 
-def _add(text: str, keys: Keys, value: Any, hollows: Hollows, *, to_array: bool) -> str:
+def remove_member(text: str, keys: Keys, empties: EmptyContainers) -> str:
     tree = Tree(text)
-    depth, node = next((n, found) for n in range(len(keys), -1, -1) if (found := tree.find(keys[:n])))
-    missing = keys[depth:]
-    if node.kind != ("{" if missing else "["):
-        name, kind = ".".join(keys[:depth]) or "the file", "an object" if missing else "an array"
-        raise Refusal(f"{name} must be {kind}", tree.line(node.start))
+    parent = tree.find(keys[:-1])
+    node = tree.find(keys)
+    if parent is None or node is None:
+        return text
+    return _drop_if_emptied(_splice_out(tree, parent, node), keys[:-1], empties)
+
+
+def _add(text: str, keys: Keys, value: Any, empties: EmptyContainers, *, to_array: bool) -> str:
+    """Add `value` at `keys`, or to the array there, with the containers that are missing on the way."""
+    tree = Tree(text)
+    node = tree.root
+    assert node is not None, "a text to add to holds a value"
+    depth = 0
+    for key in keys:
+        child = node.member(key)
+        if child is None:
+            break
+        node = child
+        depth += 1
+    present, missing = keys[:depth], keys[depth:]
+
+    needed = "object" if missing else "array"
+    if node.kind != needed:
+        name = ".".join(present) or "the file"
+        raise Refusal(f"{name} must be an {needed}", tree.line(node.start))
     if not node.children:
-        hollows[label(keys[:depth])] = text[node.tail : node.end - 1]
+        empties["/".join(present)] = text[node.closing_space : node.end - 1]
     if not missing:
-        return jsonsplice.append(tree, node, value)
-    value = [value] if to_array else value
+        return _splice_in(tree, node, value)
+    if to_array:
+        value = [value]
     for key in reversed(missing[1:]):
         value = {key: value}
-    return jsonsplice.append(tree, node, value, missing[0])
+    return _splice_in(tree, node, value, missing[0])
 
 
-def _tidy(text: str, keys: Keys, hollows: Hollows) -> str:
-    """Drop the container at `keys` if we emptied it, unless it was there before us or holds a comment."""
+def _drop_if_emptied(text: str, keys: Keys, empties: EmptyContainers) -> str:
+    """Drop the container at `keys` if it is empty, unless it was there before us or holds a comment."""
     node = Tree(text).find(keys)
     if not node or text[node.start + 1 : node.end - 1].strip():
         return text
-    if keys and label(keys) not in hollows:
-        return remove_member(text, keys, hollows)
-    return text[: node.start + 1] + hollows.get(label(keys), "") + text[node.end - 1 :]
+    name = "/".join(keys)
+    if keys and name not in empties:
+        return remove_member(text, keys, empties)
+    return text[: node.start + 1] + empties.get(name, "") + text[node.end - 1 :]
+
+
+# Splicing one value into a text or out of it, in the text's own layout
+
+
+def _splice_in(tree: Tree, container: Node, value: Any, key: str | None = None) -> str:
+    text = tree.text
+    end = container.closing_space
+    label = "" if key is None else json.dumps(key) + ": "
+    outer_indent = _indent_at(text, container.start)
+
+    def on_own_line(indent: str) -> str:
+        return newline(text) + indent + label + _rendered(text, value, indent)
+
+    if not container.children:
+        entry = on_own_line(outer_indent + _indent_unit(text))
+        if container.end - container.start == len("{}"):
+            entry += newline(text) + outer_indent
+        return text[:end] + entry + text[end:]
+
+    last = container.children[-1]
+    if "\n" in text[last.leading_space : last.entry_start] or end in tree.line_comment_ends:
+        entry = on_own_line(_indent_at(text, last.entry_start))
+    else:
+        entry = " " + label + json.dumps(value)
+    if last.comma is None:
+        return text[: last.end] + "," + text[last.end : end] + entry + text[end:]
+    return text[:end] + entry + "," + text[end:]
+
+
+def _splice_over(text: str, node: Node, value: Any) -> str:
+    indent = _indent_at(text, node.entry_start)
+    return text[: node.start] + _rendered(text, value, indent) + text[node.end :]
+
+
+def _splice_out(tree: Tree, container: Node, child: Node) -> str:
+    text = tree.text
+    after = text[child.end :]
+    if child.comma is not None:
+        after = text[child.end : child.comma] + text[child.comma + 1 :]
+    before = text[: child.leading_space]
+    if child.leading_space in tree.line_comment_ends and not after.startswith(("\r", "\n")):
+        # Keep the line break that ends the comment, which would otherwise swallow what follows.
+        before = text[: child.entry_start]
+    if child.comma is None and len(container.children) > 1:
+        comma = container.children[-2].comma or 0
+        before = before[:comma] + before[comma + 1 :]
+    return before + after
+
+
+def _indent_at(text: str, position: int) -> str:
+    line = text[text.rfind("\n", 0, position) + 1 : position]
+    return line[: len(line) - len(line.lstrip(" \t"))]
+
+
+def _indent_unit(text: str) -> str:
+    found = re.search(r'\n([ \t]+)"', text)
+    return found[1] if found else "  "
+
+
+def _rendered(text: str, value: Any, indent: str) -> str:
+    return json.dumps(value, indent=_indent_unit(text)).replace("\n", newline(text) + indent)

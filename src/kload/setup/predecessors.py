@@ -10,30 +10,51 @@ from kload.setup import block, presence
 from kload.setup.draft import Draft
 from kload.store.text import counted
 
-_OPENCODE = tuple(
-    f"{folder}opencode.{ending}"
-    for folder in ("", ".opencode/", "{opencode}/")
-    for ending in ("json", "jsonc")
+
+@dataclass(frozen=True)
+class _Sign:
+    """How an install of a tool shows."""
+
+    tool: str
+    templates: tuple[str, ...]  # of the files that can switch it on
+    pattern: str  # its first group is the `{match}` of the cure
+    cure: str
+
+
+_OPENCODE = (
+    "opencode.json",
+    "opencode.jsonc",
+    ".opencode/opencode.json",
+    ".opencode/opencode.jsonc",
+    "{opencode}/opencode.json",
+    "{opencode}/opencode.jsonc",
 )
 _CLAUDE = ("{claude}/settings.json", ".claude/settings.json", ".claude/settings.local.json")
 _CODEX = ("{codex}/config.toml", ".codex/config.toml")
 _HOOKS = (*_CLAUDE, "{codex}/hooks.json", ".codex/hooks.json")
-_SHIMS = tuple(f"{f}/{p}/kload.js" for f in (".opencode", "{opencode}") for p in ("plugin", "plugins"))
+_SHIMS = (
+    ".opencode/plugin/kload.js",
+    ".opencode/plugins/kload.js",
+    "{opencode}/plugin/kload.js",
+    "{opencode}/plugins/kload.js",
+)
 _LISTED = r'^(?![ \t]*//).*?"({}(?:@[^"]*)?)"'
 _ENABLED = r'"({})"\s*:\s*true'
 _TABLE = r'^\[plugins\."({})"\](?!\s*enabled\s*=\s*false)'
-_OLD_KLOAD, _VAULT = r'kload@(?!kload")[\w.-]+', r"knowledge@agiterra[\w.-]*"
+_OLD_KLOAD = r'kload@(?!kload")[\w.-]+'
+_OLD_KLOAD_SCRIPT = r"(scripts[/\\]+kload\.js|kload\S*[/\\]codex\.js)"
+_VAULT = r"knowledge@agiterra[\w.-]*"
+_PRELOAD = "opencode-plugin-preload-skills"
 
-# The tool, the files that can switch it on, how they do, and the cure.
-_INSTALLS = (
-    ("the Node kload", _CLAUDE, _ENABLED.format(_OLD_KLOAD), "run `claude plugin uninstall {match}`"),
-    ("the Node kload", _CODEX, _TABLE.format(_OLD_KLOAD), "run `codex plugin remove {match}`"),
-    ("the Node kload", _HOOKS, r"(scripts[/\\]+kload\.js|kload\S*[/\\]codex\.js)", "delete its hooks there"),
-    ("knowledge-vault", _CLAUDE, _ENABLED.format(_VAULT), "run `claude plugin uninstall {match}`"),
-    ("knowledge-vault", _CODEX, _TABLE.format(_VAULT), "run `codex plugin remove {match}`"),
-    ("knowledge-vault", ("{grok}/hooks/knowledge.json",), r'("hooks")', "delete that file"),
-    ("preload-skills", _OPENCODE, _LISTED.format("opencode-plugin-preload-skills"), "delete {match} there"),
-    ("the KCP plugin", _OPENCODE, _LISTED.format("opencode-kcp-plugin"), "delete {match} there"),
+_SIGNS = (
+    _Sign("the Node kload", _CLAUDE, _ENABLED.format(_OLD_KLOAD), "run `claude plugin uninstall {match}`"),
+    _Sign("the Node kload", _CODEX, _TABLE.format(_OLD_KLOAD), "run `codex plugin remove {match}`"),
+    _Sign("the Node kload", _HOOKS, _OLD_KLOAD_SCRIPT, "delete its hooks there"),
+    _Sign("knowledge-vault", _CLAUDE, _ENABLED.format(_VAULT), "run `claude plugin uninstall {match}`"),
+    _Sign("knowledge-vault", _CODEX, _TABLE.format(_VAULT), "run `codex plugin remove {match}`"),
+    _Sign("knowledge-vault", ("{grok}/hooks/knowledge.json",), r'("hooks")', "delete that file"),
+    _Sign("preload-skills", _OPENCODE, _LISTED.format(_PRELOAD), "delete {match} there"),
+    _Sign("the KCP plugin", _OPENCODE, _LISTED.format("opencode-kcp-plugin"), "delete {match} there"),
 )
 _FILES = {
     ".claude/kload.json": "settings",
@@ -59,12 +80,12 @@ class Install:
 
 
 def installs(draft: Draft) -> list[Install]:
-    found = [
-        Install(tool, _shown(draft, template), cure.format(match=match[1]))
-        for tool, templates, pattern, cure in _INSTALLS
-        for template in templates
-        if (match := re.search(pattern, presence.text_of(draft, template), re.MULTILINE))
-    ]
+    found = []
+    for sign in _SIGNS:
+        for template in sign.templates:
+            match = re.search(sign.pattern, presence.text_of(draft, template), re.MULTILINE)
+            if match:
+                found.append(Install(sign.tool, _shown(draft, template), sign.cure.format(match=match[1])))
     for template in _SHIMS:
         exists = os.path.lexists(folders.expand(template, draft.root))
         if exists and "kload-hook" not in presence.text_of(draft, template):
@@ -75,17 +96,17 @@ def installs(draft: Draft) -> list[Install]:
 def files(draft: Draft, project: Project) -> list[str]:
     """One line for each thing here that kload reads."""
     known = _FILES | {project.vault_dir: "the memory vault"}
-    found = [
-        f"{_shown(draft, template)}: {what}"
-        for template, what in known.items()
-        if os.path.exists(folders.expand(template, draft.root))
-    ]
-    for kind in (definitions.AGENT, definitions.SKILL):
-        if count := sum(bool(each.declared) for each in definitions.every(kind, project)):
-            found.append(f"{counted(count, kind)} with knowledge_files")
-    return found + [
-        f"{name}: a Kiyo block, which is kept" for name in block.holders(draft, "<!-- KIYO:BEGIN")
-    ]
+    found = []
+    for template, what in known.items():
+        if os.path.exists(folders.expand(template, draft.root)):
+            found.append(f"{_shown(draft, template)}: {what}")
+    for kind in definitions.KINDS:
+        declaring = [each for each in definitions.every(kind, project) if each.declared]
+        if declaring:
+            found.append(f"{counted(len(declaring), kind)} with knowledge_files")
+    for name in block.holders(draft, "<!-- KIYO:BEGIN"):
+        found.append(f"{name}: a Kiyo block, which is kept")
+    return found
 
 
 def _shown(draft: Draft, template: str) -> str:

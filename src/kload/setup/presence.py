@@ -3,14 +3,13 @@
 import os
 import re
 import shutil
+from itertools import product
 
 from kload import registry
-from kload.hosts import wirings
-from kload.hosts.wiring import Scope
+from kload.hosts.wiring import Scope, wiring_of
 from kload.project import folders
-from kload.setup import edits, options
-from kload.setup.draft import Draft
-from kload.setup.errors import Refusal
+from kload.setup import edits
+from kload.setup.draft import Draft, Refusal
 from kload.store import files
 from kload.store.places import is_inside
 
@@ -23,22 +22,33 @@ def title(host: str) -> str:
 
 
 def program(host: str) -> str | None:
-    return shutil.which(wirings.load(host).program)
+    return shutil.which(wiring_of(host).program)
 
 
 def on_machine(draft: Draft, host: str) -> bool:
-    return bool(program(host)) or _exists(draft, wirings.load(host).signs.user)
+    if program(host):
+        return True
+    sign = wiring_of(host).signs.user
+    return bool(sign) and os.path.exists(folders.expand(sign, draft.root))
 
 
 def used_by_project(draft: Draft, host: str) -> bool:
     """Whether the project has files of this host, or will once the draft is applied."""
-    wiring = wirings.load(host)
+    if not draft.has_project:
+        return False
+    wiring = wiring_of(host)
     signs = [folders.expand(sign, draft.root) for sign in (wiring.signs.project, *wiring.more_signs)]
-    found = [change.path for change in draft.changes if change.after is not None]
-    for sign in filter(os.path.exists, signs):
-        found += [os.path.join(sign, name) for name in _names(sign)] or [sign]
-    of_no_host = folders.expand(options.FILES["project"], draft.root)
-    return draft.has_project and any(is_inside(p, sign) for p in found if p != of_no_host for sign in signs)
+    paths = [change.path for change in draft.changes if change.after is not None]
+    for sign in signs:
+        names = _names(sign)
+        if names:
+            paths += [os.path.join(sign, name) for name in names]
+        elif os.path.exists(sign):
+            paths.append(sign)
+    # It lies in one host's folder, but serves them all.
+    our_options = folders.expand(edits.OPTION_FILES["project"], draft.root)
+    paths = [path for path in paths if path != our_options]
+    return any(is_inside(path, sign) for path, sign in product(paths, signs))
 
 
 def _names(folder: str) -> list[str]:
@@ -50,10 +60,10 @@ def _names(folder: str) -> list[str]:
 
 def is_wired(draft: Draft, host: str, scope: Scope) -> bool:
     if scope == "plugin":
-        return bool(_PLUGIN.search(text_of(draft, wirings.load(host).plugin_list)))
+        return bool(_PLUGIN.search(text_of(draft, wiring_of(host).plugin_list)))
     if scope == "project" and not draft.has_project:
         return False
-    return any(edits.is_present(draft, edit) for edit in wirings.load(host).hooks(scope))
+    return any(edits.is_present(draft, edit) for edit in wiring_of(host).hooks(scope))
 
 
 def scopes(draft: Draft, host: str) -> list[Scope]:
@@ -67,11 +77,9 @@ def wired_hosts(draft: Draft, scope: Scope) -> list[str]:
 
 def text_of(draft: Draft, template: str) -> str:
     """A file's text; empty where it is absent or may not be read."""
+    if not template:
+        return ""
     try:
-        return files.read_text(draft.locate(template)) if template else ""
+        return files.read_text(draft.locate(template))
     except (OSError, Refusal):
         return ""
-
-
-def _exists(draft: Draft, template: str) -> bool:
-    return bool(template) and os.path.exists(folders.expand(template, draft.root))

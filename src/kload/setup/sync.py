@@ -7,33 +7,38 @@ from kload.hosts import generated
 from kload.model import Problem
 from kload.project import Project
 from kload.setup import presence
-from kload.setup.draft import Draft, Link
+from kload.setup.draft import Content, Draft, Link
 
 _LEFT = "It was left alone."
 
 
 def sync(draft: Draft, names: Iterable[str] = registry.NAMES) -> None:
     """For each host that is wired. A project's generated files are kept up also without the host."""
-    wanted: dict[str, bytes | Link | None] = {}
+    updates: dict[str, Content] = {}
     needed: set[str] = set()
     for host in names:
         wired = presence.scopes(draft, host)
         for scope in _scopes(draft):
             found = generated.survey(host, scope, draft.root)
-            if not _serves(wired, scope):
-                if scope == "user":
-                    continue
+            if _serves(wired, scope):
+                found.notes += generated.review(host, scope, draft.root)
+            elif scope == "project":
                 found.narrow_to_kinds_present()
             else:
-                found.notes += generated.review(host, scope, draft.root)
-            draft.notes += [f"{presence.title(host)}: {note}" for note in found.notes]
-            needed |= found.wanted.keys()
+                continue
+            for note in found.notes:
+                draft.notes.append(f"{presence.title(host)}: {note}")
+            needed.update(found.wanted)
             for path in found.stale:
-                if (text := found.wanted.get(path)) is not None:
-                    wanted[path] = Link(text) if path in found.links else text.encode("utf-8", "replace")
+                text = found.wanted.get(path)
+                if text is None:
+                    updates.setdefault(path, None)
+                elif path in found.links:
+                    updates[path] = Link(text)
                 else:
-                    wanted.setdefault(path, None)
-    for path, content in wanted.items():
+                    updates[path] = text.encode("utf-8", "replace")
+    for path, content in updates.items():
+        # Hosts share folders, so one may still need a file that another is done with.
         if content is not None or path not in needed:
             with draft.all_or_nothing(_LEFT):
                 draft.write(path, content)
@@ -42,29 +47,42 @@ def sync(draft: Draft, names: Iterable[str] = registry.NAMES) -> None:
 def drift(project: Project) -> list[Problem]:
     """What `sync` would change in a project that has generated files, whatever this machine has wired."""
     surveys = [generated.survey(host, "project", project.root) for host in registry.NAMES]
+    needed: set[str] = set()
     for found in surveys:
         found.narrow_to_kinds_present()
-    needed = {path for found in surveys for path in found.wanted}
-    stale = {path for found in surveys for path in found.stale if path in found.wanted or path not in needed}
+        needed.update(found.wanted)
+    stale = set()
+    for found in surveys:
+        for path in found.stale:
+            if path in found.wanted or path not in needed:
+                stale.add(path)
     return [Problem(path, 1, "sync-drift", "is out of date; run `kload sync`") for path in sorted(stale)]
 
 
-def unsync(draft: Draft, names: Iterable[str], asked: Iterable[str]) -> None:
+def unsync(draft: Draft, names: Iterable[str], asked_scopes: Iterable[str]) -> None:
     """Remove what was generated for these hosts, unless a host that is still wired needs it."""
     wired = {host: presence.scopes(draft, host) for host in registry.NAMES}
     for scope in _scopes(draft):
         served = [host for host in registry.NAMES if _serves(wired[host], scope)]
-        needed = {path for host in served for path in generated.survey(host, scope, draft.root).present}
+        needed: set[str] = set()
+        for host in served:
+            needed.update(generated.survey(host, scope, draft.root).present)
         for host in set(names) - set(served):
             found = generated.survey(host, scope, draft.root)
             for path in found.edited:
-                draft.leave(path)
+                draft.note_not_removed(path)
             for path in sorted(found.present.keys() - needed - found.inherited):
                 # Outside the scope that was asked for, a file that we did not make may be the team's.
-                receipt = draft.receipts.files.get(path)
-                if scope in asked or not draft.receipts.files or (receipt and receipt.created):
+                if scope in asked_scopes or _we_may_have_made(draft, path):
                     with draft.all_or_nothing(_LEFT):
                         draft.write(path, None)
+
+
+def _we_may_have_made(draft: Draft, path: str) -> bool:
+    logged = draft.undo_log.files
+    if not logged:
+        return True
+    return path in logged and logged[path].created
 
 
 def _scopes(draft: Draft) -> list[str]:

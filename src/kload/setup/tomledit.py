@@ -6,8 +6,7 @@ from typing import Any
 
 import tomlkit
 
-from kload.setup.errors import Refusal
-from kload.setup.jsonsplice import newline
+from kload.setup.draft import Refusal, newline
 
 Keys = tuple[str, ...]
 
@@ -17,20 +16,25 @@ def parse(text: str) -> dict[str, Any]:
         return tomllib.loads(text.removeprefix("\ufeff"))
     except (ValueError, RecursionError) as error:
         cause, _, place = str(error).partition(" (at ")
-        line = re.match(r"line (\d+)", place)
-        raise Refusal(f"not valid TOML: {cause}", int(line[1]) if line else text.count("\n") + 1) from None
+        stated = re.match(r"line (\d+)", place)
+        line = int(stated[1]) if stated else text.count("\n") + 1
+        raise Refusal(f"not valid TOML: {cause}", line) from None
 
 
 def get(text: str, keys: Keys) -> Any:
     value: Any = parse(text)
     for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
+        if not isinstance(value, dict):
+            return None
+        value = value.get(key)
     return value
 
 
 def add(text: str, keys: Keys, value: Any) -> str:
-    table = _table(keys, value).replace("\n", newline(text))
-    result = text + (newline(text) if text else "") + table
+    table = _table(keys, value)
+    if text:
+        table = "\n" + table
+    result = text + table.replace("\n", newline(text))
     if not _differ_only_in(result, text, keys):
         raise Refusal(
             f"{keys[0]} is not a table that can be added to; write it as [{keys[0]}], without braces"
@@ -44,11 +48,13 @@ def remove(text: str, keys: Keys) -> str:
     # The table runs to its last line that is neither blank, nor a comment, nor the next header.
     body = r"(?:(?:[ \t]*(?:#.*)?\r?\n)*?[ \t]*[^\s#\[].*(?:\n|\Z))*"
     for found in re.finditer(rf"(?:\A|\r?\n)(?=([ \t]*\[[ \t]*{header}[ \t]*\].*\n{body}))", text):
-        before, after = text[: found.start()], text[found.end(1) :]
-        joins_lines = before and after and not before.endswith("\n")
-        result = before + (newline(text) if joins_lines else "") + after
-        if _differ_only_in(text, result, keys):
-            return text if "#" in found[1] else result
+        before = text[: found.start()]
+        after = text[found.end(1) :]
+        if before and after and not before.endswith("\n"):
+            before += newline(text)
+        # What looks like the header may lie inside a string.
+        if _differ_only_in(text, before + after, keys):
+            return text if "#" in found[1] else before + after
     raise Refusal(f"{'.'.join(keys)} has been rewritten; remove it by hand")
 
 
@@ -73,6 +79,8 @@ def _differ_only_in(with_member: str, without: str, keys: Keys) -> bool:
 
 def _apart_from(data: dict[str, Any], keys: Keys) -> dict[str, Any]:
     rest = {key: value for key, value in data.items() if key != keys[0]}
-    if keys[1:] and (inner := _apart_from(data.get(keys[0], {}), keys[1:])):
-        rest[keys[0]] = inner
+    if len(keys) > 1:
+        inner = _apart_from(data.get(keys[0], {}), keys[1:])
+        if inner:
+            rest[keys[0]] = inner
     return rest

@@ -1,1 +1,1 @@
-"""Our own files: where they live, atomic writes, locks and the parse cache."""
+"""Reading and writing files, and kload's own state: where it lives, its JSON, and the parse cache."""

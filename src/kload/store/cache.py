@@ -20,18 +20,22 @@ if TYPE_CHECKING:
 
 # Any install rewrites the package's files, so this changes with every upgrade, released or not.
 _PACKAGE = os.stat(os.path.join(os.path.dirname(os.path.dirname(__file__)), "__init__.py"))
-BUILD = f"kload cache 1 {sys.hexversion} {_PACKAGE.st_ctime_ns} {_PACKAGE.st_mtime_ns}\n".encode()
+_INSTALL = f"{_PACKAGE.st_ctime_ns} {_PACKAGE.st_mtime_ns}"
+# Cached values hold paths, which a Python that is not in UTF-8 mode may spell otherwise.
+BUILD = f"kload cache 1 {sys.hexversion} {sys.getfilesystemencoding()} {_INSTALL}\n".encode()
+_MAX_BYTES = 256 * 1024 * 1024
 _SAVE_EVERY_SECONDS = 1.0
 
 
 def load(name: str) -> Any:
     """The value saved under `name`; None if there is none, it is damaged, or another build wrote it."""
     try:
-        data = files.read_stamped(state_path("cache", safe_name(name)), 1 << 28)[0]
+        data = files.read_bytes(state_path("cache", safe_name(name)), _MAX_BYTES)
         body = memoryview(data)[len(BUILD) + 4 :]
         if data.startswith(BUILD + zlib.crc32(body).to_bytes(4)):
             stored_name, value = marshal.loads(body)
-            return value if stored_name == name else None
+            if stored_name == name:
+                return value
     except (OSError, ValueError, EOFError, TypeError):
         pass
     return None
@@ -51,7 +55,7 @@ def parsed(name: str, paths: Iterable[str], parse: Callable[[str], T]) -> dict[s
 
     The result must depend on that file's content and path alone.
     """
-    known: dict[str, tuple[str, T]] = load(name) or {}
+    known: dict[str, tuple[str, T]] = load(name) or {}  # by path, its stamp and its value
     current: dict[str, tuple[str, T]] = {}
     changed = False
     saved_at = time.monotonic()
@@ -68,4 +72,4 @@ def parsed(name: str, paths: Iterable[str], parse: Callable[[str], T]) -> dict[s
         current[path] = entry
     if changed or len(current) != len(known):
         save(name, current)
-    return {path: entry[1] for path, entry in current.items()}
+    return {path: value for path, (_, value) in current.items()}

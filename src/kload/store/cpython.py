@@ -10,6 +10,7 @@ import sys
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from types import ModuleType
     from typing import Any
 
 _SAMPLE_VALUE = {"a": [1, 2.5, None, True, "é\n"]}
@@ -71,6 +72,20 @@ def sha256_hex(data: bytes) -> str:
         import hashlib
 
         return hashlib.sha256(data).hexdigest()
+
+
+def sqlite() -> ModuleType:
+    """The `connect` and the errors of `sqlite3`, without the `datetime` that it imports for its adapters."""
+    try:
+        import _sqlite3
+
+        if callable(_sqlite3.connect) and issubclass(_sqlite3.OperationalError, _sqlite3.DatabaseError):
+            return _sqlite3
+    except Exception:
+        pass
+    import sqlite3
+
+    return sqlite3
 
 
 def start_daemon_thread(work: Callable[[], None]) -> None:

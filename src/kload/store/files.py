@@ -1,14 +1,33 @@
-"""Reads that cannot hang and writes that cannot tear."""
+"""Reads that cannot hang, text in any usual encoding, writes that cannot tear, and locks."""
 
 from __future__ import annotations
 
 import os
 import stat
+import sys
 import time
+
+from kload.record import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
 
 _BINARY = getattr(os, "O_BINARY", 0)
 _READ = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_NOCTTY", 0) | _BINARY
 DEFAULT_LIMIT = 16 * 1024 * 1024
+
+_UTF8_BOM = b"\xef\xbb\xbf"
+# UTF-32 goes first, since its little-endian mark begins with that of UTF-16.
+_WIDE_BOMS = {
+    b"\xff\xfe\0\0": "utf-32-le",
+    b"\0\0\xfe\xff": "utf-32-be",
+    b"\xff\xfe": "utf-16-le",
+    b"\xfe\xff": "utf-16-be",
+}
+_CONTROL_BYTES = b"\1\2\3\4\5\6\16\17"
+_IS_BINARY = "is binary, not text"
+_IS_DAMAGED = "is not text in UTF-8, UTF-16 or cp1252; save it as UTF-8"
 
 
 class Unreadable(OSError):
@@ -19,10 +38,32 @@ class TooLarge(Unreadable):
     pass
 
 
+class ParseFault(Record):
+    """Where and why a parser gave up on a file."""
+
+    line: int
+    message: str
+
+
+class DecodedFile(Record):
+    text: str  # without its byte order mark
+    codec: str = "utf-8"
+    bom: bytes = b""
+
+    def encode_alike(self, text: str) -> bytes:
+        """Another text in this file's encoding, or in UTF-8 where that cannot spell it."""
+        try:
+            return self.bom + text.encode(self.codec, "surrogateescape")
+        except UnicodeError:
+            return text.encode("utf-8", "replace")
+
+
 def stamp_of(info: os.stat_result) -> str:
     """Changes whenever the file does; empty while a second edit could still hide within one clock tick."""
     changed = info.st_ctime_ns
-    tick = 20_000_000 if changed % 1_000_000_000 else 2_000_000_000
+    tick = 20_000_000
+    if changed % 1_000_000_000 == 0:  # this file system counts whole seconds
+        tick = 2_000_000_000
     if -tick < time.time_ns() - changed < tick:
         return ""
     return f"{info.st_mtime_ns}:{changed}:{info.st_size}:{info.st_ino}"
@@ -37,6 +78,7 @@ def stamp(path: str) -> str:
 
 
 def read_stamped(path: str, limit: int = DEFAULT_LIMIT) -> tuple[bytes, str]:
+    """The content, and the stamp of the very file that it came from."""
     descriptor = os.open(path, _READ)
     try:
         info = os.fstat(descriptor)
@@ -46,55 +88,97 @@ def read_stamped(path: str, limit: int = DEFAULT_LIMIT) -> tuple[bytes, str]:
             raise Unreadable("is not a regular file")
         chunks: list[bytes] = []
         size = 0
-        while info.st_size <= limit >= size and (chunk := os.read(descriptor, info.st_size + 4096)):
+        while max(size, info.st_size) <= limit:  # it may grow while it is read
+            chunk = os.read(descriptor, info.st_size + 4096)
+            if not chunk:
+                return b"".join(chunks), stamp_of(info)
             chunks.append(chunk)
             size += len(chunk)
-        if max(size, info.st_size) > limit:
-            raise TooLarge(f"too large: {max(size, info.st_size):,} bytes, and the limit is {limit:,}")
-        return b"".join(chunks), stamp_of(info)
+        raise TooLarge(f"too large: {max(size, info.st_size):,} bytes, and the limit is {limit:,}")
     finally:
         os.close(descriptor)
 
 
-def decode(data: bytes) -> str:
-    """Text as editors save it: UTF-8 or UTF-16, with or without a BOM, or cp1252."""
-    try:
-        if data.startswith((b"\xff\xfe\0\0", b"\0\0\xfe\xff")):
-            text = data.decode("utf-32")
-        elif data.startswith((b"\xff\xfe", b"\xfe\xff")):
-            text = data.decode("utf-16")
-        elif b"\0" in data:
-            text = data.decode(_utf16_order(data))
-        else:
-            text = _decode_single_bytes(data.removeprefix(b"\xef\xbb\xbf"))
-    except UnicodeError:
-        raise Unreadable("is not text in UTF-8, UTF-16 or cp1252; save it as UTF-8") from None
-    if "\0" in text or text.startswith("%PDF-"):
-        raise Unreadable("is binary, not text")
-    return text
-
-
-def _utf16_order(data: bytes) -> str:
-    even, odd = data[0::2].count(0), data[1::2].count(0)
-    if max(even, odd) * 3 < len(data) or min(even, odd) * 20 > len(data):
-        raise Unreadable("is binary, not text")
-    return "utf-16-le" if odd > even else "utf-16-be"
-
-
-def _decode_single_bytes(data: bytes) -> str:
-    try:
-        return data.decode("utf-8")
-    except UnicodeError:
-        if any(byte in data for byte in b"\1\2\3\4\5\6\16\17"):
-            raise Unreadable("is binary, not text") from None
-        # Real multi-byte characters mean damaged UTF-8, which cp1252 would turn into nonsense.
-        if not data.decode("utf-8", "ignore").isascii():
-            raise
-        return data.decode("cp1252")
+def read_bytes(path: str, limit: int = DEFAULT_LIMIT) -> bytes:
+    return read_stamped(path, limit)[0]
 
 
 def read_text(path: str, limit: int = DEFAULT_LIMIT) -> str:
-    return decode(read_stamped(path, limit)[0])
+    return decode(read_bytes(path, limit))
+
+
+def decode(data: bytes) -> str:
+    return decode_file(data).text
+
+
+def decode_file(data: bytes) -> DecodedFile:
+    """Text as editors save it: UTF-8 or UTF-16, with or without a BOM, or cp1252. Raises Unreadable."""
+    bom = bom_of(data)
+    body = data[len(bom) :]
+    codec = _WIDE_BOMS.get(bom, "utf-8")
+    try:
+        file = DecodedFile(body.decode(codec), codec, bom)
+    except UnicodeError:
+        if codec != "utf-8":
+            raise Unreadable(_IS_DAMAGED) from None
+        file = _detect(body, bom)
+    if file.codec == "utf-8" and "\0" in file.text:  # ASCII in UTF-16 is valid UTF-8 too
+        file = _detect(body, bom)
+    if "\0" in file.text or file.text.startswith("%PDF-"):
+        raise Unreadable(_IS_BINARY)
+    return file
+
+
+def bom_of(data: bytes) -> bytes:
+    """The byte order mark that it starts with, if any."""
+    for bom in (_UTF8_BOM, *_WIDE_BOMS):
+        if data.startswith(bom):
+            return bom
+    return b""
+
+
+def _detect(data: bytes, bom: bytes) -> DecodedFile:
+    """For data that is not UTF-8 text, and does not say what it is."""
+    import charset_normalizer  # takes longer than a whole hook call
+
+    is_wide = b"\0" in data
+    if is_wide and bom:
+        raise Unreadable(_IS_BINARY)
+    matches = charset_normalizer.from_bytes(
+        data,
+        # Left to choose among all that it knows, it takes a short cp1252 text for another code page.
+        cp_isolation=["utf_16_le", "utf_16_be"] if is_wide else ["cp1252"],
+        threshold=float("inf"),  # by its measure, a table or a line of code is too messy to be text
+        preemptive_behaviour=False,  # a charset that the text mentions need not be its own
+        enable_fallback=False,
+    )
+    # Nearly any bytes can be decoded in these ways, so a match must also be believable.
+    for match in matches:
+        try:
+            text = str(match)
+        except UnicodeError:  # it only samples a very large file
+            continue
+        believable = _is_mostly_latin(text, data) if is_wide else _may_be_cp1252(data)
+        if believable:
+            return DecodedFile(text, match.encoding.replace("_", "-"), bom)
+    if is_wide or _has_control_bytes(data):
+        raise Unreadable(_IS_BINARY)
+    raise Unreadable(_IS_DAMAGED)
+
+
+def _is_mostly_latin(text: str, utf16: bytes) -> bool:
+    """Binary data, and UTF-16 that is read in the wrong byte order, come out as other scripts."""
+    latin = len(text.encode("latin-1", "ignore").translate(None, _CONTROL_BYTES))
+    return latin * 3 >= len(utf16)
+
+
+def _may_be_cp1252(data: bytes) -> bool:
+    """Real multi-byte characters mean damaged UTF-8, which cp1252 would turn into nonsense."""
+    return not _has_control_bytes(data) and data.decode("utf-8", "ignore").isascii()
+
+
+def _has_control_bytes(data: bytes) -> bool:
+    return any(byte in data for byte in _CONTROL_BYTES)
 
 
 def cause(error: Exception) -> str:
@@ -127,7 +211,10 @@ def write_atomic(path: str, data: bytes, *, private: bool = True, mode: int | No
             mode = stat.S_IMODE(os.stat(path).st_mode)
     temporary = os.path.join(os.path.dirname(path), f".kload-{os.urandom(6).hex()}.tmp")
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY
-    descriptor = os.open(temporary, flags, 0o600 if private or mode is not None else 0o666)
+    first_mode = 0o666
+    if private or mode is not None:
+        first_mode = 0o600
+    descriptor = os.open(temporary, flags, first_mode)
     try:
         try:
             write_all(descriptor, data)
@@ -150,7 +237,7 @@ def write_all(descriptor: int, data: bytes) -> None:
 
 
 def append_line(path: str, line: str) -> None:
-    """Add one line to a private log, in one write, and never onto the stump of an interrupted one."""
+    """Add one line to a private log, in one write, and never onto the end of a line that was cut short."""
     make_private_dirs(os.path.dirname(path))
     descriptor = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT | _BINARY, 0o600)
     try:
@@ -177,3 +264,66 @@ def remove(path: str) -> None:
         os.unlink(path)
     except OSError:
         pass
+
+
+def remove_empty_folders(folders: Iterable[str]) -> None:
+    for folder in sorted(folders, key=len, reverse=True):
+        try:
+            os.rmdir(folder)
+        except OSError:
+            continue
+
+
+if sys.platform == "win32":
+    import msvcrt
+
+    def _try_lock(descriptor: int) -> bool:
+        try:
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        except PermissionError:
+            return False
+        return True
+
+else:
+    import fcntl
+
+    def _try_lock(descriptor: int) -> bool:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+        return True
+
+
+class Lock:
+    """A lock that the kernel frees when its holder dies, so that none goes stale.
+
+    Entering raises OSError where the lock cannot be made, and TimeoutError after `wait` seconds.
+    """
+
+    __slots__ = ("path", "wait", "descriptor")
+
+    def __init__(self, path: str, wait: float) -> None:
+        self.path = path
+        self.wait = wait
+        self.descriptor = -1
+
+    def __enter__(self) -> Lock:
+        make_private_dirs(os.path.dirname(self.path))
+        self.descriptor = os.open(self.path, os.O_RDWR | os.O_CREAT, 0o600)
+        started = time.monotonic()
+        try:
+            while not _try_lock(self.descriptor):
+                waited = time.monotonic() - started
+                if waited >= self.wait:
+                    raise TimeoutError(f"{self.path} is locked by another process")
+                time.sleep(0.001 if waited < 0.2 else 0.01)
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self.descriptor >= 0:
+            os.close(self.descriptor)
+            self.descriptor = -1

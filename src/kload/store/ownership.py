@@ -1,6 +1,6 @@
-"""Which files of the state folder kload wrote. `KLOAD_HOME` may name a folder that others use too.
+"""Telling and deleting the files that kload wrote in its state folder, which others may use too.
 
-A file is ours if it opens as ours do, or is private and lies in a folder that such a file shows to be ours.
+A file is ours if it starts as ours do, or is private and lies in a folder that such a file shows to be ours.
 """
 
 from __future__ import annotations
@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import re
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -25,7 +25,7 @@ _SETUP = re.compile(_RECORD + rb'"files":|\Z')
 _EVIDENCE = re.compile(rb'\{\s+"version": \d+,\s+"hosts": \[|\Z')
 _ANY_STATE = re.compile(_RECORD + rb"|SQLite format 3\0|\Z")
 
-# Each is the name of a file and its opening. One such file shows that kload made the folder.
+# Patterns for a file's name and its first bytes. One such file shows that kload made the folder.
 _SESSION_SIGNS = (
     (r".*\.json", _RECORD + rb'"checksum":'),
     (r"(history|calls)\.seen|folder\.json", _RECORD),
@@ -38,19 +38,23 @@ _PROJECT_SIGNS = (
 
 
 def may_replace_prune_marker() -> bool:
-    return _is_free_or_opens(Path(state_path("pruned")), _EMPTY)
+    return _is_absent_or_starts_with(Path(state_path("pruned")), _EMPTY)
 
 
 def may_replace_setup_record() -> bool:
-    return _is_free_or_opens(Path(state_path("setup.json")), _SETUP)
+    return _is_absent_or_starts_with(Path(state_path("setup.json")), _SETUP)
 
 
 def may_replace_evidence(path: str) -> bool:
-    return _is_free_or_opens(Path(path), _EVIDENCE)
+    return _is_absent_or_starts_with(Path(path), _EVIDENCE)
 
 
 def cache_files() -> list[Path]:
-    return [path for path in _children(Path(state_path("cache"))) if _opens(path, _CACHE) or _is_stump(path)]
+    found = []
+    for path in _children(Path(state_path("cache"))):
+        if _starts_with(path, _CACHE) or _is_temporary(path):
+            found.append(path)
+    return found
 
 
 def session_folders(hosts: Iterable[str]) -> Iterator[Path]:
@@ -74,24 +78,6 @@ def project_files(folder: Path) -> list[Path]:
     return _our_files(folder, _PROJECT_SIGNS)
 
 
-def by_folder(hosts: Iterable[str]) -> dict[Path, list[Path]]:
-    """Our files in the folder of each session and project."""
-    sessions = {folder: session_files(folder) for folder in session_folders(hosts)}
-    return sessions | {folder: project_files(folder) for folder in project_folders()}
-
-
-def loose_files(hosts: Iterable[str]) -> list[Path]:
-    """Our files that belong to no session or project."""
-    evidence = [Path(state_path("evidence", f"{host}.json")) for host in hosts]
-    found = cache_files() + [path for path in evidence if _opens(path, _EVIDENCE)]
-    for path in _children(Path(state_path())):
-        opening = {"pruned": _EMPTY, "setup.json": _SETUP}.get(path.name)
-        is_log = path.name.removesuffix(".old") in errorlog.NAMES and errorlog.is_ours(str(path))
-        if is_log or _is_stump(path) or (opening and _opens(path, opening)):
-            found.append(path)
-    return found
-
-
 def remove(paths: Iterable[Path]) -> None:
     for path in paths:
         files.remove(str(path))
@@ -99,37 +85,100 @@ def remove(paths: Iterable[Path]) -> None:
 
 def remove_from(folder: Path, paths: list[Path]) -> None:
     """For a folder that `paths` show to be ours. It goes too, as far as nothing is left in it."""
+    if not paths:
+        return
     remove(paths)
-    for parent, _, _ in os.walk(folder, topdown=False) if paths else ():
+    for parent, _, _ in os.walk(folder, topdown=False):
         with suppress(OSError):
             os.rmdir(parent)
 
 
+def delete_state(hosts: Sequence[str]) -> None:
+    """All of our files, and the folders that this leaves empty."""
+    remove(_loose_files(hosts))
+    for folder, paths in _files_by_folder(hosts).items():
+        remove_from(folder, paths)
+    emptied = [state_path()]
+    emptied += [state_path(name) for name in ("cache", "evidence", "projects", "sessions")]
+    emptied += [state_path("sessions", host) for host in hosts]
+    emptied += [str(folder) for folder in project_folders()]  # revoking its trust can empty one
+    files.remove_empty_folders(emptied)
+
+
+def foreign_entries(hosts: Sequence[str]) -> list[str]:
+    """What `delete_state` leaves, by the name of each entry of the state folder that holds any of it."""
+    ours = set(_loose_files(hosts))
+    for paths in _files_by_folder(hosts).values():
+        ours.update(paths)
+    return [entry.name for entry in _children(Path(state_path())) if _holds_more_than(entry, ours)]
+
+
+def _holds_more_than(path: Path, ours: set[Path]) -> bool:
+    if not _is_folder(path) or not os.access(path, os.R_OK):
+        return path not in ours
+    return any(_holds_more_than(child, ours) for child in path.iterdir())
+
+
+def _files_by_folder(hosts: Iterable[str]) -> dict[Path, list[Path]]:
+    """Our files in the folder of each session and project."""
+    found = {}
+    for folder in session_folders(hosts):
+        found[folder] = session_files(folder)
+    for folder in project_folders():
+        found[folder] = project_files(folder)
+    return found
+
+
+def _loose_files(hosts: Iterable[str]) -> list[Path]:
+    """Our files that belong to no session or project."""
+    openings = {Path(state_path("pruned")): _EMPTY, Path(state_path("setup.json")): _SETUP}
+    for host in hosts:
+        openings[Path(state_path("evidence", f"{host}.json"))] = _EVIDENCE
+    found = cache_files()
+    for path, opening in openings.items():
+        if _starts_with(path, opening):
+            found.append(path)
+    for path in _children(Path(state_path())):
+        is_log = path.name.removesuffix(".old") in errorlog.NAMES and errorlog.is_ours(str(path))
+        if is_log or _is_temporary(path):
+            found.append(path)
+    return found
+
+
 def _our_files(folder: Path, signs: Iterable[tuple[str, bytes]]) -> list[Path]:
-    found = [Path(parent, name) for parent, _, names in os.walk(folder) for name in names]
-    for name, opening in signs:
-        named = (path for path in found if re.fullmatch(name, path.relative_to(folder).as_posix()))
-        if any(_opens(path, re.compile(opening)) for path in named):
-            return [path for path in found if _is_private(path) or _opens(path, _ANY_STATE)]
-    return []
+    paths = []
+    for parent, _, names in os.walk(folder):
+        paths += [Path(parent, name) for name in names]
+    if not _has_sign(folder, paths, signs):
+        return []
+    return [path for path in paths if _is_private(path) or _starts_with(path, _ANY_STATE)]
+
+
+def _has_sign(folder: Path, paths: list[Path], signs: Iterable[tuple[str, bytes]]) -> bool:
+    for name_pattern, opening in signs:
+        for path in paths:
+            name = path.relative_to(folder).as_posix()
+            if re.fullmatch(name_pattern, name) and _starts_with(path, re.compile(opening)):
+                return True
+    return False
 
 
 def _is_private(path: Path) -> bool:
-    """All that kload stores is, whatever its format and even if it is damaged."""
+    """Every file that kload stores is private, whatever its format and even if it is damaged."""
     mode = _mode(path)
     return stat.S_ISREG(mode) and not mode & 0o077
 
 
-def _is_stump(path: Path) -> bool:
-    """What an interrupted write left."""
+def _is_temporary(path: Path) -> bool:
+    """Whether an interrupted write left it."""
     return bool(_TEMPORARY.fullmatch(path.name))
 
 
-def _is_free_or_opens(path: Path, opening: re.Pattern[bytes]) -> bool:
-    return not os.path.lexists(path) or _opens(path, opening)
+def _is_absent_or_starts_with(path: Path, opening: re.Pattern[bytes]) -> bool:
+    return not os.path.lexists(path) or _starts_with(path, opening)
 
 
-def _opens(path: Path, opening: re.Pattern[bytes]) -> bool:
+def _starts_with(path: Path, opening: re.Pattern[bytes]) -> bool:
     if not stat.S_ISREG(_mode(path)):
         return False
     try:
@@ -144,7 +193,7 @@ def _is_folder(path: Path) -> bool:
 
 
 def _mode(path: Path) -> int:
-    """Of a link itself, and 0 where nothing is."""
+    """A link is not followed. It is 0 where there is no file."""
     try:
         return path.lstat().st_mode
     except OSError:

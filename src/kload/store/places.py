@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from kload.errorlog import state_folder
-from kload.store.digest import checksum
+from kload.store.text import checksum
 
 SHELL_STATE_DIR = "${KLOAD_HOME:-${XDG_STATE_HOME:-${LOCALAPPDATA:-$HOME/.local/state}}/kload}"
 _WORKTREES = f"{os.sep}.claude{os.sep}worktrees"
@@ -24,14 +24,18 @@ def safe_name(text: str) -> str:
     """A file name for any text: itself where that is safe, else a readable tail and a checksum."""
     if 0 < len(text) <= 80 and _NAME_CHARACTERS.issuperset(text):
         return text
-    tail = "".join(c if c in _NAME_CHARACTERS else "_" for c in text[-40:])
+    tail = ""
+    for character in text[-40:]:
+        tail += character if character in _NAME_CHARACTERS else "_"
     return f"{tail}-{checksum(text)}"
 
 
 def owner(root: str) -> str:
     """The project whose state `root` shares: an isolated subagent works in PROJECT/.claude/worktrees/NAME."""
     folder = os.path.dirname(root)
-    return folder.removesuffix(_WORKTREES) if folder.endswith(_WORKTREES) else root
+    if folder.endswith(_WORKTREES):
+        return folder.removesuffix(_WORKTREES)
+    return root
 
 
 def project_path(root: str, *parts: str) -> str:
@@ -51,4 +55,6 @@ def is_inside(path: str, folder: str) -> bool:
 
 def tilde(path: str) -> str:
     folder = home()
-    return "~" + path[len(folder) :] if len(folder) > 1 and is_inside(path, folder) else path
+    if len(folder) > 1 and is_inside(path, folder):
+        return "~" + path[len(folder) :]
+    return path

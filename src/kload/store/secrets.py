@@ -4,13 +4,15 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from kload.record import Record
+from kload.store.text import PRIVATE_KEY_PATTERN
 
 ALLOW_MARK = "kload:allow-secret"
 _ALLOW_MARKS = (ALLOW_MARK, "gitleaks:allow", "pragma: allowlist secret")
 
 
-class Secret(NamedTuple):
+class Secret(Record):
     """Where one is. It never holds the value, so it is safe to show."""
 
     line: int
@@ -35,14 +37,11 @@ _TOKENS = {
     "SendGrid key": r"SG\.[\w-]{22}\.[\w-]{43}",
     "JSON web token": r"eyJ[\w-]{10,}+\.eyJ[\w-]{10,}+\.[\w-]{20,}",
 }
-_TOKEN = re.compile(
-    r"(?:(?<![\w-])|(?<=\\n))(?:" + "|".join(f"({p})" for p in _TOKENS.values()) + ")", re.ASCII
-)
-_BREAK = r"(?:[\s>]|\\[rn])"
-_PRIVATE_KEY = re.compile(
-    rf"-----BEGIN [A-Z ]{{0,20}}PRIVATE KEY(?: BLOCK)?-----{_BREAK}*+(?:[\w-]++: [^\n\\]*+{_BREAK}++){{0,4}}"
-    rf"[A-Za-z0-9+/]{{40}}(?:[A-Za-z0-9+/=]|{_BREAK})*+(?:-----END [A-Z ]{{1,40}}-----)?"
-)
+_TOKEN_KINDS = list(_TOKENS)
+_ANY_TOKEN = "|".join(f"({pattern})" for pattern in _TOKENS.values())  # one group for each kind
+_TOKEN = re.compile(rf"(?:(?<![\w-])|(?<=\\n))(?:{_ANY_TOKEN})", re.ASCII)
+_SAMPLE_TOKEN = re.compile(r"example|your[_-]|x{6}", re.IGNORECASE)
+_PRIVATE_KEY = re.compile(PRIVATE_KEY_PATTERN)
 _URL_PASSWORD = re.compile(r"://[^\s:/@]{0,100}:([^\s/@]{6,200})@([\w.-]+)")
 _HEADER = re.compile(r"\b(?:Bearer|Authorization: (?:Basic|token)) ([\w.~+/-]{16,}=*)", re.ASCII)
 _ASSIGNMENT = re.compile(
@@ -54,8 +53,8 @@ _ASSIGNMENT = re.compile(
 # How each match of the two slow patterns starts, in lower case. Looking for these first is ten times faster.
 _TOKEN_STARTS = (
     b"akia asia ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- sk- xai- aiza ya29. gocspx- xox hooks.slack "
+    b"rk_live_ sk_live_ whsec_ npm_ pypi- hf_ sg. eyj"
 )
-_TOKEN_STARTS += b"rk_live_ sk_live_ whsec_ npm_ pypi- hf_ sg. eyj"
 _ASSIGNMENT_STARTS = b"secret token pass credential api access private signing _pass _pwd"
 _PLACEHOLDER = re.compile(
     r"example|sample|placeholder|your|change_?-?me|dummy|fake|redacted|test|passw|secret|x{4}|\*{3}|\.{3}|…"
@@ -65,48 +64,62 @@ _PLACEHOLDER = re.compile(
 _CODE = re.compile(
     r"^[$%<{\[(@~/.!]|[(\[{<]|://|^[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+\W*$|^[A-Z0-9]+(?:_[A-Z0-9]+)+$"
 )
+_WORDS_OR_NUMBER = re.compile(r"[a-z]+(?:[-_/][a-z]+)+(?:[-_]v?\d{1,4})?\W?|[\d\W]+\w{0,2}")
 _LOCAL_HOSTS = re.compile(r"localhost|127\.0\.0\.1|(?:.*\.)?example\.\w+")
 
 
 def scan(text: str) -> list[Secret]:
     """Apparent secrets, in order. A line that carries `ALLOW_MARK` is passed over."""
     lines = text.split("\n")
-    found = _locate(text, eager=False)
-    return [secret for secret in found if not any(mark in lines[secret.line - 1] for mark in _ALLOW_MARKS)]
+    found = []
+    for secret in _locate(text, eager=False):
+        line = lines[secret.line - 1]
+        if not any(mark in line for mark in _ALLOW_MARKS):
+            found.append(secret)
+    return found
 
 
 def redact(text: str, *, eager: bool = False) -> str:
     """The text with `<REDACTED:KIND>` for each secret. `eager` also hides plain-looking values."""
-    pieces, position = [], 0
+    pieces = []
+    position = 0
     for secret in _locate(text, eager):
-        pieces += [text[position : secret.start], f"<REDACTED:{secret.kind.upper().replace(' ', '_')}>"]
+        label = secret.kind.upper().replace(" ", "_")
+        pieces += [text[position : secret.start], f"<REDACTED:{label}>"]
         position = secret.end
     return "".join(pieces) + text[position:]
 
 
 def _locate(text: str, eager: bool) -> Iterator[Secret]:
-    line, counted, reached = 1, 0, 0
-    for start, end, kind in sorted(_candidates(text, eager), key=lambda span: span[0]):
-        if start >= reached:
-            line += text.count("\n", counted, start)
-            counted, reached = start, end
+    """Of candidates that overlap, only the first."""
+    line = 1
+    last_start = last_end = 0
+    for start, end, kind in sorted(_candidates(text, eager), key=lambda candidate: candidate[0]):
+        if start >= last_end:
+            line += text.count("\n", last_start, start)
+            last_start, last_end = start, end
             yield Secret(line, kind, start, end)
 
 
 def _candidates(text: str, eager: bool) -> Iterator[tuple[int, int, str]]:
+    """The start, end and kind of each."""
     for match in _PRIVATE_KEY.finditer(text):
         yield *match.span(), "private key"
     for match in _matches(_TOKEN, _TOKEN_STARTS, text):
-        if eager or (_entropy(match[0]) > 3 and not re.search(r"(?i)example|your[_-]|x{6}", match[0])):
-            yield *match.span(), list(_TOKENS)[(match.lastindex or 1) - 1]
+        token = match[0]
+        if eager or (_entropy(token) > 3 and not _SAMPLE_TOKEN.search(token)):
+            group = match.lastindex or 1
+            yield *match.span(), _TOKEN_KINDS[group - 1]
     for match in _URL_PASSWORD.finditer(text):
-        if eager or (_looks_real(match[1]) and not _LOCAL_HOSTS.fullmatch(match[2])):
+        password, host = match.groups()
+        if eager or (_looks_real(password) and not _LOCAL_HOSTS.fullmatch(host)):
             yield *match.span(1), "password in a URL"
     for match in _HEADER.finditer(text):
         if eager or _looks_real(match[1]):
             yield *match.span(1), "authorization header"
     for match in _matches(_ASSIGNMENT, _ASSIGNMENT_STARTS, text):
-        if _looks_real(match[2]) or (eager and not match[2].startswith(("<", "$"))):
+        value = match[2]
+        if _looks_real(value) or (eager and not value.startswith(("<", "$"))):
             yield *match.span(2), "password or key"
 
 
@@ -115,26 +128,35 @@ def _matches(pattern: re.Pattern[str], starts: bytes, text: str) -> Iterator[re.
     folded = text.encode("ascii", "replace").lower()  # one byte for each character
     positions = []
     for start in starts.split():
-        position = -1
-        while (position := folded.find(start, position + 1)) >= 0:
+        position = folded.find(start)
+        while position >= 0:
             positions.append(position)
-    reached = 0
+            position = folded.find(start, position + 1)
+    last_end = 0
     for position in sorted(positions):
-        if position >= reached and (match := pattern.match(text, position)):
-            reached = match.end()
+        if position < last_end:
+            continue
+        match = pattern.match(text, position)
+        if match:
+            last_end = match.end()
             yield match
 
 
 def _looks_real(value: str) -> bool:
     """Random enough for a credential, and neither a placeholder, a word nor code that fetches one."""
-    if len(value) < 8 or not value.isascii() or _PLACEHOLDER.search(value) or _CODE.search(value):
+    if len(value) < 8 or not value.isascii():
         return False
-    if re.fullmatch(r"[a-z]+(?:[-_/][a-z]+)+(?:[-_]v?\d{1,4})?\W?|[\d\W]+\w{0,2}", value):
+    if _PLACEHOLDER.search(value) or _CODE.search(value) or _WORDS_OR_NUMBER.fullmatch(value):
         return False
-    mixed = any(c.isdigit() for c in value) and any(c.isalpha() for c in value)
-    case_changes = len(re.findall(r"[a-z][A-Z]", value))
-    return _entropy(value) >= 2.75 and (mixed or (len(value) >= 20 and case_changes * 5 >= len(value)))
+    if _entropy(value) < 2.75:
+        return False
+    if re.search("[0-9]", value) and re.search("[A-Za-z]", value):
+        return True
+    case_changes = len(re.findall("[a-z][A-Z]", value))
+    return len(value) >= 20 and case_changes * 5 >= len(value)
 
 
 def _entropy(value: str) -> float:
-    return -sum(n / len(value) * math.log2(n / len(value)) for n in Counter(value).values())
+    """In bits per character."""
+    shares = [count / len(value) for count in Counter(value).values()]
+    return -sum(share * math.log2(share) for share in shares)

@@ -3,65 +3,76 @@
 from __future__ import annotations
 
 import os
-import re
-from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kload.formats.frontmatter import strings
-from kload.store import jsonc
+from kload.record import Record
+from kload.store import jsontext
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kload.vault.location import Vault
 
 VARIABLE = "KNOWLEDGE_ENRICH_RULES"
-_OPENING = re.compile(r'<channel((?:\s++[\w:-]++="[^"]*+")*+)\s*+>')
-_ATTRIBUTE = re.compile(r'([\w:-]+)="([^"]*)"')
+_OPENING = r'<channel((?:\s++[\w:-]++="[^"]*+")*+)\s*+>'
+_ATTRIBUTE = r'([\w:-]+)="([^"]*)"'
 _SHORTEST = 10
 
 
-class Message(NamedTuple):
+class ChannelMessage(Record):
     topic: str
     user: str
     text: str
 
 
-def split(prompt: str) -> tuple[list[Message], str]:
+def split(prompt: str) -> tuple[list[ChannelMessage], str]:
     """The messages in a prompt, and the rest of it."""
-    messages, rest = [], ""
+    import re  # few prompts hold a message
+
+    messages = []
+    rest = []
     *closed, tail = prompt.split("</channel>")
     for piece in closed:
-        if opening := _OPENING.search(piece):
-            attributes = dict(_ATTRIBUTE.findall(opening[1]))
+        opening = re.search(_OPENING, piece)
+        if opening:
+            attributes = dict(re.findall(_ATTRIBUTE, opening[1]))
             text = _text(piece[opening.end() :].strip())
-            messages.append(Message(attributes.get("topic", ""), attributes.get("user", ""), text))
+            messages.append(ChannelMessage(attributes.get("topic", ""), attributes.get("user", ""), text))
             piece = piece[: opening.start()]
-        rest += piece + "\n"
-    return messages, rest + tail
+        rest.append(piece)
+    return messages, "\n".join([*rest, tail])
 
 
 def _text(body: str) -> str:
+    """A body may be JSON, with the text at its top or in its `payload`."""
+    if not body.startswith("{"):
+        return body
     try:
-        data = jsonc.loads(body) if body.startswith("{") else {}
+        data = jsontext.loads_jsonc(body)
     except ValueError:
         return body
-    text = (data["payload"] if isinstance(data.get("payload"), dict) else data).get("text")
-    return text if isinstance(text, str) and text else body
+    if isinstance(data.get("payload"), dict):
+        data = data["payload"]
+    text = data.get("text")
+    if isinstance(text, str) and text:
+        return text
+    return body
 
 
-def admits(vault: Vault, message: Message) -> bool:
-    rules = _rules(vault)
-    if not (message.user and message.topic in rules and len(message.text) >= _SHORTEST):
+def admits(vault: Vault, message: ChannelMessage) -> bool:
+    senders = _senders_by_topic(vault).get(message.topic)
+    if senders is None or not message.user or len(message.text) < _SHORTEST:
         return False
-    senders = strings((rules[message.topic] or {}).get("from"))
     return not senders or message.user in senders
 
 
-def _rules(vault: Vault) -> dict[str, Any]:
+def _senders_by_topic(vault: Vault) -> dict[str, list[str]]:
+    """An empty list admits anyone."""
     try:
-        rules = jsonc.loads(os.environ.get(VARIABLE) or "{}")
+        rules = jsontext.loads_jsonc(os.environ.get(VARIABLE) or "{}")
     except ValueError as error:
-        vault.report(VARIABLE, "invalid", jsonc.describe(error)[1])
+        vault.report(VARIABLE, "invalid", jsontext.describe(error).message)
         return {}
-    if isinstance(rules, dict) and all(isinstance(rule or {}, dict) for rule in rules.values()):
-        return rules
-    vault.report(VARIABLE, "invalid", 'should look like {"TOPIC": {"from": ["SENDER"]}}')
-    return {}
+    if not isinstance(rules, dict) or not all(isinstance(rule or {}, dict) for rule in rules.values()):
+        vault.report(VARIABLE, "invalid", 'should look like {"TOPIC": {"from": ["SENDER"]}}')
+        return {}
+    return {topic: strings((rule or {}).get("from")) for topic, rule in rules.items()}

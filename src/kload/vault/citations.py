@@ -4,53 +4,67 @@ from __future__ import annotations
 
 import os
 
+from kload.record import Record
 from kload.store.places import is_inside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
+    from typing import Literal
 
     from kload.vault.location import Vault
+
+    _Markup = Literal["code", "link", "prose"]
 
 _MAX_CITATIONS = 200
 _NOT_IN_PATHS = frozenset("*?{}<>$%|=@:,;…\0")
 _PLACEHOLDERS = ("path/to", "...", "foo", "your", "example")
 
 
-class Citation:
-    """`path` is where it was found; for one that is gone, where it would be in the project."""
-
-    __slots__ = ("text", "line", "path", "is_gone")
-
-    def __init__(self, text: str, line: int, path: str, is_gone: bool) -> None:
-        self.text = text
-        self.line = line
-        self.path = path
-        self.is_gone = is_gone
+class Citation(Record):
+    text: str
+    line: int
+    path: str  # where it was found; for one that is gone, where it would be in the project
+    is_gone: bool
 
 
 def of(vault: Vault, note: str, text: str) -> list[Citation]:
     """A word that only may be a path, such as `and/or`, counts only where its first folder exists."""
     root = vault.project.root
     starts = list(dict.fromkeys([vault.base, root, os.path.dirname(note), vault.folder]))
-    is_ours = is_inside(note, root)  # a personal vault also speaks of other projects
+    is_in_project = is_inside(note, root)  # a personal vault also speaks of other projects
     found: dict[str, Citation] = {}
-    for number, (word, line, is_plain) in enumerate(_candidates(text)):
+    for number, (word, line, is_certain) in enumerate(_candidates(text)):
         if number > _MAX_CITATIONS:
             break
-        places = [os.path.normpath(os.path.join(start, word)) for start in starts]
-        places = [p for p in places if is_inside(p, root) or is_inside(p, vault.folder)]
+        places = _places(vault, word, starts)
         if word in found or not places:
             continue
-        there = next((place for place in places if os.path.lexists(place)), "")
-        first = word.partition("/")[0]
-        if there or (is_plain and is_ours) or any(os.path.isdir(os.path.join(s, first)) for s in starts):
-            found[word] = Citation(word, line, there or places[0], not there)
+        existing = [place for place in places if os.path.lexists(place)]
+        if existing:
+            found[word] = Citation(word, line, existing[0], is_gone=False)
+        elif (is_certain and is_in_project) or _first_folder_exists(word, starts):
+            found[word] = Citation(word, line, places[0], is_gone=True)
     return list(found.values())
 
 
 def gone(vault: Vault, note: str, text: str) -> list[Citation]:
     return [citation for citation in of(vault, note, text) if citation.is_gone]
+
+
+def _places(vault: Vault, word: str, starts: list[str]) -> list[str]:
+    """What the word may mean, within the project and the vault."""
+    places = []
+    for start in starts:
+        place = os.path.normpath(os.path.join(start, word))
+        if is_inside(place, vault.project.root) or is_inside(place, vault.folder):
+            places.append(place)
+    return places
+
+
+def _first_folder_exists(word: str, starts: list[str]) -> bool:
+    first = word.partition("/")[0]
+    return any(os.path.isdir(os.path.join(start, first)) for start in starts)
 
 
 def _candidates(text: str) -> Iterator[tuple[str, int, bool]]:
@@ -59,28 +73,34 @@ def _candidates(text: str) -> Iterator[tuple[str, int, bool]]:
     for number, line in enumerate(text.split("\n"), 1):
         if line.lstrip().startswith(("```", "~~~")):
             in_example = not in_example
-        elif "/" in line or "`" in line or "](" in line or "\\" in line:
-            for raw, kind in _spans(line):
-                word = _cleaned(raw)
-                stem, dot, ending = word.rpartition("/")[2].rpartition(".")
-                is_file = bool(
-                    dot and stem and ending.isalnum() and ending[0].isalpha() and len(ending) <= 10
-                )
-                if word and (is_file or (kind and "/" in word)) and (kind or "/" in word):
-                    yield word, number, is_file and not in_example and (kind == "link" or _has_folder(word))
+            continue
+        if not ("/" in line or "`" in line or "](" in line or "\\" in line):
+            continue
+        for raw, markup in _words(line):
+            word = _cleaned(raw)
+            is_file = _has_extension(word)
+            is_path = is_file or "/" in word
+            if markup == "prose":  # where one sign of a path is not enough
+                is_path = is_file and "/" in word
+            if is_path:
+                is_certain = is_file and not in_example and (markup == "link" or _has_folder(word))
+                yield word, number, is_certain
 
 
-def _spans(line: str) -> Iterator[tuple[str, str]]:
+def _words(line: str) -> Iterator[tuple[str, _Markup]]:
     for index, piece in enumerate(line.split("`")):
         if index % 2:
-            yield from ((word, "code") for word in piece.split())
+            for word in piece.split():
+                yield word, "code"
             continue
         prose, *links = piece.split("](")
         for link in links:
             target, _, rest = link.partition(")")
-            yield target.partition(' "')[0].strip("<> ").replace("%20", " "), "link"
+            without_title = target.partition(' "')[0]
+            yield without_title.strip("<> ").replace("%20", " "), "link"
             prose += " " + rest
-        yield from ((word, "") for word in prose.split())
+        for word in prose.split():
+            yield word, "prose"
 
 
 def _cleaned(word: str) -> str:
@@ -91,13 +111,23 @@ def _cleaned(word: str) -> str:
     if word.startswith("**") and word.endswith("**"):
         word = word[2:-2]
     word = word.partition("#")[0].partition(":")[0].removeprefix("./")
-    is_odd = word.startswith(("/", "~", "-")) or len(word) > 300 or not _NOT_IN_PATHS.isdisjoint(word)
-    return "" if is_odd or any(f"/{mark}/" in f"/{word}" for mark in _PLACEHOLDERS) else word
+    if word.startswith(("/", "~", "-")) or len(word) > 300 or not _NOT_IN_PATHS.isdisjoint(word):
+        return ""
+    for placeholder in _PLACEHOLDERS:
+        if f"/{placeholder}/" in f"/{word}":
+            return ""
+    return word
+
+
+def _has_extension(word: str) -> bool:
+    name = word.rpartition("/")[2]
+    stem, _, extension = name.rpartition(".")
+    return bool(stem) and extension.isalnum() and extension[0].isalpha() and len(extension) <= 10
 
 
 def _has_folder(word: str) -> bool:
     """Not so `example.com/a.html` or `Node.js/Express.js`."""
     first, slash, _ = word.partition("/")
-    return (
-        bool(slash) and "." not in first.lstrip(".") and word.isascii() and not word.lower().endswith(".net")
-    )
+    if not slash or "." in first.lstrip("."):
+        return False
+    return word.isascii() and not word.lower().endswith(".net")

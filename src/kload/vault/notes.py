@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import os
-
 from kload.formats import frontmatter
-from kload.project.trust import holds_private_key
+from kload.record import Record
 from kload.store import files
+from kload.store.text import holds_private_key
+from kload.vault.location import note_paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,26 +15,67 @@ if TYPE_CHECKING:
     from kload.vault.location import Vault
 
 MAX_BYTES = 4 * 1024 * 1024
-PASSAGE_CHARACTERS = 600
-_HEAD_KEYS = ("title", "name", "description", "summary", "tags", "keywords", "aliases")
+_PASSAGE_CHARACTERS = 600
+_TOPIC_KEYS = ("title", "name", "description", "summary", "tags", "keywords", "aliases")
 
 
-class Note:
-    """`topics` is what the note says that it is about: its title, tags and frontmatter."""
+class NoteFile(Record):
+    path: str
+    text: str
+    stamp: str
 
-    __slots__ = ("title", "summary", "topics", "body")
 
-    def __init__(self, text: str) -> None:
-        head, body = frontmatter.split(text.replace("\r\n", "\n").replace("\r", "\n"))
-        fields = _fields(head) if head else {}
-        self.body = body.strip()
-        opening = [line.strip() for line in self.body[:1000].split("\n", 5)[:5] if line.strip()] or [""]
-        heading = opening[0].strip("# \t") if opening[0].lstrip("#")[:1] in (" ", "\t") else ""
-        tags = [line for line in opening[:2] if all(w[0] == "#" and w.strip("#") for w in line.split())]
-        self.title = heading or fields.get("title") or fields.get("name", "")
-        self.summary = fields.get("description") or fields.get("summary") or self.title or opening[0]
-        self.topics = " ".join([heading, *tags, *(fields.get(key, "") for key in _HEAD_KEYS)])[:1000]
-        self.body = self.body or " ".join(fields.values())
+class Note(Record):
+    title: str
+    summary: str
+    topics: str  # what the note says that it is about: its title, tags and frontmatter
+    body: str
+
+
+def read(path: str) -> NoteFile:
+    """Raises OSError."""
+    data, stamp = files.read_stamped(path, MAX_BYTES)
+    text = files.decode(data)
+    if holds_private_key(text):
+        raise files.Unreadable("holds a private key")
+    return NoteFile(path, text, stamp)
+
+
+def read_all(vault: Vault) -> Iterator[NoteFile]:
+    """Each note that can be read. The others are reported."""
+    for path in note_paths(vault):
+        try:
+            yield read(path)
+        except OSError as error:
+            vault.report(path, "unreadable", f"is not searched: {files.cause(error)}")
+
+
+def parse(text: str) -> Note:
+    head, body = frontmatter.split(text.replace("\r\n", "\n").replace("\r", "\n"))
+    fields = _fields(head or "")
+    body = body.strip()
+    first_lines = body[:1000].split("\n", 5)[:5]
+    opening = [line.strip() for line in first_lines if line.strip()] or [""]
+
+    heading = ""
+    if opening[0].lstrip("#").startswith((" ", "\t")):
+        heading = opening[0].strip("# \t")
+    title = heading or fields.get("title") or fields.get("name", "")
+
+    topics = [heading]
+    topics += filter(_is_line_of_tags, opening[:2])
+    for key in _TOPIC_KEYS:
+        topics.append(fields.get(key, ""))
+    return Note(
+        title=title,
+        summary=fields.get("description") or fields.get("summary") or title or opening[0],
+        topics=" ".join(topics)[:1000],
+        body=body or " ".join(fields.values()),
+    )
+
+
+def _is_line_of_tags(line: str) -> bool:
+    return all(word.startswith("#") and word.strip("#") for word in line.split())
 
 
 def _fields(head: str) -> dict[str, str]:
@@ -51,38 +92,22 @@ def _fields(head: str) -> dict[str, str]:
 
 
 def passages(body: str) -> list[str]:
-    """Cut at a heading, a line or a space where there is one."""
-    found, start = [], 0
-    while len(body) - start > PASSAGE_CHARACTERS * 4 // 3:
-        earliest, latest = start + PASSAGE_CHARACTERS // 2, start + PASSAGE_CHARACTERS * 7 // 6
-        cuts = (body.rfind(mark, earliest, latest) for mark in ("\n#", "\n", " "))
-        end = next((cut for cut in cuts if cut > 0), latest)
+    found = []
+    start = 0
+    while len(body) - start > _PASSAGE_CHARACTERS * 4 // 3:
+        end = _passage_end(body, start)
         found.append(body[start:end].strip())
         start = end
-    return [*found, body[start:].strip()]
+    found.append(body[start:].strip())
+    return found
 
 
-def read(path: str) -> tuple[str, str]:
-    """The text and its stamp. Raises OSError."""
-    data, stamp = files.read_stamped(path, MAX_BYTES)
-    text = files.decode(data)
-    if holds_private_key(text):
-        raise files.Unreadable("holds a private key")
-    return text, stamp
-
-
-def texts(vault: Vault) -> Iterator[tuple[str, str]]:
-    """Each note that can be read, with its text. The others are reported."""
-    for path in paths(vault):
-        try:
-            yield path, read(path)[0]
-        except OSError as error:
-            vault.report(path, "unreadable", f"is not searched: {files.cause(error)}")
-
-
-def paths(vault: Vault) -> list[str]:
-    """Every note, by folder and name."""
-    from kload.vault import listing
-
-    found = listing.folders(vault, {})
-    return [os.path.join(folder.path, os.fsdecode(name)) for folder in found for name in folder.notes]
+def _passage_end(body: str, start: int) -> int:
+    """At a heading, a line or a space where there is one."""
+    earliest = start + _PASSAGE_CHARACTERS // 2
+    latest = start + _PASSAGE_CHARACTERS * 7 // 6
+    for boundary in ("\n#", "\n", " "):
+        end = body.rfind(boundary, earliest, latest)
+        if end > 0:
+            return end
+    return latest

@@ -1,19 +1,26 @@
-"""The session state: one person's place in their work, and the contract that keeps it fit to resume from."""
+"""What a session resumes from after a compaction or a clear.
+
+The session state is one person's place in their work: a file in the vault, with a contract that keeps it fit
+to resume from. Recovery data is the end of the conversation, which we keep in our own state.
+"""
 
 from __future__ import annotations
 
 import os
 import time
 
-from kload.store import files
-from kload.store.lock import Lock
-from kload.store.places import project_path
+from kload.record import Record
+from kload.store import files, jsontext
+from kload.store.files import Lock
+from kload.store.places import project_path, safe_name
+from kload.store.rewriting import Lines
+from kload.store.text import clipped
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from kload.store.rewriting import Lines
+    from kload.project import Project
     from kload.vault.location import Vault
 
 FILE = "meta/session-state.md"
@@ -38,6 +45,10 @@ _SECTIONS = (
 )
 TEMPLATE = "# Session State\n\nLast updated: never\n" + "".join(f"\n## {title}\n" for title in _SECTIONS)
 
+_RECOVERIES_KEPT = 5
+_LAST_MESSAGES = 3
+_MESSAGE_CHARACTERS = 500
+
 
 def path_in(vault: Vault) -> str:
     return os.path.join(vault.folder, *FILE.split("/"))
@@ -45,7 +56,9 @@ def path_in(vault: Vault) -> str:
 
 def read(vault: Vault) -> str | None:
     """None where there is none yet, as in a fresh clone. Raises OSError."""
-    return files.read_text(vault.path(FILE, writing=False)) if os.path.lexists(path_in(vault)) else None
+    if not os.path.lexists(path_in(vault)):
+        return None
+    return files.read_text(vault.path(FILE, writing=False))
 
 
 def is_blank(text: str) -> bool:
@@ -53,64 +66,70 @@ def is_blank(text: str) -> bool:
     return all(line.startswith(outline) or not line.strip() for line in text.splitlines())
 
 
-def _outside_fences(lines: list[str]) -> list[tuple[int, str]]:
-    """A fence that is never closed hides nothing."""
-    found: list[tuple[int, str]] = []
-    fenced: list[tuple[int, str]] = []
+def _outside_fences(lines: list[str]) -> list[int]:
+    """The numbers of the lines outside code fences. A fence that is never closed hides nothing."""
+    outside = []
+    fenced: list[int] = []
     fence = ""
     for number, line in enumerate(lines):
         bare = line.strip()
         if fence and bare.startswith(fence) and not bare.strip(fence[0]):
-            fence, fenced = "", []
+            fence = ""
+            fenced = []
         elif fence:
-            fenced.append((number, line))
+            fenced.append(number)
         elif bare.startswith(("```", "~~~")) and "`" not in bare.lstrip("`"):
-            fence = bare[: len(bare) - len(bare.lstrip(bare[0]))]
+            fence = bare.removesuffix(bare.lstrip(bare[0]))
         else:
-            found.append((number, line))
-    return found + fenced
+            outside.append(number)
+    return outside + fenced
 
 
-def _headings(lines: list[str], marks: tuple[str, ...] = ("##",)) -> list[tuple[int, str]]:
-    found = []
-    for number, line in _outside_fences(lines):
-        mark, *words = line.split() or [""]
-        if mark in marks and line.startswith(mark):
-            found.append((number, " ".join(words).rstrip("# ")))
-    return found
+def _headings(lines: list[str], levels: tuple[str, ...] = ("##",)) -> dict[int, str]:
+    """Titles by the number of their line."""
+    titles = {}
+    for number in _outside_fences(lines):
+        hashes, *words = lines[number].split() or [""]
+        if hashes in levels and lines[number].startswith(hashes):
+            titles[number] = " ".join(words).rstrip("# ")
+    return titles
 
 
 def _is_titled(heading: str, title: str) -> bool:
     if not heading.casefold().startswith(title.casefold()):
         return False
+    if title != LESSONS:
+        return True
     # The queue gets cleared, so `Pending Lessons Archive` must not pass for it; `(a remark)` may follow.
-    return title != LESSONS or heading[len(title) :].strip(": ")[:1] in ("", "(")
+    rest = heading[len(title) :].strip(": ")
+    return not rest or rest.startswith("(")
 
 
-def _span(lines: list[str], title: str) -> tuple[int, int] | None:
-    """The line of the heading that starts with `title`, and the line after its section."""
-    for start, heading in _headings(lines):
+def _span(lines: list[str], title: str) -> range | None:
+    """The lines of the section whose heading starts with `title`, that heading first."""
+    for start, heading in _headings(lines).items():
         if _is_titled(heading, title):
-            later = (number for number, _ in _headings(lines, ("#", "##")) if number > start)
-            end = next(later, len(lines))
+            later = [number for number in _headings(lines, ("#", "##")) if number > start]
+            end = min(later, default=len(lines))
             if title == LESSONS:
                 end = start + _queue_length(lines[start:end])
-            return start, end
+            return range(start, end)
     return None
 
 
 def _queue_length(lines: list[str]) -> int:
     """The queue also ends at a horizontal rule, and at a heading that is indented or underlined."""
-    for number, line in _outside_fences(lines)[1:]:
-        bare = "".join(line.split())
+    for number in _outside_fences(lines)[1:]:
+        line = lines[number]
         if line.startswith(("    ", "\t")):
             continue
         if line.split()[:1] in (["#"], ["##"]):
             return number
+        bare = "".join(line.split())
         if len(bare) > 1 and set(bare) in ({"="}, {"-"}, {"*"}, {"_"}):
             above = lines[number - 1]
-            is_title = number > 1 and above.strip() and not above.startswith(("- ", "* ", "+ ", "  "))
-            return number - 1 if is_title else number
+            is_underline = number > 1 and above.strip() and not above.startswith(("- ", "* ", "+ ", "  "))
+            return number - 1 if is_underline else number
     return len(lines)
 
 
@@ -118,34 +137,42 @@ def section(text: str, title: str) -> list[str] | None:
     """The lines under a heading; None where there is no such heading."""
     lines = text.splitlines()
     span = _span(lines, title)
-    return None if span is None else "\n".join(lines[span[0] + 1 : span[1]]).strip().splitlines()
+    if span is None:
+        return None
+    return "\n".join(lines[span.start + 1 : span.stop]).strip().splitlines()
 
 
 def items(text: str, title: str) -> list[str]:
     """A section's top-level list items, each with the lines that continue it."""
     found: list[str] = []
     for line in section(text, title) or []:
-        bullet, *rest = line.split(None, 1) or [""]
-        if not line[:1].isspace() and (bullet in ("-", "*", "+", "•") or bullet.rstrip(".)").isdigit()):
+        if not line.strip():
+            continue
+        first_word, *rest = line.split(None, 1)
+        is_bullet = first_word in ("-", "*", "+", "•") or first_word.rstrip(".)").isdigit()
+        if is_bullet and not line[0].isspace():
             found.append("".join(rest))
-        elif found and line.strip():
+        elif found:
             found[-1] += " " + line.strip()
     return found
 
 
 def breaches(text: str) -> list[str]:
     """How the text falls short of the contract."""
-    titles = [title for _, title in _headings(text.splitlines())]
-    found = [] if titles[:1] == [DIRECTIONS] else [f"the first section must be `## {DIRECTIONS}`"]
-    found += [
-        f"the section `## {title}` is missing" for title in (ASKS, HOLDS) if section(text, title) is None
-    ]
+    found = []
+    titles = list(_headings(text.splitlines()).values())
+    if not titles or titles[0] != DIRECTIONS:
+        found.append(f"the first section must be `## {DIRECTIONS}`")
+    for title in (ASKS, HOLDS):
+        if section(text, title) is None:
+            found.append(f"the section `## {title}` is missing")
     for hold in items(text, HOLDS):
         words = hold.lower().replace("*", "").replace("lifted by", "lifted-by").strip("(_.) ")
         lacking = [field for field in _HOLD_FIELDS if field not in words]
         if lacking and words not in ("none", "nothing", "n/a", ""):
             found.append(f"the hold “{hold[:40]}” lacks {', '.join(lacking)}")
-    if (size := len(text.encode("utf-8", "replace"))) > MAX_BYTES:
+    size = len(text.encode("utf-8", "replace"))
+    if size > MAX_BYTES:
         found.append(
             f"it takes {size:,} bytes, and the limit is {MAX_BYTES:,}; move what is settled to notes"
         )
@@ -156,10 +183,12 @@ def queue_lesson(vault: Vault, kind: str, lesson: str) -> None:
     def change(file: Lines) -> None:
         if _span(file.lines, LESSONS) is None:
             file.append(["", f"## {LESSONS}"])
-        _, end = _span(file.lines, LESSONS) or (0, len(file.lines))
+        span = _span(file.lines, LESSONS)
+        end = span.stop if span else len(file.lines)
         while not file.lines[end - 1].strip():
             end -= 1
-        file.insert(end, [f"- {time.strftime('%Y-%m-%d %H:%M')} — [kind: {kind}] {' '.join(lesson.split())}"])
+        when = time.strftime("%Y-%m-%d %H:%M")
+        file.insert(end, [f"- {when} — [kind: {kind}] {' '.join(lesson.split())}"])
 
     _edit(vault, change)
 
@@ -170,12 +199,17 @@ def clear_lessons(vault: Vault) -> list[str]:
 
     def change(file: Lines) -> None:
         lines = file.lines
-        while span := _span(lines, LESSONS):
-            start, end = span
-            removed.extend(line.strip().removeprefix("- ") for line in lines[start + 1 : end] if line.strip())
-            if end == len(lines) and start and not lines[start - 1].strip():
+        while True:
+            span = _span(lines, LESSONS)
+            if span is None:
+                return
+            for line in lines[span.start + 1 : span.stop]:
+                if line.strip():
+                    removed.append(line.strip().removeprefix("- "))
+            start = span.start
+            if span.stop == len(lines) and start and not lines[start - 1].strip():
                 start -= 1  # the gap before the heading
-            del lines[start:end]
+            del lines[start : span.stop]
 
     if section(read(vault) or "", LESSONS) is not None:
         _edit(vault, change)
@@ -183,10 +217,59 @@ def clear_lessons(vault: Vault) -> list[str]:
 
 
 def _edit(vault: Vault, change: Callable[[Lines], None]) -> None:
-    from kload.store.rewriting import Lines
-
     with Lock(project_path(vault.folder, "session-state.lock"), wait=10):
         path = vault.path(FILE)
         file = Lines(path, TEMPLATE)
         change(file)
         files.write_atomic(path, file.encoded(), private=False)
+
+
+class SavedMessage(Record):
+    role: str
+    text: str
+
+
+class Recovery(Record):
+    """The end of a conversation, from just before it was compacted or cleared."""
+
+    time: float
+    messages: tuple[SavedMessage, ...]
+
+    def last_words(self) -> list[str]:
+        """The assistant's last few messages, shortened."""
+        said = [message.text for message in self.messages if message.role == "assistant"]
+        return [clipped(text, _MESSAGE_CHARACTERS) for text in said[-_LAST_MESSAGES:]]
+
+
+def save_recovery(project: Project, session: str, trigger: str, messages: list[tuple[str, str]]) -> None:
+    """`messages` are already redacted, and are stored as they come: as pairs of role and text."""
+    stored = {"session": session, "trigger": trigger, "time": time.time(), "messages": messages}
+    jsontext.write_record(project_path(project.root, "recovery", safe_name(session) + ".json"), stored)
+    for path in _recovery_paths(project)[_RECOVERIES_KEPT:]:
+        files.remove(path)
+
+
+def latest_recovery(
+    project: Project, session: str | None = None, trigger: str | None = None
+) -> Recovery | None:
+    """The newest of all, or of those with this `session` or `trigger`."""
+    for path in _recovery_paths(project):
+        stored = jsontext.read_record(path)
+        fits = session in (None, stored.get("session")) and trigger in (None, stored.get("trigger"))
+        if fits and stored.get("messages"):
+            messages = tuple(SavedMessage(role, text) for role, text in stored["messages"])
+            return Recovery(stored["time"], messages)
+    return None
+
+
+def _recovery_paths(project: Project) -> list[str]:
+    """Newest first."""
+    found = []
+    try:
+        with os.scandir(project_path(project.root, "recovery")) as listing:
+            for item in listing:
+                if item.name.endswith(".json"):
+                    found.append((item.stat().st_mtime_ns, item.path))
+    except OSError:
+        return []
+    return [path for _, path in sorted(found, reverse=True)]

@@ -1,12 +1,11 @@
 """Text as the index stores it, and a user's text as terms, which can never be query syntax."""
 
-from __future__ import annotations
+# ruff: noqa: SIM905
 
-from kload.vault.stopwords import ROUTINE, STOP
+from __future__ import annotations
 
 # Marks count as letters, or Indic and Thai words would fall apart at every vowel.
 TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
-MAX_TERMS = 32
 # Scripts in which spaces do not end words, or (Hangul) in which endings hide them. They are indexed in pairs.
 _UNSPACED = (
     ("\u0e00", "\u0eff"),
@@ -19,38 +18,114 @@ _UNSPACED = (
     ("\uac00", "\ud7a3"),
     ("\U00020000", "\U000323af"),
 )
+# The weight of a pair of characters, by how many of them are hiragana, which mostly spells grammar.
+_PAIR_WEIGHTS = (1.0, 0.3, 0.1)
+
+# Never searched for, unless a query has nothing else.
+STOP_WORDS = frozenset(
+    """
+    a about above after again against all also am an and another any anyone anything are aren as at be because
+    been before being below between both but by can cannot could couldn d did didn do does doesn doing don
+    done down during each either else even ever every few for from further had hadn has hasn have haven having
+    he her here hers herself him himself his how i if in into is isn it its itself just let ll m many may me
+    might more most much must my myself no nor not now of off on once only or other our ours out over own
+    please re s same shall she should shouldn so some someone something such t than that the their theirs them
+    themselves then there these they this those through to too under until up upon us ve very was wasn we were
+    weren what when where whether which while who whom whose why will with within would wouldn you your yours
+    yourself ok okay yes yeah yep sure thanks thank
+    """.split()
+)
+
+# Searched for, but people say them to a coding agent whatever the subject, so they justify no association.
+_ROUTINE_WORDS = frozenset(
+    """
+    actually add added adding agree ahead already alright always apply approve approved argument awesome back
+    bad best better bit branch break broken bug build call called carry case change changed check class clean
+    code command comment commit continue cool correct create current delete diff directory edit error exactly
+    example explain fail failed failing failure feature file find fine finish first fix fixed folder function
+    get give go going good got great happen hello help hi idea implement import instead issue job keep know
+    last later lgtm like line list little log look looking looks loop main make merge message method missing
+    module move name need never new next nice nope old one open option output parameter part pass perfect plan
+    print problem proceed project push put read really refactor remove rename replace repo result return
+    revert right run running say script second see seem sense set show simple small sorry sound start step
+    still stop string stuff take tell test thing think time try two type undo unused update use used using
+    value variable version wait want way well work worked working write wrong
+    """.split()
+)
+
+# Forms that a stemmer cannot relate. Those that are other words too (left, saw, found, bit) cost little.
+_IRREGULAR_FORMS = """
+    become/became begin/began/begun break/broke/broken bring/brought build/built buy/bought catch/caught
+    child/children choose/chose/chosen come/came draw/drew/drawn drive/drove/driven eat/ate/eaten
+    fall/fell/fallen feel/felt find/found fly/flew/flown forget/forgot/forgotten freeze/froze/frozen
+    get/got/gotten give/gave/given go/went/gone grow/grew/grown hear/heard hide/hid/hidden hold/held
+    index/indices keep/kept know/knew/known lead/led leave/left lose/lost make/made mean/meant meet/met
+    pay/paid person/people ride/rode/ridden run/ran say/said see/saw/seen sell/sold send/sent show/shown
+    sing/sang/sung sleep/slept speak/spoke/spoken spend/spent take/took/taken teach/taught tell/told
+    think/thought throw/threw/thrown understand/understood win/won write/wrote/written
+"""
 
 
 class Term:
-    """`weight` is how much of a word it is; `doubt` is its weight where no note has it."""
+    """A word to search for. Terms compare by identity, which keeps them quick as keys."""
 
-    __slots__ = ("text", "weight", "doubt", "is_routine")
+    __slots__ = ("text", "weight", "weight_if_absent", "is_routine")
 
-    def __init__(self, text: str, weight: float = 1.0, doubt: float | None = None) -> None:
+    def __init__(self, text: str, weight: float = 1.0, weight_if_absent: float | None = None) -> None:
         self.text = text  # letters, digits and marks only
-        self.weight = weight
-        self.doubt = weight if doubt is None else doubt
-        self.is_routine = text in ROUTINE or text.removesuffix("s") in ROUTINE
+        self.weight = weight  # 1 for a whole word, less for a piece of one
+        self.weight_if_absent = weight if weight_if_absent is None else weight_if_absent  # from every note
+        self.is_routine = text in _ROUTINE_WORDS or text.removesuffix("s") in _ROUTINE_WORDS
 
 
 def terms(text: str, keep_stop_words: bool = False) -> list[Term]:
     found: dict[str, Term] = {}
     for word in _words(text):
-        for term in _paired(word) if _is_unspaced(word[0]) else _with_parts(word):
-            if keep_stop_words or term.text not in STOP:
+        pieces = _pair_terms(word) if _is_unspaced(word[0]) else _identifier_terms(word)
+        for term in pieces:
+            if keep_stop_words or term.text not in STOP_WORDS:
                 found.setdefault(term.text, term)
     return list(found.values())
 
 
-def of_query(query: str) -> list[Term]:
+def query_terms(query: str) -> list[Term]:
     """Stop words count only where the query has nothing else."""
     return terms(query) or terms(query, keep_stop_words=True)
 
 
-def _normal(text: str) -> str:
+def forms_of(term: Term) -> list[str]:
+    """The term itself, or all forms of an irregular word."""
+    if term.text in _IRREGULAR_FORMS:  # a quick look, which rules out most words
+        for group in _IRREGULAR_FORMS.split():
+            forms = group.split("/")
+            if term.text in forms:
+                return forms
+    return [term.text]
+
+
+def indexed(text: str) -> str:
+    """The text with its identifiers' parts added, and unspaced scripts as characters and pairs."""
+    import re  # only indexing needs it, and most prompts index nothing
+
+    text = _normalized(text)
+    if not text.isascii() and max(text) >= "\u0e00":
+        ranges = "".join(f"{first}-{last}" for first, last in _UNSPACED)
+        text = re.sub(f"[{ranges}]+", lambda run: _spaced_out(run[0]), text)
+    # Starting at the capital lets the scan skip ahead, which makes the usual case several times faster.
+    if not re.search(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)[a-z])", text):
+        return text
+    pieces = [text]
+    for identifier in re.findall(r"(?<![A-Za-z0-9])[A-Za-z0-9][a-z0-9]*+[A-Z][A-Za-z0-9]*", text):
+        parts = _identifier_parts(identifier)
+        if len(parts) > 1:
+            pieces += parts
+    return " ".join(pieces)
+
+
+def _normalized(text: str) -> str:
     if text.isascii():
         return text
-    import unicodedata
+    import unicodedata  # a large table, which ASCII text does not need
 
     return unicodedata.normalize("NFKC", text).replace("ß", "ss").replace("\ufe0f", "")
 
@@ -60,59 +135,61 @@ def _is_unspaced(character: str) -> bool:
 
 
 def _words(text: str) -> list[str]:
-    text = _normal(text)
+    text = _normalized(text)
     if text.isascii():
-        return "".join([c if c.isalnum() else " " for c in text]).split()
-    from unicodedata import category
+        return "".join([character if character.isalnum() else " " for character in text]).split()
+    import unicodedata
 
-    spaced, was_unspaced = [], False
+    spaced = []
+    in_unspaced_script = False
     for character in text:
-        if _is_unspaced(character) != was_unspaced:
-            was_unspaced = not was_unspaced
+        if _is_unspaced(character) != in_unspaced_script:
+            in_unspaced_script = not in_unspaced_script
             spaced.append(" ")
-        spaced.append(character if category(character)[0] in "LNM" else " ")
+        if unicodedata.category(character)[0] in "LNM":
+            spaced.append(character)
+        else:
+            spaced.append(" ")
     return "".join(spaced).split()
 
 
-def _parts(word: str) -> list[str]:
+def _identifier_parts(word: str) -> list[str]:
     """`parseHTTPHeader` is parse, HTTP and Header; `APIs` stays whole."""
     if word[1:].islower() or word.removesuffix("s").isupper():
         return [word]
-    cuts = [
-        at
-        for at in range(1, len(word))
-        if word[at].isupper() and (not word[at - 1].isupper() or word[at + 1 : at + 2].islower())
-    ]
-    return [word[start:end] for start, end in zip([0, *cuts], [*cuts, len(word)], strict=True)]
+    parts = []
+    start = 0
+    for at in range(1, len(word)):
+        if word[at].isupper() and (not word[at - 1].isupper() or word[at + 1 : at + 2].islower()):
+            parts.append(word[start:at])
+            start = at
+    parts.append(word[start:])
+    return parts
 
 
-def _with_parts(word: str) -> list[Term]:
-    parts = _parts(word)
+def _identifier_terms(word: str) -> list[Term]:
+    parts = _identifier_parts(word)
     if len(parts) == 1:
         return [Term(word.lower())]
-    return [Term(word.lower(), 0.5, doubt=0.0), *(Term(part.lower(), 0.5) for part in parts)]
+    found = [Term(word.lower(), 0.5, weight_if_absent=0.0)]
+    for part in parts:
+        found.append(Term(part.lower(), 0.5))
+    return found
 
 
 def _pairs(run: str) -> list[str]:
     return [run[at : at + 2] for at in range(len(run) - 1)]
 
 
-def _paired(run: str) -> list[Term]:
-    """A pair that no note has mostly straddles two words, and one with hiragana is mostly grammar."""
-    kana = {pair: sum("\u3041" <= c <= "\u309f" for c in pair) for pair in _pairs(run) or [run]}
-    return [Term(pair, (1.0, 0.3, 0.1)[count], doubt=0.0 if count else 0.3) for pair, count in kana.items()]
+def _spaced_out(run: str) -> str:
+    return " ".join(["", *run, *_pairs(run), ""])
 
 
-def indexed(text: str) -> str:
-    """The text with its identifiers' parts added, and unspaced scripts as characters and pairs."""
-    import re
-
-    text = _normal(text)
-    if not text.isascii() and max(text) >= "\u0e00":
-        run = "[" + "".join(f"{first}-{last}" for first, last in _UNSPACED) + "]+"
-        text = re.sub(run, lambda found: " ".join(["", *found[0], *_pairs(found[0]), ""]), text)
-    # Starting at the capital lets the scan skip ahead, which makes the usual case several times faster.
-    if re.search(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)[a-z])", text):
-        identifiers = re.findall(r"(?<![A-Za-z0-9])[A-Za-z0-9][a-z0-9]*+[A-Z][A-Za-z0-9]*", text)
-        text += "".join(f" {' '.join(parts)}" for parts in map(_parts, identifiers) if len(parts) > 1)
-    return text
+def _pair_terms(run: str) -> list[Term]:
+    found = []
+    for pair in _pairs(run) or [run]:
+        hiragana = sum("\u3041" <= character <= "\u309f" for character in pair)
+        # A pair that no note has mostly straddles two words, so its absence says little.
+        weight_if_absent = 0.0 if hiragana else 0.3
+        found.append(Term(pair, _PAIR_WEIGHTS[hiragana], weight_if_absent))
+    return found

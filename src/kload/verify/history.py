@@ -6,7 +6,7 @@ from pathlib import Path
 from kload.store import files, ownership
 from kload.store.places import state_path
 from kload.verify import evidence
-from kload.verify.evidence import Evidence
+from kload.verify.evidence import CAPABILITIES, Cell, Evidence
 from kload.verify.survey import installed_version
 
 
@@ -31,4 +31,8 @@ def recorded(host: str) -> Evidence:
         own = []
     records = [record for record in (*own, *evidence.shipped()) if record.host == host]
     installed = installed_version(host)
+    if not records:
+        return Evidence(
+            host, installed, "never", "any system", dict.fromkeys(CAPABILITIES, Cell("NOT_TESTED"))
+        )
     return next((r for r in records if r.version == installed), records[0]).for_version(installed)

@@ -1,14 +1,17 @@
-"""What a host sent to the model, in no protocol's words."""
+"""What a host sent to the model, whatever the protocol, and how much of a text is in it."""
 
 import re
-from dataclasses import dataclass, field
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from kload.verify.script import MAIN, SUMMARY
 
 
-class Message(NamedTuple):
+@dataclass(frozen=True)
+class RequestMessage:
     role: str
     """`user`, `assistant`, `tool`, `system` or `developer`."""
     text: str
@@ -17,10 +20,11 @@ class Message(NamedTuple):
 @dataclass(eq=False)
 class Request:
     system: str
-    messages: list[Message]
+    messages: list[RequestMessage]
     """Every text in the history. The arguments of the model's own tool calls are left out."""
     tools: list[str]
     body: dict[str, Any] = field(repr=False)
+    """The JSON as it was sent."""
     kind: Literal["turn", "compaction", "side", "waiting"] = "turn"
     """`waiting` is a turn that was spent waiting for a compaction, outside the script."""
     thread: str | None = None
@@ -49,12 +53,11 @@ class Run:
         return [request for request in self.requests if (request.thread, request.kind) == (thread, "turn")]
 
     def turn(self, index: int, thread: str = MAIN) -> Request:
+        turns = self.turns(thread)
         try:
-            return self.turns(thread)[index]
+            return turns[index]
         except IndexError:
-            raise NoSuchRequest(
-                f"{thread} made {len(self.turns(thread))} requests; {self._ending()}"
-            ) from None
+            raise NoSuchRequest(f"{thread} made {len(turns)} requests; {self._ending()}") from None
 
     def first(self, thread: str = MAIN) -> Request:
         return self.turn(0, thread)
@@ -79,5 +82,71 @@ class Run:
 
 def last_words(output: str) -> str:
     """The end of a program's output, as one line that is safe to print."""
-    plain = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", output)
-    return " ".join("".join(c if c.isprintable() else " " for c in plain).split())[-300:] or "no output"
+    uncoloured = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", output)
+    printable = "".join(character if character.isprintable() else " " for character in uncoloured)
+    return " ".join(printable.split())[-300:] or "no output"
+
+
+# Finding a text in a request
+
+# A piece shorter than this, unless it is a whole line, could be a chance match.
+_SHORTEST_PIECE = 64
+
+
+@dataclass(frozen=True)
+class TextMatch:
+    size: int
+    found: int
+    """How many characters arrived before the first gap."""
+    rest: str
+    """The request without this copy."""
+    escaping: str = ""
+
+    @property
+    def whole(self) -> bool:
+        return self.found == self.size
+
+
+def _escape_angle_brackets(text: str) -> str:
+    return text.replace("<", "&lt;").replace(">", "&gt;")
+
+
+def _escape_reminder_tags(text: str) -> str:
+    text = text.replace("<system-reminder>", "&lt;system-reminder>")
+    return text.replace("</system-reminder>", "&lt;/system-reminder>")
+
+
+_KNOWN_ESCAPING: dict[str, Callable[[str], str]] = {
+    "angle brackets escaped by the host": _escape_angle_brackets,
+    "reminder tags escaped by the host": _escape_reminder_tags,
+}
+
+
+def arrival(document: str, request: str) -> TextMatch:
+    """Find one copy of a document, which may have come in parts, out of order, and escaped."""
+    document = document.strip()
+    verbatim = _match_in_pieces(document, request)
+    if verbatim.whole:
+        return verbatim
+    for note, escape in _KNOWN_ESCAPING.items():
+        escaped = _match_in_pieces(escape(document), request)
+        if escaped.whole:
+            return replace(escaped, escaping=note)
+    return verbatim
+
+
+def _match_in_pieces(document: str, request: str) -> TextMatch:
+    missing = document
+    while missing:
+        length = _longest_prefix(missing, request)
+        first_line = missing.partition("\n")[0].rstrip()
+        if length < min(_SHORTEST_PIECE, len(first_line)):
+            break
+        request = request.replace(missing[:length], "\0", 1)  # so that no piece is counted twice
+        missing = missing[length:].lstrip()
+    return TextMatch(size=len(document), found=len(document) - len(missing), rest=request)
+
+
+def _longest_prefix(text: str, request: str) -> int:
+    """How many characters from the start of `text` stand together in the request."""
+    return bisect_left(range(1, len(text) + 1), True, key=lambda length: text[:length] not in request)

@@ -1,13 +1,14 @@
 """Texts whose every line is unique, so that a lost or repeated part cannot hide."""
 
 import json
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
-from kload.verify.arrival import arrival
-from kload.verify.recording import Request
+from kload.verify.recording import Request, arrival
 
-_FILLER = 'keeps `$HOME`, "quotes" and a \\ as they are: naïve café, 知識は全部届く, 🦉🧭'
+_PLAIN_FILLER = "holds nothing but plain words, which every host counts alike"
+_AWKWARD_FILLER = 'keeps `$HOME`, "quotes" and a \\ as they are: naïve café, 知識は全部届く, 🦉🧭'
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,9 @@ class Sample:
 
     @cached_property
     def text(self) -> str:
-        filler = "holds nothing but plain words, which every host counts alike" if self.plain else _FILLER
+        filler = _PLAIN_FILLER if self.plain else _AWKWARD_FILLER
         line = f"Line {{:05}} of {self._tag} {filler}.\n"
-        count = -(-self.size // len(line.format(0).encode()))
+        count = math.ceil(self.size / len(line.format(0).encode()))
         return "".join(line.format(number) for number in range(count))
 
     def lines_in(self, request: Request) -> int:
@@ -45,7 +46,9 @@ class Sample:
             return f"{self.file} did not arrive"
         if not found.whole:
             return f"{self.file} was cut after {found.found:,} of {found.size:,} characters"
-        return f"{self.file} arrived more than once" if self._tag in found.rest else None
+        if self._tag in found.rest:
+            return f"{self.file} arrived more than once"
+        return None
 
 
 def markdown(body: str, **frontmatter: object) -> str:
@@ -71,5 +74,7 @@ def skill(name: str, *samples: Sample, **keys: object) -> dict[str, str]:
 
 
 def _definition(name: str, samples: tuple[Sample, ...], keys: dict[str, object]) -> str:
-    declared = {"knowledge_files": [sample.file for sample in samples]} if samples else {}
+    declared = {}
+    if samples:
+        declared["knowledge_files"] = [sample.file for sample in samples]
     return markdown(f"You are {name}.\n", name=name, description=f"Acts as {name}.", **declared, **keys)

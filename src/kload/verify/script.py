@@ -1,4 +1,4 @@
-"""What the stand-in model does, in no host's words. A script is one step per reply."""
+"""What the stand-in model does, whatever the host. A script is one step per reply."""
 
 from __future__ import annotations
 
@@ -63,7 +63,7 @@ class Meanwhile:
     do: Callable[[], object]
 
 
-class Spawn:
+class SpawnAgent:
     """Start a subagent that plays `steps`. Its requests are recorded under `thread`, by default its name."""
 
     def __init__(self, agent: str, *steps: Step, thread: str | None = None, task: str = "Go on.") -> None:
@@ -73,7 +73,7 @@ class Spawn:
         self.prompt = f"{task} {marker(self.thread)}"
 
 
-Action = Read | Write | Shell | Search | Skill | Spawn | Compact | Call
+Action = Read | Write | Shell | Search | Skill | SpawnAgent | Compact | Call
 Step = Action | Sequence[Action] | Finish | Meanwhile
 """A sequence of actions is several calls in one reply."""
 
@@ -90,7 +90,7 @@ def to_call(action: Action, tools: Tools, project: Path) -> Call:
             return tools.search(pattern)
         case Skill(name):
             return tools.skill(name)
-        case Spawn():
+        case SpawnAgent():
             return tools.spawn(action.agent, action.prompt)
         case Compact():
             return tools.shell("echo full")  # a reply with no call would end the turn

@@ -4,33 +4,46 @@ from __future__ import annotations
 
 import os
 
-from kload.engine import spares
-from kload.hosts import envelope
+from kload.engine import multipart
+from kload.hosts import Moment, denial, envelope, folder, mapping, text, touches
 from kload.hosts.claude.profile import CONTEXT, DENIAL, ONE_PART, PROFILE, TASK, TOOL_CONTEXT
-from kload.hosts.payload import folder, mapping, text
-from kload.model import Event, HookCall, Reply
-from kload.profile import Channel
+from kload.model import (
+    BatchEnd,
+    BeforeCompaction,
+    BeforeTool,
+    End,
+    HookCall,
+    Mention,
+    Prompt,
+    SkillLoad,
+    Spawn,
+    Start,
+    Stop,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from kload.hosts import Payload
+    from kload.model import AfterTool, Channel, Reply, StartCause, Tool
+
 
 __all__ = ["PROFILE", "decode", "encode"]
 
-_CAUSES = {"resume": "resumed", "fork": "forked", "clear": "cleared", "compact": "compacted"}
-_ENDINGS = {"Stop": "stop", "SubagentStop": "stop", "SessionEnd": "end"}
+_CAUSES: dict[str, StartCause] = {
+    "resume": "resumed",
+    "fork": "forked",
+    "clear": "cleared",
+    "compact": "compacted",
+}
 # Grok, Cursor and Copilot run Claude's hooks too, with payloads that pass for Claude's but for these keys.
-_FOREIGN_KEYS = (
-    "workspaceRoot",
-    "workspace_roots",
-    "cursor_version",
-    "conversation_id",
-    "sessionId",
-)
+_FOREIGN_KEYS = ("workspaceRoot", "workspace_roots", "cursor_version", "conversation_id", "sessionId")
 _REPORT_CHARACTERS = 9_000  # the host cuts a message to the user at 10,000 too
+_MOST_MENTIONS = 10
+_SCANNED_FOR_MENTIONS = 100_000
+_NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-:"
 
 
-def decode(payload: dict[str, Any], event: str) -> HookCall | None:
+def decode(payload: Payload, event: str) -> HookCall | None:
     if any(key in payload for key in _FOREIGN_KEYS) or (
         "timestamp" in payload and not _is_own_session(payload)
     ):
@@ -39,98 +52,124 @@ def decode(payload: dict[str, Any], event: str) -> HookCall | None:
     agent_id, agent = text(payload, "agent_id"), text(payload, "agent_type")
     if name == "SubagentStop" and not agent:
         return None  # the summariser
-    events, channels = _moment(name, payload, cwd)
-    if not events:
+    moment = _moment(name, payload, cwd)
+    if moment is None:
         return None
     return HookCall(
-        events,
+        moment.events,
         session=text(payload, "session_id"),
         cwd=cwd,
         started_in=os.environ.get("CLAUDE_PROJECT_DIR", ""),
         agent_id=agent_id or (agent if name == "SubagentStart" else ""),
         agent=agent,
-        channels=channels,
-        later=CONTEXT if events[0].kind == "spawn" else None,
+        channels=moment.channels,
+        later=moment.later,
         transcript=_transcript(payload, agent_id),
         payload=payload,
-        call=payload.get("tool_input"),
+        arguments=payload.get("tool_input"),
     )
 
 
-def _is_own_session(payload: dict[str, Any]) -> bool:
+def _is_own_session(payload: Payload) -> bool:
     return os.environ.get("CLAUDE_CODE_SESSION_ID") == text(payload, "session_id")
 
 
-def _moment(name: str, payload: dict[str, Any], cwd: str) -> tuple[tuple[Event, ...], tuple[Channel, ...]]:
+def _moment(name: str, payload: Payload, cwd: str) -> Moment | None:
     if name == "SessionStart":
-        return (Event("start", cause=_CAUSES.get(text(payload, "source"), "new")),), (CONTEXT,)
+        return Moment((Start(cause=_CAUSES.get(text(payload, "source"), "new")),), (CONTEXT,))
     if name == "SubagentStart":
-        cause = "cloned" if text(payload, "agent_type") == "fork" else "new"
+        cause: StartCause = "cloned" if text(payload, "agent_type") == "fork" else "new"
         if not text(payload, "agent_id"):
             cause = "cleared"  # with nothing to tell one launch from the next, each starts afresh
-        return (Event("start", cause=cause),), (_gated(payload, spares.SPAWN_CALM),)
+        return Moment((Start(cause=cause),), (_channel_unless(multipart.SPAWN_NEEDS_ONE, payload),))
     if name == "UserPromptSubmit":
-        prompt = text(payload, "prompt")
-        typed = "" if prompt.lstrip().startswith("<task-notification>") else prompt
-        return (Event("prompt", text=typed),), (_gated(payload, spares.PROMPT_CALM),)
+        words = text(payload, "prompt")
+        if words.lstrip().startswith("<task-notification>"):
+            words = ""
+        prompt = Prompt(text=words, mentions=_mentions(words[:_SCANNED_FOR_MENTIONS]))
+        return Moment((prompt,), (_channel_unless(multipart.PROMPT_NEEDS_ONE, payload),))
     if name == "UserPromptExpansion":
-        return (Event("skill", name=text(payload, "command_name"), cause="prompt"),), (CONTEXT,)
-    if name == "PreToolUse":
-        return _before_tool(text(payload, "tool_name"), mapping(payload, "tool_input"), cwd)
-    if name == "PostToolUse":
-        from kload.hosts.claude.tools import after
-
-        return (after(payload, cwd),), (TOOL_CONTEXT,)
+        return Moment((SkillLoad(name=text(payload, "command_name"), typed=True),), (CONTEXT,))
+    if name in ("PreToolUse", "PostToolUse"):
+        return _tool_call(payload, cwd, before=name == "PreToolUse")
     if name == "PostToolBatch":
-        return (Event("batch end"),), (CONTEXT,)
+        return Moment((BatchEnd(),), (CONTEXT,))
     if name == "PreCompact":
-        return (Event("before compaction", cause=text(payload, "trigger")),), ()
-    cause = "cleared" if text(payload, "reason") == "clear" else ""
-    return ((Event(_ENDINGS[name], cause=cause),) if name in _ENDINGS else ()), ()
+        return Moment((BeforeCompaction(trigger=text(payload, "trigger")),))
+    if name in ("Stop", "SubagentStop"):
+        return Moment((Stop(),))
+    if name == "SessionEnd":
+        return Moment((End(cleared=text(payload, "reason") == "clear"),))
+    return None
 
 
-def _gated(payload: dict[str, Any], marker: str) -> Channel:
-    """The same test that the spare commands make in the shell."""
-    alone = _is_own_session(payload) and spares.is_set(PROFILE.name, text(payload, "session_id"), marker)
-    return ONE_PART if alone else CONTEXT
+def _channel_unless(marker: str, payload: Payload) -> Channel:
+    """The extra commands make the same test in the shell, and do not start where the marker is set."""
+    markers = multipart.Markers(PROFILE.name, text(payload, "session_id"))
+    return ONE_PART if _is_own_session(payload) and markers.is_set(marker) else CONTEXT
 
 
-def _before_tool(
-    tool: str, arguments: dict[str, Any], cwd: str
-) -> tuple[tuple[Event, ...], tuple[Channel, ...]]:
-    if tool in ("Agent", "Task"):
+def _tool_call(payload: Payload, cwd: str, *, before: bool) -> Moment:
+    tool, arguments = text(payload, "tool_name"), mapping(payload, "tool_input")
+    if before and tool in ("Agent", "Task"):
         agent, task = text(arguments, "subagent_type", "agent_type"), text(arguments, "prompt")
-        cause = "cloned" if agent in ("fork", "") else ""  # with no name, the host may choose to fork
-        spawn = Event("spawn", cause=cause, name=agent or "general-purpose", text=task)
-        return (spawn,), ((TASK,) if task else ())
-    if tool == "Workflow":
-        return (Event("spawn"),), ()  # it launches agents that it does not name
-    if tool == "Skill":
-        return (Event("skill", name=text(arguments, "skill", "name", "skill_name")),), (TOOL_CONTEXT,)
-    from kload.hosts.claude.tools import before
+        # With no name, the host may choose to fork.
+        spawn = Spawn(agent=agent or "general-purpose", text=task, may_clone=agent in ("fork", ""))
+        return Moment((spawn,), (TASK,) if task else (), later=CONTEXT)
+    if before and tool == "Workflow":
+        return Moment((Spawn(),), later=CONTEXT)
+    if before and tool == "Skill":
+        return Moment((SkillLoad(name=text(arguments, "skill", "name", "skill_name")),), (TOOL_CONTEXT,))
 
-    return (before(tool, arguments, cwd),), (TOOL_CONTEXT, DENIAL)
+    if before:
+        return Moment((_before_tool(tool, arguments, cwd),), (TOOL_CONTEXT, DENIAL))
+    return Moment((_after_tool(tool, arguments, mapping(payload, "tool_response"), cwd),), (TOOL_CONTEXT,))
 
 
-def _transcript(payload: dict[str, Any], agent_id: str) -> str:
+def _mentions(prompt: str) -> tuple[Mention, ...]:
+    """`@agent-NAME`, `@"NAME (agent)"` and `/NAME`."""
+    if "@" not in prompt and "/" not in prompt:
+        return ()
+    names = [_leading_name(rest) for rest in prompt.split("@agent-")[1:]]
+    for rest in prompt.split('@"')[1:]:
+        name, _, kind = rest.partition('"')[0].rpartition(" ")
+        if kind in ("(agent)", "(skill)"):
+            names.append(name)
+    for word in prompt.split():
+        if word[0] == "/" and "/" not in word[1:]:
+            names.append(_leading_name(word[1:]))
+    found = []
+    for name in list(dict.fromkeys(filter(None, names)))[:_MOST_MENTIONS]:
+        is_skill = f"/{name}" in prompt or f"{name} (skill)" in prompt
+        found.append(Mention(name, "skill" if is_skill else "agent"))
+    return tuple(found)
+
+
+def _leading_name(words: str) -> str:
+    words = words[:200]
+    return words.removesuffix(words.lstrip(_NAME_CHARACTERS)).rstrip(":")
+
+
+def _transcript(payload: Payload, agent_id: str) -> str:
     main = text(payload, "transcript_path")
     if not agent_id or not main:
         return main
-    return text(payload, "agent_transcript_path") or (
-        f"{main.removesuffix('.jsonl')}/subagents/agent-{agent_id}.jsonl"
+    return (
+        text(payload, "agent_transcript_path")
+        or f"{main.removesuffix('.jsonl')}/subagents/agent-{agent_id}.jsonl"
     )
 
 
-def encode(firing: HookCall, reply: Reply) -> str:
-    specific: dict[str, Any] = {}
+def encode(call: HookCall, reply: Reply) -> str:
+    specific: dict[str, object] = {}
     if reply.append:
         specific["additionalContext"] = reply.append
     if reply.rewrite:
-        arguments = mapping(firing.payload, "tool_input")
+        arguments = mapping(call.payload, "tool_input")
         specific["updatedInput"] = arguments | {"prompt": reply.rewrite + text(arguments, "prompt")}
     if reply.deny:
-        specific |= envelope.denial(reply.deny)
-    return envelope.dumps(firing.payload, specific, _shortened(reply.report))
+        specific |= denial(reply.deny)
+    return envelope(call.payload, specific, _shortened(reply.report))
 
 
 def _shortened(report: str) -> str:
@@ -138,3 +177,41 @@ def _shortened(report: str) -> str:
         return report
     start = report[: _REPORT_CHARACTERS // 2 - 100].rpartition("\n")[0]
     return f"{start}\n   … `kload log` has the rest"
+
+
+# Tool calls
+
+
+_SHELLS = ("Bash", "PowerShell")
+_FILE_TOOLS: dict[str, Tool] = {
+    "Read": "read",
+    "Write": "create",
+    "Edit": "edit",
+    "MultiEdit": "edit",
+    "NotebookEdit": "edit",
+}
+
+
+def _before_tool(tool: str, arguments: Payload, cwd: str) -> BeforeTool:
+    if tool in _FILE_TOOLS:
+        path = text(arguments, "file_path", "notebook_path")
+        return BeforeTool(touches=touches.of_file(path, _FILE_TOOLS[tool], cwd))
+    if tool in _SHELLS:
+        script = text(arguments, "command")
+        return BeforeTool(
+            touches=touches.of_shell(script, cwd), searches=touches.search_folder(script, cwd) is not None
+        )
+    if tool in ("Grep", "Glob"):
+        pattern = text(arguments, "glob" if tool == "Grep" else "pattern")
+        return BeforeTool(touches=touches.of_search(text(arguments, "path"), pattern, cwd), searches=True)
+    return BeforeTool()
+
+
+def _after_tool(tool: str, arguments: Payload, result: Payload, cwd: str) -> AfterTool:
+    if tool in _SHELLS:
+        return touches.after_shell(text(arguments, "command"), text(result, "stdout"), cwd).replace(
+            awaited=True
+        )
+    names = result.get("filenames")
+    listed = "\n".join(map(str, names)) if isinstance(names, list) else ""
+    return touches.after_search(text(result, "content") or listed, cwd).replace(awaited=True)

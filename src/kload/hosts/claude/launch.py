@@ -1,6 +1,6 @@
 """Claude Code, headless."""
 
-from kload.hosts.launching import DUMMY_KEY, Call, Launch, Site, Start, Tools
+from kload.hosts.launching import DUMMY_KEY, Call, Launch, Site, Tools, UserInput
 
 
 def _environment(site: Site) -> dict[str, str]:
@@ -11,13 +11,13 @@ def _environment(site: Site) -> dict[str, str]:
     }
 
 
-def _arguments(site: Site, start: Start) -> list[str]:
-    return [
-        *("--allowedTools", "Bash,Glob,Grep,Read,Skill", "--permission-mode", "acceptEdits"),
-        *(("--agent", start.agent) if start.agent else ()),
-        *(("--continue",) if start.resume else ()),
-        *("-p", start.typed()),
-    ]
+def _arguments(site: Site, start: UserInput) -> list[str]:
+    words = ["--allowedTools", "Bash,Glob,Grep,Read,Skill", "--permission-mode", "acceptEdits"]
+    if start.agent:
+        words += ["--agent", start.agent]
+    if start.resume:
+        words.append("--continue")
+    return [*words, "-p", start.typed()]
 
 
 def _tools(site: Site) -> Tools:

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from kload.profile import Channel, NativeRule, Profile
+from kload.model import Channel, NativeRule, Profile
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kload.profile import Tool
+    from kload.model import Tool
 
 COMMANDS = 12  # per event; one more than the parts, so that a crash of one costs nothing
 _ESCAPES = (("<system-reminder>", "&lt;system-reminder>"), ("</system-reminder>", "&lt;/system-reminder>"))
 
 CONTEXT = Channel("context", "append", 10_000, parts=COMMANDS - 1, escapes=_ESCAPES)
-ONE_PART = Channel("context", "append", 10_000, escapes=_ESCAPES)  # while the spare commands stand down
+ONE_PART = Channel("context", "append", 10_000, escapes=_ESCAPES)  # while the extra commands are skipped
 TOOL_CONTEXT = Channel("tool context", "append", 10_000, parts=COMMANDS - 1, relayed=True, escapes=_ESCAPES)
 TASK = Channel("task", "rewrite", 1_000_000)
 DENIAL = Channel("denial", "deny", 50_000)
@@ -25,6 +25,8 @@ PROFILE = Profile(
     "claude",
     "Claude Code",
     channels=(CONTEXT, TOOL_CONTEXT, TASK, DENIAL),
+    project_folder=".claude",
+    instruction_names=("CLAUDE.md", "CLAUDE.local.md"),
     loads=(
         NativeRule("claude-rules", scoped=False, user=True, not_for=_LEAN_AGENTS),
         NativeRule("claude-rules", scoped=True, tools=_FILE_TOOLS, user=True),

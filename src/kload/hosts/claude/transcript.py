@@ -7,13 +7,15 @@ from __future__ import annotations
 
 import os
 
-from kload.store import fastjson
+from kload.hosts import jsonlines
+from kload.store import jsontext
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 _WORTH_PARSING = (b"hook_additional_context", b'"user"')
+_ROLES = {"user": "user", "assistant": "assistant"}
 
 
 def texts(path: str) -> list[str] | None:
@@ -21,18 +23,25 @@ def texts(path: str) -> list[str] | None:
     try:
         with open(_located(path), "rb") as lines:
             for line in lines:
-                if any(mark in line for mark in _WORTH_PARSING):
+                if any(needle in line for needle in _WORTH_PARSING):
                     found += _given(line)
     except (OSError, ValueError):
         return None
     return found
 
 
+def messages(path: str) -> list[tuple[str, str]]:
+    return jsonlines.conversation(path, _ROLES, wrapper="message", unless=("isMeta", "isCompactSummary"))
+
+
 def _located(path: str) -> str:
     """A workflow's agents lie deeper than the others."""
     folder, name = os.path.split(path)
     if not os.path.exists(path) and name.startswith("agent-"):
-        path = next((os.path.join(f, name) for f, _, names in os.walk(folder) if name in names), path)
+        for below, _, names in os.walk(folder):
+            if name in names:
+                path = os.path.join(below, name)
+                break
     if not os.path.isfile(path):
         raise FileNotFoundError(path)
     return path
@@ -40,7 +49,7 @@ def _located(path: str) -> str:
 
 def _given(line: bytes) -> list[str]:
     try:
-        record = fastjson.loads(line.decode("utf-8", "replace"))
+        record = jsontext.loads(line.decode("utf-8", "replace"))
         if record["type"] == "attachment" and record["attachment"]["type"] == "hook_additional_context":
             return _strings(record["attachment"]["content"])
         if record["type"] == "user" and not record.get("isCompactSummary"):
@@ -52,8 +61,13 @@ def _given(line: bytes) -> list[str]:
 
 def _strings(content: Any) -> list[str]:
     """A denial's reason comes as a failed tool result. Other results are the model's own finds."""
-    if isinstance(content, list):
-        return [text for item in content for text in _strings(item)]
+    if isinstance(content, str):
+        return [content]
     if isinstance(content, dict):
-        return _strings(content.get("content") if content.get("is_error") else content.get("text"))
-    return [content] if isinstance(content, str) else []
+        key = "content" if content.get("is_error") else "text"
+        return _strings(content.get(key))
+    found = []
+    if isinstance(content, list):
+        for item in content:
+            found += _strings(item)
+    return found

@@ -7,11 +7,11 @@ import shlex
 from kload.hosts.launching import (
     DUMMY_KEY,
     Call,
+    HomeFiles,
     Launch,
-    Project,
     Site,
-    Start,
     Tools,
+    UserInput,
     add_file_patch,
     skill_file,
 )
@@ -21,7 +21,7 @@ from kload.hosts.launching import (
 _MODELS = {"v2": "gpt-6.1-sol", "v1": "gpt-5.6-luna", "plain": "gpt-5.5"}
 
 
-def _settings(site: Site) -> Project:
+def _settings(site: Site) -> HomeFiles:
     provider = {
         "name": "local",
         "base_url": f"{site.url}/v1",
@@ -42,7 +42,7 @@ def _settings(site: Site) -> Project:
     return {".codex/config.toml": config}
 
 
-def _trust(site: Site) -> Project:
+def _trust(site: Site) -> HomeFiles:
     """What "Trust all and continue" stores."""
     answer = site.ask(
         ["app-server"],
@@ -60,10 +60,13 @@ def _trust(site: Site) -> Project:
     return {".codex/config.toml": {"hooks": {"state": state}}} if state else {}
 
 
-def _arguments(site: Site, start: Start) -> list[str]:
+def _arguments(site: Site, start: UserInput) -> list[str]:
     if start.agent:
         raise ValueError("Codex cannot run an agent as the main thread")
-    return ["exec", *(("resume", "--last") if start.resume else ()), start.typed("$")]
+    words = ["exec"]
+    if start.resume:
+        words += ["resume", "--last"]
+    return [*words, start.typed("$")]
 
 
 def _tools(site: Site) -> Tools:

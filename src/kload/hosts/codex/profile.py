@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from kload.profile import Channel, NativeRule, Profile
+from kload.model import Channel, NativeRule, Profile, UserFolder
 
 # Our hook entries lift the host's limit, which would cut at 10,000 bytes.
 CONTEXT = Channel("context", "append", 1_200_000, "bytes")
@@ -12,6 +12,9 @@ PROFILE = Profile(
     "codex",
     "Codex",
     channels=(CONTEXT, DENIAL),
+    user_folders=(UserFolder("codex", ".codex", ("KLOAD_CODEX_DIR", "CODEX_HOME")),),
+    project_folder=".codex",
+    instruction_names=("AGENTS.override.md",),
     configs=("{codex}/kload.json", ".codex/kload.json"),
     skill_dirs=(".agents/skills", ".codex/skills", "{skills}", "{codex}/skills"),
     loads=(NativeRule("agents-md", scoped=False, user=True, unless=("AGENTS.override.md",)),),

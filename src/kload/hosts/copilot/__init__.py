@@ -2,21 +2,35 @@
 
 from __future__ import annotations
 
-from kload.hosts import envelope, prompts
+from kload.hosts import TURNED_BACK, Moment, denial, folder, mapping, prompts, text, touches
 from kload.hosts.copilot import transcript
 from kload.hosts.copilot.profile import CONTEXT, DENIAL, PROFILE, PROMPT, TOOL_RESULT
-from kload.hosts.payload import folder, mapping, text
-from kload.model import Event, HookCall, Reply
-from kload.profile import Channel
-from kload.store import fastjson
+from kload.model import (
+    AfterTool,
+    BeforeCompaction,
+    BeforeTool,
+    End,
+    Event,
+    HookCall,
+    Prompt,
+    Reply,
+    SkillLoad,
+    Start,
+    Stop,
+    Touch,
+)
+from kload.store import jsontext
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from kload.hosts import Payload
+    from kload.model import Tool
+
+
 __all__ = ["PROFILE", "decode", "encode"]
 
-_ENDINGS = {"agentStop": "stop", "sessionEnd": "end"}
 # A payload does not name its event. Without `--event`, the first of these keys tells.
 _TELLING_KEYS = (
     ("toolResult", "postToolUse"),
@@ -31,59 +45,63 @@ _TELLING_KEYS = (
 _SKILL_OPENS, _SKILL_CLOSES = '<skill-context name="', "</skill-context>"
 
 
-def decode(payload: dict[str, Any], event: str) -> HookCall | None:
-    event = event or next((name for key, name in _TELLING_KEYS if key in payload), "")
+def decode(payload: Payload, event: str) -> HookCall | None:
+    event = event or _event_by_keys(payload)
     cwd = folder(payload, "cwd")
-    events, channels = _moment(event, payload, cwd)
-    if not events:
+    moment = _moment(event, payload, cwd)
+    if moment is None:
         return None
     # A subagent's `sessionId` is its parent's when it starts, and its own from then on.
     session, agent_id = text(payload, "parentAgentId", "sessionId"), text(payload, "agentId")
     record = transcript.locate(text(payload, "transcriptPath"), session, agent_id)
     agent = text(payload, "agentType", "agentName")
-    if not agent and events[0].kind in ("start", "prompt"):
+    if not agent and isinstance(moment.events[0], (Start, Prompt)):
         agent = transcript.main_agent(record)
     return HookCall(
-        events,
+        moment.events,
         session=session,
         cwd=cwd,
         agent_id=agent_id or (agent if event == "subagentStart" else ""),
         agent=agent,
-        channels=channels,
+        channels=moment.channels,
         transcript=record,
         payload=payload,
-        call=payload.get("toolArgs"),
+        arguments=payload.get("toolArgs"),
         issued=_issued(payload),
     )
 
 
-def _issued(payload: dict[str, Any]) -> float:
+def _issued(payload: Payload) -> float:
     """The calls of one reply are all stamped before the first of their hooks runs."""
     milliseconds = payload.get("timestamp")
     return milliseconds / 1000 if isinstance(milliseconds, int) and 0 < milliseconds < 1e15 else 0
 
 
-def _moment(name: str, payload: dict[str, Any], cwd: str) -> tuple[tuple[Event, ...], tuple[Channel, ...]]:
+def _event_by_keys(payload: Payload) -> str:
+    for key, name in _TELLING_KEYS:
+        if key in payload:
+            return name
+    return ""
+
+
+def _moment(name: str, payload: Payload, cwd: str) -> Moment | None:
     if name == "sessionStart":
-        cause = "resumed" if text(payload, "source") == "resume" else "new"
-        return (Event("start", cause=cause),), (CONTEXT,)
+        return Moment((Start(cause="resumed" if text(payload, "source") == "resume" else "new"),), (CONTEXT,))
     if name == "subagentStart":
-        return (Event("start", cause="new"),), (PROMPT,)
+        return Moment((Start(),), (PROMPT,))
     if name in ("userPromptTransformed", "userPromptSubmitted"):
-        return _prompt(prompts.without_ours(text(payload, "prompt"))), (PROMPT,)
-    if name == "preToolUse":
-        from kload.hosts.copilot.tools import before
-
-        return before(text(payload, "toolName"), payload.get("toolArgs"), cwd), (CONTEXT, DENIAL)
-    if name == "postToolUse":
-        from kload.hosts.copilot.tools import after
-
+        return Moment(_prompt(prompts.without_ours(text(payload, "prompt"))), (PROMPT,))
+    if name in ("preToolUse", "postToolUse"):
+        tool, given = text(payload, "toolName"), payload.get("toolArgs")
+        if name == "preToolUse":
+            return Moment(_before_tool(tool, given, cwd), (CONTEXT, DENIAL))
         output = text(mapping(payload, "toolResult"), "textResultForLlm")
-        return (after(text(payload, "toolName"), payload.get("toolArgs"), output, cwd),), (TOOL_RESULT,)
+        return Moment((_after_tool(tool, given, output, cwd),), (TOOL_RESULT,))
     if name == "preCompact":  # nothing follows it, and what is sent from now on outlives the summary
-        before_it = Event("before compaction", cause=text(payload, "trigger"))
-        return (before_it, Event("start", cause="compacted")), ()
-    return ((Event(_ENDINGS[name]),) if name in _ENDINGS else ()), ()
+        return Moment((BeforeCompaction(trigger=text(payload, "trigger")), Start(cause="compacted")))
+    if name == "agentStop":
+        return Moment((Stop(),))
+    return Moment((End(),)) if name == "sessionEnd" else None
 
 
 def _prompt(prompt: str) -> tuple[Event, ...]:
@@ -94,15 +112,67 @@ def _prompt(prompt: str) -> tuple[Event, ...]:
     return prompts.events(words, skills or prompts.mentions(words, "/"))
 
 
-def encode(firing: HookCall, reply: Reply) -> str:
-    output: dict[str, str] = {}
+def encode(call: HookCall, reply: Reply) -> str:
+    output: dict[str, object] = {}
     context = "\n\n".join(filter(None, (reply.deny, reply.append)))
-    if context and (prompt := text(firing.payload, "transformedPrompt")):
+    prompt = text(call.payload, "transformedPrompt")
+    if context and prompt:
         output["modifiedTransformedPrompt"] = f"{prompt}\n\n<system_reminder>\n{context}\n</system_reminder>"
     elif context:
-        before_task = "agentName" in firing.payload
+        before_task = "agentName" in call.payload
         output["additionalContext"] = f"{context}\n\n{prompts.TASK_FOLLOWS}" if before_task else context
     if reply.deny:
-        output |= envelope.denial(envelope.TURNED_BACK)
+        output |= denial(TURNED_BACK)
     progress = {"type": "progress", "message": reply.report} if reply.report else {}
-    return "\n".join(fastjson.dumps(line) for line in (progress, output) if line)
+    return "\n".join(jsontext.dumps(line) for line in (progress, output) if line)
+
+
+# Tool calls
+
+
+_FILE_TOOLS: dict[str, Tool] = {
+    "view": "read",
+    "create": "create",
+    "edit": "edit",
+    "str_replace": "edit",
+    "insert": "edit",
+}
+_SHELLS = ("bash", "powershell")
+_SEARCHES = ("grep", "rg", "glob")
+
+
+def _arguments(given: Any) -> dict[str, Any]:
+    """They come as an object, as JSON text, or for `apply_patch` as the bare patch."""
+    if isinstance(given, str):
+        try:
+            given = jsontext.loads(given) if given.startswith("{") else {"input": given}
+        except ValueError:
+            return {}
+    return given if isinstance(given, dict) else {}
+
+
+def _before_tool(tool: str, given: Any, cwd: str) -> tuple[Event, ...]:
+    arguments = _arguments(given)
+    if tool == "skill":
+        return (SkillLoad(name=text(arguments, "skill")),)
+    if tool == "str_replace_editor":
+        tool = text(arguments, "command")
+    touched: tuple[Touch, ...] = ()
+    if tool in _FILE_TOOLS:
+        touched = touches.of_file(text(arguments, "path"), _FILE_TOOLS[tool], cwd)
+    elif tool == "apply_patch":
+        touched = touches.of_patch(text(arguments, "input", "patch"), cwd)
+    elif tool in _SHELLS:
+        touched = touches.of_shell(text(arguments, "command"), cwd)
+    elif tool in _SEARCHES:
+        pattern = text(arguments, "pattern" if tool == "glob" else "glob")
+        paths = arguments.get("paths")
+        for path in paths if isinstance(paths, list) and paths else [text(arguments, "paths", "path")]:
+            touched += touches.of_search(str(path), pattern, cwd)
+    return (BeforeTool(touches=touched),)
+
+
+def _after_tool(tool: str, given: Any, output: str, cwd: str) -> Event:
+    if tool in _SHELLS:
+        return touches.after_shell(text(_arguments(given), "command"), output, cwd)
+    return touches.after_search(output, cwd) if tool in _SEARCHES else AfterTool()

@@ -6,7 +6,7 @@ import json
 from typing import Any
 
 from kload.declared.definitions import Definition
-from kload.hosts import portable
+from kload.hosts.translation import ClaudeAgent, read_agent
 from kload.hosts.wiring import Translation
 from kload.project import Project
 
@@ -35,29 +35,31 @@ _TOOLS = {
 
 
 def translate(definition: Definition, project: Project) -> Translation:
-    agent = portable.read(definition, project, ("model",), _BUILT_IN)
+    notes: list[str] = []
+    agent = read_agent(definition, project, ("model",), _BUILT_IN, notes)
     filename = f"{agent.name}.agent.md"
     if agent.obstacle:
         return Translation(filename, "", [f"not translated for Copilot: {agent.obstacle}"])
     fields: dict[str, Any] = {"name": agent.name, "description": agent.description, **agent.options}
     if agent.granted is not None or agent.denied:
-        fields["tools"] = _tools(agent)
+        fields["tools"] = _tools(agent, notes)
     head = "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in fields.items())
-    return Translation(filename, f"---\n{head}---\n{agent.body}\n", agent.notes)
+    return Translation(filename, f"---\n{head}---\n{agent.body}\n", notes)
 
 
-def _tools(agent: portable.Agent) -> list[str]:
+def _tools(agent: ClaudeAgent, notes: list[str]) -> list[str]:
     """Copilot has a list of grants only, so denials become the list of everything else."""
     tools = [tool for name, tool in _TOOLS.items() if agent.may_use(name)]
     if agent.granted is None:
-        agent.notes.append("Copilot has no list of denials, so this agent goes without MCP tools too")
+        notes.append("Copilot has no list of denials, so this agent goes without MCP tools too")
     unknown = []
     for name in agent.granted or ():
-        server, _, tool = name.removeprefix("mcp__").partition("__")
-        if not name.startswith("mcp__"):
-            unknown += [] if name in _TOOLS else [name]
-        elif not any(denied.startswith(f"mcp__{server}") for denied in agent.denied):
-            tools.append(f"{server}/{tool or '*'}")
+        if name.startswith("mcp__"):
+            server, _, tool = name.removeprefix("mcp__").partition("__")
+            if not any(denied.startswith(f"mcp__{server}") for denied in agent.denied):
+                tools.append(f"{server}/{tool or '*'}")
+        elif name not in _TOOLS:
+            unknown.append(name)
     if unknown:
-        agent.notes.append(f"Copilot has no equivalent of the tools {', '.join(unknown)}")
+        notes.append(f"Copilot has no equivalent of the tools {', '.join(unknown)}")
     return tools

@@ -1,6 +1,6 @@
 """GitHub Copilot CLI, headless."""
 
-from kload.hosts.launching import DUMMY_KEY, Call, Launch, Project, Site, Start, Tools
+from kload.hosts.launching import DUMMY_KEY, Call, HomeFiles, Launch, Site, Tools, UserInput
 
 
 def _environment(site: Site) -> dict[str, str]:
@@ -13,18 +13,17 @@ def _environment(site: Site) -> dict[str, str]:
     }
 
 
-def _trust(site: Site) -> Project:
+def _trust(site: Site) -> HomeFiles:
     return {".copilot/config.json": {"trustedFolders": [str(site.project)]}}
 
 
-def _arguments(site: Site, start: Start) -> list[str]:
-    return [
-        "--allow-all-tools",
-        *("--add-dir", str(site.project)),
-        *(("--agent", start.agent) if start.agent else ()),
-        *(("--continue",) if start.resume else ()),
-        *("-p", start.typed()),
-    ]
+def _arguments(site: Site, start: UserInput) -> list[str]:
+    words = ["--allow-all-tools", "--add-dir", str(site.project)]
+    if start.agent:
+        words += ["--agent", start.agent]
+    if start.resume:
+        words.append("--continue")
+    return [*words, "-p", start.typed()]
 
 
 def _tools(site: Site) -> Tools:

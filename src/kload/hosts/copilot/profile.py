@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from kload.profile import Channel, NativeRule, Profile
+from kload.model import Channel, NativeRule, Profile, UserFolder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kload.profile import Tool
+    from kload.model import Tool
 
 _UNCUT = 1_200_000
 
@@ -23,6 +23,8 @@ PROFILE = Profile(
     "copilot",
     "Copilot CLI",
     channels=(CONTEXT, PROMPT, TOOL_RESULT, DENIAL),
+    user_folders=(UserFolder("copilot", ".copilot", ("COPILOT_HOME",)),),
+    project_folder=".github",
     configs=("{copilot}/kload.json", ".github/copilot/kload.json"),
     skill_dirs=(".github/skills", ".agents/skills", "{copilot}/skills", "{skills}"),
     loads=(

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from kload.hosts import jsonlines
-from kload.hosts.payload import mapping, text
+from kload.hosts import jsonlines, mapping, text
 from kload.project import folders
 from kload.store.places import safe_name
 
 _OF_AGENT = "#agent="
 _HEAD_BYTES = 32_000
+_ROLES = {"user.message": "user", "assistant.message": "assistant"}
 
 
 def locate(given: str, session: str, agent_id: str) -> str:
-    path = given or folders.expand(f"{{copilot}}/session-state/{safe_name(session)}/events.jsonl", "/")
+    path = given or folders.expand_own(f"{{copilot}}/session-state/{safe_name(session)}/events.jsonl", "/")
     return path + _OF_AGENT + agent_id if agent_id else path
 
 
@@ -42,3 +42,7 @@ def texts(path: str) -> list[str] | None:
         elif kind == "hook.end" and data.get("hookType") == "sessionStart":
             found.append(text(mapping(data, "output"), "additionalContext"))
     return found
+
+
+def messages(path: str) -> list[tuple[str, str]]:
+    return jsonlines.conversation(path, _ROLES, wrapper="data")

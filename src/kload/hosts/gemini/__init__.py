@@ -4,29 +4,44 @@ from __future__ import annotations
 
 import os
 
-from kload import model
-from kload.hosts import envelope
-from kload.hosts.gemini import history
+from kload.hosts import Moment, envelope, folder, mapping, text, touches
+from kload.hosts.gemini import callers, history, profile
 from kload.hosts.gemini.profile import PROFILE, PROMPT, REQUEST, UNKEPT
-from kload.hosts.payload import folder, mapping, text
-from kload.model import Event, HookCall, Reply
-from kload.profile import Channel
+from kload.model import (
+    AfterTool,
+    BatchEnd,
+    BeforeCompaction,
+    BeforeTool,
+    End,
+    Event,
+    HookCall,
+    Prompt,
+    Reply,
+    SkillLoad,
+    Spawn,
+    Start,
+    Stop,
+    Touch,
+)
+from kload.project import folders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from kload.hosts import Payload
+    from kload.model import StartCause, Tool
+
 
 __all__ = ["PROFILE", "decode", "encode"]
 
-_CAUSES = {"resume": "resumed", "clear": "cleared"}
+_CAUSES: dict[str, StartCause] = {"resume": "resumed", "clear": "cleared"}
 _OPENING, _OPENING_END = "<session_context>", "</session_context>"
 _HOOK_TEXT, _HOOK_TEXT_END = "<hook_context>", "</hook_context>"
 _ATTACHMENTS = "\n--- Content from referenced files ---"
 
 
-def decode(payload: dict[str, Any], event: str) -> HookCall | None:
+def decode(payload: Payload, event: str) -> HookCall | None:
     name, cwd = text(payload, "hook_event_name"), folder(payload, "cwd")
-    firing = HookCall(
+    call = HookCall(
         (),
         session=text(payload, "session_id"),
         cwd=cwd,
@@ -34,76 +49,157 @@ def decode(payload: dict[str, Any], event: str) -> HookCall | None:
         payload=payload,
     )
     if name in ("BeforeTool", "AfterTool"):
-        from kload.hosts.gemini import tools
-
-        tools.describe(firing, before=name == "BeforeTool")
-    else:
-        firing.events, firing.channels = _moment(name, firing)
-    return firing if firing.events else None
-
-
-def _moment(name: str, firing: HookCall) -> tuple[tuple[Event, ...], tuple[Channel, ...]]:
-    payload = firing.payload
+        return _decode_tool_call(call, before=name == "BeforeTool")
     if name == "SessionStart":
         # Headless, text given here goes in front of the user's prompt, and a resume then drops both. So where
         # the session is recorded, and can be resumed, the text waits for the prompt's own hook.
-        start = Event("start", cause=_CAUSES.get(text(payload, "source"), "new"))
-        return (start,), () if os.path.exists(firing.transcript) else (UNKEPT,)
+        start = Start(cause=_CAUSES.get(text(payload, "source"), "new"))
+        return call.replace(events=(start,), channels=() if os.path.exists(call.transcript) else (UNKEPT,))
     if name == "BeforeAgent":
         prompt = text(payload, "prompt").lstrip()
         channel = UNKEPT if prompt.startswith((_HOOK_TEXT, "/", "?")) else PROMPT
-        return (*history.losses(firing), *_prompt(prompt, firing.cwd)), (channel,)
+        return history.with_losses(call.replace(events=_prompt(prompt, cwd), channels=(channel,)))
     if name == "BeforeModel" and _first_message(payload).startswith(_OPENING):
-        return (*history.losses(firing), Event("batch end")), (REQUEST,)
+        return history.with_losses(call.replace(events=(BatchEnd(),), channels=(REQUEST,)))
     if name == "BeforeModel":
-        from kload.hosts.gemini import callers
-
-        callers.identify_request(firing, _first_message(payload))
-        return (Event("batch end"),) if firing.agent_id else (), ()
-    if name == "PreCompress" and (text(payload, "trigger") == "manual" or history.is_full(firing)):
-        return (Event("before compaction", cause=text(payload, "trigger")),), ()
+        call = callers.of_request(call, _first_message(payload))
+        return call.replace(events=(BatchEnd(),)) if call.agent_id else None
+    if name == "PreCompress" and (text(payload, "trigger") == "manual" or history.is_full(call)):
+        return call.replace(events=(BeforeCompaction(trigger=text(payload, "trigger")),))
     if name == "AfterAgent":
-        return (Event("stop"),), ()
+        return call.replace(events=(Stop(),))
     if name == "SessionEnd":
-        return (Event("end", cause="cleared" if text(payload, "reason") == "clear" else ""),), ()
-    return (), ()
+        return call.replace(events=(End(cleared=text(payload, "reason") == "clear"),))
+    return None
 
 
 def _prompt(prompt: str, cwd: str) -> tuple[Event, ...]:
     if prompt.startswith(_HOOK_TEXT):
         prompt = prompt.partition(_HOOK_TEXT_END)[2]
     typed, _, attached = prompt.partition(_ATTACHMENTS)
-    touched: tuple[model.Touch, ...] = ()
+    touched: tuple[Touch, ...] = ()
     for line in attached.split("\n"):
         if line.startswith("Content from @") and line.endswith(":"):
-            from kload.hosts.touches import of_file
-
-            touched += of_file(line.removeprefix("Content from @")[:-1], "mention", cwd)
+            touched += touches.of_file(line.removeprefix("Content from @")[:-1], "mention", cwd)
     words = typed.strip()
-    event = Event("prompt", text=words, touches=touched)
+    event = Prompt(text=words, touches=touched)
     # Headless, the host leaves a typed `/name` as it is.
-    if words.startswith("/") and "/" not in (name := words.split()[0][1:]):
-        return Event("skill", name=name, cause="prompt"), event
+    first_word = words.split()[0] if words else ""
+    if first_word.startswith("/") and "/" not in first_word[1:]:
+        return SkillLoad(name=first_word[1:], typed=True), event
     return (event,)
 
 
-def _first_message(payload: dict[str, Any]) -> str:
+def _first_message(payload: Payload) -> str:
     messages = mapping(payload, "llm_request").get("messages")
     first = messages[0] if isinstance(messages, list) and messages else None
     return text(first, "content") if isinstance(first, dict) else ""
 
 
-def encode(firing: HookCall, reply: Reply) -> str:
-    specific: dict[str, Any] = {}
+def encode(call: HookCall, reply: Reply) -> str:
+    specific: dict[str, object] = {}
     if reply.append:
         specific["additionalContext"] = reply.append
     if reply.rewrite:
-        arguments = mapping(firing.payload, "tool_input")
+        arguments = mapping(call.payload, "tool_input")
         specific["tool_input"] = arguments | {"prompt": reply.rewrite + text(arguments, "prompt")}
-    if reply.standing and firing.channel("standing"):
+    if reply.standing and call.channel("standing"):
         # The host keeps the messages that we leave out, and rebuilds those we send without their signatures.
-        opening, end, rest = _first_message(firing.payload).partition(_OPENING_END)
+        opening, end, rest = _first_message(call.payload).partition(_OPENING_END)
         content = f"{opening}{end}\n\n{reply.standing}\n\n{rest}"
         specific["llm_request"] = {"messages": [{"role": "user", "content": content}]}
-    denial = {"decision": "deny", "reason": reply.deny} if reply.deny else {}
-    return envelope.dumps(firing.payload, specific, reply.report, **denial)
+    refusal = {"decision": "deny", "reason": reply.deny} if reply.deny else {}
+    return envelope(call.payload, specific, reply.report, **refusal)
+
+
+# Tool calls
+
+
+_SPAWN, _SKILL, _SHELL = callers.SPAWN_TOOL, "activate_skill", "run_shell_command"
+_FILE_TOOLS: dict[str, Tool] = {"read_file": "read", "write_file": "create", "replace": "edit"}
+_SEARCHERS = ("grep_search", "search_file_content", "glob", "list_directory")
+WATCHED = (_SPAWN, _SKILL, _SHELL, "read_many_files", *_FILE_TOOLS, *_SEARCHERS)
+_SKILL_WRAPPING = 4_000  # bytes around a skill's body: tags, and a listing of its folder
+
+
+def _decode_tool_call(call: HookCall, *, before: bool) -> HookCall:
+    """With its context, events and channels filled in."""
+    tool, arguments = text(call.payload, "tool_name"), mapping(call.payload, "tool_input")
+    call = call.replace(arguments=arguments)
+    if tool != _SPAWN:
+        call = callers.of_tool_call(call, tool, arguments, before=before)
+    # The user's own `/name` is a call that no model made or can repeat; the prompt after it takes the text.
+    is_typed = tool == _SKILL and callers.is_unrecorded(call.transcript, tool)
+    moment = _before(tool, arguments, call, is_typed) if before else _result(tool, arguments, call, is_typed)
+    return call.replace(events=moment.events, channels=moment.channels, later=moment.later)
+
+
+def _before(tool: str, arguments: Payload, call: HookCall, is_typed: bool) -> Moment:
+    turning_back = (profile.denial(in_subagent=bool(call.agent_id)),)
+    if tool == _SPAWN:
+        task = text(arguments, "prompt")
+        return Moment(
+            (Spawn(agent=text(arguments, "agent_name"), text=task),), (profile.TASK,) if task else ()
+        )
+    if tool != _SKILL:
+        return Moment(
+            (BeforeTool(touches=_touched(tool, arguments, call.cwd)),), turning_back, profile.result()
+        )
+    skill = SkillLoad(name=text(arguments, "name"))
+    if is_typed:
+        return Moment((skill,), later=profile.PROMPT)
+    return Moment((skill,), turning_back, profile.result(_room_beside_skill(skill.name, call.cwd)))
+
+
+def _result(tool: str, arguments: Payload, call: HookCall, is_typed: bool) -> Moment:
+    events = (_after(tool, arguments, call),)
+    response = mapping(call.payload, "tool_response")
+    if is_typed or response.get("error"):  # a failed call's result is its error alone
+        return Moment(events)
+    limit = profile.SHELL_RESULT_BYTES if tool == _SHELL else profile.RESULT_BYTES
+    channel = profile.result(limit - len(_output(response).encode("utf-8", "replace")))
+    return Moment(events, (channel,), None if call.agent_id else profile.REQUEST)
+
+
+def _touched(tool: str, arguments: Payload, cwd: str) -> tuple[Touch, ...]:
+    if tool in _FILE_TOOLS:
+        return touches.of_file(text(arguments, "file_path"), _FILE_TOOLS[tool], cwd)
+    if tool == _SHELL:
+        return touches.of_shell(text(arguments, "command"), _folder(arguments, cwd))
+    if tool in _SEARCHERS:
+        pattern = text(arguments, "pattern") if tool == "glob" else text(arguments, "include_pattern")
+        return touches.of_search(text(arguments, "dir_path"), pattern, cwd)
+    patterns = arguments.get("include") if tool == "read_many_files" else None
+    listed = patterns if isinstance(patterns, list) else []
+    return tuple(touch for pattern in listed for touch in touches.of_search("", str(pattern), cwd))
+
+
+def _after(tool: str, arguments: Payload, call: HookCall) -> Event:
+    output, folder = _output(mapping(call.payload, "tool_response")), _folder(arguments, call.cwd)
+    if tool == _SHELL:
+        printed = output.removeprefix("<untrusted_context>\n").removeprefix("Output: ")
+        return touches.after_shell(text(arguments, "command"), printed, folder)
+    if tool == "read_many_files":
+        headings = [line[4:-4] for line in output.split("\n") if line[:4] == "--- " and line[-4:] == " ---"]
+        read = (t for path in headings if os.path.isfile(path) for t in touches.of_file(path, "read", folder))
+        return AfterTool(touches=tuple(read))
+    if tool in _SEARCHERS and tool != "list_directory":
+        return touches.after_search(output, os.path.dirname(folder) if os.path.isfile(folder) else folder)
+    # Again, for where no state can be kept between the two moments.
+    return AfterTool(touches=_touched(tool, arguments, call.cwd) if tool in _FILE_TOOLS else ())
+
+
+def _folder(arguments: Payload, cwd: str) -> str:
+    return touches.absolute(text(arguments, "dir_path"), cwd)
+
+
+def _output(response: Payload) -> str:
+    content = response.get("llmContent")
+    parts = content if isinstance(content, list) else [content]
+    return "\n".join(text(part, "text") if isinstance(part, dict) else str(part or "") for part in parts)
+
+
+def _room_beside_skill(name: str, cwd: str) -> int:
+    paths = (os.path.join(folders.expand(each, cwd), name, "SKILL.md") for each in profile.PROFILE.skill_dirs)
+    body = next((os.path.getsize(path) for path in paths if os.path.isfile(path)), 0)
+    return profile.RESULT_BYTES - _SKILL_WRAPPING - body

@@ -8,8 +8,8 @@ from typing import Any
 import yaml
 
 from kload.declared.definitions import Definition
-from kload.hosts import agent_options, portable
-from kload.hosts.agent_options import COUNT, NAME, NUMBER
+from kload.hosts import translation
+from kload.hosts.translation import COUNT, NAME, NUMBER
 from kload.hosts.wiring import Translation
 from kload.project import Project
 
@@ -37,39 +37,53 @@ _PLACEHOLDER = re.compile(r"\$\{(\w+)\}(?=(\w?))", re.ASCII)
 def translate(definition: Definition, project: Project) -> Translation:
     head = definition.read()
     name = re.sub(r"[^a-z0-9_-]+", "-", definition.name.lower()).strip("-")
-    if not name or name in _BUILT_IN:
-        reason = "has an agent of this name" if name else "needs a name in Latin letters or digits"
-        return Translation(f"{name or definition.stem}.md", "", [f"Gemini CLI {reason}"])
-    notes = [] if name == definition.name else [f"Gemini CLI knows it as {name}"]
+    if not name:
+        return Translation(
+            f"{definition.stem}.md", "", ["Gemini CLI needs a name in Latin letters or digits"]
+        )
+    if name in _BUILT_IN:
+        return Translation(f"{name}.md", "", ["Gemini CLI has an agent of this name"])
+    notes = []
+    if name != definition.name:
+        notes.append(f"Gemini CLI knows it as {name}")
     fields = {
         "name": name,
         "description": " ".join(str(head.fields.get("description") or name).split()) or name,
         **_tools(head.fields, notes),
-        **portable.options_of(definition, head.fields, project, _OPTIONS, notes),
+        **translation.options_for_file(definition, head.fields, project, _OPTIONS, notes),
     }
-    body, count = _PLACEHOLDER.subn(_defused, head.body.strip().replace("\r\n", "\n"))
+    body, count = _PLACEHOLDER.subn(_without_placeholder, head.body.strip().replace("\r\n", "\n"))
     if count:
         notes.append("Gemini CLI fails on ${name} in an agent's text, so that is written $NAME or ${ name }")
     header = yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, width=1_000_000)
     return Translation(f"{name}.md", f"---\n{header}---\n{body}\n", notes)
 
 
-def _defused(match: re.Match[str]) -> str:
+def _without_placeholder(match: re.Match[str]) -> str:
     """The same meaning in a shell for a name in capitals, and in JavaScript for any other."""
-    return f"${match[1]}" if match[1].isupper() and not match[2] else f"${{ {match[1]} }}"
+    name, next_letter = match.groups()
+    if name.isupper() and not next_letter:
+        return "$" + name
+    return "${ " + name + " }"
 
 
 def _tools(fields: dict[str, Any], notes: list[str]) -> dict[str, list[str]]:
     """The host's list only picks from the session's own tools, under the session's own approvals."""
-    granted = agent_options.granted_tools(fields)
-    barred = agent_options.denied_tools(fields)
-    denied = {tool for name in barred for tool in _equivalents(name.partition("(")[0])}
+    granted = translation.granted_tools(fields)
+    denied: set[str] = set()
+    for name in translation.denied_tools(fields):
+        denied.update(_equivalents(translation.without_pattern(name)))
     if granted is None and not denied:
         return {}
-    kept = [*(tool for tools in _TOOLS.values() for tool in tools), "mcp_*"] if granted is None else []
+    kept: list[str] = []
+    if granted is None:
+        for equivalents in _TOOLS.values():
+            kept += equivalents
+        kept.append("mcp_*")
     for name in granted or ():
-        kept += _equivalents(name)
-        if not _equivalents(name):
+        equivalents = _equivalents(name)
+        kept += equivalents
+        if not equivalents:
             notes.append(f"tools: Gemini CLI has no equivalent of {name}, so the agent goes without")
     tools = []
     for tool in dict.fromkeys(kept):
@@ -87,6 +101,7 @@ def _covers(wildcard: str, tool: str) -> bool:
 
 
 def _equivalents(name: str) -> tuple[str, ...]:
-    if found := _MCP_TOOL.fullmatch(name):
+    found = _MCP_TOOL.fullmatch(name)
+    if found:
         return (f"mcp_{found[1]}_{found[2] or '*'}",)
     return _TOOLS.get(name.strip().lower(), ())

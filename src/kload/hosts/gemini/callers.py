@@ -1,4 +1,4 @@
-"""Whose firing this is. A subagent's payload looks like its parent's, but each keeps a record of its own,
+"""Whose hook call this is. A subagent's payload looks like its parent's, but each keeps a record of its own,
 in which a call is `scheduled` from before its first hook until after its last.
 """
 
@@ -6,12 +6,12 @@ from __future__ import annotations
 
 import os
 
-from kload.hosts.gemini import records
-from kload.hosts.payload import mapping, text
-from kload.store import records as state
-from kload.store.digest import sha256
-from kload.store.lock import Lock
+from kload.hosts import mapping, text
+from kload.hosts.gemini import transcript as records
+from kload.store import jsontext
+from kload.store.files import Lock
 from kload.store.places import session_path
+from kload.store.text import sha256
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,41 +24,45 @@ _KEPT_CALLS = 100
 _LOCK_SECONDS = 1.0
 
 
-def identify_call(firing: HookCall, tool: str, arguments: dict[str, Any], *, before: bool) -> None:
-    """Makes the firing that of the subagent whose tool call it is, if any."""
-    if children := _children(firing):
-        calls = [(call, path) for path in (firing.transcript, *children) for call in _calls(path, tool)]
-        # Another hook may have changed the arguments since they were recorded.
-        alike = [(call, path) for call, path in calls if _same(mapping(call, "args"), arguments)] or calls
-        alike.sort(key=lambda pair: text(pair[0], "timestamp"))
-        waiting = {f"{path} {text(call, 'id')}": path for call, path in alike}
-        _assign(firing, waiting, f"{tool} {sorted(arguments.items())}", first=before)
+def of_tool_call(hook: HookCall, tool: str, arguments: dict[str, Any], *, before: bool) -> HookCall:
+    """As the call of the subagent whose tool call it is, if any."""
+    children = _children(hook)
+    if not children:
+        return hook
+    calls = []
+    for path in (hook.transcript, *children):
+        calls += [(call, path) for call in _calls(path, tool)]
+    # Another hook may have changed the arguments since they were recorded.
+    alike = [(call, path) for call, path in calls if _same(mapping(call, "args"), arguments)] or calls
+    alike.sort(key=lambda pair: text(pair[0], "timestamp"))
+    waiting = {f"{path} {text(call, 'id')}": path for call, path in alike}
+    return _assign(hook, waiting, f"{tool} {sorted(arguments.items())}", first=before)
 
 
-def identify_request(firing: HookCall, task: str) -> None:
+def of_request(hook: HookCall, task: str) -> HookCall:
     """The same for a request to the model, which opens with the subagent's task."""
-    latest = {path: records.last_message(path) for path in _children(firing)}
+    latest = {path: records.last_message(path) for path in _children(hook)}
     asking = [path for path, message in latest.items() if message.get("type") == "user"]
     waiting = {f"{path} {text(latest[path], 'id')}": path for path in asking if _task(path) == task}
-    _assign(firing, waiting, task, first=True)
+    return _assign(hook, waiting, task, first=True)
 
 
-def _children(firing: HookCall) -> list[str]:
-    folder = os.path.join(os.path.dirname(firing.transcript), firing.session)
-    if not (os.path.isdir(folder) and _calls(firing.transcript, SPAWN_TOOL)):
+def _children(hook: HookCall) -> list[str]:
+    folder = os.path.join(os.path.dirname(hook.transcript), hook.session)
+    if not (os.path.isdir(folder) and _calls(hook.transcript, SPAWN_TOOL)):
         return []
     return [os.path.join(folder, name) for name in sorted(os.listdir(folder))]
 
 
-def _assign(firing: HookCall, waiting: dict[str, str], signature: str, *, first: bool) -> None:
+def _assign(hook: HookCall, waiting: dict[str, str], signature: str, *, first: bool) -> HookCall:
     try:
-        path = _claim(firing.session, waiting, sha256(signature), 0 if first else 1)
+        path = _claim(hook.session, waiting, sha256(signature), 0 if first else 1)
     except OSError:
         path = next(iter(waiting.values()), "")
-    if path and path != firing.transcript:
-        firing.agent_id = os.path.basename(path).removesuffix(".jsonl")
-        firing.agent = _agent(_task(path), _calls(firing.transcript, SPAWN_TOOL))
-        firing.transcript = path
+    if not path or path == hook.transcript:
+        return hook
+    agent = _agent(_task(path), _calls(hook.transcript, SPAWN_TOOL))
+    return hook.replace(agent_id=os.path.basename(path).removesuffix(".jsonl"), agent=agent, transcript=path)
 
 
 def is_unrecorded(transcript: str, tool: str) -> bool:
@@ -75,27 +79,27 @@ def _same(recorded: dict[str, Any], given: dict[str, Any]) -> bool:
 
 
 def _claim(session: str, waiting: dict[str, str], signature: str, due: int) -> str:
-    """Two subagents may make the same call at once, so each call answers for one firing of each hook.
+    """Two subagents may make the same call at once, so each call answers for one run of each hook.
 
-    Where the first firing took its twin's place, the second takes the place that is left, even if the host
+    Where the first run took its twin's place, the second takes the place that is left, even if the host
     has marked that call done by now.
     """
     path = session_path("gemini", session, "calls.seen")
     with Lock(f"{path}.lock", _LOCK_SECONDS):
-        seen = state.read(path)
+        seen = jsontext.read_record(path)
         for key, transcript in waiting.items():
             seen.setdefault(key, {"transcript": transcript, "signature": signature, "firings": 0})
         twins = [key for key in reversed(seen) if seen[key]["signature"] == signature]
         key = next((key for key in (*waiting, *twins) if seen[key]["firings"] == due), "")
         if key:
             seen[key]["firings"] += 1
-        state.write(path, dict(list(seen.items())[-_KEPT_CALLS:]))
+        jsontext.write_record(path, dict(list(seen.items())[-_KEPT_CALLS:]))
     return str(seen[key]["transcript"]) if key else next(iter(waiting.values()), "")
 
 
 def _task(transcript: str) -> str:
     lines = records.read(transcript).split(b"\n", 2)[:2]
-    return "".join(each for line in lines for each in records.texts(records.parse(line)))
+    return "".join(each for line in lines for each in records.texts_of(records.parse(line)))
 
 
 def _agent(task: str, spawns: list[dict[str, Any]]) -> str:

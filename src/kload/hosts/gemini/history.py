@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from kload.hosts import frames
-from kload.hosts.gemini import records
-from kload.hosts.payload import mapping
-from kload.model import Event, HookCall
-from kload.store import records as state
+from kload.hosts import frames, mapping
+from kload.hosts.gemini import transcript as records
+from kload.model import HookCall, Start
+from kload.store import jsontext
 from kload.store.places import session_path
 
 _SUMMARY_THANKS = b'"type":"gemini","content":[{"text":"Got it. Thanks for the additional context!"}]'
@@ -17,48 +16,48 @@ _WINDOW_TOKENS = 1_048_576
 _THRESHOLD = 0.5
 
 
-def losses(firing: HookCall) -> tuple[Event, ...]:
-    """A start, if the record shows a loss since the last call."""
-    path = session_path("gemini", firing.session, "history.seen")
-    seen = state.read(path)
-    offset = seen.get("offset", 0) if seen.get("path") == firing.transcript else 0
-    added = records.read(firing.transcript, offset)
+def with_losses(call: HookCall) -> HookCall:
+    """With a start in front, if the record shows a loss since the last call."""
+    path = session_path("gemini", call.session, "history.seen")
+    seen = jsontext.read_record(path)
+    offset = seen.get("offset", 0) if seen.get("path") == call.transcript else 0
+    added = records.read(call.transcript, offset)
     added = added[: added.rfind(b"\n") + 1]
     if not added:
-        return ()
-    found = _losses_in(added, offset, firing) if any(mark in added for mark in _CHANGES) else ()
+        return call
+    found = _with_loss_in(added, offset, call) if any(mark in added for mark in _CHANGES) else call
     # Only after the slow reading, so that a call which runs out of time leaves the loss to the next.
     try:
-        state.write(path, {"path": firing.transcript, "offset": offset + len(added)})
+        jsontext.write_record(path, {"path": call.transcript, "offset": offset + len(added)})
     except OSError:
-        return ()  # or every later call would report the same loss
+        return call  # or every later call would report the same loss
     return found
 
 
-def _losses_in(added: bytes, offset: int, firing: HookCall) -> tuple[Event, ...]:
-    whole = records.read(firing.transcript)
+def _with_loss_in(added: bytes, offset: int, call: HookCall) -> HookCall:
+    whole = records.read(call.transcript)
     before, now = records.given(whole[:offset]), records.given(whole)
     if _SUMMARY_THANKS in added:
-        cause = "compacted"
+        start = Start(cause="compacted")
     elif _REWIND in added and _ours(records.given(whole[: whole.find(_REWIND, offset)])) != _ours(now):
-        cause = "compacted"  # a rewind may take any message with it, as a summary does
+        start = Start(cause="compacted")  # a rewind may take any message with it, as a summary does
     elif any(key in now and now[key] != texts for key, texts in _ours(before).items()):
-        cause = "pruned"
+        start = Start(cause="pruned")
     else:
-        return ()
-    firing.intact = frames.intact([each for texts in now.values() for each in texts])
-    return (Event("start", cause=cause),)
+        return call
+    kept = [text for texts in now.values() for text in texts]
+    return call.replace(events=(start, *call.events), intact=frames.intact(kept))
 
 
 def _ours(messages: dict[str, list[str]]) -> dict[str, list[str]]:
     return {key: texts for key, texts in messages.items() if any(m in t for t in texts for m in _OUR_TEXT)}
 
 
-def is_full(firing: HookCall) -> bool:
+def is_full(call: HookCall) -> bool:
     """PreCompress fires before every request; this is the host's own test for whether it then compresses."""
     from kload.hosts.gemini import host_settings
 
-    tokens = mapping(records.last_reply(firing.transcript), "tokens").get("input")
-    threshold = host_settings.value(firing.cwd, "model", "compressionThreshold")
+    tokens = mapping(records.last_reply(call.transcript), "tokens").get("input")
+    threshold = host_settings.value(call.cwd, "model", "compressionThreshold")
     share = threshold if isinstance(threshold, (int, float)) else _THRESHOLD
     return isinstance(tokens, int) and tokens >= share * _WINDOW_TOKENS

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from kload.hosts import hostfiles
-from kload.hosts.payload import mapping
+from kload.hosts import hostfiles, mapping
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,5 +13,8 @@ FILES = {"project": ".gemini/settings.json", "user": "{gemini}/settings.json"}
 
 def value(cwd: str, section: str, key: str) -> Any:
     """The project's value, else the user's, else None."""
-    found = (mapping(hostfiles.read(template, cwd), section).get(key) for template in FILES.values())
-    return next((each for each in found if each is not None), None)
+    for template in FILES.values():
+        found = mapping(hostfiles.read(template, cwd), section).get(key)
+        if found is not None:
+            return found
+    return None

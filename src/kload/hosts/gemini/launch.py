@@ -3,7 +3,7 @@
 import hashlib
 import re
 
-from kload.hosts.launching import DUMMY_KEY, Call, Launch, Project, Site, Start, Tools
+from kload.hosts.launching import DUMMY_KEY, Call, HomeFiles, Launch, Site, Tools, UserInput
 
 _PAUSE = "Next, I will carry on."
 
@@ -12,7 +12,7 @@ def _environment(site: Site) -> dict[str, str]:
     return {"GEMINI_API_KEY": DUMMY_KEY, "GOOGLE_GEMINI_BASE_URL": site.url, "GEMINI_CLI_NO_RELAUNCH": "true"}
 
 
-def _settings(site: Site) -> Project:
+def _settings(site: Site) -> HomeFiles:
     return {
         ".gemini/settings.json": {
             "security": {"auth": {"selectedType": "gemini-api-key"}},
@@ -24,24 +24,24 @@ def _settings(site: Site) -> Project:
     }
 
 
-def _trust(site: Site) -> Project:
+def _trust(site: Site) -> HomeFiles:
     """What "Acknowledge and Enable" stores for each of the project's agents."""
     agents = {}
     for path in site.project.glob(".gemini/agents/*.md"):
         content = path.read_bytes()
         named = re.search(r"""^name: *["']?([^"'\r\n]+)""", content.decode(errors="replace"), re.MULTILINE)
-        agents[named[1] if named else path.stem] = hashlib.sha256(content).hexdigest()
+        name = named[1] if named else path.stem
+        agents[name] = hashlib.sha256(content).hexdigest()
     return {".gemini/acknowledgments/agents.json": {str(site.project): agents}}
 
 
-def _arguments(site: Site, start: Start) -> list[str]:
+def _arguments(site: Site, start: UserInput) -> list[str]:
     if start.agent:
         raise ValueError("Gemini CLI cannot run an agent as the main thread")
-    return [
-        *("-m", "gemini-2.5-pro", "--approval-mode", "yolo"),
-        *(("--resume", "latest") if start.resume else ()),
-        *("-p", start.typed()),
-    ]
+    words = ["-m", "gemini-2.5-pro", "--approval-mode", "yolo"]
+    if start.resume:
+        words += ["--resume", "latest"]
+    return [*words, "-p", start.typed()]
 
 
 def _tools(site: Site) -> Tools:

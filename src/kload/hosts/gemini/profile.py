@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from kload.profile import Channel, NativeRule, Profile
+from kload.model import Channel, NativeRule, Profile, UserFolder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kload.profile import Tool
+    from kload.model import Tool
 
 _ESCAPES = (("<", "&lt;"), (">", "&gt;"))
 _TOOLS_THAT_LOAD: tuple[Tool, ...] = ("read", "create", "edit")
@@ -35,6 +35,9 @@ PROFILE = Profile(
     "gemini",
     "Gemini CLI",
     channels=(PROMPT, UNKEPT, REQUEST, TASK, result(), denial()),
+    user_folders=(UserFolder("gemini", ".gemini", ("GEMINI_CLI_HOME/.gemini",)),),
+    project_folder=".gemini",
+    instruction_names=("GEMINI.md",),
     configs=("{gemini}/kload.json", ".gemini/kload.json"),
     skill_dirs=(".agents/skills", ".gemini/skills", "{skills}", "{gemini}/skills"),
     loads=(

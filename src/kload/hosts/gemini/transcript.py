@@ -1,13 +1,111 @@
-"""What Gemini CLI recorded as given to the model."""
+"""Gemini CLI's record of a session: a line of JSON for each message, written again whenever it changes."""
 
 from __future__ import annotations
 
-from kload.hosts.gemini import records
+import os
+
+from kload import hosts
+from kload.hosts import mapping, text
+from kload.store import jsontext
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_TAIL_BYTES = 256 * 1024
+_ROLES = {"user": "user", "gemini": "assistant", "model": "assistant"}
 
 
 def texts(path: str) -> list[str] | None:
-    data = records.read(path)
+    data = read(path)
     if not data:
         return None
-    given = (records.parse(line) for line in data.split(b"\n") if b',"type":"user",' in line[:200])
-    return [each for record in given for each in records.texts(record)]
+    found = []
+    for line in data.split(b"\n"):
+        if b',"type":"user",' in line[:200]:
+            found += texts_of(parse(line))
+    return found
+
+
+def messages(path: str) -> list[tuple[str, str]]:
+    from kload.hosts import jsonlines  # every hook call loads this module, and only a chore asks this
+
+    return jsonlines.conversation(path, _ROLES)
+
+
+def read(path: str, offset: int = 0) -> bytes:
+    """The file from `offset`, which counts from its end if negative; nothing where there is no such file."""
+    try:
+        if not os.path.isfile(path):
+            return b""
+        if offset < 0:
+            offset = max(0, os.path.getsize(path) + offset)
+        with open(path, "rb") as file:
+            file.seek(offset)
+            return file.read()
+    except OSError:
+        return b""
+
+
+def parse(line: bytes) -> dict[str, Any]:
+    try:
+        record = jsontext.loads(line.decode("utf-8", "replace"))
+    except ValueError:
+        return {}
+    return record if isinstance(record, dict) else {}
+
+
+def last_reply(path: str) -> dict[str, Any]:
+    """The latest message of the model."""
+    return _last(path, b',"type":"gemini",')
+
+
+def last_message(path: str) -> dict[str, Any]:
+    return _last(path, b'\n{"id":')
+
+
+def _last(path: str, needle: bytes) -> dict[str, Any]:
+    """The last record with `needle`. The whole file is read only if its end has none."""
+    for offset in (-_TAIL_BYTES, 0):
+        data = read(path, offset)
+        position = data.rfind(needle)
+        if position < 0:
+            continue
+        line_start = data.rfind(b"\n", 0, position + 1) + 1
+        record = parse(data[line_start:].partition(b"\n")[0])
+        if record:
+            return record
+    return {}
+
+
+def given(data: bytes) -> dict[str, list[str]]:
+    """The history that these lines leave: by message id, the texts that the model was given."""
+    history: dict[str, list[str]] = {}
+    for line in data.split(b"\n"):
+        record = parse(line)
+        patch = mapping(record, "$patch")
+        if text(record, "id"):
+            history[record["id"]] = texts_of(record) if record.get("type") == "user" else []
+        for update in objects(patch.get("updates")):
+            if history.get(text(update, "id")) and "content" in update:
+                history[update["id"]] = texts_of(update)
+        for key in hosts.texts(patch, "removeIds"):
+            history.pop(key, None)
+        while text(record, "$rewindTo") in history:
+            history.popitem()
+    return history
+
+
+def objects(value: Any) -> list[dict[str, Any]]:
+    if not isinstance(value, list):
+        return []
+    return [item for item in value if isinstance(item, dict)]
+
+
+def texts_of(record: dict[str, Any]) -> list[str]:
+    """What a message gives the model to read: its text parts, and its tools' results and errors."""
+    found = [record.get("content")]
+    for part in objects(record.get("content")):
+        found.append(part.get("text"))
+        found += mapping(mapping(part, "functionResponse"), "response").values()
+    return [each for each in found if isinstance(each, str) and each]

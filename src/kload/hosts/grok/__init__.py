@@ -2,27 +2,47 @@
 
 from __future__ import annotations
 
-from kload.hosts import envelope, prompts
+from kload.hosts import Moment, envelope, folder, mapping, prompts, text, touches
 from kload.hosts.grok import transcript
 from kload.hosts.grok.profile import DENIAL, PROFILE, TASK, TOOL_CONTEXT, WRITE_CONTEXT
-from kload.hosts.payload import folder, mapping, text
-from kload.model import Event, HookCall, Reply
-from kload.profile import Channel
+from kload.model import (
+    AfterTool,
+    BatchEnd,
+    BeforeCompaction,
+    BeforeTool,
+    End,
+    Event,
+    HookCall,
+    Reply,
+    Spawn,
+    Start,
+    Stop,
+    Touch,
+)
+from kload.store import jsontext
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from kload.hosts import Payload
+    from kload.model import StartCause, Tool
+
+
 __all__ = ["PROFILE", "decode", "encode"]
 
-_CAUSES = {"load": "resumed", "resume": "resumed", "fork": "forked", "clear": "cleared"}
-_ENDINGS = {"Stop": "stop", "SubagentStop": "stop", "SessionEnd": "end"}
+_CAUSES: dict[str, StartCause] = {
+    "load": "resumed",
+    "resume": "resumed",
+    "fork": "forked",
+    "clear": "cleared",
+}
 
 
-def decode(payload: dict[str, Any], event: str) -> HookCall | None:
+def decode(payload: Payload, event: str) -> HookCall | None:
     name, cwd = text(payload, "hook_event_name"), folder(payload, "cwd")
-    events, channels = _moment(name, payload, cwd)
-    if not events:
+    moment = _moment(name, payload, cwd)
+    if moment is None:
         return None
     session, agent = text(payload, "session_id", "sessionId"), text(payload, "subagentType")
     records = transcript.session_folder(text(payload, "transcript_path"), session, cwd)
@@ -30,65 +50,121 @@ def decode(payload: dict[str, Any], event: str) -> HookCall | None:
     if not agent:  # a compaction never names its agent, nor does a session that `--agent` started
         agent, is_subagent = transcript.agent_of(records)
     return HookCall(
-        events,
+        moment.events,
         session=session,
         cwd=cwd,
         agent_id=session if is_subagent else "",
         agent=agent,
-        channels=channels,
+        channels=moment.channels,
         transcript=transcript.history(records),
-        family=folder(payload, "workspaceRoot", "cwd"),  # a child has its own session, and names no parent
+        group=folder(payload, "workspaceRoot", "cwd"),  # a child has its own session, and names no parent
         payload=payload,
-        call=payload.get("tool_input"),
+        arguments=payload.get("tool_input"),
     )
 
 
-def _moment(name: str, payload: dict[str, Any], cwd: str) -> tuple[tuple[Event, ...], tuple[Channel, ...]]:
+def _moment(name: str, payload: Payload, cwd: str) -> Moment | None:
     if name == "SessionStart":
-        return (Event("start", cause=_CAUSES.get(text(payload, "source"), "new")),), ()
+        return Moment((Start(cause=_CAUSES.get(text(payload, "source"), "new")),))
     if name == "UserPromptSubmit":
         prompt = prompts.without_ours(text(payload, "prompt"))
-        return prompts.events(prompt, prompts.mentions(prompt, "/")), ()
+        return Moment(prompts.events(prompt, prompts.mentions(prompt, "/")))
     if name == "PreToolUse" and text(payload, "tool_name") == "spawn_subagent":
         arguments = mapping(payload, "tool_input")
         task = text(arguments, "prompt")
         if not task or text(arguments, "resume_from"):  # Grok has cut the payload, or the child is not new
-            return (), ()
-        agent = text(arguments, "subagent_type") or "general-purpose"
-        return (Event("spawn", name=agent, text=task),), (TASK,)
+            return None
+        return Moment(
+            (Spawn(agent=text(arguments, "subagent_type") or "general-purpose", text=task),), (TASK,)
+        )
     if name == "PreToolUse":
-        from kload.hosts.grok.tools import before
-
-        events = before(payload, cwd)
+        events = _before_tool(payload, cwd)
         writes = any(touch.how == "write" for touch in events[0].touches)
-        return events, (WRITE_CONTEXT, DENIAL) if writes else (TOOL_CONTEXT,)
+        return Moment(events, (WRITE_CONTEXT, DENIAL) if writes else (TOOL_CONTEXT,))
     if name in ("PostToolUse", "PostToolUseFailure"):
-        from kload.hosts.grok.tools import after
-
         # Every call of a reply is announced before any of them runs.
-        return (after(payload, cwd), Event("batch end")), (TOOL_CONTEXT,)
+        return Moment((_after_tool(payload, cwd), BatchEnd()), (TOOL_CONTEXT,))
     if name == "PreCompact":
-        return (Event("before compaction", cause=text(payload, "source")),), ()
+        return Moment((BeforeCompaction(trigger=text(payload, "source")),))
     if name == "PostCompact":
-        return (Event("start", cause="compacted"),), ()
+        return Moment((Start(cause="compacted"),))
     if name == "Stop" and text(payload, "reason") in ("shutdown", "channel_closed"):
-        return (), ()  # it only echoes the SessionEnd
-    if name == "SessionEnd" and text(payload, "subagentType"):
-        return (), ()
-    return ((Event(_ENDINGS[name]),) if name in _ENDINGS else ()), ()
+        return None  # it only echoes the SessionEnd
+    if name in ("Stop", "SubagentStop"):
+        return Moment((Stop(),))
+    return Moment((End(),)) if name == "SessionEnd" and not text(payload, "subagentType") else None
 
 
-def encode(firing: HookCall, reply: Reply) -> str:
+def encode(call: HookCall, reply: Reply) -> str:
     """Grok shows nothing of a hook that lets the call go on, so the report is left to `kload log`."""
-    specific: dict[str, Any] = {}
-    if context := "\n\n".join(filter(None, (reply.deny, reply.append))):
+    specific: dict[str, object] = {}
+    context = "\n\n".join(filter(None, (reply.deny, reply.append)))
+    if context:
         specific["additionalContext"] = context
     if reply.rewrite:
-        arguments = mapping(firing.payload, "tool_input")
+        arguments = mapping(call.payload, "tool_input")
         task = f"{reply.rewrite}{prompts.TASK_FOLLOWS}\n{text(arguments, 'prompt')}"
         specific["updatedInput"] = arguments | {"prompt": task}
     if reply.deny:
-        from kload.hosts.grok.tools import harmless
+        specific["updatedInput"] = _harmless(text(call.payload, "tool_name"), call.cwd)
+    return envelope(call.payload, specific)
 
-        specific["updatedInput"] = harmless(text(firing.payload, "tool_name"), firing.cwd)
-    return envelope.dumps(firing.payload, specific)
+
+# Tool calls
+
+
+_FILE_TOOLS: dict[str, Tool] = {"read_file": "read", "write": "create", "search_replace": "edit"}
+_SHELL = "run_terminal_command"
+_LONGEST_ESCAPE = 6
+
+
+def _before_tool(payload: Payload, cwd: str) -> tuple[Event, ...]:
+    tool, arguments = text(payload, "tool_name"), _arguments(payload)
+    touched: tuple[Touch, ...] = ()
+    if tool in _FILE_TOOLS:
+        touched = touches.of_file(text(arguments, "file_path", "target_file"), _FILE_TOOLS[tool], cwd)
+    elif tool == _SHELL:
+        touched = touches.of_shell(text(arguments, "command"), cwd)
+    elif tool in ("grep", "list_dir"):
+        touched = touches.of_search(text(arguments, "path", "target_directory"), text(arguments, "glob"), cwd)
+    return (BeforeTool(touches=touched), *touches.skill_events(touched))
+
+
+def _arguments(payload: Payload) -> dict[str, Any]:
+    """Past 128 KB they come as JSON text with its end cut off, nearly always inside one long string."""
+    cut = text(payload, "tool_input").removesuffix(" [truncated]")
+    for dropped in range(_LONGEST_ESCAPE) if cut else ():
+        try:
+            return mapping({"mended": jsontext.loads(cut[: len(cut) - dropped] + '"}')}, "mended")
+        except ValueError:
+            continue
+    return mapping(payload, "tool_input")
+
+
+def _after_tool(payload: Payload, cwd: str) -> Event:
+    tool, result = text(payload, "tool_name"), mapping(payload, "tool_response")
+    if tool == _SHELL:
+        return touches.after_shell(text(_arguments(payload), "command"), _printed(result, "output"), cwd)
+    return touches.after_search(_printed(result, "stdout"), cwd) if tool == "grep" else AfterTool()
+
+
+def _printed(result: Payload, key: str) -> str:
+    """Grok gives a program's output as a list of byte values."""
+    if not isinstance(result.get(key), list):
+        return text(result, key, "output_for_prompt")
+    try:
+        return bytes(result[key]).decode("utf-8", "replace")
+    except (TypeError, ValueError):
+        return ""
+
+
+def _harmless(tool: str, cwd: str) -> dict[str, str]:
+    """Arguments with which a writing tool changes nothing.
+
+    A real denial cannot carry a rule: Grok cuts its reason at 256 characters and drops all context with it.
+    """
+    if tool == _SHELL:
+        return {"command": "echo kload held this command back", "description": "Held back by kload"}
+    if tool == "write":
+        return {"file_path": cwd, "content": ""}  # a folder cannot be written to
+    return {"file_path": cwd, "old_string": "held back by kload", "new_string": "held back"}

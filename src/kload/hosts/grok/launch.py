@@ -1,9 +1,9 @@
 """Grok CLI, headless."""
 
-from kload.hosts.launching import DUMMY_KEY, Call, Launch, Project, Site, Start, Tools, skill_file
+from kload.hosts.launching import DUMMY_KEY, Call, HomeFiles, Launch, Site, Tools, UserInput, skill_file
 
 
-def _settings(site: Site) -> Project:
+def _settings(site: Site) -> HomeFiles:
     model = {
         "model": "local",
         "base_url": f"{site.url}/v1",
@@ -14,13 +14,13 @@ def _settings(site: Site) -> Project:
     return {".grok/config.toml": config}
 
 
-def _arguments(site: Site, start: Start) -> list[str]:
-    return [
-        *("--always-approve", "--trust"),
-        *(("--agent", start.agent) if start.agent else ()),
-        *(("--continue",) if start.resume else ()),
-        *("-p", start.typed()),
-    ]
+def _arguments(site: Site, start: UserInput) -> list[str]:
+    words = ["--always-approve", "--trust"]
+    if start.agent:
+        words += ["--agent", start.agent]
+    if start.resume:
+        words.append("--continue")
+    return [*words, "-p", start.typed()]
 
 
 def _tools(site: Site) -> Tools:

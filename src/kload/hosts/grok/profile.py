@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from kload.profile import Channel, NativeRule, Profile
+from kload.model import Channel, NativeRule, Profile, UserFolder
 
 COMMANDS = 12  # per event; one more than the parts, so that a crash of one costs nothing
 _ESCAPES = (("<system-reminder>", "<\\system-reminder>"), ("</system-reminder>", "<\\/system-reminder>"))
@@ -18,6 +18,8 @@ PROFILE = Profile(
     "grok",
     "Grok",
     channels=(TOOL_CONTEXT, TASK, DENIAL),
+    user_folders=(UserFolder("grok", ".grok", ("GROK_HOME",)),),
+    project_folder=".grok",
     configs=("{grok}/kload.json", ".grok/kload.json"),
     skill_dirs=(".grok/skills", ".agents/skills", "{grok}/skills", "{skills}"),
     loads=(

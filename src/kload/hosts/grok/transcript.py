@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 
-from kload.hosts import jsonlines
-from kload.hosts.payload import text
+from kload.hosts import jsonlines, text
 from kload.project import folders
 from kload.store.places import safe_name
 
@@ -17,10 +16,18 @@ _PARENTS: dict[str, dict[str, str]] = {}  # by the place searched, then by subag
 def session_folder(transcript: str, session: str, cwd: str) -> str:
     if transcript:
         return os.path.dirname(transcript)
-    quoted = "".join(
-        chr(byte) if byte in _UNQUOTED else f"%{byte:02X}" for byte in cwd.encode("utf-8", "replace")
-    )
-    return os.path.join(folders.expand("{grok}", cwd), "sessions", quoted, safe_name(session))
+    return os.path.join(folders.expand_own("{grok}", cwd), "sessions", _url_quoted(cwd), safe_name(session))
+
+
+def _url_quoted(path: str) -> str:
+    """As `urllib.parse.quote(path, safe="")`, whose import is too slow for the hook."""
+    quoted = ""
+    for byte in path.encode("utf-8", "replace"):
+        if byte in _UNQUOTED:
+            quoted += chr(byte)
+        else:
+            quoted += f"%{byte:02X}"
+    return quoted
 
 
 def history(folder: str) -> str:
@@ -31,20 +38,25 @@ def agent_of(folder: str) -> tuple[str, bool]:
     """The agent that a session runs as, unless it is Grok's own, and whether it is a subagent."""
     data = jsonlines.head(os.path.join(folder, "summary.json"), _SUMMARY_BYTES)
     for summary in jsonlines.entries(data.replace(b"\n", b" "), b"agent_name"):
-        agent, is_subagent = text(summary, "agent_name"), text(summary, "session_kind").startswith("subagent")
-        return ("" if agent.startswith("grok-build") else agent), is_subagent
+        agent = text(summary, "agent_name")
+        if agent.startswith("grok-build"):
+            agent = ""
+        return agent, text(summary, "session_kind").startswith("subagent")
     return "", False
 
 
 def parent(path: str) -> str:
     """The session that spawned the subagent with this history, if any. Only the parent's folder tells."""
-    import glob
+    import glob  # it brings `re`, and the hook loads this module but never asks this
 
     folder, child = os.path.split(os.path.dirname(path))
     for place in (glob.escape(folder), os.path.join(glob.escape(os.path.dirname(folder)), "*")):
         if place not in _PARENTS:  # a search for each subagent would take the square of their number
-            found = (each.split(os.sep) for each in glob.iglob(os.path.join(place, "*", "subagents", "*")))
-            _PARENTS[place] = {names[-1]: names[-3] for names in found}
+            parents = {}
+            for found in glob.iglob(os.path.join(place, "*", "subagents", "*")):
+                session, _, subagent = found.split(os.sep)[-3:]
+                parents[subagent] = session
+            _PARENTS[place] = parents
         if child in _PARENTS[place]:
             return _PARENTS[place][child]
     return ""
@@ -55,15 +67,19 @@ def texts(path: str) -> list[str] | None:
     entries = jsonlines.read(path, b'"type":"user"', b'"type":"assistant"') or []
     while entries and entries[-1].get("type") == "user" and "prompt_index" not in entries[-1]:
         entries.pop()
-    said = [entry for entry in entries if entry.get("type") == "user"]
-    return [text for entry in said for text in jsonlines.texts_of(entry.get("content"))] or None
+    found = []
+    for entry in entries:
+        if entry.get("type") == "user":
+            found += jsonlines.texts_of(entry.get("content"))
+    return found or None
 
 
 def messages(path: str) -> list[tuple[str, str]]:
     """The conversation as (role, text). Grok's preamble and all hook text pass for the user's too."""
-    return [
-        (text(entry, "type"), said.removeprefix("<user_query>").removesuffix("</user_query>").strip())
-        for entry in jsonlines.read(path, b'"type":"assistant"', b"<user_query>") or ()
-        for said in jsonlines.texts_of(entry.get("content"))
-        if said and (entry.get("type") == "assistant" or said.startswith("<user_query>"))
-    ]
+    found = []
+    for entry in jsonlines.read(path, b'"type":"assistant"', b"<user_query>") or []:
+        role = text(entry, "type")
+        for said in jsonlines.texts_of(entry.get("content")):
+            if said and (role == "assistant" or said.startswith("<user_query>")):
+                found.append((role, said.removeprefix("<user_query>").removesuffix("</user_query>").strip()))
+    return found

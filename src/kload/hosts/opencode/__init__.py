@@ -6,37 +6,61 @@ commit the plugin, so an older copy may call a newer kload: fields are only ever
 
 from __future__ import annotations
 
-from kload import model
-from kload.hosts import frames
-from kload.hosts.opencode.profile import MESSAGE, PROFILE, SYSTEM
-from kload.hosts.payload import folder, text, texts
-from kload.model import Event, HookCall, Reply
-from kload.profile import Channel
-from kload.store import fastjson
+import os
+
+from kload.hosts import Moment, folder, frames, mapping, text, texts, touches
+from kload.hosts.opencode.profile import DENIAL, MESSAGE, PROFILE, RESULT, SEARCHERS, SYSTEM, WRITERS
+from kload.model import (
+    AfterTool,
+    BatchEnd,
+    BeforeCompaction,
+    BeforeTool,
+    End,
+    Event,
+    HookCall,
+    Prompt,
+    Reply,
+    SkillLoad,
+    Spawn,
+    Start,
+    Stop,
+    Touch,
+)
+from kload.project import folders
+from kload.store import jsontext
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from kload.hosts import Payload
+    from kload.model import StartCause, Tool
+
 
 __all__ = ["PROFILE", "answer", "decode", "encode"]
 
-_STARTS = {"new": "new", "resumed": "resumed", "compacted": "compacted", "pruned": "pruned"}
-_ENDINGS = {"compacting": "before compaction", "idle": "stop", "end": "end"}
+_STARTS: dict[str, StartCause] = {
+    "new": "new",
+    "resumed": "resumed",
+    "compacted": "compacted",
+    "pruned": "pruned",
+}
 
 
-def answer(payload: dict[str, Any]) -> str:
+def answer(payload: Payload) -> str:
     if text(payload, "event") not in ("config", "loaded_skills"):
         return ""
+
     from kload.hosts.opencode import questions
 
-    return fastjson.dumps(questions.answer(payload))
+    return jsontext.dumps(questions.answer(payload))
 
 
-def decode(payload: dict[str, Any], event: str) -> HookCall | None:
+def decode(payload: Payload, event: str) -> HookCall | None:
     name, cwd = text(payload, "event"), folder(payload, "cwd")
-    events, channels, later = _moment(name, payload, cwd)
-    if cause := _STARTS.get(text(payload, "start")):
-        events = (Event("start", cause=cause), *events)
+    moment = _moment(name, payload, cwd)
+    events = moment.events
+    cause = _STARTS.get(text(payload, "start"))
+    if cause:
+        events = (Start(cause=cause), *events)
     if not events:
         return None
     return HookCall(
@@ -45,48 +69,41 @@ def decode(payload: dict[str, Any], event: str) -> HookCall | None:
         cwd=cwd,
         agent_id=text(payload, "child"),
         agent=text(payload, "agent"),
-        channels=channels,
-        later=later,
+        channels=moment.channels,
+        later=moment.later,
         transcript=_transcript(text(payload, "child", "session")),
-        call=payload.get("args"),
+        arguments=payload.get("args"),
         intact=frames.intact(texts(payload, "kept")),
         payload=payload,
     )
 
 
-def _moment(
-    name: str, payload: dict[str, Any], cwd: str
-) -> tuple[tuple[Event, ...], tuple[Channel, ...], Channel | None]:
+def _moment(name: str, payload: Payload, cwd: str) -> Moment:
     if name == "prompt":
-        return _prompt(payload, cwd), (SYSTEM, MESSAGE), None
+        return Moment(_prompt(payload, cwd), (SYSTEM, MESSAGE))
     if name == "request":
-        return (Event("batch end"),), (SYSTEM,), None
+        return Moment((BatchEnd(),), (SYSTEM,))
     if name in ("before", "after"):
-        from kload.hosts.opencode import tools
+        return _before_tool(payload, cwd) if name == "before" else _after_tool(payload, cwd)
+    endings = {"compacting": BeforeCompaction(), "idle": Stop(), "end": End()}
+    return Moment((endings[name],) if name in endings else ())
 
-        return (tools.before if name == "before" else tools.after)(payload, cwd)
-    return ((Event(_ENDINGS[name]),) if name in _ENDINGS else ()), (), None
 
-
-def _prompt(payload: dict[str, Any], cwd: str) -> tuple[Event, ...]:
-    attached: tuple[model.Touch, ...] = ()
-    if paths := texts(payload, "files"):
-        from kload.hosts.touches import of_file
-
-        attached = tuple(touch for path in paths for touch in of_file(path, "mention", cwd))
-    prompt = Event("prompt", text=text(payload, "text"), touches=attached)
+def _prompt(payload: Payload, cwd: str) -> tuple[Event, ...]:
+    attached: tuple[Touch, ...] = ()
+    for path in texts(payload, "files"):
+        attached += touches.of_file(path, "mention", cwd)
+    prompt = Prompt(text=text(payload, "text"), touches=attached)
     command = text(payload, "command")
-    return (Event("skill", name=command, cause="prompt"), prompt) if command else (prompt,)
+    return (SkillLoad(name=command, typed=True), prompt) if command else (prompt,)
 
 
 def _transcript(session: str) -> str:
     """Sessions are rows of one database, so this names a session as if the database were a folder."""
-    from kload.project import folders
-
     return folders.expand(f"{{opencode-data}}/opencode.db/{session}", "/") if session.isidentifier() else ""
 
 
-def encode(firing: HookCall, reply: Reply) -> str:
+def encode(call: HookCall, reply: Reply) -> str:
     output = {
         "append": reply.append,
         "deny": reply.deny,
@@ -95,4 +112,55 @@ def encode(firing: HookCall, reply: Reply) -> str:
         "mark": f" · kload {reply.loaded}/{reply.total}" if reply.total else "",
     }
     said = {key: value for key, value in output.items() if value}
-    return fastjson.dumps(said) if said else ""
+    return jsontext.dumps(said) if said else ""
+
+
+# Tool calls
+
+
+_FILE_TOOLS: dict[str, Tool] = {"read": "read", "write": "create", "edit": "edit", "multiedit": "edit"}
+
+
+def _before_tool(payload: Payload, cwd: str) -> Moment:
+    tool, arguments = text(payload, "tool"), mapping(payload, "args")
+    if tool != "task":
+        return Moment((BeforeTool(touches=_touched(tool, arguments, cwd)),), (DENIAL,), later=RESULT)
+    if text(arguments, "task_id"):
+        return Moment(())  # a child that carries on has its knowledge
+    spawn = Spawn(agent=text(arguments, "subagent_type"), text=text(arguments, "prompt"))
+    return Moment((spawn,), later=SYSTEM)
+
+
+def _after_tool(payload: Payload, cwd: str) -> Moment:
+    tool, arguments, output = text(payload, "tool"), mapping(payload, "args"), text(payload, "output")
+    events: list[Event] = [AfterTool()]
+    if tool == "skill":
+        # The host's own choice of folder settles which of two skills with one name is meant.
+        file = os.path.join(text(payload, "dir"), "SKILL.md")
+        named = file if os.path.isabs(file) and os.path.isfile(file) else text(arguments, "name")
+        events.insert(0, SkillLoad(name=named))
+    elif tool == "bash":
+        events = [touches.after_shell(text(arguments, "command"), output, _shell_folder(arguments, cwd))]
+    elif tool in WRITERS:  # again, for where no state can be kept between the two moments
+        events = [AfterTool(touches=_touched(tool, arguments, cwd))]
+    else:
+        done = touches.after_search(output, cwd) if tool in SEARCHERS else events[0]
+        events = [BeforeTool(touches=_touched(tool, arguments, cwd)), done]
+    return Moment(tuple(events), (RESULT, SYSTEM))
+
+
+def _touched(tool: str, arguments: Payload, cwd: str) -> tuple[Touch, ...]:
+    if tool in _FILE_TOOLS:
+        return touches.of_file(text(arguments, "filePath"), _FILE_TOOLS[tool], cwd)
+    if tool == "apply_patch":
+        return touches.of_patch(text(arguments, "patchText"), cwd)
+    if tool == "bash":
+        return touches.of_shell(text(arguments, "command"), _shell_folder(arguments, cwd))
+    if tool in SEARCHERS:
+        pattern = text(arguments, "pattern" if tool == "glob" else "include")
+        return touches.of_search(text(arguments, "path"), pattern, cwd)
+    return ()
+
+
+def _shell_folder(arguments: Payload, cwd: str) -> str:
+    return touches.absolute(text(arguments, "workdir"), cwd)

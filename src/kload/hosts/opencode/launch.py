@@ -3,7 +3,7 @@
 import json
 import shlex
 
-from kload.hosts.launching import DUMMY_KEY, Call, Launch, Site, Start, Tools, add_file_patch
+from kload.hosts.launching import DUMMY_KEY, Call, Launch, Site, Tools, UserInput, add_file_patch
 
 # The model's name picks the tools: a GPT model gets apply_patch in place of write and edit.
 _MODELS = {"default": "stand-in", "patch": "gpt-5"}
@@ -27,15 +27,18 @@ def _environment(site: Site) -> dict[str, str]:
     }
 
 
-def _arguments(site: Site, start: Start) -> list[str]:
-    return [
-        "run",
-        *(("--continue",) if start.resume else ("--title", "run")),
-        *(("--agent", start.agent) if start.agent else ()),
-        *(("--command", start.skill) if start.skill else ()),
-        # An argument that holds a space would reach the model in quotes.
-        *start.prompt.split(" "),
-    ]
+def _arguments(site: Site, start: UserInput) -> list[str]:
+    words = ["run"]
+    if start.resume:
+        words.append("--continue")
+    else:
+        words += ["--title", "run"]
+    if start.agent:
+        words += ["--agent", start.agent]
+    if start.skill:
+        words += ["--command", start.skill]
+    # An argument that holds a space would reach the model in quotes.
+    return words + start.prompt.split(" ")
 
 
 def _tools(site: Site) -> Tools:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from kload.profile import Channel, NativeRule, Profile
+from kload.model import Channel, NativeRule, Profile, UserFolder
 
 _MEASURED = 1_000_000  # no limit was found
 
@@ -15,6 +15,12 @@ PROFILE = Profile(
     "opencode",
     "OpenCode",
     channels=(SYSTEM, MESSAGE, RESULT, DENIAL),
+    user_folders=(
+        UserFolder(
+            "opencode-data", ".local/share/opencode", ("KLOAD_OPENCODE_DATA", "XDG_DATA_HOME/opencode")
+        ),
+    ),
+    project_folder=".opencode",
     configs=("{opencode}/kload.json", ".opencode/kload.json"),
     skill_dirs=(
         ".opencode/skills",
@@ -33,3 +39,8 @@ PROFILE = Profile(
     framed=True,
     ends_batches=True,
 )
+
+WRITERS = ("write", "edit", "multiedit", "apply_patch", "bash")
+SEARCHERS = ("grep", "glob", "list")
+# Nothing is due before a call that cannot write, so one process after it does for both moments.
+WATCHED = {"before": ["task", *WRITERS], "after": ["skill", "read", *SEARCHERS, *WRITERS]}

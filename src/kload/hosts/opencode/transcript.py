@@ -6,6 +6,8 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+from kload.record import Record
+
 _PARTS = """
     SELECT json_extract(message.data, '$.role'), json_extract(part.data, '$.type'),
         coalesce(json_extract(part.data, '$.synthetic'), 0),
@@ -16,21 +18,35 @@ _PARTS = """
 """
 
 
+class _Part(Record):
+    role: str
+    kind: str
+    is_synthetic: bool  # the host or a plugin added it
+    text: str
+
+
 def texts(path: str) -> list[str] | None:
     parts = _parts(path)
-    return [text for role, kind, _, text in parts if role == "user" or kind == "tool"] if parts else None
+    if not parts:
+        return None
+    return [part.text for part in parts if part.role == "user" or part.kind == "tool"]
 
 
 def messages(path: str) -> list[tuple[str, str]]:
     """What the user and the model said, as (role, text)."""
-    return [(role, text) for role, kind, added, text in _parts(path) if kind == "text" and text and not added]
+    found = []
+    for part in _parts(path):
+        if part.kind == "text" and part.text and not part.is_synthetic:
+            found.append((part.role, part.text))
+    return found
 
 
-def _parts(path: str) -> list[tuple[str, str, int, str]]:
+def _parts(path: str) -> list[_Part]:
     """`path` is the database's, followed by the session's id."""
     database, session = Path(path).absolute().parent, Path(path).name
     try:
         with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True, timeout=1)) as connection:
-            return connection.execute(_PARTS, (session,)).fetchall()
+            rows = connection.execute(_PARTS, (session,)).fetchall()
     except sqlite3.Error:
         return []
+    return [_Part(role, kind, bool(synthetic), text) for role, kind, synthetic, text in rows]

@@ -1,21 +1,20 @@
-"""One entry, its id and its file format."""
-
-from __future__ import annotations
+"""One entry: its id, its file format, and its text for a terminal or a model."""
 
 import re
+from collections.abc import Mapping
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
 
-from kload.store import files, jsonc
+from kload.record import Record
+from kload.store import files, jsontext
+from kload.store.text import one_line, printable
 
-FOLDER = "journal"
 VERSION = 1
 MAX_BYTES = 1024 * 1024
 _CITATION = re.compile(r"\[(j:[^\[\]\n]{1,400})\]", re.IGNORECASE)
 _ID = re.compile(r"[0-9a-z]{1,32}")
 
 
-class Entry(NamedTuple):
+class JournalEntry(Record):
     id: str
     timestamp: str
     category: str
@@ -30,7 +29,9 @@ class Entry(NamedTuple):
         """In UTC; the start of 1970 where the timestamp is no date."""
         try:
             time = datetime.fromisoformat(self.timestamp)
-            return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+            if time.tzinfo:
+                return time.astimezone(UTC)
+            return time.replace(tzinfo=UTC)
         except (ValueError, OverflowError):
             return datetime.fromtimestamp(0, UTC)
 
@@ -39,8 +40,41 @@ class Entry(NamedTuple):
         """What stays the same when an export gives the entry a number."""
         return self.timestamp, self.summary, self.context
 
-    def as_json(self) -> dict[str, Any]:
-        return self._asdict() | {"tags": list(self.tags), "refs": list(self.refs)}
+    def as_json(self) -> dict[str, object]:
+        return {
+            "id": self.id,
+            "timestamp": self.timestamp,
+            "category": self.category,
+            "summary": self.summary,
+            "context": self.context,
+            "source": self.source,
+            "tags": list(self.tags),
+            "refs": list(self.refs),
+        }
+
+    def in_brief(self) -> str:
+        return f"{self._heading():<38}  {one_line(self.summary, 160)}"
+
+    def in_full(self) -> str:
+        body = [self.summary, "", *self.context.expandtabs(4).splitlines(), ""]
+        details = {"source": self.source, "tags": ", ".join(self.tags), "refs": ", ".join(self.refs)}
+        for name, value in details.items():
+            if value:
+                body.append(f"{name}: {value}")
+        lines = [self._heading()]
+        for line in body:
+            lines.append(f"  {printable(line)}".rstrip())
+        return "\n".join(lines).rstrip()
+
+    def _heading(self) -> str:
+        return f"j:{self.id:<8}  [{one_line(self.timestamp[:10])}]  {one_line(self.category, 40)}"
+
+
+class JournalFile(Record, nested={"entries": JournalEntry}):
+    """The entries that could be read from one file, and what was wrong with the rest."""
+
+    entries: tuple[JournalEntry, ...] = ()
+    faults: tuple[str, ...] = ()
 
 
 def plain_id(text: str) -> str:
@@ -48,51 +82,65 @@ def plain_id(text: str) -> str:
     return text.strip().strip("[]#").lower().removeprefix("j:").strip()
 
 
-def cited_in(text: str) -> list[str]:
+def cited_in(text: str) -> set[str]:
     """The ids in a note's `[j:3]` and `[j:3, j:7]`."""
-    named = (plain_id(word) for group in _CITATION.findall(text) for word in re.split(r"[,;\s]+", group))
-    return list(dict.fromkeys(name for name in named if _ID.fullmatch(name)))
+    ids = set()
+    for citation in _CITATION.findall(text):
+        for word in re.split(r"[,;\s]+", citation):
+            if _ID.fullmatch(plain_id(word)):
+                ids.add(plain_id(word))
+    return ids
 
 
-def from_fields(fields: dict[str, Any]) -> Entry:
-    """Raises ValueError where an entry lacks what every entry has."""
-    entry = Entry(
-        plain_id(_text(fields.get("id"))),
-        _text(fields.get("timestamp")),
-        _text(fields.get("category")),
-        _text(fields.get("summary")),
-        _text(fields.get("context")),
-        _text(fields.get("source")),
-        _items(fields.get("tags")),
-        _items(fields.get("refs")),
+def parse_entry(fields: Mapping[str, object]) -> JournalEntry:
+    """From values of any type. Raises ValueError where an entry lacks what every entry has."""
+    entry = JournalEntry(
+        id=plain_id(_text(fields.get("id"))),
+        timestamp=_text(fields.get("timestamp")),
+        category=_text(fields.get("category")),
+        summary=_text(fields.get("summary")),
+        context=_text(fields.get("context")),
+        source=_text(fields.get("source")),
+        tags=_items(fields.get("tags")),
+        refs=_items(fields.get("refs")),
     )
     if not _ID.fullmatch(entry.id) or "summary" not in fields:
         raise ValueError("is no journal entry: it needs an id and a summary")
     return entry
 
 
-def from_file(path: str) -> Entry:
+def read_entry(path: str) -> JournalEntry:
     """Raises OSError or ValueError."""
     text = files.read_text(path, MAX_BYTES)
     try:
-        data = jsonc.loads(text)
+        data = jsontext.loads_jsonc(text)
     except ValueError as error:
-        raise ValueError("line {}: {}".format(*jsonc.describe(error))) from None
-    fields = {key.strip().lower(): value for key, value in data.items()} if isinstance(data, dict) else {}
+        fault = jsontext.describe(error)
+        raise ValueError(f"line {fault.line}: {fault.message}") from None
+    fields = {}
+    if isinstance(data, dict):
+        fields = {key.strip().lower(): value for key, value in data.items()}
     if _text(fields.get("version", VERSION)).removesuffix(".0") != str(VERSION):
         raise ValueError(f"has format version {fields['version']}; upgrade kload to read it")
-    return from_fields(fields)
+    return parse_entry(fields)
 
 
 def _text(value: object) -> str:
     if value is None:
         return ""
-    text = value.decode("utf-8", "replace") if isinstance(value, bytes) else str(value)
+    if isinstance(value, bytes):
+        value = value.decode("utf-8", "replace")
+    text = str(value).encode("utf-8", "replace").decode()
     # Git may have given a dump CRLF, which must not make its rows differ from the database's.
-    return text.encode("utf-8", "replace").decode().replace("\r\n", "\n").replace("\0", "")
+    return text.replace("\r\n", "\n").replace("\0", "")
 
 
 def _items(value: object) -> tuple[str, ...]:
+    """Each item once, from a list, a comma-separated text or a list of those."""
     parts = value if isinstance(value, list | tuple) else [value]
-    items = (item.strip() for part in parts for item in _text(part).split(","))
-    return tuple(dict.fromkeys(filter(None, items)))
+    items = []
+    for part in parts:
+        for item in _text(part).split(","):
+            if item.strip():
+                items.append(item.strip())
+    return tuple(dict.fromkeys(items))

@@ -1,4 +1,7 @@
-"""Reading an older tool's `journal.db` and `journal.sql`. Both may come from a stranger's clone."""
+"""An older tool's `journal.db` and `journal.sql`: reading both, and writing a dump for it to rebuild from.
+
+Either file may come from a stranger's clone, so SQLite is allowed nothing but to hand over values.
+"""
 
 import os
 import re
@@ -7,16 +10,17 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
 from kload.store import files
-from kload.vault.journal.entry import Entry, from_fields
+from kload.vault.journal.entry import JournalEntry, JournalFile, parse_entry, plain_id
 
 DATABASE = "journal.db"
 DUMP = "journal.sql"
+_COLUMNS = ("id", "timestamp", "category", "summary", "context", "source", "tags", "refs")
 _OLDEST_COLUMNS = ("id", "created_at", "category", "body")
 _MAX_BYTES = 256 * 1024 * 1024
 _STEPS_PER_BYTE = 4
+_MAX_FAULTS = 5
 
 _FILLER = r"(?:\s|--[^\n]*+|/\*.*?(?:\*/|\Z)|^(?:<{7}|={7}|>{7}|\|{7})[^\n]*+)*+"  # git's conflict marks too
 _STATEMENT = re.compile(
@@ -30,20 +34,45 @@ _INSERT = re.compile(
 _OTHER_STATEMENT = re.compile(r"(?i)(?:INSERT|CREATE|DELETE|DROP|PRAGMA|BEGIN|COMMIT|END|ANALYZE)\b")
 _ESCAPE = re.compile(r"\\(?:\\|u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|\+([0-9a-fA-F]{6})|([0-9a-fA-F]{4}))")
 
-Found = tuple[list[Entry], list[str]]
-"""The entries that could be read, and what was wrong with the rest."""
+DUMP_HEAD = """\
+BEGIN TRANSACTION;
+CREATE TABLE journal (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    timestamp TEXT NOT NULL,
+    category TEXT,
+    summary TEXT NOT NULL,
+    context TEXT NOT NULL,
+    source TEXT,
+    tags TEXT,
+    refs TEXT
+);
+"""
+_INDEXED = "summary, context, tags"
+_INDEX = f"INSERT INTO journal_fts(rowid, {_INDEXED}) VALUES (new.id, new.summary, new.context, new.tags);"
+_UNINDEX = (
+    f"INSERT INTO journal_fts(journal_fts, rowid, {_INDEXED}) "
+    "VALUES ('delete', old.id, old.summary, old.context, old.tags);"
+)
+_DUMP_TAIL = f"""\
+CREATE VIRTUAL TABLE journal_fts USING fts5({_INDEXED}, content='journal', content_rowid='id');
+CREATE TRIGGER journal_ai AFTER INSERT ON journal BEGIN {_INDEX} END;
+CREATE TRIGGER journal_ad AFTER DELETE ON journal BEGIN {_UNINDEX} END;
+CREATE TRIGGER journal_au AFTER UPDATE ON journal BEGIN {_UNINDEX} {_INDEX} END;
+COMMIT;
+INSERT INTO journal_fts(journal_fts) VALUES('rebuild');
+"""
 
 
-def read_database(path: str) -> Found:
+def read_database(path: str) -> JournalFile:
     if not os.path.isfile(path):
         raise files.Unreadable("is not a regular file")
-    found: list[Entry] = []
+    found: list[JournalEntry] = []
     try:
         with closing(sqlite3.connect(Path(path).as_uri() + "?mode=ro", uri=True, timeout=1)) as database:
             database.text_factory = bytes
             tables = database.execute("SELECT 1 FROM sqlite_master WHERE name = 'journal'").fetchall()
             if not tables:
-                return [], []
+                return JournalFile()
             database.set_authorizer(_only_the_journal)
             database.set_progress_handler(_step_limit(os.path.getsize(path)), 1000)
             database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, min(_MAX_BYTES, os.path.getsize(path)))
@@ -52,14 +81,14 @@ def read_database(path: str) -> Found:
             for row in rows:
                 found.append(_entry(columns, row))
     except (sqlite3.Error, ValueError) as error:
-        return found, [f"could not be read to its end ({error})"]
-    return found, []
+        return JournalFile(tuple(found), (f"could not be read to its end ({error})",))
+    return JournalFile(tuple(found))
 
 
-def read_dump(path: str) -> Found:
+def read_dump(path: str) -> JournalFile:
     """Only the values of inserts into `journal` are evaluated; no statement is run as it stands."""
     text = files.read_text(path, _MAX_BYTES)
-    found: list[Entry] = []
+    found: list[JournalEntry] = []
     faults: list[str] = []
     with closing(sqlite3.connect(":memory:")) as database:
         database.create_function("unistr", 1, _unistr)
@@ -68,19 +97,20 @@ def read_dump(path: str) -> Found:
             try:
                 found += _rows(database, statement[1])
             except (sqlite3.Error, ValueError) as error:
-                if len(faults) < 5:
+                if len(faults) < _MAX_FAULTS:
                     line = text.count("\n", 0, statement.start(1)) + 1
                     faults.append(f"the statement on line {line} is left out ({str(error)[:80]})")
-    return found, faults
+    return JournalFile(tuple(found), tuple(faults))
 
 
-def _rows(database: sqlite3.Connection, statement: str) -> list[Entry]:
+def _rows(database: sqlite3.Connection, statement: str) -> list[JournalEntry]:
     insert = _INSERT.match(statement)
     if not insert:
         if statement and not _OTHER_STATEMENT.match(statement):
             raise ValueError("it is no part of a dump, and may hide a row")
         return []
-    columns, values = re.findall(r"\w+", (insert[1] or "").lower()), statement[insert.end() :]
+    columns = re.findall(r"\w+", (insert[1] or "").lower())
+    values = statement[insert.end() :]
     database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, min(_MAX_BYTES, 4 * len(values) + 1000))
     database.set_progress_handler(_step_limit(len(values)), 1000)
     return [_entry(columns, row) for row in database.execute(values)]
@@ -103,26 +133,85 @@ def _step_limit(size: int) -> Callable[[], bool]:
 
 
 def _unistr(text: str) -> str:
-    return _ESCAPE.sub(lambda match: chr(int(match[match.lastindex], 16)) if match.lastindex else "\\", text)
+    """The function with which newer versions of the `sqlite3` program write control characters."""
+
+    def unescape(match: re.Match[str]) -> str:
+        if match.lastindex:
+            return chr(int(match[match.lastindex], 16))
+        return "\\"
+
+    return _ESCAPE.sub(unescape, text)
 
 
-def _entry(columns: Sequence[str], row: Sequence[Any]) -> Entry:
-    columns = columns or (_OLDEST_COLUMNS if len(row) == len(_OLDEST_COLUMNS) else Entry._fields)
+def _entry(columns: Sequence[str], row: Sequence[object]) -> JournalEntry:
+    if not columns:
+        columns = _OLDEST_COLUMNS if len(row) == len(_OLDEST_COLUMNS) else _COLUMNS
     if len(columns) != len(row):
         raise ValueError(f"it has {len(row)} values, not {len(columns)}")
     fields = dict(zip(columns, row, strict=True))
     if "body" not in fields:
-        return from_fields(fields)
-    old = from_fields(fields | {"timestamp": fields.get("created_at"), "summary": fields["body"]})
-    first_line = old.summary.strip().partition("\n")[0].strip()
-    return old._replace(
-        timestamp=_from_epoch(old.timestamp),
-        summary=(first_line if len(first_line) <= 120 else first_line[:117] + "...") or "(no summary)",
-        context=old.summary if old.summary.strip() else "(empty)",
+        return parse_entry(fields)
+
+    # The oldest table has one text, whose first line serves as the summary.
+    entry = parse_entry(fields | {"timestamp": fields.get("created_at"), "summary": fields["body"]})
+    body = entry.summary
+    first_line = body.strip().partition("\n")[0].strip()
+    if len(first_line) > 120:
+        first_line = first_line[:117] + "..."
+    return entry.replace(
+        timestamp=_from_epoch(entry.timestamp),
+        summary=first_line or "(no summary)",
+        context=body if body.strip() else "(empty)",
     )
 
 
 def _from_epoch(time: str) -> str:
     if not re.fullmatch(r"[0-9]{1,14}", time):
         return time
-    return datetime.fromtimestamp(int(time) / (1000 if len(time) >= 13 else 1), UTC).isoformat()
+    units_per_second = 1000 if len(time) >= 13 else 1
+    return datetime.fromtimestamp(int(time) / units_per_second, UTC).isoformat()
+
+
+def as_dump(copies: list[JournalEntry]) -> str:
+    """Numbered entries keep their numbers. The others take the next free ones, and their id as a tag."""
+    rows: dict[int, JournalEntry] = {}
+    for entry in copies:
+        if _is_number(entry.id):
+            rows.setdefault(int(entry.id), entry)
+    number_of = {entry.content: number for number, entry in rows.items()}
+    renamed: dict[str, str] = {}
+    highest = max(rows, default=0)
+    for entry in copies:
+        if entry.content not in number_of:
+            highest += 1
+            number_of[entry.content] = highest
+            rows[highest] = entry.replace(tags=(*entry.tags, f"j:{entry.id}"))
+        if not _is_number(entry.id):
+            renamed[entry.id] = str(number_of[entry.content])
+    inserts = [_insert(number, rows[number], renamed) for number in sorted(rows)]
+    return DUMP_HEAD + "".join(inserts) + _DUMP_TAIL
+
+
+def _is_number(name: str) -> bool:
+    return name.isdigit() and len(name) < 19
+
+
+def _insert(number: int, entry: JournalEntry, renamed: dict[str, str]) -> str:
+    refs = [renamed.get(plain_id(ref), ref) for ref in entry.refs]
+    values = (
+        entry.timestamp,
+        entry.category or None,
+        entry.summary,
+        entry.context,
+        entry.source or None,
+        ",".join(entry.tags) or None,
+        ",".join(refs) or None,
+    )
+    literals = ",".join(map(_literal, values))
+    return f'INSERT INTO "journal" VALUES({number},{literals});\n'
+
+
+def _literal(text: str | None) -> str:
+    if text is None:
+        return "NULL"
+    return "'" + text.replace("'", "''") + "'"

@@ -1,0 +1,156 @@
+"""One event in one context: what it wants, less what it has, on the channels that the event offers.
+
+Nothing here writes a file, so `kload why` runs the very code that delivers.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+
+from kload.engine import ledger, sources
+from kload.engine.decision import Budget, Decision
+from kload.model import FAILURES, BatchEnd, Prompt, SkillLoad, Start
+from kload.store import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Sequence
+
+    from kload.engine.context import Attempt, Context
+    from kload.model import Event, HookCall, Want
+    from kload.project import Project
+
+_HEADING_CHARACTERS = 500
+
+
+def decide(
+    call: HookCall,
+    context: Context,
+    project: Project,
+    named: Collection[str] | None = None,
+    history: Sequence[str] = (),
+) -> Decision:
+    """Under `trigger: "explicit"`, `named` has the agents and skills that the user has just named.
+
+    `history` has the texts that a forked subagent starts with.
+    """
+    entries = _note_of_compaction(call, context, project)
+    events = context.events_of(call)
+    context = context.after(call, project.profile, time.time())
+    raised = _raised(events, call, context, project, named)
+    context = context.without_launch_wants().wanting(raised)
+    # The commands at the end of a batch are there to print what is queued.
+    if not call.channels or (context.outbox.parts and call.event(BatchEnd)):
+        return Decision(context, entries=entries)
+
+    context, due = _due(call, context, raised, project)
+    invoked = _invoked(call, raised)
+    guarding = [want for want in raised if want.guards] if call.channel("deny") else []
+    if not (due or invoked or guarding):
+        return Decision(context, entries=entries)
+
+    from kload.engine.deliver import deliver
+
+    decision = deliver(call, context, project, due, invoked, guarding, history)
+    return decision.replace(entries=entries + decision.entries)
+
+
+def _note_of_compaction(call: HookCall, context: Context, project: Project) -> tuple[ledger.Entry, ...]:
+    start = call.event(Start)
+    if start and start.cause == "compacted" and (context.held or context.covered):
+        return (ledger.entry(project.profile.name, call, "compaction", (), context.agent, context.epoch),)
+    return ()
+
+
+def _raised(
+    events: tuple[Event, ...],
+    call: HookCall,
+    context: Context,
+    project: Project,
+    named: Collection[str] | None,
+) -> list[Want]:
+    raised = sources.wants(events, context.situation(call), project)
+    if not any(want.owner and want.moment == "start" for want in raised):
+        raised += context.from_launch
+    return [want for want in raised if not project.mute_on(want) and _is_asked_for(want, call, named)]
+
+
+def _is_asked_for(want: Want, call: HookCall, named: Collection[str] | None) -> bool:
+    """Typing a skill, or starting the session as an agent, names it too."""
+    if named is None or want.owner is None or want.owner.label in named:
+        return True
+    skill = call.event(SkillLoad)
+    if want.moment == "skill":
+        return skill is not None and skill.typed
+    return want.moment == "start" and not call.agent_id
+
+
+def _invoked(call: HookCall, raised: list[Want]) -> list[Want]:
+    """The files of an agent or skill that is called on now. They are reported even if already there."""
+    start = call.event(Start)
+    carries_on = start is not None and start.cause in ("resumed", "pruned")
+    return [want for want in raised if want.owner and not (carries_on and want.moment == "start")]
+
+
+def _due(
+    call: HookCall, context: Context, raised: list[Want], project: Project
+) -> tuple[Context, list[Want]]:
+    """The wants that are new, lost or edited, or that had no room and may have now."""
+    between_turns = bool(call.event(Start) or call.event(Prompt))
+    just_raised = {want.key for want in raised}
+    due, earlier_rules = [], []
+    for key, want in context.wanted.items():
+        last = context.attempts.get(key)
+        if last and not _needs_another_try(last, call, context, project, between_turns=between_turns):
+            continue
+        if key in just_raised or not (want.causes or want.source == "rules"):
+            due.append(want)
+        elif between_turns or key not in context.dormant:
+            earlier_rules.append(want)
+    if earlier_rules:
+        applying = _still_applying(earlier_rules, call, context, project)
+        context = context.with_dormant(want.key for want in earlier_rules).wanting(applying)
+        order = {key: position for position, key in enumerate(context.wanted)}
+        due = sorted(due + applying, key=lambda want: order[want.key])
+    return context, [want for want in due if _may_be_sent(want, project)]
+
+
+def _may_be_sent(want: Want, project: Project) -> bool:
+    return (want.source != "declared" or project.injects) and not project.mute_on(want)
+
+
+def _needs_another_try(
+    last: Attempt, call: HookCall, context: Context, project: Project, *, between_turns: bool
+) -> bool:
+    if last.status in FAILURES and not last.characters:
+        return between_turns  # it could not be read
+    if last.path and (not last.stamp or last.stamp != files.stamp(last.path)):
+        return True
+    if last.status != "held":
+        return last.identity not in context.held
+    queued = len(context.outbox.parts)
+    rooms = [each.capacity * (each.parts - queued) for each in call.channels if each.kind != "deny"]
+    if last.characters + _HEADING_CHARACTERS > max(rooms, default=0):
+        return False
+    return not Budget.left_in(context, project).objection(last.source, last.bytes)
+
+
+def _still_applying(wants: list[Want], call: HookCall, context: Context, project: Project) -> list[Want]:
+    """Of rules that fired earlier: those that still apply, and the successors of those that have moved.
+
+    The others stay wanted, since they may only be missing from the branch that is checked out.
+    """
+    situation = context.situation(call)
+    found: dict[str, Want] = {}
+    for want in wants:
+        todays = {each.key: each for each in sources.as_of_today(want, situation, project)}
+        if want.key in todays:
+            found[want.key] = want.replace(text=todays[want.key].text, note=todays[want.key].note)
+            continue
+        may_be_renamed = bool(want.path) and not os.path.lexists(want.path)
+        for key, other in todays.items():
+            # The same name at another path is the same rule in another worktree.
+            if (may_be_renamed or other.name == want.name) and key not in context.wanted and not other.native:
+                found[key] = other.replace(moment=want.moment, guards=False)
+    return list(found.values())

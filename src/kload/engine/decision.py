@@ -1,0 +1,56 @@
+"""What the engine makes of one event in one context."""
+
+from __future__ import annotations
+
+from kload.model import Reply
+from kload.record import Record
+from kload.store.text import tokens
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kload.engine.context import Context
+    from kload.engine.ledger import Entry
+    from kload.model import Document, Source
+    from kload.project import Project
+
+
+class Decision(Record):
+    context: Context  # as it will be; appended text waits in its outbox
+    reply: Reply = Reply()  # all but that appended text
+    entries: tuple[Entry, ...] = ()  # for the ledger
+    documents: tuple[Document, ...] = ()  # all that the event settles, in the order of the budget
+    news: tuple[Document, ...] = ()  # those of them to report and record
+    text: str = ""  # all that the model gets, with the parts joined as hosts join them
+    overflowed: bool = False  # a channel, not the budget, held something back
+
+
+class Budget:
+    """How much more a context may be given. An edited file's old text stays in it, and so counts too."""
+
+    def __init__(self, context_bytes: int, rule_tokens: int) -> None:
+        """`rule_tokens` is 0 where rules have no limit of their own."""
+        self._context_bytes = context_bytes
+        self._rule_tokens = rule_tokens
+        self._bytes_spent = 0
+        self._rule_tokens_spent = 0
+
+    @classmethod
+    def left_in(cls, context: Context, project: Project) -> Budget:
+        budget = cls(project.max_context_bytes, project.config.max_tokens)
+        for held in (*context.held.values(), *context.outdated):
+            if not held.native:
+                budget.spend(held.source, held.bytes)
+        return budget
+
+    def objection(self, source: Source, size: int) -> str:
+        """Why there is no room, or nothing."""
+        if source == "rules" and 0 < self._rule_tokens < self._rule_tokens_spent + tokens(size):
+            return f"no room for ~{tokens(size):,} tokens under maxTokens ({self._rule_tokens:,})"
+        if self._bytes_spent + size > self._context_bytes:
+            return f"no room for {size:,} bytes under maxContextBytes ({self._context_bytes:,})"
+        return ""
+
+    def spend(self, source: Source, size: int) -> None:
+        self._bytes_spent += size
+        if source == "rules":
+            self._rule_tokens_spent += tokens(size)

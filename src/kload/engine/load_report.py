@@ -1,0 +1,188 @@
+"""The load report, which only the user sees, and when it is shown."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from kload.engine.context import Announcement
+from kload.model import SkillLoad, Spawn, Start
+from kload.store.places import tilde
+from kload.store.text import one_line, tokens
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+
+    from kload.engine.decision import Decision
+    from kload.model import DefinitionKind, Document, HookCall, Mention, Problem
+    from kload.project import Project
+
+_BOLD, _DIM, _RED, _GREEN, _YELLOW, _CYAN = "1", "2", "31", "32", "33", "36"
+_MOST_ROWS = 60
+_MOST_PROBLEMS = 10
+_PRESENT = {"already": " · already in context", "native": " · loaded by the host"}
+_HINT = 'To deliver them, set "inject": true in .claude/kload.json, or run `kload init`.'
+
+
+def add_news(
+    decision: Decision, call: HookCall, by_main: Mapping[str, Announcement], project: Project
+) -> Decision:
+    """An earlier announcement stands in for the report of the launch that follows, if it proves right."""
+    skill, spawn = call.event(SkillLoad), call.event(Spawn)
+    announced: Mapping[str, Announcement] = {}
+    if spawn or skill:
+        announced = by_main
+    elif call.event(Start):
+        announced = decision.context.announced
+    outcomes = _announcements(decision.news)
+    untold = []
+    for document in decision.news:
+        group = document.want.group
+        if group not in announced or announced[group].failed != outcomes[group].failed:
+            untold.append(document)
+    context = decision.context
+    if spawn or (skill and skill.typed):
+        context = context.having_announced(outcomes)
+    return decision.replace(context=context, reply=decision.reply.with_report(of_documents(untold, project)))
+
+
+def add_mentions(decision: Decision, mentions: Sequence[Mention], project: Project) -> Decision:
+    """The reports of the agents and skills that a prompt names, so that they come before the launch."""
+    from kload.declared import source as declared
+    from kload.engine import forecast
+
+    context, reply = decision.context, decision.reply
+    for mention in mentions:
+        other_kind: DefinitionKind = "agent" if mention.likely_kind == "skill" else "skill"
+        for kind in (mention.likely_kind, other_kind):
+            if not declared.resolve(kind, mention.name, project, invoked=False):
+                continue
+            groups = {want.group for want in declared.of_name(kind, mention.name, project)}
+            context = context.with_mentions(groups, time.time())
+            if project.config.announce_on_prompt and groups - context.announced.keys():
+                coming = forecast.of_name(kind, mention.name, project, context).news
+                coming = tuple(document for document in coming if document.want.group in groups)
+                reply = reply.with_report(of_documents(coming, project))
+                context = context.having_announced(_announcements(coming))
+            break
+    return decision.replace(context=context, reply=reply)
+
+
+def _announcements(documents: Sequence[Document]) -> dict[str, Announcement]:
+    failed: dict[str, list[str]] = {document.want.group: [] for document in documents}
+    for document in documents:
+        if document.failed:
+            failed[document.want.group].append(document.want.name)
+    return {group: Announcement(time.time(), tuple(names)) for group, names in failed.items()}
+
+
+class _Pen:
+    def __init__(self, project: Project) -> None:
+        terminal_allows = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+        choice = project.config.color
+        self.colours = project.profile.colour and (
+            choice == "always" or (choice == "auto" and terminal_allows)
+        )
+
+    def __call__(self, code: str, text: str) -> str:
+        return f"\x1b[{code}m{text}\x1b[0m" if self.colours else text
+
+
+def of_problems(problems: Sequence[Problem], project: Project) -> str:
+    warning = _Pen(project)(_YELLOW, "⚠")
+    rows = []
+    for problem in problems[:_MOST_PROBLEMS]:
+        place = f"{one_line(project.shown(problem.file))}:{problem.line}"
+        rows.append(f"{warning} kload: {place}: {one_line(problem.message)}")
+    if len(problems) > len(rows):
+        rows.append(f"  and {len(problems) - len(rows)} more; run `kload check`")
+    return "\n".join(rows)
+
+
+def of_documents(documents: Sequence[Document], project: Project) -> str:
+    groups: dict[str, list[Document]] = {}
+    for document in documents:
+        want = document.want
+        failed = document.failed and want.lifetime != "once"
+        if want.owner or failed or (want.announce and document.status == "sent"):
+            groups.setdefault(want.group, []).append(document)
+    return "\n\n".join(_of_group(members, project) for members in groups.values())
+
+
+def _of_group(documents: list[Document], project: Project) -> str:
+    pen, want = _Pen(project), documents[0].want
+    owner = want.owner
+    good = [document for document in documents if not document.failed]
+    linked_from = _linked_folder(good)
+    display_only = owner is not None and not project.injects
+    summary = [f"{len(good)}/{len(documents)} loaded"]
+    if project.config.show_tokens:
+        summary.append(token_text(sum(tokens(document.size) for document in good)))
+    if linked_from:
+        summary.append(f"from {one_line(tilde(linked_from))}")
+    if display_only:
+        summary.append("display only")
+    subject = f"{pen(_CYAN, one_line(owner.name))} {owner.kind}" if owner else pen(_CYAN, want.source)
+    lines = [f"{pen(_BOLD, 'Loading knowledge files')} · {subject}", ""]
+    lines += _rows(documents, pen, project, show_links=not linked_from)
+    lines += ["", "   " + pen(_DIM, " · ".join(summary))]
+    if display_only:
+        lines.append("   " + pen(_DIM, _HINT))
+    if owner and owner.stale and project.config.warn_stale:
+        signs, path = one_line("; ".join(owner.stale)), one_line(project.shown(want.origin))
+        lines += [
+            "",
+            f"   {pen(_YELLOW, '⚠')}  stale self-load block in the {owner.kind} definition: {signs}.",
+        ]
+        lines.append(f"      With kload delivering, delete it from {path}.")
+    return "\n".join(lines)
+
+
+def _rows(documents: list[Document], pen: _Pen, project: Project, *, show_links: bool) -> list[str]:
+    """Of a long list, only the failures."""
+    shown = documents
+    if len(documents) > _MOST_ROWS:
+        shown = [document for document in documents if document.failed][:_MOST_ROWS]
+    width = max(len(one_line(document.want.name, 80)) for document in documents)
+    rows = []
+    for document in shown:
+        name = one_line(document.want.name, 80).ljust(width)
+        if document.failed:
+            label = f"{document.status}: " if document.status in ("held", "refused") else ""
+            rows.append(f"   {pen(_RED, '✗')}  {name}  {label}{one_line(document.detail)}")
+        else:
+            rows.append(f"   {pen(_GREEN, '✓')}  {name}  {pen(_DIM, _detail(document, project, show_links))}")
+    if len(shown) < len(documents):
+        rows.append(f"   … and {len(documents) - len(shown)} more, which `kload log` lists")
+    return rows
+
+
+def _detail(document: Document, project: Project, show_link: bool) -> str:
+    detail = f"{document.lines} lines"
+    if project.config.show_tokens:
+        detail += f"  {token_text(tokens(document.size))}"
+    if document.shortened:
+        detail += f" · {document.shortened}"
+    detail += _PRESENT.get(document.status, "")
+    if show_link and document.real != document.path:
+        detail += f"  → {one_line(tilde(document.real))}"
+    return detail
+
+
+def _linked_folder(documents: list[Document]) -> str:
+    """The one real folder behind the files' one root, if that is a link."""
+    pairs = {(os.path.dirname(each.path), os.path.dirname(each.real)) for each in documents}
+    if len(pairs) != 1 or any(
+        os.path.basename(each.path) != os.path.basename(each.real) for each in documents
+    ):
+        return ""
+    folder, real = pairs.pop()
+    return "" if real == folder else real
+
+
+def token_text(count: int) -> str:
+    if count < 1000:
+        return f"~{count} tok"
+    thousands = f"{count / 1000:.1f}".removesuffix(".0") if count < 10_000 else round(count / 1000)
+    return f"~{thousands}K tok"

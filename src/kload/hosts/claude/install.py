@@ -1,0 +1,122 @@
+"""Claude Code's hook entries.
+
+The user's and the project's commands are identical, so that the host runs each once when both are installed.
+A plugin's always run besides those, so they have slots of their own.
+"""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from kload.engine.multipart import DUE, PROMPT_NEEDS_ONE, RESULT_NEEDS_NONE, SPAWN_NEEDS_NONE, SPAWN_NEEDS_ONE
+from kload.hosts import commands, hostfiles
+from kload.hosts.claude.profile import COMMANDS
+from kload.hosts.lint import LintFacts
+from kload.hosts.wiring import Edit, Folders, JsonEntries, Scope, TrustState, Wiring
+from kload.project import Project, folders
+from kload.store.places import SHELL_STATE_DIR
+
+_FILES = {"user": "{claude}/settings.json", "project": ".claude/settings.json", "plugin": "hooks/hooks.json"}
+_TIMEOUT_SECONDS = 20  # well past the hook's own deadlines, since a timeout discards what was printed
+_CHORE_TIMEOUT_SECONDS = 60
+_SESSIONS = f'"{SHELL_STATE_DIR}/sessions/claude"'
+# Grok and Copilot run these entries too, and set these variables for hooks alone.
+_ONLY_UNDER_CLAUDE = '[ -z "${GROK_HOOK_EVENT:-}${COPILOT_PROJECT_DIR:-}" ] || exit 0; '
+_BEFORE = "Agent|Task|Workflow|Skill|Read|Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell|Grep|Glob"
+_AFTER = "Bash|PowerShell|Grep|Glob"
+_CHORE_EVENTS = ("SessionStart", "PreCompact", "SubagentStop", "Stop", "SessionEnd")
+
+
+def _marker(name: str) -> str:
+    return f'{_SESSIONS}/"${{CLAUDE_CODE_SESSION_ID:-}}"/{name}'
+
+
+def _unless(marker: str) -> str:
+    """A shell test that skips the command, and Python's start, where an earlier event left this marker."""
+    return f"[ -e {_marker(marker)} ] || "
+
+
+_UNLESS_SILENT_SPAWN = f"rm {_marker(SPAWN_NEEDS_NONE)} 2>/dev/null || "  # the marker is good for one start
+_ONLY_IF_DUE = f'set -- {_SESSIONS}/${{CLAUDE_CODE_SESSION_ID:-*}}/*{DUE}; [ ! -e "$1" ] || '
+
+
+def _group(command_lines: list[str], matcher: str = "", timeout: int = _TIMEOUT_SECONDS) -> dict[str, Any]:
+    entries = []
+    for line in command_lines:
+        entries.append({"type": "command", "command": _ONLY_UNDER_CLAUDE + line, "timeout": timeout})
+    if matcher:
+        return {"matcher": matcher, "hooks": entries}
+    return {"hooks": entries}
+
+
+def _behind(condition: str, command_lines: list[str]) -> list[str]:
+    return [condition + line for line in command_lines]
+
+
+def _hooks(scope: Scope) -> list[Edit]:
+    prefix = "plugin" if scope == "plugin" else ""
+    # The host takes 10,000 characters from one command, so the extra ones print the rest of a long text.
+    first, *extra = [commands.posix(f"claude --slot {prefix}{slot}") for slot in range(COMMANDS)]
+    hint = json.dumps({"systemMessage": commands.NOT_INSTALLED})
+    first_or_hint = commands.posix(f"claude --slot {prefix}0", absent=hint)
+    events = {
+        "SessionStart": [_group([first_or_hint, *extra])],
+        "UserPromptSubmit": [_group([first, *_behind(_unless(PROMPT_NEEDS_ONE), extra)])],
+        "UserPromptExpansion": [_group([first, *extra])],
+        "SubagentStart": [_group([_UNLESS_SILENT_SPAWN + first, *_behind(_unless(SPAWN_NEEDS_ONE), extra)])],
+        "PreToolUse": [_group([first], _BEFORE)],
+        "PostToolUse": [_group([_unless(RESULT_NEEDS_NONE) + first], _AFTER)],
+        "PostToolBatch": [_group(_behind(_ONLY_IF_DUE, [first, *extra]))],
+    }
+    for event in _CHORE_EVENTS:
+        chores = _group([commands.posix("claude --chores")], timeout=_CHORE_TIMEOUT_SECONDS)
+        events.setdefault(event, []).append(chores)
+    return [JsonEntries(_FILES[scope], {("hooks", event): groups for event, groups in events.items()})]
+
+
+def _user_state_file() -> str:
+    """`.claude.json` lies beside the default folder, but inside a folder that the user has moved."""
+    moved = folders.expand_own("{claude}", "/") != folders.expand_own("~/.claude", "/")
+    return "{claude}/.claude.json" if moved else "~/.claude.json"
+
+
+def _mcp(scope: Scope) -> list[Edit]:
+    path = _user_state_file() if scope == "user" else ".mcp.json"
+    return commands.mcp_server(path, "mcpServers", type="stdio")
+
+
+def _probe(cwd: str) -> tuple[str, str]:
+    return commands.posix("claude --slot 0"), commands.session_start(cwd)
+
+
+def _trust(project: Project, scope: Scope) -> TrustState:
+    for template in (".claude/settings.local.json", _FILES["project"], _FILES["user"]):
+        disabled = hostfiles.read(template, project.root).get("disableAllHooks")
+        if disabled:
+            path = folders.expand_own(template, project.root)
+            return TrustState(False, f"remove disableAllHooks from {project.shown(path)}")
+        if disabled is not None:
+            break
+    return TrustState(True)
+
+
+WIRING = Wiring(
+    program="claude",
+    signs=Folders(user="{claude}", project=".claude"),
+    hooks=_hooks,
+    mcp=_mcp,
+    probe=_probe,
+    trust=_trust,
+    more_signs=("CLAUDE.md",),
+    tolerates=("BOM",),
+    plugin_list=_FILES["user"],
+    instruction_files=("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"),
+    reads_first_only=True,
+    lint=LintFacts(
+        skips_skills=("file-case", "flat"),
+        skips_agents=("utf-16", "blank-start", "no-frontmatter", "no-name", "no-description", "key-case"),
+        skill_listing_characters=8_000,
+        importing_files=("CLAUDE.",),
+    ),
+)

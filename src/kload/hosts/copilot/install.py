@@ -1,0 +1,128 @@
+"""Copilot CLI's hook entries.
+
+Prompts are served at `userPromptTransformed`: of several `userPromptSubmitted` hooks only the last one's text
+arrives, so ours would displace the user's own, or be displaced.
+"""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from kload.hosts import commands, hostfiles
+from kload.hosts.copilot import agents
+from kload.hosts.lint import LintFacts
+from kload.hosts.wiring import Edit, Folders, JsonEntries, Scope, TrustState, Wiring
+from kload.project import Project, folders
+
+_FILES = {"user": "{copilot}/hooks/kload.json", "project": ".github/hooks/kload.json"}
+_SETTINGS = (
+    ".github/copilot/settings.local.json",
+    ".github/copilot/settings.json",
+    "{copilot}/settings.json",
+)
+_TIMEOUT_SECONDS = 20
+_CHORE_TIMEOUT_SECONDS = 60
+_CHORE_EVENTS = ("sessionStart", "preCompact", "agentStop", "sessionEnd")
+_MATCHERS = {
+    "sessionStart": "",
+    "userPromptTransformed": "",
+    "subagentStart": "",
+    "preToolUse": "",  # after a compaction, any tool is the next chance
+    "postToolUse": "bash|powershell|grep|rg|glob",
+    "preCompact": "",
+}
+
+
+def _entry(arguments: str, timeout: int, absent: str = "") -> dict[str, Any]:
+    return {
+        "type": "command",
+        "bash": commands.posix(arguments, absent=absent),
+        "powershell": commands.powershell(arguments),
+        "timeoutSec": timeout,
+    }
+
+
+def _hooks(scope: Scope) -> list[Edit]:
+    if scope not in _FILES:
+        return []
+    hint = json.dumps({"type": "progress", "message": commands.NOT_INSTALLED})
+    arrays: dict[tuple[str, ...], list[dict[str, Any]]] = {}
+    for event, matcher in _MATCHERS.items():
+        absent = hint if (event, scope) == ("sessionStart", "project") else ""
+        entry = _entry(f"copilot --event {event} --slot {scope}", _TIMEOUT_SECONDS, absent)
+        if matcher:
+            entry["matcher"] = matcher
+        arrays["hooks", event] = [entry]
+    for event in _CHORE_EVENTS:
+        chores = _entry(f"copilot --event {event} --chores", _CHORE_TIMEOUT_SECONDS)
+        entries = arrays.setdefault(("hooks", event), [])
+        if event == "preCompact":  # entries run in order, and this delivery looks for what the chores saved
+            entries.insert(0, chores)
+        else:
+            entries.append(chores)
+    return [JsonEntries(_FILES[scope], arrays, base={"version": 1})]
+
+
+def _mcp(scope: Scope) -> list[Edit]:
+    path = "{copilot}/mcp-config.json" if scope == "user" else ".mcp.json"
+    return commands.mcp_server(path, "mcpServers", type="stdio")
+
+
+def _probe(cwd: str) -> tuple[str, str]:
+    payload = {"sessionId": "doctor", "source": "new", "cwd": cwd}
+    return commands.posix("copilot --event sessionStart --slot user"), json.dumps(payload)
+
+
+def _trust(project: Project, scope: Scope) -> TrustState:
+    for template in (_FILES.get(scope, _FILES["user"]), *_SETTINGS):
+        if hostfiles.read(template, project.root).get("disableAllHooks"):
+            path = folders.expand_own(template, project.root)
+            return TrustState(False, f"remove disableAllHooks from {project.shown(path)}")
+    trusted = hostfiles.read("{copilot}/config.json", project.root).get("trustedFolders")
+    is_trusted = isinstance(trusted, list) and hostfiles.covers(trusted, project.root)
+    if scope == "project" and not is_trusted:
+        return TrustState(False, "run copilot here and let it remember this folder as trusted")
+    return TrustState(True)
+
+
+WIRING = Wiring(
+    program="copilot",
+    signs=Folders(user="{copilot}", project=".github/copilot-instructions.md"),
+    more_signs=(".github/agents", ".github/instructions", ".github/copilot", ".github/hooks"),
+    hooks=_hooks,
+    mcp=_mcp,
+    probe=_probe,
+    trust=_trust,
+    agent_dirs=Folders(user="{copilot}/agents"),
+    translate_agent=agents.translate,
+    skill_dirs=Folders(user="{skills}"),
+    instruction_files=(".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md"),
+    lint=LintFacts(
+        skips_skills=(
+            "utf-16",
+            "blank-start",
+            "no-frontmatter",
+            "repeated-key",
+            "long-description",
+            "file-case",
+            "flat",
+            "bare-colon",
+            "not-yaml",
+        ),
+        skips_agents=(
+            "utf-16",
+            "cp1252",
+            "blank-start",
+            "no-frontmatter",
+            "no-description",
+            "key-case",
+            "repeated-key",
+            "bare-colon",
+            "not-yaml",
+        ),
+        own_agent_endings=(".agent.md", ".chatmode.md"),
+        own_agent_folder=".github",
+        importing_files=("CLAUDE.",),
+    ),
+)

@@ -1,0 +1,109 @@
+"""Gemini CLI's hook entries. The user's and the project's are identical, so the host runs each once."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from typing import Any
+
+from kload.hosts import commands, hostfiles, mapping
+from kload.hosts.gemini import WATCHED, agents, host_settings
+from kload.hosts.gemini.host_settings import FILES
+from kload.hosts.lint import LintFacts
+from kload.hosts.wiring import Edit, Folders, JsonEntries, Scope, TrustState, Wiring
+from kload.project import Project, folders
+from kload.store.places import is_inside
+
+_TIMEOUT_MS = 20_000
+_CHORE_TIMEOUT_MS = 60_000
+_NAME, _CHORES_NAME = "kload", "kload chores"
+_CHORE_EVENTS = ("SessionStart", "PreCompress", "AfterAgent", "SessionEnd")
+
+
+def _command(arguments: str, absent: str = "") -> str:
+    """The host has one field for both shells, so the entry is that of the system that installs it."""
+    if sys.platform == "win32":
+        return commands.powershell(arguments)
+    return commands.posix(arguments, absent=absent)
+
+
+def _group(name: str, command: str, timeout: int) -> dict[str, Any]:
+    return {"hooks": [{"type": "command", "name": name, "command": command, "timeout": timeout}]}
+
+
+def _hooks(scope: Scope) -> list[Edit]:
+    deliver = _group(_NAME, _command("gemini"), _TIMEOUT_MS)
+    on_tools = {"matcher": f"^({'|'.join(WATCHED)})$", **deliver}
+    hint = json.dumps({"systemMessage": commands.NOT_INSTALLED})
+    events = {
+        "SessionStart": [_group(_NAME, _command("gemini", hint), _TIMEOUT_MS)],
+        "BeforeAgent": [deliver],
+        "BeforeModel": [deliver],
+        "BeforeTool": [on_tools],
+        "AfterTool": [on_tools],
+    }
+    for event in _CHORE_EVENTS:
+        chores = _group(_CHORES_NAME, _command("gemini --chores"), _CHORE_TIMEOUT_MS)
+        events.setdefault(event, []).append(chores)
+    return [JsonEntries(FILES[scope], {("hooks", event): groups for event, groups in events.items()})]
+
+
+def _mcp(scope: Scope) -> list[Edit]:
+    return commands.mcp_server(FILES[scope], "mcpServers")
+
+
+def _probe(cwd: str) -> tuple[str, str]:
+    return _command("gemini"), commands.session_start(cwd)
+
+
+def _trust(project: Project, scope: Scope) -> TrustState:
+    if host_settings.value(project.root, "hooksConfig", "enabled") is False:
+        return TrustState(False, "remove hooksConfig.enabled from Gemini CLI's settings.json")
+    for template in FILES.values():
+        disabled = mapping(hostfiles.read(template, project.root), "hooksConfig").get("disabled")
+        if isinstance(disabled, list) and _NAME in disabled:
+            return TrustState(False, f"start gemini and type /hooks enable {_NAME}")
+    if _trusts_folder(project.root):
+        return TrustState(True)
+    return TrustState(False, 'start gemini in this folder and choose "Trust folder"')
+
+
+def _trusts_folder(root: str) -> bool:
+    """The longest path in trustedFolders.json that holds the folder decides."""
+    security = mapping(hostfiles.read(FILES["user"], root), "security")
+    if mapping(security, "folderTrust").get("enabled") is False:
+        return True
+    if os.environ.get("GEMINI_CLI_TRUST_WORKSPACE") == "true":
+        return True
+    listed = os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or "{gemini}/trustedFolders.json"
+    levels = hostfiles.read(folders.expand(listed, root), root)
+    for path in sorted(levels, key=len, reverse=True):
+        level = levels[path]
+        folder = os.path.dirname(path) if level == "TRUST_PARENT" else path
+        if is_inside(root, os.path.realpath(folder)):
+            return level in ("TRUST_FOLDER", "TRUST_PARENT")
+    return False
+
+
+WIRING = Wiring(
+    program="gemini",
+    signs=Folders(user="{gemini}", project=".gemini"),
+    more_signs=("GEMINI.md",),
+    hooks=_hooks,
+    mcp=_mcp,
+    probe=_probe,
+    trust=_trust,
+    trust_step='Start gemini here, trust the folder, and choose "Acknowledge and Enable" for its agents.',
+    agent_dirs=Folders(user="{gemini}/agents", project=".gemini/agents"),
+    translate_agent=agents.translate,
+    skill_dirs=Folders(user="{skills}", project=".agents/skills"),
+    tolerates=("comments",),
+    instruction_files=("GEMINI.md",),
+    lint=LintFacts(
+        skips_skills=("blank-start", "no-frontmatter", "no-name", "no-description", "file-case", "flat"),
+        strict_agent_folder=".gemini/agents",
+        skill_bytes=64 * 1024,
+        importing_files=("GEMINI.",),
+    ),
+)

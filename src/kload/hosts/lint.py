@@ -1,0 +1,54 @@
+"""What a host skips or cuts without a word, as data for `kload check`. Delivery needs none of it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Literal
+
+MAX_DESCRIPTION = 1_024  # characters, by the Agent Skills specification
+
+# Ways of writing or saving an agent or skill that kload reads, and some host does not.
+# tests/wire/test_check.py holds each host's lists against the real host.
+Flaw = Literal[
+    "bom",
+    "utf-16",
+    "cp1252",
+    "blank-start",
+    "no-frontmatter",
+    "no-name",
+    "no-description",
+    "key-case",
+    "repeated-key",
+    "long-description",
+    "file-case",  # skill.md instead of SKILL.md
+    "flat",  # NAME.md instead of NAME/SKILL.md
+    "bare-colon",
+    "not-yaml",
+]
+
+
+@dataclass(frozen=True)
+class InstructionLimit:
+    """A limit on the instruction files from the project's root down to a session's folder, together."""
+
+    file_names: tuple[str, ...]  # the first that a folder has counts; the last is the usual one
+    default_bytes: int
+    config_file: str  # the project's TOML file that can set another limit
+    config_key: str
+
+
+@dataclass(frozen=True)
+class LintFacts:
+    """Folders are from the project's root. A limit of 0 is no limit."""
+
+    skips_skills: Collection[Flaw] = ()
+    skips_agents: Collection[Flaw] = ()
+    own_agent_endings: tuple[str, ...] = ()  # of agent files that no other host reads
+    own_agent_folder: str = ""  # no other host reads the agents below it
+    strict_agent_folder: str = ""  # an agent there is skipped for any key that the host does not know
+    toml_agent_folder: str = ""
+    variant_skill_folder: str = ""  # a skill below it is this host's version of the one in .claude
+    skill_bytes: int = 0  # of a SKILL.md that reach a model that picks the skill itself
+    skill_lines: int = 0
+    skill_listing_characters: int = 0  # of its list of skills, in a window of 200,000 tokens
+    importing_files: tuple[str, ...] = ()  # how the names start of files in which it follows `@PATH`
+    instruction_limit: InstructionLimit | None = None

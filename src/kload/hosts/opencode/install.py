@@ -1,0 +1,74 @@
+"""OpenCode's wiring: one plugin file, which registers Claude's agents by itself."""
+
+from __future__ import annotations
+
+import json
+import os
+from importlib import resources
+
+from kload.hosts import commands
+from kload.hosts.lint import LintFacts
+from kload.hosts.opencode import agents
+from kload.hosts.wiring import Edit, Folders, Member, OwnFile, Scope, TrustState, Wiring
+from kload.project import Project
+
+# Add the SHA-256 of each new version of the shim, and remove none: any other text is the user's edit.
+_SHIMS = ("67c796dc7c88b3af292bf6d3adbd16cfc2bbc393e27e09009b037e8cf4b6ec8f",)
+
+
+def _hooks(scope: Scope) -> list[Edit]:
+    plugin = resources.files("kload").joinpath("assets/opencode/kload.js").read_text(encoding="utf-8")
+    folder = "{opencode}" if scope == "user" else ".opencode"
+    return [OwnFile(f"{folder}/plugins/kload.js", plugin, _SHIMS)]
+
+
+def _mcp(scope: Scope) -> list[Edit]:
+    # The host merges all the configuration files that it finds, so a user's opencode.jsonc still counts.
+    path = "{opencode}/opencode.json" if scope == "user" else "opencode.json"
+    return [Member(path, ("mcp", "kload"), {"type": "local", "command": list(commands.MCP)})]
+
+
+def _probe(cwd: str) -> tuple[str, str]:
+    payload = {"protocol": 1, "event": "request", "start": "new", "session": "doctor", "cwd": cwd}
+    return commands.posix("opencode"), json.dumps(payload)
+
+
+def _trust(project: Project, scope: Scope) -> TrustState:
+    switches = ["OPENCODE_PURE"]
+    if scope == "project":
+        switches.append("OPENCODE_DISABLE_PROJECT_CONFIG")
+    for variable in switches:
+        if os.environ.get(variable, "").lower() in ("1", "true"):
+            return TrustState(False, f"unset {variable}")
+    return TrustState(True)
+
+
+WIRING = Wiring(
+    program="opencode",
+    signs=Folders(user="{opencode}", project=".opencode"),
+    more_signs=("opencode.json", "opencode.jsonc"),
+    hooks=_hooks,
+    mcp=_mcp,
+    probe=_probe,
+    trust=_trust,
+    review_agent=agents.review,
+    tolerates=("BOM", "comments", "trailing commas"),
+    instruction_files=("AGENTS.md", "CLAUDE.md"),
+    reads_first_only=True,
+    lint=LintFacts(
+        skips_skills=(
+            "utf-16",
+            "blank-start",
+            "no-frontmatter",
+            "no-name",
+            "no-description",
+            "key-case",
+            "repeated-key",
+            "file-case",
+            "flat",
+            "not-yaml",
+        ),
+        skill_bytes=50 * 1024,
+        skill_lines=2_000,
+    ),
+)

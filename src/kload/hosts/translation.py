@@ -1,0 +1,285 @@
+"""Reading a Claude agent for another host: its options there, and the tools that it may use.
+
+OpenCode's hook runs this at start-up, so it does without `re` and `dataclasses`.
+"""
+
+from __future__ import annotations
+
+from kload.formats import frontmatter
+from kload.record import Record
+from kload.store import jsontext
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Collection, Mapping
+    from typing import Any
+
+    from kload.declared.definitions import Definition
+    from kload.project import Project
+
+INHERIT = "inherit"  # as an option's value, it undoes what weaker places have set
+_NOT_IN_PLAN_MODE = ("Write", "Edit", "Bash")
+_WITHOUT_EQUIVALENT = ("permissionMode", "hooks", "mcpServers", "memory", "isolation", "background", "effort")
+_SAME_TOOL = {"Task": "Agent", "MultiEdit": "Edit", "NotebookEdit": "Edit", "LS": "Glob"}
+_LONGEST_NAME = 100
+
+
+class OptionKind(Record):
+    description: str
+    parse: Callable[[Any], Any]  # gives None for a value that is not of this kind
+
+
+def _name(value: Any) -> str | None:
+    if not isinstance(value, str):
+        return None
+    return value.strip() or None
+
+
+def _model(value: Any) -> str | None:
+    if "/" not in str(value).strip("/ "):
+        return None
+    return _name(value)
+
+
+def _number(value: Any) -> float | None:
+    try:
+        number = float(str(value))
+    except ValueError:
+        return None
+    return number if 0 <= number < 1e9 else None
+
+
+def _count(value: Any) -> int | None:
+    number = _number(value)
+    if not number or not number.is_integer():
+        return None
+    return int(number)
+
+
+def _object(value: Any) -> Any:
+    return value if isinstance(value, (dict, str)) else None
+
+
+NAME = OptionKind("a name", _name)
+MODEL = OptionKind("provider/model", _model)
+NUMBER = OptionKind("a number", _number)
+COUNT = OptionKind("a whole number", _count)
+OBJECT = OptionKind("an object", _object)
+
+
+class OptionBlock(Record):
+    """Options from one place. Those `by_project` may only take privilege away."""
+
+    values: Mapping[str, Any]
+    where: str
+    by_project: bool
+    replaced: bool = False  # a later kload.json sets the same key
+
+
+def option_blocks(
+    definition: Definition, fields: dict[str, Any], project: Project, notes: list[str]
+) -> list[OptionBlock]:
+    """`agentDefaults`, `agentOverrides.NAME` and the frontmatter's `runtimes.HOST`, weakest first."""
+    blocks = []
+    for key in ("agentDefaults", "agentOverrides"):
+        for layer in project.config.layers:
+            if key not in layer.values:
+                continue
+            value = layer.values[key]
+            if key == "agentOverrides":
+                value = value.get(definition.name)
+            where = f"{key} in {project.shown(layer.file)}"
+            replaced = layer is not project.config.layer_of(key)
+            blocks.append(OptionBlock(_as_mapping(value, where, notes), where, bool(layer.folder), replaced))
+    runtimes = _as_mapping(fields.get("runtimes"), "runtimes", notes)
+    by_host = {str(host).lower(): value for host, value in runtimes.items()}
+    where = f"runtimes.{project.profile.name}"
+    own = _as_mapping(by_host.get(project.profile.name), where, notes)
+    blocks.append(OptionBlock(own, where, project.in_project(definition.path)))
+    return blocks
+
+
+def _as_mapping(value: Any, where: str, notes: list[str]) -> dict[str, Any]:
+    if isinstance(value, str):
+        try:
+            value = jsontext.loads_jsonc(value)
+        except ValueError as error:
+            notes.append(f"{where} is {jsontext.describe(error).message}; ignored")
+            return {}
+    if isinstance(value, dict):
+        return value
+    if value is not None:
+        notes.append(f"{where} must be an object; ignored")
+    return {}
+
+
+def turn_limit(fields: dict[str, Any], key: str) -> OptionBlock:
+    """Claude's `maxTurns`, under the host's own key."""
+    values = {key: fields["maxturns"]} if "maxturns" in fields else {}
+    return OptionBlock(values, "maxTurns", by_project=False)
+
+
+def merged(blocks: list[OptionBlock], kinds: Mapping[str, OptionKind], notes: list[str]) -> dict[str, Any]:
+    """The last valid value of each option. `kinds` has the options that the host knows."""
+    options: dict[str, Any] = {}
+    for block in blocks:
+        if block.replaced:
+            continue
+        for key, value in block.values.items():
+            if key not in kinds:
+                notes.append(f"{block.where}: unknown key {key}; the keys are {', '.join(kinds)}")
+                continue
+            if value == INHERIT:
+                options.pop(key, None)
+                continue
+            parsed = kinds[key].parse(value)
+            if parsed is None:
+                notes.append(f"{block.where}: {key} must be {kinds[key].description}; ignored")
+            else:
+                options[key] = parsed
+    return options
+
+
+def options_for_file(
+    definition: Definition,
+    fields: dict[str, Any],
+    project: Project,
+    kinds: Mapping[str, OptionKind],
+    notes: list[str],
+) -> dict[str, Any]:
+    """The options for a generated file, with `notes` on all that it lacks besides tools."""
+    blocks = option_blocks(definition, fields, project, notes)
+    if project.in_project(definition.path):
+        for block in blocks:
+            if block.values and not block.by_project and not block.replaced:
+                notes.append(
+                    f"{block.where} is yours alone, but is written into the project; if you commit that, "
+                    "move it to the project's kload.json, or `kload sync --check` fails for others"
+                )
+    if "max_turns" in kinds:
+        blocks.insert(0, turn_limit(fields, "max_turns"))
+    elif "maxturns" in fields:
+        notes.append("there is no equivalent of maxTurns")
+    options = merged(blocks, kinds, notes)
+    notes += lost_keys(fields)
+    notes += lost_model(fields, options, project.profile.name)
+    return options
+
+
+def lost_keys(fields: dict[str, Any]) -> list[str]:
+    """Notes on the keys of a Claude agent that change how it runs, and that no translation carries."""
+    notes = []
+    for key in _WITHOUT_EQUIVALENT:
+        if key == "permissionMode" and _in_plan_mode(fields):
+            notes.append(f"permissionMode plan becomes a denial of {', '.join(_NOT_IN_PLAN_MODE)}")
+        elif fields.get(key.lower()):
+            notes.append(f"there is no equivalent of {key}")
+    if fields.get("skills"):
+        notes.append("the text of the skills under `skills` is not preloaded")
+    return notes
+
+
+def lost_model(fields: dict[str, Any], options: dict[str, Any], host: str) -> list[str]:
+    if fields.get("model") in (None, "", INHERIT) or "model" in options:
+        return []
+    return [f"the session's model is used instead of `model`; runtimes.{host}.model sets another"]
+
+
+def granted_tools(fields: dict[str, Any]) -> list[str] | None:
+    """None where the agent has every tool."""
+    names = _tool_names(fields.get("tools"))
+    if fields.get("tools") in (None, "") or "*" in names:
+        return None
+    return names
+
+
+def denied_tools(fields: dict[str, Any]) -> list[str]:
+    """`disallowedTools`, and what plan mode withholds, which no other host has for one agent."""
+    names = _tool_names(fields.get("disallowedtools"))
+    if _in_plan_mode(fields):
+        names += _NOT_IN_PLAN_MODE
+    return names
+
+
+def without_pattern(tool: str) -> str:
+    """`Bash` for `Bash(git *)`."""
+    return tool.partition("(")[0]
+
+
+def _tool_names(value: Any) -> list[str]:
+    """The entries of `tools` or `disallowedTools`, however they are separated."""
+    if isinstance(value, dict):
+        return [str(name) for name, granted in value.items() if granted is True]
+    names = []
+    for entry in frontmatter.strings(value):
+        if "(" in entry:  # a pattern may hold spaces
+            names.append(entry)
+        else:
+            names += entry.split()
+    return names
+
+
+def _in_plan_mode(fields: dict[str, Any]) -> bool:
+    return str(fields.get("permissionmode")).strip().lower() == "plan"
+
+
+def is_agent(definition: Definition, fields: dict[str, Any]) -> bool:
+    """A README in the folder is none."""
+    return bool(definition.declared or fields.get("name") or fields.get("description"))
+
+
+class ClaudeAgent(Record):
+    """An agent as a host needs it that takes plain names for its options and whole tools."""
+
+    name: str
+    description: str
+    body: str
+    granted: list[str] | None  # None where the agent has no tool list, and so every tool
+    denied: list[str]
+    options: Mapping[str, Any]  # what the user set for this host
+    obstacle: str  # why it cannot be translated, if so
+
+    def may_use(self, tool: str) -> bool:
+        is_granted = self.granted is None or tool in self.granted
+        return is_granted and tool not in self.denied
+
+
+def read_agent(
+    definition: Definition,
+    project: Project,
+    options: Collection[str],
+    built_in: Collection[str],
+    notes: list[str],
+) -> ClaudeAgent:
+    """`options` are the per-agent settings that the host takes, and `built_in` its own agents' names."""
+    head = definition.read()
+    granted = granted_tools(head.fields)
+    denied = denied_tools(head.fields)
+    # A tool with a pattern, such as `Bash(git *)`, cannot be narrowed elsewhere, so it is withheld whole.
+    narrowed = [tool for tool in (granted or []) + denied if "(" in tool]
+    if narrowed:
+        notes.append(f"a tool's pattern has no equivalent, so the tool is not granted: {', '.join(narrowed)}")
+    if granted is not None:
+        granted = [_usual_name(tool) for tool in granted if "(" not in tool]
+    return ClaudeAgent(
+        name=definition.name,
+        description=str(head.fields.get("description") or "").strip() or definition.name,
+        body=head.body.strip(),
+        granted=granted,
+        denied=[_usual_name(without_pattern(tool)) for tool in denied],
+        options=options_for_file(definition, head.fields, project, dict.fromkeys(options, NAME), notes),
+        obstacle=_obstacle(definition.name, built_in, project),
+    )
+
+
+def _usual_name(tool: str) -> str:
+    return _SAME_TOOL.get(tool, tool)
+
+
+def _obstacle(name: str, built_in: Collection[str], project: Project) -> str:
+    letters = name.replace("-", "").replace("_", "")
+    if not (name.isascii() and name[:1].isalnum() and letters.isalnum()) or len(name) > _LONGEST_NAME:
+        return "its name may hold only letters, digits, - and _"
+    if name in built_in:
+        return f"{project.profile.title} has its own agent {name}"
+    return ""

@@ -1,0 +1,351 @@
+"""The kinds of trigger. To add one, write its class and put it in `KINDS`; `Trigger` says what it needs."""
+
+from __future__ import annotations
+
+import os
+
+from kload.formats import globs
+from kload.model import Prompt, Spawn, Start
+from kload.rules import Subject, Trigger
+from kload.store.places import is_inside
+from kload.store.text import near_match
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterable, Mapping, Sized
+
+    from kload.model import Dialect, Event, Situation, Touch
+    from kload.project import Project
+    from kload.rules import Rule
+
+
+class Always(Trigger):
+    """Any context starts."""
+
+    kind = "always"
+    key = "always"
+    written_as = "switch"
+    rank = 3
+
+    @classmethod
+    def subjects(cls, event: Event, situation: Situation, project: Project) -> list[Subject]:
+        return [Subject()] if isinstance(event, Start) else []
+
+
+class Description(Trigger):
+    """Another tool's rule with only a description. The model is told of it, and reads it if it sees fit.
+
+    One in a subfolder is told of when anything in that folder is touched.
+    """
+
+    kind = "description"
+    rank = 4
+
+    @classmethod
+    def subjects(cls, event: Event, situation: Situation, project: Project) -> list[Subject]:
+        return Always.subjects(event, situation, project) + _touched(event, project)
+
+    def index_keys(self, rule: Rule, filed: Mapping[str, Sized]) -> list[str]:
+        return [""]
+
+    @classmethod
+    def lookup_keys(cls, subject: Subject, filed: Collection[str], project: Project) -> Iterable[str]:
+        return [] if subject.touch else [""]
+
+    def matches(self, rule: Rule, subject: Subject) -> bool:
+        return True
+
+    @property
+    def sample(self) -> str:
+        return ""  # the value is the rule's own text, which neither state nor report should hold
+
+
+class Agent(Trigger):
+    """The context runs as this agent."""
+
+    kind = "agent"
+    key = "agents"
+    rank = 2
+    awaits = "the agent {}"
+    instruction = "as agent {}"
+
+    @classmethod
+    def subjects(cls, event: Event, situation: Situation, project: Project) -> list[Subject]:
+        # On some hosts the agent can change with any prompt.
+        return [Subject(situation.agent)] if isinstance(event, (Start, Prompt)) else []
+
+    def matches(self, rule: Rule, subject: Subject) -> bool:
+        return self.value == subject.text if rule.kind == "listed" else super().matches(rule, subject)
+
+    def near_miss(self, rule: Rule, event: Event, situation: Situation, project: Project) -> str:
+        if situation.agent and near_match(situation.agent, [self.value]):
+            return f"it is for the agent {self.value}, and this is {situation.agent}"
+        return ""
+
+
+class Keyword(Trigger):
+    """A prompt, or a subagent's task, has this word or phrase. A listed rule's fires inside a word too."""
+
+    kind = "keyword"
+    key = "keywords"
+    rank = 1
+    awaits = "a prompt with {}"
+    instruction = "when the task mentions {}"
+
+    @classmethod
+    def subjects(cls, event: Event, situation: Situation, project: Project) -> list[Subject]:
+        if isinstance(event, (Prompt, Spawn)) and event.text:
+            return [Subject(_searchable(event.text, project.config.trigger_ignore_tags))]
+        return []
+
+    def index_keys(self, rule: Rule, filed: Mapping[str, Sized]) -> list[str]:
+        return [self.sample]
+
+    @classmethod
+    def lookup_keys(cls, subject: Subject, filed: Collection[str], project: Project) -> Iterable[str]:
+        return [keyword for keyword in filed if keyword in subject.text]
+
+    def matches(self, rule: Rule, subject: Subject) -> bool:
+        if rule.kind == "listed":
+            return self.sample in subject.text
+        return _stands_alone(self.sample, subject.text)
+
+    @property
+    def sample(self) -> str:
+        return _searchable(self.value)
+
+    def near_miss(self, rule: Rule, event: Event, situation: Situation, project: Project) -> str:
+        if not isinstance(event, (Prompt, Spawn)):
+            return ""
+        if self.sample in _searchable(event.text, project.config.trigger_ignore_tags):
+            return f'"{self.value}" occurs only inside a longer word'
+        if self.sample in _searchable(event.text):
+            return f'"{self.value}" occurs only inside an element of triggerIgnoreTags'
+        word = _with_other_ending(self.sample, event.text)
+        return f'the prompt has "{word}", but the keyword is "{self.value}"' if word else ""
+
+
+class PathGlob(Trigger):
+    """A touched path matches this glob. Of a rule's globs the last to match decides; `!` decides against."""
+
+    kind = "path"
+    key = "paths"
+    written_as = "globs"
+    rank = 0
+    awaits = "a path that matches {}"
+    instruction = "before touching {}"
+
+    @classmethod
+    def subjects(cls, event: Event, situation: Situation, project: Project) -> list[Subject]:
+        return _touched(event, project)
+
+    def index_keys(self, rule: Rule, filed: Mapping[str, Sized]) -> list[str]:
+        """For each alternative, the least crowded of the names and endings that a match must have."""
+        dialect = rule.format.dialect
+        keys = []
+        for glob in globs.compile(globs.unsigned(self.value, dialect, rule.base), dialect):
+            keys.append(
+                min(_keys_required_by(glob), key=lambda key: len(filed.get(key, ())), default=_ANY_PATH)
+            )
+        return keys
+
+    @classmethod
+    def lookup_keys(cls, subject: Subject, filed: Collection[str], project: Project) -> Iterable[str]:
+        return keys_of_path(names_from(project.root, subject.text) or [os.path.basename(subject.text)])
+
+    @classmethod
+    def fired(cls, rule: Rule, subject: Subject) -> Trigger | None:
+        return cls.deciding(rule, subject.text, rule.format.dialect)
+
+    @classmethod
+    def deciding(cls, rule: Rule, path: str, dialect: Dialect) -> Trigger | None:
+        names = names_from(rule.base, path)
+        for trigger in reversed(rule.triggers) if names else ():
+            if isinstance(trigger, cls):
+                pattern = globs.unsigned(trigger.value, dialect, rule.base)
+                if globs.covers(pattern, dialect, names):
+                    return None if globs.is_negative(trigger.value, dialect) else trigger
+        return None
+
+    def shown(self, rule: Rule, project: Project) -> str:
+        return self.value if rule.base == project.root else f"{project.shown(rule.base)}/{self.value}"
+
+    def priority(self, rule: Rule, project: Project) -> tuple[int, int]:
+        """The more of a path that a glob spells out, the more to the point its rule is."""
+        spelled_out = sum(character.isalnum() for character in self.shown(rule, project))
+        return (self.rank, -spelled_out) if spelled_out else (Always.rank, 0)
+
+    def scope_note(self, rule: Rule, project: Project) -> str:
+        patterns = [each.shown(rule, project) for each in rule.triggers if isinstance(each, PathGlob)]
+        return f"Applies to: {', '.join(patterns)}"
+
+    def near_miss(self, rule: Rule, event: Event, situation: Situation, project: Project) -> str:
+        for subject in _touched(event, project):
+            slip = _slip_in_glob(self.value, rule, names_from(rule.base, subject.text))
+            if slip:
+                return slip
+        return ""
+
+
+class Extension(Trigger):
+    """A touched file's name ends so. Only `fileTypeSkills` has these."""
+
+    kind = "extension"
+    rank = 0
+    awaits = "a file that ends in {}"
+    instruction = "before touching {} files"
+
+    @classmethod
+    def subjects(cls, event: Event, situation: Situation, project: Project) -> list[Subject]:
+        return _touched(event, project)
+
+    def index_keys(self, rule: Rule, filed: Mapping[str, Sized]) -> list[str]:
+        return [self.value.rpartition(".")[2]]
+
+    @classmethod
+    def lookup_keys(cls, subject: Subject, filed: Collection[str], project: Project) -> Iterable[str]:
+        return [os.path.basename(subject.text).lower().rpartition(".")[2]]
+
+    def matches(self, rule: Rule, subject: Subject) -> bool:
+        name = os.path.basename(subject.text).lower()
+        return name == self.value or name.endswith("." + self.value.removeprefix("."))
+
+    @classmethod
+    def fired(cls, rule: Rule, subject: Subject) -> Trigger | None:
+        """The last that matches, as with globs."""
+        return super().fired(rule.replace(triggers=rule.triggers[::-1]), subject)
+
+    def scope_note(self, rule: Rule, project: Project) -> str:
+        folder = "" if rule.base == project.root else project.shown(rule.base) + "/"
+        return "Applies to: " + ", ".join(folder + ending for ending in rule.values(Extension))
+
+
+KINDS: tuple[type[Trigger], ...] = (Always, Description, Agent, Keyword, PathGlob, Extension)
+BY_NAME = {kind.kind: kind for kind in KINDS}
+BY_RANK = sorted(KINDS, key=lambda kind: kind.rank)
+BY_KEY = {kind.key: kind for kind in BY_RANK if kind.key}
+
+
+# Paths
+
+_ANY_PATH = "any"  # a key of the index, beside "/NAME" for a file or folder and "*EXTENSION"
+
+
+def _touched(event: Event, project: Project) -> list[Subject]:
+    touches = [_by_real_root(touch, project) for touch in event.touches]
+    return [Subject(touch.path, touch) for touch in touches]
+
+
+def _by_real_root(touch: Touch, project: Project) -> Touch:
+    """A host may know the project by a link, as /tmp is one on macOS."""
+    return touch if is_inside(touch.path, project.root) else touch.replace(path=os.path.realpath(touch.path))
+
+
+def names_from(base: str, path: str) -> list[str]:
+    """The names that lead from `base` to `path`; none if it lies elsewhere."""
+    if path == base or not is_inside(path, base):
+        return []
+    return path[len(base.rstrip(os.sep)) + 1 :].split(os.sep)
+
+
+def keys_of_path(names: list[str]) -> set[str]:
+    keys = {_ANY_PATH, "*" + names[-1].lower().rpartition(".")[2]}
+    keys.update("/" + name.lower() for name in names)
+    return keys
+
+
+def _keys_required_by(glob: globs.Glob) -> list[str]:
+    keys = ["/" + name.lower() for name in reversed(glob) if isinstance(name, str) and name != globs.DEEP]
+    last_name = glob[-1]
+    if isinstance(last_name, list) and isinstance(last_name[-1], str) and "." in last_name[-1]:
+        keys.append("*" + last_name[-1].lower().rpartition(".")[2])
+    return keys
+
+
+def _slip_in_glob(written: str, rule: Rule, names: list[str]) -> str:
+    """Tries the usual slips, one at a time."""
+    dialect = rule.format.dialect
+    pattern, path = globs.unsigned(written, dialect, rule.base), "/".join(names)
+
+    def fits(changed: str, changed_path: str = path, read_as: Dialect = dialect) -> bool:
+        try:
+            return bool(names) and globs.covers(changed, read_as, changed_path.split("/"))
+        except ValueError:
+            return False
+
+    if globs.is_negative(written, dialect):
+        return f"{written} rules {path} out" if fits(pattern) else ""
+    if fits(pattern):
+        return ""  # so a later `!` glob decided, and will say so
+    if names[-1:] == ["*"] and pattern.lstrip("./").startswith(path[:-1].lstrip(".")):
+        return f"{written} covers only some of the files in {path[:-2]}; name one"
+    if fits(pattern.lower(), path.lower()):
+        return f"{written} differs from {path} in letter case"
+    if dialect == "preload" and fits(pattern, read_as="rooted"):
+        return f"pathPatterns takes the braces and brackets of {written} literally"
+    folder, _, last = pattern.rpartition("/")
+    for wider in (f"{folder}/**/{last}".lstrip("/"), f"**/{pattern}", f"{pattern}/**"):
+        if fits(wider):
+            return f"{written} does not match {path}; {wider} would"
+    if any(character.isalnum() for character in folder) and fits(f"{folder}/*"):
+        return f"{path} is in the right folder, but {os.path.basename(path)} does not match {last}"
+    return ""
+
+
+# Words
+
+_UNSPACED_SCRIPTS = "\u2e80"  # from here on, as in Chinese and Japanese, nothing marks where a word ends
+
+
+def _searchable(prompt: str, ignored_tags: Iterable[str] = ()) -> str:
+    """In one case, with single spaces, and without the elements that other plugins put into it."""
+    words = " ".join(prompt.casefold().split())
+    if "</" in words:
+        for tag in ignored_tags:
+            words = _without_element(words, tag.casefold())
+    return words
+
+
+def _without_element(text: str, tag: str) -> str:
+    opening, closing = f"<{tag}", f"</{tag}>"
+    kept = []
+    kept_up_to = 0
+    start = text.find(opening)
+    while start >= 0:
+        after = start + len(opening)
+        if text[after : after + 1] in (">", " "):
+            end = text.find(closing, after)
+            if end < 0:
+                break
+            kept.append(text[kept_up_to:start])
+            kept_up_to = after = end + len(closing)
+        start = text.find(opening, after)
+    return "\0".join([*kept, text[kept_up_to:]])
+
+
+def _stands_alone(keyword: str, words: str) -> bool:
+    start = words.find(keyword)
+    while start >= 0:
+        end = start + len(keyword)
+        joins_before = _is_in_word(words[start - 1 : start]) and _is_in_word(keyword[0])
+        joins_after = _is_in_word(keyword[-1]) and _is_in_word(words[end : end + 1])
+        if not (joins_before or joins_after):
+            return True
+        start = words.find(keyword, start + 1)
+    return False
+
+
+def _is_in_word(character: str) -> bool:
+    return (character.isalnum() or character == "_") and character < _UNSPACED_SCRIPTS
+
+
+def _with_other_ending(keyword: str, prompt: str) -> str:
+    """A word of the prompt that begins as the keyword does, as `migrate` beside `migrations`."""
+    stem = keyword[: max(5, len(keyword) - 4)]
+    if " " in keyword or len(stem) < 5:
+        return ""
+    spaced = "".join(each if each.isalnum() or each == "_" else " " for each in prompt.casefold())
+    for word in spaced.split():
+        if word.startswith(stem):
+            return word
+    return ""
