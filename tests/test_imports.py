@@ -13,7 +13,7 @@ STANDARD_LIBRARY = {"__future__", "_json", "fcntl", "zlib"}
 SILENT = {"kload", "errorlog", "hook", "model", "record", "registry"}
 for package, modules in {
     "store": "cache cpython files jsonc jsontext places text",
-    "formats": "globs",
+    "formats": "globs keywords",
     "project": "config folders names trust walk",
     "rules": "index source triggers",
     "engine": "commit context decide decision ledger multipart respond sources unfinished",

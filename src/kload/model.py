@@ -175,6 +175,14 @@ class Touch(Record):
     path: str
     how: Access
     tool: Tool  # hosts load their own rules after some tools only
+    text: str = ""  # that a write puts into it, as far as the call shows
+
+
+class Step(Record):
+    """One simple command of a shell script."""
+
+    words: tuple[str, ...]  # as typed, with any variables and wrappers in front
+    written: tuple[str, ...] = ()  # absolute paths
 
 
 class Mention(Record):
@@ -226,16 +234,19 @@ class SkillLoad(Event):
     typed: bool = False  # by the user, rather than chosen by the model
 
 
-class BeforeTool(Event):
+class BeforeTool(Event, nested={"steps": Step}):
     kind = "before tool"
+    steps: tuple[Step, ...] = ()  # of a shell script
     searches: bool | None = None  # set where the host can skip our hook after a call that is no search
 
 
-class AfterTool(Event):
+class AfterTool(Event, nested={"steps": Step}):
     """`text` is the output of a search, and `cwd` is what its relative paths start from."""
 
     kind = "after tool"
     cwd: str = ""
+    steps: tuple[Step, ...] = ()  # of a shell script
+    failed: bool = False  # by its exit status
     awaited: bool = False  # its `BeforeTool` may have set `searches`
 
 
@@ -251,9 +262,10 @@ class BeforeCompaction(Event):
 
 
 class Stop(Event):
-    """A turn ends."""
+    """A turn ends. A denial gives the model one more step."""
 
     kind = "stop"
+    continued: bool = False  # a hook has turned this stop back already
 
 
 class End(Event):
@@ -279,6 +291,7 @@ class HookCall(Record):
     later: Channel | None = None  # on offer before the next request, so a rewrite or denial can often wait
     transcript: str = ""  # of this very context
     group: str = ""  # where a subagent has a session of its own: what it has in common with its parent
+    main_session: str = ""  # and the session of the main thread that it descends from, where that is known
     payload: Mapping[str, Any] = {}  # for the host's own `encode`
     arguments: object = None  # of a tool call, by which its retry is known
     issued: float = 0  # when the model made that call, where the host says
@@ -317,6 +330,7 @@ class Situation(Record):
     is_subagent: bool = False
     has: Collection[str] = ()  # the `Document.identity` of all that it holds, and what those wants cover
     session: str = ""
+    has_replied: bool = True  # since a call was last turned back; if not, this call is no retry
 
 
 class Owner(Record):
@@ -339,6 +353,18 @@ class Cause(Record):
     path: str = ""  # that was touched; from the project's root, if it lies inside
     how: Access | None = None
     is_conditional: bool = False  # the rule has conditions besides its trigger
+    is_incidental: bool = False  # a read, a search or pasted text
+
+
+class Check(Record):
+    """One requirement of a rule that came due, in the rule's own words."""
+
+    rule: str
+    path: str
+    at: str  # such as "command git commit", or "finish"
+    requirement: str
+    outcome: Literal["followed", "skipped"]
+    reminded: bool  # a call or stop was turned back for it first
 
 
 class Want(Record, nested={"owner": Owner, "causes": Cause}):
@@ -367,6 +393,7 @@ class Want(Record, nested={"owner": Owner, "causes": Cause}):
     covers: tuple[str, ...] = ()  # keys that join `Situation.has` once this is sent
     native: bool = False  # the host loads it by itself, so it counts as there and is never sent
     guards: bool = False  # due before the call that this event announces
+    may_guard: bool = False  # it would be, were the call a write
     standing: bool = False  # the user asked for the system prompt
     announce: bool = False  # the user is shown its arrival; failures and declared files always are
 
@@ -379,6 +406,10 @@ class Want(Record, nested={"owner": Owner, "causes": Cause}):
     def group(self) -> str:
         """The heading under which it is sent and reported."""
         return self.owner.label if self.owner else self.source
+
+    @property
+    def is_incidental(self) -> bool:
+        return bool(self.causes) and all(cause.is_incidental for cause in self.causes)
 
     @property
     def is_for_write(self) -> bool:

@@ -9,9 +9,9 @@ import os
 
 from kload.engine.ledger import Proof
 from kload.engine.multipart import Outbox
-from kload.model import BatchEnd, BeforeTool, Prompt, Situation, Start, Want
+from kload.model import BatchEnd, BeforeTool, Prompt, Situation, Start, Stop, Want
 from kload.record import Record
-from kload.store import files, jsontext
+from kload.store import jsontext
 from kload.store.places import safe_name, session_path
 from kload.store.text import checksum
 
@@ -33,7 +33,7 @@ GIVE_UP_SECONDS = 120  # in case the end of a batch never reaches us
 
 
 class WriteGuard(Record):
-    """Under `guardWrites`, a write waits until the model has had the chance to read its rules.
+    """A guarded write, or a command that a rule names, waits until the model could have read its rules.
 
     A rule that arrives with a tool's result is unread until the model's next reply, so the other writes of
     the same reply are turned back too. Where a host does not say when a reply ends, a retry or a pause does.
@@ -49,7 +49,7 @@ class WriteGuard(Record):
 
     def is_over(self, call: HookCall, now: float, *, host_ends_batches: bool) -> bool:
         """Whether the call shows that the model has replied since."""
-        if any(isinstance(event, (BatchEnd, Prompt, Start)) for event in call.events):
+        if any(isinstance(event, (BatchEnd, Prompt, Start, Stop)) for event in call.events):
             return True
         if not call.event(BeforeTool):
             return False
@@ -152,7 +152,14 @@ class Context(
     # Questions
 
     def situation(self, call: HookCall) -> Situation:
-        return Situation(self.agent, bool(call.agent_id), {*self.held, *self.covered}, call.session)
+        has = {*self.held, *self.covered}
+        return Situation(
+            self.agent,
+            bool(call.agent_id),
+            has,
+            call.session,
+            has_replied=not (self.guard and self.guard.calls),
+        )
 
     def holds(self, document: Document) -> bool:
         """Its text, or another form of the same file that is no shorter."""
@@ -271,8 +278,10 @@ class Context(
             elif want.key in self.dormant:
                 wanted[want.key] = want
             else:
-                known = [(cause.trigger, cause.text) for cause in before.causes]
-                more = [cause for cause in want.causes if (cause.trigger, cause.text) not in known]
+                known = [(cause.trigger, cause.text, cause.is_incidental) for cause in before.causes]
+                more = [
+                    each for each in want.causes if (each.trigger, each.text, each.is_incidental) not in known
+                ]
                 wanted[want.key] = before.replace(causes=(*before.causes, *more))
         raised = {want.key for want in wants}
         dormant = tuple(key for key in self.dormant if key not in raised)
@@ -426,22 +435,16 @@ def path_of(host: str, session: str, agent_id: str = "") -> str:
 
 def read(path: str) -> Context:
     """A missing or damaged file gives a blank context, so that things are repeated rather than omitted."""
-    try:
-        header, _, body = files.read_stamped(path + ".json", 1 << 26)[0].partition(b"\n")
-        if header == _header(body, VERSION):
-            return Context.from_fields(jsontext.loads(body.decode()))
-        if header == _header(body, 1):
-            from kload.engine import context_version_1
+    version, fields = jsontext.read_checked(path + ".json")
+    if version == 1:
+        from kload.engine import context_version_1
 
-            return Context.from_fields(context_version_1.upgraded(jsontext.loads(body.decode())))
-    except (OSError, ValueError):
-        pass
-    return Context()
+        return Context.from_fields(context_version_1.upgraded(fields))
+    return Context.from_fields(fields) if version == VERSION else Context()
 
 
 def write(path: str, context: Context) -> None:
-    body = jsontext.dumps(context.as_fields()).encode()
-    files.write_atomic(path + ".json", _header(body, VERSION) + b"\n" + body)
+    jsontext.write_checked(path + ".json", context.as_fields(), VERSION)
 
 
 def stage(path: str, context: Context) -> None:
@@ -451,7 +454,3 @@ def stage(path: str, context: Context) -> None:
 
 def publish(path: str) -> None:
     os.replace(path + ".next.json", path + ".json")
-
-
-def _header(body: bytes, version: int) -> bytes:
-    return f'{{"version":{version},"checksum":"{checksum(body)}"}}'.encode()

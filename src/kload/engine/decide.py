@@ -10,7 +10,7 @@ import time
 
 from kload.engine import ledger, sources
 from kload.engine.decision import Budget, Decision
-from kload.model import FAILURES, BatchEnd, Prompt, SkillLoad, Start
+from kload.model import FAILURES, BatchEnd, Prompt, SkillLoad, Start, Stop
 from kload.store import files
 
 TYPE_CHECKING = False
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from kload.engine.context import Attempt, Context
     from kload.model import Event, HookCall, Want
     from kload.project import Project
+    from kload.rules.requirements import Review
+    from kload.rules.work import Work
 
 _HEADING_CHARACTERS = 500
 
@@ -30,30 +32,58 @@ def decide(
     project: Project,
     named: Collection[str] | None = None,
     history: Sequence[str] = (),
+    work: Work | None = None,
 ) -> Decision:
     """Under `trigger: "explicit"`, `named` has the agents and skills that the user has just named.
 
-    `history` has the texts that a forked subagent starts with.
+    `history` has the texts that a forked subagent starts with. Without the session's `work`, no rule comes at
+    a command or at the finish.
     """
     entries = _note_of_compaction(call, context, project)
     events = context.events_of(call)
     context = context.after(call, project.profile, time.time())
     raised = _raised(events, call, context, project, named)
-    context = context.without_launch_wants().wanting(raised)
+    review = None if work is None else sources.review(call, work, context.situation(call), project)
+    if review:
+        raised += [want.replace(moment=call.events[-1].kind) for want in review.wants]
+    decision = _for_wants(raised, call, context.without_launch_wants().wanting(raised), project, history)
+    decision = decision.replace(entries=entries + decision.entries)
+    return _with_review(decision, review, call, project) if review else decision
+
+
+def _for_wants(
+    raised: list[Want], call: HookCall, context: Context, project: Project, history: Sequence[str]
+) -> Decision:
     # The commands at the end of a batch are there to print what is queued.
     if not call.channels or (context.outbox.parts and call.event(BatchEnd)):
-        return Decision(context, entries=entries)
+        return Decision(context)
+    guarding = [want for want in raised if want.guards] if call.channel("deny") else []
+    if call.event(Stop) and not guarding:
+        return Decision(context)  # nothing else is worth another request
 
     context, due = _due(call, context, raised, project)
     invoked = _invoked(call, raised)
-    guarding = [want for want in raised if want.guards] if call.channel("deny") else []
     if not (due or invoked or guarding):
-        return Decision(context, entries=entries)
+        return Decision(context)
 
     from kload.engine.deliver import deliver
 
-    decision = deliver(call, context, project, due, invoked, guarding, history)
-    return decision.replace(entries=entries + decision.entries)
+    return deliver(call, context, project, due, invoked, guarding, history)
+
+
+def _with_review(decision: Decision, review: Review, call: HookCall, project: Project) -> Decision:
+    """A requirement is followed or skipped only by a call that goes ahead."""
+    if decision.reply.deny:
+        return decision.replace(work=review.if_turned_back)
+    entries, context = decision.entries, decision.context
+    if review.checks:
+        entry = ledger.entry(
+            project.profile.name, call, call.events[-1].kind, (), context.agent, context.epoch
+        )
+        entries += (entry.replace(checks=review.checks),)
+    return decision.replace(
+        entries=entries, work=review.if_passed, checks=review.checks, awaits_result=review.awaits_result
+    )
 
 
 def _note_of_compaction(call: HookCall, context: Context, project: Project) -> tuple[ledger.Entry, ...]:
@@ -102,7 +132,7 @@ def _due(
     due, earlier_rules = [], []
     for key, want in context.wanted.items():
         last = context.attempts.get(key)
-        if last and not _needs_another_try(last, call, context, project, between_turns=between_turns):
+        if last and not _needs_another_try(want, last, call, context, project, between_turns=between_turns):
             continue
         if key in just_raised or not (want.causes or want.source == "rules"):
             due.append(want)
@@ -121,7 +151,7 @@ def _may_be_sent(want: Want, project: Project) -> bool:
 
 
 def _needs_another_try(
-    last: Attempt, call: HookCall, context: Context, project: Project, *, between_turns: bool
+    want: Want, last: Attempt, call: HookCall, context: Context, project: Project, *, between_turns: bool
 ) -> bool:
     if last.status in FAILURES and not last.characters:
         return between_turns  # it could not be read
@@ -130,10 +160,14 @@ def _needs_another_try(
     if last.status != "held":
         return last.identity not in context.held
     queued = len(context.outbox.parts)
-    rooms = [each.capacity * (each.parts - queued) for each in call.channels if each.kind != "deny"]
+    rooms = [
+        each.capacity * (each.parts - queued) for each in call.channels if each.kind != "deny" or want.guards
+    ]
     if last.characters + _HEADING_CHARACTERS > max(rooms, default=0):
         return False
-    return not Budget.left_in(context, project).objection(last.source, last.bytes)
+    return not Budget.left_in(context, project).objection(
+        last.source, last.bytes, is_incidental=want.is_incidental
+    )
 
 
 def _still_applying(wants: list[Want], call: HookCall, context: Context, project: Project) -> list[Want]:

@@ -10,8 +10,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kload.engine.context import Context
     from kload.engine.ledger import Entry
-    from kload.model import Document, Source
+    from kload.model import Check, Document, Source
     from kload.project import Project
+    from kload.rules.work import Work
+
+
+# Of either budget. The rest is kept for the rules of writes, commands and typed words.
+INCIDENTAL_SHARE = 0.75
 
 
 class Decision(Record):
@@ -22,6 +27,9 @@ class Decision(Record):
     news: tuple[Document, ...] = ()  # those of them to report and record
     text: str = ""  # all that the model gets, with the parts joined as hosts join them
     overflowed: bool = False  # a channel, not the budget, held something back
+    work: Work | None = None  # the session's, as it will be, if it was given
+    checks: tuple[Check, ...] = ()  # the requirements that came due, unless the call was turned back
+    awaits_result: bool = False  # the call runs a required command
 
 
 class Budget:
@@ -42,12 +50,14 @@ class Budget:
                 budget.spend(held.source, held.bytes)
         return budget
 
-    def objection(self, source: Source, size: int) -> str:
+    def objection(self, source: Source, size: int, *, is_incidental: bool = False) -> str:
         """Why there is no room, or nothing."""
-        if source == "rules" and 0 < self._rule_tokens < self._rule_tokens_spent + tokens(size):
-            return f"no room for ~{tokens(size):,} tokens under maxTokens ({self._rule_tokens:,})"
-        if self._bytes_spent + size > self._context_bytes:
-            return f"no room for {size:,} bytes under maxContextBytes ({self._context_bytes:,})"
+        for share in (1, INCIDENTAL_SHARE) if is_incidental else (1,):
+            kept = "" if share == 1 else ", whose rest is kept for writes and commands"
+            if source == "rules" and 0 < self._rule_tokens * share < self._rule_tokens_spent + tokens(size):
+                return f"no room for ~{tokens(size):,} tokens under maxTokens ({self._rule_tokens:,}){kept}"
+            if self._bytes_spent + size > self._context_bytes * share:
+                return f"no room for {size:,} bytes under maxContextBytes ({self._context_bytes:,}){kept}"
         return ""
 
     def spend(self, source: Source, size: int) -> None:

@@ -40,7 +40,9 @@ def deliver(
     made = plan.make(documents, context, call, project, invoked=invoked_keys, guarded=guarded_keys)
 
     decision = Decision(context, documents=made.documents, news=made.news, overflowed=made.overflowed)
-    decision = decision.replace(reply=decision.reply.replace(deny=_denial_for_unread(guarding, context)))
+    decision = decision.replace(
+        reply=decision.reply.replace(deny=_denial_for_unread(guarding, context, call))
+    )
     turned_back = bool(decision.reply.deny) or any(each.channel.kind == "deny" for each in made.messages)
     unsent = [
         ledger.item(each) for each in made.news if each.status != "sent" and each.want.lifetime != "once"
@@ -52,9 +54,12 @@ def deliver(
 
     native = [each for each in made.documents if each.status == "native"]
     context = decision.context.holding(native).having_tried(made.documents)
-    if (project.config.guard_writes or guarding) and isinstance(call.events[-1], (BeforeTool, AfterTool)):
+    may_guard = guarding or any(each.want.may_guard for each in made.documents)
+    if may_guard and isinstance(call.events[-1], (BeforeTool, AfterTool)):
         sent = [
-            each.identity for each in made.documents if each.status == "sent" and each.want.source == "rules"
+            each.identity
+            for each in made.documents
+            if each.status == "sent" and each.want.source == "rules" and each.path
         ]
         context = context.guarding(call, sent, time.time(), turned_back=turned_back)
     declared = [each for each in made.news if each.want.owner]
@@ -68,14 +73,16 @@ def found_in(history: Sequence[str], documents: Sequence[Document]) -> list[Docu
     return [each for each in documents if each.text and any(each.text.strip() in text for text in history)]
 
 
-def _denial_for_unread(guarding: list[Want], context: Context) -> str:
-    """For a write whose rules went out earlier in the same reply."""
-    names = []
+def _denial_for_unread(guarding: list[Want], context: Context, call: HookCall) -> str:
+    """For a call whose rules went out earlier in the same reply."""
+    unread = []
     for want in guarding:
         last = context.attempts.get(want.key)
         if last and context.guard and last.identity in context.guard.unread:
-            names.append(want.name)
-    return guard_preface(names) + "They come with another result of this same reply." if names else ""
+            unread.append(want)
+    if not unread:
+        return ""
+    return guard_preface(unread, call) + "They come with another result of this same reply."
 
 
 def _entry(call: HookCall, context: Context, project: Project, items: list[Item]) -> Entry:

@@ -12,17 +12,23 @@ if TYPE_CHECKING:
     from kload.engine.decision import Decision
     from kload.model import DefinitionKind, Event
     from kload.project import Project
+    from kload.rules.work import Work
 
 
 def of_events(
-    events: tuple[Event, ...], project: Project, subagent: str = "", context: Context | None = None
+    events: tuple[Event, ...],
+    project: Project,
+    subagent: str = "",
+    context: Context | None = None,
+    work: Work | None = None,
 ) -> Decision:
     """In a context, by default a new one, whose every event offers the host's roomiest channel."""
     channels = project.profile.channels
     appending = [channel for channel in channels if channel.kind == "append"]
     roomiest = max(appending or channels, key=lambda channel: channel.capacity * channel.parts)
     call = HookCall(events, "", project.cwd, agent_id=subagent, agent=subagent, channels=(roomiest,))
-    return _decision(call, context.resumed_as(subagent) if context else Context(), project)
+    context = context.resumed_as(subagent) if context else Context()
+    return _decision(call, context, project) if work is None else decide(call, context, project, work=work)
 
 
 def of_name(kind: DefinitionKind, name: str, project: Project, caller: Context | None = None) -> Decision:

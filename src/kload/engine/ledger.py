@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 
+from kload.model import Check
 from kload.record import Record
 from kload.store import files, jsontext
 from kload.store.places import project_path, state_path
@@ -58,7 +59,7 @@ class Item(Record, nested={"parts": Proof}):
     timing: str = ""
 
 
-class Entry(Record, nested={"documents": Item}):
+class Entry(Record, nested={"documents": Item, "checks": Check}):
     """One line. `explain.sessions` relies on the order of the first fields to skim it."""
 
     version: int
@@ -74,6 +75,7 @@ class Entry(Record, nested={"documents": Item}):
     documents: tuple[Item, ...]
     of: str = ""  # the id of the entry that an adoption or receipt adds to
     verdicts: Sequence[Sequence[str] | None] = ()  # of a receipt: a status and a detail for each document
+    checks: tuple[Check, ...] = ()
 
 
 def entry(

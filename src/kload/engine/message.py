@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from kload.model import Stop
 from kload.record import Record
 from kload.store import files
 from kload.store.text import one_line, sha256
@@ -10,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Sequence
 
-    from kload.model import Channel, Document, Owner
+    from kload.model import Channel, Document, HookCall, Owner, Want
     from kload.project import Project
 
 TASK_SEPARATOR = "\n\n---\n\n"
@@ -26,11 +27,21 @@ _DETAILED_FAILURES = 25
 _HEADING_CHARACTERS = 20  # besides a document's name and note
 
 
-def guard_preface(names: list[str]) -> str:
+def guard_preface(wants: Sequence[Want], call: HookCall) -> str:
+    """Why a call or a stop is turned back."""
+    if call.event(Stop):
+        return "kload gives you one more step before this turn ends. See to what follows, then finish.\n\n"
+    rules = [want for want in wants if want.lifetime != "once"]
+    if len(rules) < len(wants):
+        return (
+            "kload turned this call back once, and nothing was run. See to what follows, then make the call "
+            "again. If it does not apply here, say why; the call will go through.\n\n"
+        )
+    subject = "what it writes" if all(want.is_for_write for want in rules) else "it"
     return (
         "kload turned this call back, and nothing was changed. Rules that you have not read yet apply to "
-        f"what it writes: {one_line(', '.join(names), 1000)}. Read them, then make the call again, corrected "
-        "if they require it.\n\n"
+        f"{subject}: {one_line(', '.join(want.name for want in rules), 1000)}. Read them, then make the call "
+        "again, corrected if they require it.\n\n"
     )
 
 

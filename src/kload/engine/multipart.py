@@ -35,7 +35,8 @@ DUE = ".due"  # beside a context's state: it has parts queued, or waits for the 
 PROMPT_NEEDS_ONE = "prompt.calm"  # one command will do for the next prompt
 SPAWN_NEEDS_ONE = "spawn.calm"  # and for the subagents now starting
 SPAWN_NEEDS_NONE = "spawn.silent"  # one of which needs none
-RESULT_NEEDS_NONE = "result.silent"  # none of the running tool calls is a search
+RESULT_NEEDS_NONE = "result.silent"  # none of the running tool calls is a search or a required command
+WORK = "work.json"  # what the session has written and run; without it, no rule waits for a stop
 _BLOCKED = ".veto"  # after a marker's name: while such a file exists, the marker may not be set
 _BLOCK_SECONDS = 600  # a subagent in the background may still be searching, or about to start
 

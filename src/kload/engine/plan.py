@@ -117,7 +117,9 @@ def _admitted(
 
 
 def _charged(document: Document, budget: Budget, *, is_update: bool) -> Document:
-    objection = budget.objection(document.want.source, document.size)
+    objection = budget.objection(
+        document.want.source, document.size, is_incidental=document.want.is_incidental
+    )
     if objection:
         outdated = "; the version that was sent earlier is out of date" if is_update else ""
         return document.replace(status="held", detail=objection + outdated)
@@ -181,7 +183,7 @@ def _denial(
         return None
     rules = [each for each in going if each.want.key in guarded]
     if rules:
-        offer = Offer(deny, deny.parts, message.guard_preface([each.want.name for each in rules]))
+        offer = Offer(deny, deny.parts, message.guard_preface([each.want for each in rules], call))
         if not offer.takes(rules, project) and appending and appending.takes(rules, project):
             return _Route(offer, [])  # too large for the denial, they go beside it
         return _if_any_fits(offer, rules, project)

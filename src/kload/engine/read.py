@@ -67,7 +67,7 @@ def _without_triggers(text: str) -> str:
     head, body = frontmatter.split(text)
     if not head:
         return text
-    from kload.rules import triggers
+    from kload.rules import OPTION_KEYS, triggers
 
     fields = {}
     for line in head.split("\n"):
@@ -76,6 +76,7 @@ def _without_triggers(text: str) -> str:
             key, _, value = line.partition(":")
             fields[key.rstrip().lower()] = value.partition(" #")[0].strip(" \"'")
     keys = fields.keys() - {"description"}
+    keys -= set(OPTION_KEYS)
     is_ours = keys and keys <= triggers.BY_KEY.keys() and switch(fields.get("always", True)) is not None
     return body if is_ours else text
 

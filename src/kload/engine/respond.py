@@ -9,8 +9,8 @@ from kload import errorlog
 from kload.engine import context as contexts
 from kload.engine import sources
 from kload.engine.decide import decide
-from kload.engine.multipart import Markers
-from kload.model import AfterTool, BeforeTool, Prompt, Reply, SkillLoad, Spawn, Start
+from kload.engine.multipart import WORK, Markers
+from kload.model import AfterTool, BeforeTool, Prompt, Reply, SkillLoad, Spawn, Start, Stop
 from kload.record import Record
 from kload.store import files
 from kload.store.places import session_path
@@ -27,10 +27,12 @@ if TYPE_CHECKING:
     from kload.engine.unfinished import Unfinished
     from kload.model import HookCall
     from kload.project import Project
+    from kload.rules.work import Work
 
 
 _MOST_TRIES = 3  # an event that is slow by its nature must not cost the session all of its later events
 _MOST_PROBLEMS = 200
+_WORK_LOCK_SECONDS = 2
 _HEADING_BYTES = 1_000
 
 
@@ -39,6 +41,8 @@ class Response(Record):
     reply: Reply
     entries: tuple[Entry, ...]
     launch: PlannedLaunch | None = None
+    work: Work | None = None
+    awaits_result: bool = False
 
 
 def respond(call: HookCall, context: Context, project: Project) -> Response:
@@ -63,12 +67,28 @@ def _in_session(call: HookCall, context: Context, project: Project) -> Response:
     if context.known and call.agent_id and call.events == (Start(),):
         # A subagent that is continued starts again, but gets no text that way.
         call = call.replace(channels=())
-    response = _answer(call, context, main, project, history)
+    if not sources.needs_work(call, project):
+        response = _answer(call, context, main, project, history)
+        return response.replace(entries=entries + response.entries)
+
+    from kload.rules import work
+
+    path = session_path(project.profile.name, call.main_session or call.session, WORK)
+    with files.Lock(path + ".lock", _WORK_LOCK_SECONDS):
+        stored = work.read(path)
+        response = _answer(call, context, main, project, history, stored)
+        if response.work and response.work != stored:
+            work.write(path, response.work)
     return response.replace(entries=entries + response.entries)
 
 
 def _answer(
-    call: HookCall, context: Context, main: Context, project: Project, history: Sequence[str] = ()
+    call: HookCall,
+    context: Context,
+    main: Context,
+    project: Project,
+    history: Sequence[str] = (),
+    work: Work | None = None,
 ) -> Response:
     """Writes nothing. `main` is the session's main thread, where the user's prompts arrive."""
     named = None
@@ -84,10 +104,16 @@ def _answer(
                 launch = launch.replace(handover=launch.handover.having_announced(decision.context.announced))
             return Response(context, decision.reply, decision.entries, launch)
 
-    decision = decide(call, context, project, named, history)
+    decision = decide(call, context, project, named, history, work)
     announced = decision.context.announced if main is context else main.announced
     decision = _with_load_report(decision, call, announced, project)
-    return Response(decision.context, decision.reply, decision.entries)
+    return Response(
+        decision.context,
+        decision.reply,
+        decision.entries,
+        work=decision.work,
+        awaits_result=decision.awaits_result,
+    )
 
 
 def _with_load_report(
@@ -107,7 +133,7 @@ def _with_load_report(
 
 def _with_notices(response: Response, call: HookCall, project: Project) -> Response:
     """Events that were made good, and each fault in the user's files, once in a session."""
-    if not call.channels:
+    if not call.channels or call.event(Stop):
         return response
     context, reply = response.context, response.reply
     if context.notices:
@@ -150,7 +176,7 @@ def _leave_for_later_calls(response: Response, call: HookCall, project: Project)
     in_parts = [channel for channel in project.profile.channels if channel.parts > 1]
     markers, tool = Markers(host, call.session), call.events[0]
     if isinstance(tool, BeforeTool) and tool.searches is not None:
-        markers.expect_result(checksum(repr(call.arguments)), matters=tool.searches)
+        markers.expect_result(checksum(repr(call.arguments)), matters=tool.searches or response.awaits_result)
     elif isinstance(tool, AfterTool) and tool.awaited:
         markers.got_result(checksum(repr(call.arguments)))
     elif in_parts and launch:

@@ -6,7 +6,7 @@ import os
 import sys
 
 from kload import errorlog
-from kload.model import Prompt, SkillLoad, Start
+from kload.model import AfterTool, BeforeTool, Prompt, SkillLoad, Start, Stop
 from kload.record import Record
 
 TYPE_CHECKING = False
@@ -14,8 +14,10 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Protocol
 
-    from kload.model import Event, Situation, Source, Want
+    from kload.model import Event, HookCall, Situation, Source, Want
     from kload.project import Project
+    from kload.rules.requirements import Review
+    from kload.rules.work import Work
 
     class SourceModule(Protocol):
         def wants(self, event: Event, situation: Situation, project: Project) -> list[Want]:
@@ -114,6 +116,32 @@ def as_of_today(want: Want, situation: Situation, project: Project) -> list[Want
     from kload.rules import source
 
     return source.as_of_today(want, situation, project)
+
+
+def needs_work(call: HookCall, project: Project) -> bool:
+    """Whether the call could add to the session's `Work`, or depend on it."""
+    tool = call.event(BeforeTool) or call.event(AfterTool)
+    is_work = (tool and tool.steps) or call.written or call.event(Prompt) or call.event(Stop)
+    if not is_work or "rules" in project.muted or not has_rules(project):
+        return False
+    try:
+        from kload.rules import source
+
+        return source.needs_work(project)
+    except Exception as error:
+        errorlog.note("source rules.source", error)
+        return False
+
+
+def review(call: HookCall, work: Work, situation: Situation, project: Project) -> Review | None:
+    """By the rules that come at a command or at the finish."""
+    try:
+        from kload.rules import requirements
+
+        return requirements.review(call, work, situation, project)
+    except Exception as error:
+        errorlog.note("source rules.requirements", error)
+        return None
 
 
 def likely_prompt_bytes(project: Project, *, at_start: bool) -> int:

@@ -30,6 +30,7 @@ _MOMENTS: dict[EventKind, str] = {
     "skill": "when a skill was loaded",
     "before tool": "at a tool call",
     "after tool": "at a tool's result",
+    "stop": "at the end of a turn",
 }
 
 
@@ -66,7 +67,7 @@ class InProgress:
         fields = {
             "version": VERSION,
             "command": self.command.as_fields(),
-            "events": [{"kind": event.kind, **event.as_fields()} for event in call.events],
+            "events": [_stored(event) for event in call.events],
             "agent": call.agent,
             "intact": list(call.intact),
         }
@@ -82,6 +83,12 @@ class InProgress:
         files.remove(self._lock.path)
 
 
+def _stored(event: Event) -> dict[str, object]:
+    """By the time that it is made good, what it was about to write is in the file."""
+    touches = tuple(touch.replace(text="") if touch.text else touch for touch in event.touches)
+    return {"kind": event.kind, **event.replace(touches=touches).as_fields()}
+
+
 def _prefix(agent_id: str) -> str:
     return f"agent-{safe_name(agent_id)}." if agent_id else "main."
 
@@ -92,12 +99,12 @@ def of_context(host: str, session: str, agent_id: str = "") -> list[Unfinished]:
 
 
 def discard_texts(host: str, session: str) -> None:
-    """A session that has ended keeps no prompt on disk. A loss still counts, should it be resumed."""
+    """An ended session keeps no prompt or command on disk. A loss still counts, should it be resumed."""
     for each in _with_prefix(host, session, ""):
-        if any(event.text for event in each.events):
+        if not all(isinstance(event, Start) for event in each.events):
             starts = [event for event in each.events if isinstance(event, Start)]
             fields = jsontext.loads(files.read_stamped(each.path, _MAX_BYTES)[0].decode())
-            fields["events"] = [{"kind": event.kind, **event.as_fields()} for event in starts]
+            fields["events"] = [_stored(event) for event in starts]
             files.write_atomic(each.path, jsontext.dumps(fields).encode())
             if not starts:
                 files.remove(each.path)

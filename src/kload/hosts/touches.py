@@ -6,7 +6,7 @@ import os
 
 from kload.formats import is_skill_file
 from kload.formats.globs import alternatives
-from kload.model import AfterTool, SkillLoad, Touch
+from kload.model import AfterTool, BeforeTool, SkillLoad, Step, Touch
 from kload.record import Record
 
 TYPE_CHECKING = False
@@ -28,10 +28,11 @@ def absolute(path: str, cwd: str) -> str:
     return os.path.normpath(os.path.join(cwd, path))
 
 
-def of_file(path: str, tool: Tool, cwd: str) -> tuple[Touch, ...]:
+def of_file(path: str, tool: Tool, cwd: str, text: str = "") -> tuple[Touch, ...]:
+    """`text` is what a write puts into the file."""
     if not path or "\0" in path or len(path) > _MAX_PATH:
         return ()
-    return (Touch(absolute(path, cwd), _ACCESS.get(tool, "read"), tool),)
+    return (Touch(absolute(path, cwd), _ACCESS.get(tool, "read"), tool, text),)
 
 
 def of_patch(text: str, cwd: str) -> tuple[Touch, ...]:
@@ -118,6 +119,18 @@ class _Step(Record):
     folder: str  # that it runs in
 
 
+def before_shell(script: str, cwd: str) -> BeforeTool:
+    return BeforeTool(touches=of_shell(script, cwd), steps=_as_events_have_them(_steps(script, cwd)))
+
+
+def _as_events_have_them(steps: list[_Step]) -> tuple[Step, ...]:
+    found = []
+    for step in steps:
+        written = [touch.path for touch in _of_step(step) if touch.how == "write"]
+        found.append(Step(tuple(step.command.words[:_MAX_WORDS]), tuple(written)))
+    return tuple(found)
+
+
 def of_shell(script: str, cwd: str) -> tuple[Touch, ...]:
     found: dict[tuple[str, str], Touch] = {}
     steps = _steps(script, cwd)
@@ -139,10 +152,11 @@ def search_folder(script: str, cwd: str) -> str | None:
     return None
 
 
-def after_shell(script: str, output: str, cwd: str) -> AfterTool:
+def after_shell(script: str, output: str, cwd: str, *, failed: bool = False) -> AfterTool:
     """The end of a script, which has the output only where the script was a search."""
     folder = search_folder(script, cwd) if output else None
-    return AfterTool() if folder is None else after_search(output, folder)
+    event = AfterTool() if folder is None else after_search(output, folder)
+    return event.replace(steps=_as_events_have_them(_steps(script, cwd)), failed=failed)
 
 
 def _steps(script: str, cwd: str, nesting: int = 0) -> list[_Step]:
@@ -198,7 +212,7 @@ def _of_step(step: _Step) -> list[Touch]:
     paths += [
         os.path.join(path, "*") for path in paths if os.path.isdir(path)
     ]  # a folder goes with its files
-    found = [Touch(path, "write", "shell") for path in paths]
+    found = [Touch(path, "write", "shell", command.document or " ".join(step.arguments)) for path in paths]
     for text in (command.document, *operands):
         if program in _PATCHERS or text.startswith("*** Begin Patch"):
             found += of_patch(text, cwd)

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Iterable, Mapping, Sized
     from typing import ClassVar, Literal
 
-    from kload.model import Dialect, Event, RuleKind, Situation, Touch
+    from kload.model import Access, Dialect, Event, RuleKind, Situation, Touch
     from kload.project import Project
 
 
@@ -50,10 +50,25 @@ class Condition(Record):
 
 
 class Subject(Record):
-    """One thing in an event that a trigger can be tried against: some text, or a touched path."""
+    """One thing in an event that a trigger can be tried against: text, a touched path, or a command."""
 
     text: str = ""
     touch: Touch | None = None
+    words: tuple[str, ...] = ()  # of a shell command
+    is_pasted: bool = False  # text that the user did not type
+
+
+class RuleOptions(Record):
+    """The frontmatter keys that narrow a trigger, or add to it."""
+
+    changed: tuple[str, ...] = ()  # globs
+    requires: tuple[tuple[str, ...], ...] = ()  # commands; each requirement has its alternatives
+    touches: tuple[Access, ...] = ()
+    contains: tuple[str, ...] = ()
+    guard: bool = False
+
+
+OPTION_KEYS = ("changed", "requires", "touches", "contains", "guard")
 
 
 class Trigger(Record):
@@ -72,6 +87,7 @@ class Trigger(Record):
     rank: ClassVar[int]  # when the budget is short, rules with a lower one go first
     awaits: ClassVar[str] = ""  # completes "it waits for", with {} for the values
     instruction: ClassVar[str] = ""  # completes "read it", for the managed block
+    turns_back: ClassVar[bool] = False  # it holds up a call or a stop, as `rules.requirements` decides
 
     @classmethod
     def subjects(cls, event: Event, situation: Situation, project: Project) -> list[Subject]:
@@ -119,7 +135,7 @@ class Trigger(Record):
         return ""
 
 
-class Rule(Record, nested={"conditions": Condition}):
+class Rule(Record, nested={"conditions": Condition, "options": RuleOptions}):
     """Any one of its triggers makes it due. A listed rule has no `path` until its name is looked up."""
 
     kind: RuleKind
@@ -131,6 +147,7 @@ class Rule(Record, nested={"conditions": Condition}):
     by_project: bool = True
     order: int = 0  # among the listed rules
     conditions: tuple[Condition, ...] = ()
+    options: RuleOptions = RuleOptions()
 
     @property
     def format(self) -> RuleFormat:
@@ -155,3 +172,16 @@ class Hit(Record):
     rule: Rule
     trigger: Trigger
     touch: Touch | None = None
+    is_pasted: bool = False
+
+    @property
+    def is_incidental(self) -> bool:
+        """Such a hit may spend only part of the budget. Listed rules keep to their own tool's manual."""
+        is_passing_by = self.is_pasted or (self.touch is not None and self.touch.how != "write")
+        return is_passing_by and self.rule.kind != "listed"
+
+    @property
+    def is_only_named(self) -> bool:
+        """A search passes many files that the agent will never work on."""
+        is_search = self.touch is not None and self.touch.how == "search"
+        return is_search and self.rule.kind != "listed" and "search" not in self.rule.options.touches

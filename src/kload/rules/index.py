@@ -34,6 +34,7 @@ MAX_GLOBS = 1_000  # of one rule, with their braces expanded
 class RuleIndex(Record, nested={"problems": Problem}):
     rows: list[bytes]  # each rule stays packed until it is needed
     filed: dict[str, dict[str, list[int]]]  # the numbers of rows, by kind of trigger and then by key
+    required: dict[str, list[str]]  # the commands under `requires`, by their program
     is_list: bool  # of the configuration's lists, rather than of a folder
     largest_keyword_rules: list[int]  # their sizes
     problems: tuple[Problem, ...]
@@ -105,7 +106,9 @@ def _of_folder(kind: RuleKind, folder: str, base: str, project: Project) -> Rule
                 path[len(folder) + 1 :].replace(os.sep, "/") if kind == "knowledge" else project.shown(path)
             )
             if header.triggers or kind != "knowledge":
-                rules.append(Rule(kind, name, path, path, header.triggers, base, by_project))
+                rules.append(
+                    Rule(kind, name, path, path, header.triggers, base, by_project, options=header.options)
+                )
         return _built(rules, problems)
 
     # Two long strings load and compare faster than two long lists.
@@ -166,7 +169,20 @@ def _built(rules: list[Rule], problems: list[Problem]) -> RuleIndex:
         if rule.values(Keyword) and os.path.isfile(rule.path):
             sizes.append(os.path.getsize(rule.path))
     is_list = bool(rules) and rules[0].kind == "listed"
-    return RuleIndex(rows, filed, is_list, sorted(sizes)[-10:], tuple(dict.fromkeys(problems)))
+    return RuleIndex(
+        rows, filed, _required(rules), is_list, sorted(sizes)[-10:], tuple(dict.fromkeys(problems))
+    )
+
+
+def _required(rules: list[Rule]) -> dict[str, list[str]]:
+    from kload.formats import commands
+
+    required: dict[str, list[str]] = {}
+    for rule in rules:
+        for alternatives in rule.options.requires:
+            for named in alternatives:
+                required.setdefault(commands.index_key(named), []).append(named)
+    return {program: list(dict.fromkeys(names)) for program, names in required.items()}
 
 
 # Files that hold for the folder they lie in

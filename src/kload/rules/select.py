@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from kload.rules import Hit, Rule
 
 _INDEX_NAME = "index of rules"
+POINTER_NAME = "rules of a search"
+_POINTER_HEAD = "kload: some of these files have rules, which come when you read or write them"
+_MOST_NAMED = 10
 _INDEX_HEAD = "Read each of these rules before you do what it describes"
 
 
@@ -34,19 +37,21 @@ class _Candidate(Record):
     def precedence(self) -> tuple[object, ...]:
         """Of several candidates for one file, the lowest wins."""
         want = self.want
-        return not want.guards, not want.native, want.priority, not want.is_for_write
+        return not want.guards, not want.native, want.is_incidental, want.priority
 
 
 def wants(
     hits: list[Hit], situation: Situation, project: Project, *, with_copies: bool = False
 ) -> list[Want]:
     """The rules of `hits` must have their paths."""
-    whole, described = [], []
+    whole, described, searched = [], [], []
     for hit in hits:
         if is_excluded(hit.rule, project):
             continue
         candidate = _candidate(hit, situation, project)
-        if not hit.rule.values(Description):
+        if hit.is_only_named and not hit.rule.values(Description):
+            searched.append(candidate)
+        elif not hit.rule.values(Description):
             whole.append(candidate)
         elif not candidate.want.native:
             described.append(candidate)
@@ -58,6 +63,7 @@ def wants(
         if each.real not in chosen or each.precedence() < chosen[each.real].precedence():
             chosen[each.real] = each
     found = [each.want for each in chosen.values()] + _indexes(described, project)
+    found += _pointer([each for each in searched if each.real not in chosen], situation, project)
     for each in chosen.values():
         skills = [other.skill for other in whole if other.skill and other.real == each.real]
         if skills and skills[0].declared:
@@ -96,8 +102,11 @@ def _candidate(hit: Hit, situation: Situation, project: Project) -> _Candidate:
 
 def _want(hit: Hit, skill: Definition | None, project: Project) -> Want:
     rule, trigger, touch, config = hit.rule, hit.trigger, hit.touch, project.config
-    standing = config.injection_method == "systemPrompt"
-    with_prompt = config.injection_method == "chatMessage" and not touch
+    standing = config.injection_method == "systemPrompt" and not trigger.turns_back
+    with_prompt = config.injection_method == "chatMessage" and not touch and not trigger.turns_back
+    # A rule that turns a call back comes again with the next such call.
+    is_restored = (standing or config.persist_after_compaction) and not trigger.turns_back
+    guards_writes = config.guard_writes or rule.options.guard
     return Want(
         "rules",
         rule.name,
@@ -108,18 +117,30 @@ def _want(hit: Hit, skill: Definition | None, project: Project) -> Want:
         by_project=rule.by_project,
         causes=(_cause(hit, project),),
         moment="prompt" if with_prompt else None,
-        priority=(0, rule.order) if rule.kind == "listed" else (1, *trigger.priority(rule, project)),
-        lifetime="restored" if standing or config.persist_after_compaction else "until compaction",
+        priority=_priority(hit, project),
+        lifetime="restored" if is_restored else "until compaction",
         shape=_shape(rule, skill, project),
         note=_note(hit, project),
-        guards=config.guard_writes and touch is not None and touch.how == "write",
+        guards=trigger.turns_back or (guards_writes and touch is not None and touch.how == "write"),
+        may_guard=guards_writes,
         standing=standing,
         announce=config.show_toasts,
     )
 
 
+def _priority(hit: Hit, project: Project) -> tuple[int, ...]:
+    if hit.rule.kind == "listed":
+        return 0, hit.rule.order
+    return (2 if hit.is_pasted else 1), *hit.trigger.priority(hit.rule, project)
+
+
 def _cause(hit: Hit, project: Project) -> Cause:
-    cause = Cause(hit.trigger.kind, hit.trigger.sample, is_conditional=bool(hit.rule.conditions))
+    cause = Cause(
+        hit.trigger.kind,
+        hit.trigger.sample,
+        is_conditional=bool(hit.rule.conditions),
+        is_incidental=hit.is_incidental,
+    )
     if hit.touch is None:
         return cause
     # From the root, so that it still holds when the session moves into another worktree.
@@ -132,7 +153,7 @@ def reason(hit: Hit, project: Project) -> str:
     said = f"{hit.trigger.kind} {hit.trigger.shown(hit.rule, project)}".rstrip()
     if hit.touch:
         said += f": {hit.touch.how} of {project.shown(hit.touch.path)}"
-    return one_line(said)
+    return one_line(said + (", in pasted text" if hit.is_pasted else ""))
 
 
 def _note(hit: Hit, project: Project) -> str:
@@ -234,6 +255,28 @@ def _copies(candidates: list[_Candidate], situation: Situation, project: Project
     return copies
 
 
+# A search only names the rules of the files that it passes
+
+
+def _pointer(searched: list[_Candidate], situation: Situation, project: Project) -> list[Want]:
+    """One line, which names each rule at most once in a context."""
+    unnamed: dict[str, _Candidate] = {}
+    for each in sorted(searched, key=_Candidate.precedence):
+        is_known = each.real in situation.has or f"named:{each.real}" in situation.has
+        if not is_known and not mute_on(each.hit.rule, project):
+            unnamed.setdefault(each.real, each)
+    if not unnamed:
+        return []
+    rules = [one_line(each.hit.rule.name, 100) for each in unnamed.values()]
+    more = f", and {len(rules) - _MOST_NAMED} more" if len(rules) > _MOST_NAMED else ""
+    first = next(iter(unnamed.values())).want
+    text = f"{_POINTER_HEAD}: {', '.join(rules[:_MOST_NAMED])}{more}.\n"
+    covers = tuple(f"named:{real}" for real in unnamed)
+    return [
+        Want("rules", POINTER_NAME, first.reason, text=text, priority=(3,), lifetime="once", covers=covers)
+    ]
+
+
 # Rules with only a description cost one line each, in an index
 
 
@@ -257,7 +300,7 @@ def _index(name: str, hits: list[Hit], project: Project) -> Want:
     for hit in hits:
         text += f"- {one_line(project.shown(hit.rule.path))}: {hit.rule.values(Description)[0]}\n"
     first = hits[0].rule
-    causes = (_cause(hits[0], project).replace(how=None),)
+    causes = (_cause(hits[0], project).replace(how=None, is_incidental=False),)
     return Want(
         "rules",
         name,
@@ -265,6 +308,6 @@ def _index(name: str, hits: list[Hit], project: Project) -> Want:
         text=text,
         origin=first.origin,
         line=first.line,
-        priority=(2,),
+        priority=(1, Description.rank),
         causes=causes,
     )

@@ -34,19 +34,32 @@ def survey(project: Project) -> list[Want]:
     return inventory.every_want(project)
 
 
+def indexes(project: Project) -> list[RuleIndex]:
+    return index.every(project, bridged_kinds(project.config.rule_sources))
+
+
+def has_trigger(kind: type[Trigger], project: Project) -> bool:
+    return any(kind.kind in each.filed for each in indexes(project))
+
+
+def needs_work(project: Project) -> bool:
+    """Whether any rule depends on what the session has written and run."""
+    return any(has_trigger(kind, project) for kind in triggers.KINDS if kind.turns_back)
+
+
 def hits(event: Event, situation: Situation, project: Project) -> list[Hit]:
+    """Of the triggers that need no more than the event. `rules.requirements` has the others."""
     bridged = bridged_kinds(project.config.rule_sources)
-    indexes = index.every(project, bridged)
     if isinstance(event, Start):
-        _check_lists(indexes, project)
+        _check_lists(project)
     found = []
     for kind in triggers.KINDS:
-        if bridged or any(kind.kind in each.filed for each in indexes):
-            found += _hits_of_kind(kind, kind.subjects(event, situation, project), bridged, project)
+        if not kind.turns_back and (bridged or has_trigger(kind, project)):
+            found += hits_of_kind(kind, kind.subjects(event, situation, project), bridged, project)
     return found
 
 
-def _hits_of_kind(
+def hits_of_kind(
     kind: type[Trigger], subjects: list[Subject], bridged: tuple[RuleKind, ...], project: Project
 ) -> list[Hit]:
     found: dict[tuple[object, ...], Hit] = {}
@@ -57,7 +70,7 @@ def _hits_of_kind(
             way = (rule.identity, touch.how, touch.tool) if touch else (rule.identity,)
             trigger = None if way in found else kind.fired(rule, subject)
             if trigger:
-                found[way] = Hit(rule, trigger, touch)
+                found[way] = Hit(rule, trigger, touch, subject.is_pasted)
     return list(found.values())
 
 
@@ -82,9 +95,9 @@ def _rule(project: Project, bridged: tuple[RuleKind, ...], position: int, number
     return index.every(project, bridged)[position].rules([number])[0]
 
 
-def _check_lists(indexes: list[RuleIndex], project: Project) -> None:
+def _check_lists(project: Project) -> None:
     """Look every listed name up, so that a wrong one is reported before the day that its trigger fires."""
-    for each in indexes:
+    for each in indexes(project):
         for rule in each.rules() if each.is_list else ():
             _usable(rule, project)
 
@@ -138,19 +151,19 @@ def as_of_today(want: Want, situation: Situation, project: Project) -> list[Want
 def _for_cause(project: Project, cause: Cause, situation: Situation) -> list[Want]:
     if cause.trigger not in triggers.BY_NAME:
         return []
-    subject = Subject(cause.text)
+    subject = Subject(cause.text, is_pasted=cause.is_incidental)
     if cause.path:
         path = os.path.join(project.root, cause.path)
         subject = Subject(path, Touch(path, cause.how or "read", "shell"))
     bridged = bridged_kinds(project.config.rule_sources)
-    fired = _hits_of_kind(triggers.BY_NAME[cause.trigger], [subject], bridged, project)
+    fired = hits_of_kind(triggers.BY_NAME[cause.trigger], [subject], bridged, project)
     return _wants_for(fired, situation, project, with_copies=True)
 
 
 def likely_prompt_bytes(project: Project, *, at_start: bool) -> int:
     """The most that the next prompt is likely to draw."""
     sizes = []
-    for each in index.every(project, bridged_kinds(project.config.rule_sources)):
+    for each in indexes(project):
         sizes += each.largest_keyword_rules
         if each.is_list and Keyword.kind in each.filed:
             sizes += _listed_keyword_sizes(each, project, at_start=at_start)

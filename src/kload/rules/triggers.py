@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 
-from kload.formats import globs
-from kload.model import Prompt, Spawn, Start
+from kload.formats import globs, keywords
+from kload.model import BeforeTool, Prompt, Spawn, Start, Stop
 from kload.rules import Subject, Trigger
+from kload.store import files
 from kload.store.places import is_inside
 from kload.store.text import near_match
 
@@ -94,12 +95,17 @@ class Keyword(Trigger):
 
     @classmethod
     def subjects(cls, event: Event, situation: Situation, project: Project) -> list[Subject]:
-        if isinstance(event, (Prompt, Spawn)) and event.text:
-            return [Subject(_searchable(event.text, project.config.trigger_ignore_tags))]
-        return []
+        if not (isinstance(event, (Prompt, Spawn)) and event.text):
+            return []
+        tags = project.config.trigger_ignore_tags
+        whole = keywords.searchable(event.text, tags)
+        typed = keywords.typed_part(event.text)
+        if typed == event.text:
+            return [Subject(whole)]
+        return [Subject(keywords.searchable(typed, tags)), Subject(whole, is_pasted=True)]
 
     def index_keys(self, rule: Rule, filed: Mapping[str, Sized]) -> list[str]:
-        return [self.sample]
+        return [self.sample if rule.kind == "listed" else keywords.index_key(self.sample)]
 
     @classmethod
     def lookup_keys(cls, subject: Subject, filed: Collection[str], project: Project) -> Iterable[str]:
@@ -108,20 +114,20 @@ class Keyword(Trigger):
     def matches(self, rule: Rule, subject: Subject) -> bool:
         if rule.kind == "listed":
             return self.sample in subject.text
-        return _stands_alone(self.sample, subject.text)
+        return keywords.occurs(self.sample, subject.text)
 
     @property
     def sample(self) -> str:
-        return _searchable(self.value)
+        return keywords.searchable(self.value)
 
     def near_miss(self, rule: Rule, event: Event, situation: Situation, project: Project) -> str:
         if not isinstance(event, (Prompt, Spawn)):
             return ""
-        if self.sample in _searchable(event.text, project.config.trigger_ignore_tags):
+        if self.sample in keywords.searchable(event.text, project.config.trigger_ignore_tags):
             return f'"{self.value}" occurs only inside a longer word'
-        if self.sample in _searchable(event.text):
+        if self.sample in keywords.searchable(event.text):
             return f'"{self.value}" occurs only inside an element of triggerIgnoreTags'
-        word = _with_other_ending(self.sample, event.text)
+        word = keywords.with_other_ending(self.sample, event.text)
         return f'the prompt has "{word}", but the keyword is "{self.value}"' if word else ""
 
 
@@ -155,7 +161,8 @@ class PathGlob(Trigger):
 
     @classmethod
     def fired(cls, rule: Rule, subject: Subject) -> Trigger | None:
-        return cls.deciding(rule, subject.text, rule.format.dialect)
+        trigger = cls.deciding(rule, subject.text, rule.format.dialect)
+        return None if trigger and subject.touch and _narrowed_out(rule, subject.touch) else trigger
 
     @classmethod
     def deciding(cls, rule: Rule, path: str, dialect: Dialect) -> Trigger | None:
@@ -182,6 +189,9 @@ class PathGlob(Trigger):
     def near_miss(self, rule: Rule, event: Event, situation: Situation, project: Project) -> str:
         for subject in _touched(event, project):
             slip = _slip_in_glob(self.value, rule, names_from(rule.base, subject.text))
+            if subject.touch and self.deciding(rule, subject.text, rule.format.dialect) is self:
+                reason = _narrowed_out(rule, subject.touch)
+                slip = f"{self.value} matches {project.shown(subject.text)}, but {reason}" if reason else ""
             if slip:
                 return slip
         return ""
@@ -220,7 +230,63 @@ class Extension(Trigger):
         return "Applies to: " + ", ".join(folder + ending for ending in rule.values(Extension))
 
 
-KINDS: tuple[type[Trigger], ...] = (Always, Description, Agent, Keyword, PathGlob, Extension)
+class ShellCommand(Trigger):
+    """The agent is about to run this command."""
+
+    kind = "command"
+    key = "commands"
+    rank = 0
+    awaits = "the command {}"
+    instruction = "before running {}"
+    turns_back = True
+
+    @classmethod
+    def subjects(cls, event: Event, situation: Situation, project: Project) -> list[Subject]:
+        return [Subject(words=step.words) for step in event.steps] if isinstance(event, BeforeTool) else []
+
+    def index_keys(self, rule: Rule, filed: Mapping[str, Sized]) -> list[str]:
+        from kload.formats import commands
+
+        return [commands.index_key(self.value)]
+
+    @classmethod
+    def lookup_keys(cls, subject: Subject, filed: Collection[str], project: Project) -> Iterable[str]:
+        from kload.formats import commands
+
+        return [commands.index_key(subject.text)] if subject.text else commands.lookup_keys(subject.words)
+
+    def matches(self, rule: Rule, subject: Subject) -> bool:
+        from kload.formats import commands
+
+        return self.value == subject.text or commands.matches(self.value, subject.words)
+
+
+class Finish(Trigger):
+    """The agent is about to end a turn in which it wrote files."""
+
+    kind = "finish"
+    key = "finish"
+    written_as = "switch"
+    rank = 0
+    awaits = "the end of a turn with writes"
+    instruction = "before you end a turn in which you wrote files"
+    turns_back = True
+
+    @classmethod
+    def subjects(cls, event: Event, situation: Situation, project: Project) -> list[Subject]:
+        return [Subject()] if isinstance(event, Stop) else []
+
+
+KINDS: tuple[type[Trigger], ...] = (
+    Always,
+    Description,
+    Agent,
+    Keyword,
+    PathGlob,
+    Extension,
+    ShellCommand,
+    Finish,
+)
 BY_NAME = {kind.kind: kind for kind in KINDS}
 BY_RANK = sorted(KINDS, key=lambda kind: kind.rank)
 BY_KEY = {kind.key: kind for kind in BY_RANK if kind.key}
@@ -231,14 +297,35 @@ BY_KEY = {kind.key: kind for kind in BY_RANK if kind.key}
 _ANY_PATH = "any"  # a key of the index, beside "/NAME" for a file or folder and "*EXTENSION"
 
 
+_MOST_SEARCHED_BYTES = 2_000_000  # of a file, for `contains`
+
+
 def _touched(event: Event, project: Project) -> list[Subject]:
-    touches = [_by_real_root(touch, project) for touch in event.touches]
+    touches = [touch.replace(path=by_real_root(touch.path, project)) for touch in event.touches]
     return [Subject(touch.path, touch) for touch in touches]
 
 
-def _by_real_root(touch: Touch, project: Project) -> Touch:
+def by_real_root(path: str, project: Project) -> str:
     """A host may know the project by a link, as /tmp is one on macOS."""
-    return touch if is_inside(touch.path, project.root) else touch.replace(path=os.path.realpath(touch.path))
+    return path if is_inside(path, project.root) else os.path.realpath(path)
+
+
+def _narrowed_out(rule: Rule, touch: Touch) -> str:
+    """Why `touches` or `contains` keeps a matching path from firing the rule, or nothing."""
+    options = rule.options
+    if options.touches and touch.how not in options.touches:
+        return f"this is a {touch.how}, and touches has only {', '.join(options.touches)}"
+    if not options.contains or any(literal in touch.text for literal in options.contains):
+        return ""
+    try:
+        text = files.read_text(touch.path, _MOST_SEARCHED_BYTES)
+    except files.TooLarge:
+        return ""  # a rule too many is better than one too few
+    except OSError:
+        text = ""
+    if any(literal in text for literal in options.contains):
+        return ""
+    return f"the file contains none of {', '.join(options.contains)}"
 
 
 def names_from(base: str, path: str) -> list[str]:
@@ -289,63 +376,4 @@ def _slip_in_glob(written: str, rule: Rule, names: list[str]) -> str:
             return f"{written} does not match {path}; {wider} would"
     if any(character.isalnum() for character in folder) and fits(f"{folder}/*"):
         return f"{path} is in the right folder, but {os.path.basename(path)} does not match {last}"
-    return ""
-
-
-# Words
-
-_UNSPACED_SCRIPTS = "\u2e80"  # from here on, as in Chinese and Japanese, nothing marks where a word ends
-
-
-def _searchable(prompt: str, ignored_tags: Iterable[str] = ()) -> str:
-    """In one case, with single spaces, and without the elements that other plugins put into it."""
-    words = " ".join(prompt.casefold().split())
-    if "</" in words:
-        for tag in ignored_tags:
-            words = _without_element(words, tag.casefold())
-    return words
-
-
-def _without_element(text: str, tag: str) -> str:
-    opening, closing = f"<{tag}", f"</{tag}>"
-    kept = []
-    kept_up_to = 0
-    start = text.find(opening)
-    while start >= 0:
-        after = start + len(opening)
-        if text[after : after + 1] in (">", " "):
-            end = text.find(closing, after)
-            if end < 0:
-                break
-            kept.append(text[kept_up_to:start])
-            kept_up_to = after = end + len(closing)
-        start = text.find(opening, after)
-    return "\0".join([*kept, text[kept_up_to:]])
-
-
-def _stands_alone(keyword: str, words: str) -> bool:
-    start = words.find(keyword)
-    while start >= 0:
-        end = start + len(keyword)
-        joins_before = _is_in_word(words[start - 1 : start]) and _is_in_word(keyword[0])
-        joins_after = _is_in_word(keyword[-1]) and _is_in_word(words[end : end + 1])
-        if not (joins_before or joins_after):
-            return True
-        start = words.find(keyword, start + 1)
-    return False
-
-
-def _is_in_word(character: str) -> bool:
-    return (character.isalnum() or character == "_") and character < _UNSPACED_SCRIPTS
-
-
-def _with_other_ending(keyword: str, prompt: str) -> str:
-    """A word of the prompt that begins as the keyword does, as `migrate` beside `migrations`."""
-    stem = keyword[: max(5, len(keyword) - 4)]
-    if " " in keyword or len(stem) < 5:
-        return ""
-    spaced = "".join(each if each.isalnum() or each == "_" else " " for each in prompt.casefold())
-    for word in spaced.split():
-        if word.startswith(stem):
-            return word
     return ""

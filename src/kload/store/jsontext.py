@@ -6,6 +6,7 @@ Importing `json` costs half an interpreter start, so it is loaded only for a tex
 from __future__ import annotations
 
 from kload.store import cpython, files
+from kload.store.text import checksum
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -106,3 +107,25 @@ def read_record(path: str, version: int = 1) -> dict[str, Any]:
 
 def write_record(path: str, record: dict[str, Any], version: int = 1) -> None:
     files.write_atomic(path, dumps({"version": version, **record}).encode())
+
+
+def read_checked(path: str) -> tuple[int, dict[str, Any]]:
+    """The version and the fields that `write_checked` stored. Version 0 where it is absent or damaged."""
+    try:
+        first_line, _, body = files.read_bytes(path, _MAX_RECORD_BYTES).partition(b"\n")
+        version = int(first_line.partition(b":")[2].partition(b",")[0])
+        if first_line == _first_line(body, version):
+            return version, loads(body.decode())
+    except (OSError, ValueError):
+        pass
+    return 0, {}
+
+
+def write_checked(path: str, fields: dict[str, Any], version: int) -> None:
+    """Under a line with a checksum, for state that is too intricate to validate field by field."""
+    body = dumps(fields).encode()
+    files.write_atomic(path, _first_line(body, version) + b"\n" + body)
+
+
+def _first_line(body: bytes, version: int) -> bytes:
+    return f'{{"version":{version},"checksum":"{checksum(body)}"}}'.encode()

@@ -6,7 +6,7 @@ import os
 
 from kload.engine import multipart
 from kload.hosts import Moment, denial, envelope, folder, mapping, text, touches
-from kload.hosts.claude.profile import CONTEXT, DENIAL, ONE_PART, PROFILE, TASK, TOOL_CONTEXT
+from kload.hosts.claude.profile import CONTEXT, DENIAL, ONE_PART, PROFILE, STOP, TASK, TOOL_CONTEXT
 from kload.model import (
     BatchEnd,
     BeforeCompaction,
@@ -90,14 +90,15 @@ def _moment(name: str, payload: Payload, cwd: str) -> Moment | None:
         return Moment((prompt,), (_channel_unless(multipart.PROMPT_NEEDS_ONE, payload),))
     if name == "UserPromptExpansion":
         return Moment((SkillLoad(name=text(payload, "command_name"), typed=True),), (CONTEXT,))
-    if name in ("PreToolUse", "PostToolUse"):
+    if name in ("PreToolUse", "PostToolUse", "PostToolUseFailure"):
         return _tool_call(payload, cwd, before=name == "PreToolUse")
     if name == "PostToolBatch":
         return Moment((BatchEnd(),), (CONTEXT,))
     if name == "PreCompact":
         return Moment((BeforeCompaction(trigger=text(payload, "trigger")),))
     if name in ("Stop", "SubagentStop"):
-        return Moment((Stop(),))
+        continued = payload.get("stop_hook_active") is True
+        return Moment((Stop(continued=continued),), () if continued else (STOP,))
     if name == "SessionEnd":
         return Moment((End(cleared=text(payload, "reason") == "clear"),))
     return None
@@ -123,7 +124,9 @@ def _tool_call(payload: Payload, cwd: str, *, before: bool) -> Moment:
 
     if before:
         return Moment((_before_tool(tool, arguments, cwd),), (TOOL_CONTEXT, DENIAL))
-    return Moment((_after_tool(tool, arguments, mapping(payload, "tool_response"), cwd),), (TOOL_CONTEXT,))
+    after = _after_tool(tool, arguments, mapping(payload, "tool_response"), cwd)
+    failed = text(payload, "hook_event_name") == "PostToolUseFailure"
+    return Moment((after.replace(failed=failed),), (TOOL_CONTEXT,))
 
 
 def _mentions(prompt: str) -> tuple[Mention, ...]:
@@ -161,6 +164,8 @@ def _transcript(payload: Payload, agent_id: str) -> str:
 
 
 def encode(call: HookCall, reply: Reply) -> str:
+    if reply.deny and call.event(Stop):
+        return envelope(call.payload, {}, _shortened(reply.report), decision="block", reason=reply.deny)
     specific: dict[str, object] = {}
     if reply.append:
         specific["additionalContext"] = reply.append
@@ -195,11 +200,13 @@ _FILE_TOOLS: dict[str, Tool] = {
 def _before_tool(tool: str, arguments: Payload, cwd: str) -> BeforeTool:
     if tool in _FILE_TOOLS:
         path = text(arguments, "file_path", "notebook_path")
-        return BeforeTool(touches=touches.of_file(path, _FILE_TOOLS[tool], cwd))
+        return BeforeTool(
+            touches=touches.of_file(path, _FILE_TOOLS[tool], cwd, text(arguments, "content", "new_string"))
+        )
     if tool in _SHELLS:
         script = text(arguments, "command")
-        return BeforeTool(
-            touches=touches.of_shell(script, cwd), searches=touches.search_folder(script, cwd) is not None
+        return touches.before_shell(script, cwd).replace(
+            searches=touches.search_folder(script, cwd) is not None
         )
     if tool in ("Grep", "Glob"):
         pattern = text(arguments, "glob" if tool == "Grep" else "pattern")

@@ -1,0 +1,284 @@
+"""Rules that come at a command or at the finish: which are due, and whether their requirements are met."""
+
+from __future__ import annotations
+
+import os
+
+from kload.formats import commands, globs
+from kload.model import AfterTool, BeforeTool, Check, Prompt, Stop, Want
+from kload.record import Record
+from kload.rules import Hit, Subject, source, triggers
+from kload.rules.triggers import Finish, ShellCommand
+from kload.rules.work import Reminder, Work
+from kload.store.text import one_line
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping
+
+    from kload.model import HookCall, Situation, Step
+    from kload.project import Project
+    from kload.rules import Rule
+    from kload.rules.work import Write
+
+_LONGEST_REPEAT = 2_000  # characters; a longer finish rule that the context has is only named
+
+
+class Due(Record):
+    """A rule whose moment has come."""
+
+    hit: Hit
+    missing: tuple[str, ...]  # of its requirements, each as `label` gives it
+    last_write: int
+    is_retry: bool  # it has turned this back already
+
+    @property
+    def objects(self) -> bool:
+        """A rule with requirements speaks only of those that are missing."""
+        return not self.is_retry and bool(self.missing or not self.hit.rule.options.requires)
+
+
+class Review(Record):
+    """One call. Whether it is turned back is not known yet, so this has the work for either case."""
+
+    if_passed: Work
+    if_turned_back: Work
+    due: tuple[Due, ...] = ()
+    wants: tuple[Want, ...] = ()
+    checks: tuple[Check, ...] = ()  # should it pass
+    awaits_result: bool = False  # it runs a required command
+
+
+def review(call: HookCall, work: Work, situation: Situation, project: Project) -> Review:
+    context = f"{call.session}/{call.agent_id}"
+    before, after, stop = call.event(BeforeTool), call.event(AfterTool), call.event(Stop)
+    if call.event(Prompt):
+        work = work.between_turns(context)
+    due: list[Due] = []
+    passed = work
+    if before:
+        due = _due_at_command(before, work, context, situation, project)
+        passed = work.having_written(_in_project(call.written, project), context)
+    elif after:
+        passed = _with_result(after, work, context, project)
+    elif stop and (call.channels or stop.continued or not call.agent_id):
+        # Where a subagent's stop cannot be held, its writes are left for the main thread's.
+        due = _due_at_finish(stop, work, context, situation, project)
+        passed = work.between_turns(context)
+
+    turned_back, checks = work, []
+    for each in due:
+        rule, kind = each.hit.rule.identity, each.hit.trigger.kind
+        checks += _checks(each, work.reminder(context, rule, kind), project)
+        passed = passed.having_settled(context, rule, kind)
+        if each.objects and (each.missing or stop):
+            reminder = Reminder(context, rule, kind, work.count, each.last_write, each.missing)
+            turned_back = turned_back.having_reminded(reminder)
+    for reminder in passed.reminders if stop else ():  # of a rule that has been deleted or muted since
+        passed = passed.having_settled(context, reminder.rule, Finish.kind)
+    return Review(
+        if_passed=passed,
+        if_turned_back=turned_back,
+        due=tuple(due),
+        wants=tuple(_wants(due, situation, project)) if call.channels else (),
+        checks=tuple(checks),
+        awaits_result=before is not None and any(_required_in(step, project) for step in before.steps),
+    )
+
+
+def label(alternatives: Iterable[str]) -> str:
+    """One requirement, as the ledger and the user know it."""
+    return " or ".join(alternatives)
+
+
+# What has been written and run
+
+
+def _in_project(paths: Iterable[str], project: Project) -> list[str]:
+    found = []
+    for path in paths:
+        real = triggers.by_real_root(path, project)
+        names = triggers.names_from(project.root, real)
+        if names and names[0] != ".git":
+            found.append(real)
+    return found
+
+
+def _required_in(step: Step, project: Project) -> list[str]:
+    """The required commands that this step runs."""
+    programs = commands.lookup_keys(step.words)
+    found = []
+    for each in source.indexes(project):
+        for program in programs:
+            found += [
+                named for named in each.required.get(program, ()) if commands.matches(named, step.words)
+            ]
+    return found
+
+
+def _with_step(step: Step, work: Work, context: str, project: Project) -> Work:
+    """A command's own output file does not make that command out of date."""
+    work = work.having_written(_in_project(step.written, project), context)
+    return work.having_passed(_required_in(step, project))
+
+
+def _with_result(result: AfterTool, work: Work, context: str, project: Project) -> Work:
+    """A script has one exit status. If it failed, none of its steps counts, and the last is blamed."""
+    required = [found for found in (_required_in(step, project) for step in result.steps) if found]
+    if not required:
+        return work
+    if result.failed:
+        return work.having_failed(required[-1])
+    for step in result.steps:
+        work = _with_step(step, work, context, project)
+    return work
+
+
+def last_write(rule: Rule, writes: Mapping[str, Write]) -> int:
+    """The number of the latest write that `changed` covers, or 0."""
+    for path in reversed(list(writes)):
+        if not rule.options.changed or _is_covered(path, rule):
+            return writes[path].number
+    return 0
+
+
+def _is_covered(path: str, rule: Rule) -> bool:
+    """As with `paths`, the last glob to match decides."""
+    names, dialect = triggers.names_from(rule.base, path), rule.format.dialect
+    for pattern in reversed(rule.options.changed) if names else ():
+        if globs.covers(globs.unsigned(pattern, dialect, rule.base), dialect, names):
+            return not globs.is_negative(pattern, dialect)
+    return False
+
+
+def _missing(rule: Rule, work: Work) -> tuple[str, ...]:
+    since = last_write(rule, work.writes)
+    missing = []
+    for alternatives in rule.options.requires:
+        if not any(work.passes.get(named, 0) > since for named in alternatives):
+            missing.append(label(alternatives))
+    return tuple(missing)
+
+
+# Which rules are due
+
+
+def _due_at_command(
+    event: BeforeTool, work: Work, context: str, situation: Situation, project: Project
+) -> list[Due]:
+    """The earlier steps of the same script count as done, so `make lint && git commit` is in order."""
+    found: dict[str, Due] = {}
+    so_far = work
+    for step in event.steps:
+        for hit in _active(
+            source.hits_of_kind(ShellCommand, [Subject(words=step.words)], (), project), project
+        ):
+            rule = hit.rule
+            if rule.identity in found or (rule.options.changed and not last_write(rule, so_far.writes)):
+                continue
+            written = last_write(rule, work.writes)
+            reminder = work.reminder(context, rule.identity, ShellCommand.kind)
+            is_retry = reminder is not None and reminder.last_write == written and situation.has_replied
+            found[rule.identity] = Due(hit, _missing(rule, so_far), written, is_retry)
+        so_far = _with_step(step, so_far, context, project)
+    return list(found.values())
+
+
+def _due_at_finish(stop: Stop, work: Work, context: str, situation: Situation, project: Project) -> list[Due]:
+    turn_began = work.turns.get(context, 0)
+    reminders = [each for each in work.reminders if (each.context, each.trigger) == (context, Finish.kind)]
+    # Whatever is written in the extra step, a turn gets only one.
+    is_retry = stop.continued or any(each.number >= turn_began for each in reminders)
+    of_this_turn = {}
+    for path, write in work.writes.items():
+        is_ours = write.context == context or not situation.is_subagent
+        if is_ours and write.number > max(turn_began, work.turns.get(write.context, 0)):
+            of_this_turn[path] = write
+    if not (of_this_turn or reminders):
+        return []
+    found = []
+    for hit in _active(source.hits_of_kind(Finish, [Subject()], (), project), project):
+        rule = hit.rule
+        has_written = bool(last_write(rule, of_this_turn))
+        if has_written or work.reminder(context, rule.identity, Finish.kind):
+            found.append(
+                Due(hit, _missing(rule, work), last_write(rule, work.writes), is_retry or not has_written)
+            )
+    return found
+
+
+def _active(hits: list[Hit], project: Project) -> list[Hit]:
+    if not hits:
+        return []
+    from kload.rules import select
+
+    return [
+        hit
+        for hit in hits
+        if not (select.is_excluded(hit.rule, project) or select.mute_on(hit.rule, project))
+    ]
+
+
+# What is said and recorded
+
+
+def _checks(due: Due, reminder: Reminder | None, project: Project) -> list[Check]:
+    rule, trigger = due.hit.rule, due.hit.trigger
+    checks = []
+    for requirement in map(label, rule.options.requires):
+        checks.append(
+            Check(
+                rule=rule.name,
+                path=rule.path,
+                at=f"{trigger.kind} {trigger.shown(rule, project)}".rstrip(),
+                requirement=requirement,
+                outcome="skipped" if requirement in due.missing else "followed",
+                reminded=reminder is not None and requirement in reminder.missing,
+            )
+        )
+    return checks
+
+
+def _wants(due: list[Due], situation: Situation, project: Project) -> list[Want]:
+    objecting = [each for each in due if each.objects]
+    if not objecting:
+        return []
+    from kload.rules import select
+
+    wants = select.wants([each.hit for each in objecting], situation, project, with_copies=True)
+    for each in objecting:
+        rule = each.hit.rule
+        text = ""
+        if each.missing:
+            text = _naming_what_is_missing(each)
+        elif isinstance(each.hit.trigger, Finish) and os.path.realpath(rule.path) in situation.has:
+            body = select.text_of(rule.path, project)
+            text = f"Apply the rule {one_line(rule.name)}, which you were given earlier"
+            text += f":\n\n{body}\n\n" if 0 < len(body) <= _LONGEST_REPEAT else ".\n\n"
+        if text:
+            wants.append(
+                Want(
+                    "rules",
+                    f"reminder of {rule.name}",
+                    select.reason(each.hit, project),
+                    text=text,
+                    origin=rule.origin,
+                    line=each.hit.trigger.line,
+                    priority=(-1,),
+                    lifetime="once",
+                    guards=True,
+                )
+            )
+    return wants
+
+
+def _naming_what_is_missing(due: Due) -> str:
+    rule = due.hit.rule
+    since = "in this session"
+    if due.last_write or rule.options.changed:
+        since = f"since the last change to {', '.join(rule.options.changed) or 'the project'}"
+    lines = [one_line(f"The rule {rule.name} requires these, and they have not passed {since}:", 1_000)]
+    for alternatives in rule.options.requires:
+        if label(alternatives) in due.missing:
+            lines.append("- " + label(f"`{one_line(named)}`" for named in alternatives))
+    return "\n".join(lines) + "\n\n"

@@ -1,0 +1,81 @@
+"""What the contexts of one session have written and run, in order. It holds no command as typed."""
+
+from __future__ import annotations
+
+from kload.record import Record
+from kload.store import jsontext
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping
+
+VERSION = 1
+MOST_WRITES = 5_000  # files; the oldest are forgotten
+
+
+class Write(Record):
+    number: int
+    context: str
+
+
+class Reminder(Record):
+    """A call or a stop was turned back, and has not been made again yet."""
+
+    context: str
+    rule: str  # a `Rule.identity`
+    trigger: str  # a `Trigger.kind`
+    number: int
+    last_write: int  # the number of the latest write that the rule cares about
+    missing: tuple[str, ...]  # the requirements that it named
+
+
+class Work(Record, nested={"writes": Write, "reminders": Reminder}):
+    """Each thing that happens takes the next number, so that no clock is needed to tell which came first."""
+
+    count: int = 0
+    writes: Mapping[str, Write] = {}  # the latest of each path, oldest first
+    passes: Mapping[str, int] = {}  # when each required command last succeeded, by the rule's spelling
+    turns: Mapping[str, int] = {}  # when each context's turn last began or ended
+    reminders: tuple[Reminder, ...] = ()
+
+    def having_written(self, paths: Iterable[str], context: str) -> Work:
+        new = dict.fromkeys(paths, Write(self.count + 1, context))
+        if not new:
+            return self
+        older = [(path, write) for path, write in self.writes.items() if path not in new]
+        return self.replace(count=self.count + 1, writes=dict(older[-MOST_WRITES:]) | new)
+
+    def having_passed(self, commands: Iterable[str]) -> Work:
+        new = dict.fromkeys(commands, self.count + 1)
+        return self.replace(count=self.count + 1, passes={**self.passes, **new}) if new else self
+
+    def having_failed(self, commands: Iterable[str]) -> Work:
+        failed = set(commands)
+        return self.replace(passes={name: when for name, when in self.passes.items() if name not in failed})
+
+    def between_turns(self, context: str) -> Work:
+        return self.replace(count=self.count + 1, turns={**self.turns, context: self.count + 1})
+
+    def reminder(self, context: str, rule: str, trigger: str) -> Reminder | None:
+        for each in self.reminders:
+            if (each.context, each.rule, each.trigger) == (context, rule, trigger):
+                return each
+        return None
+
+    def having_reminded(self, reminder: Reminder) -> Work:
+        others = self.having_settled(reminder.context, reminder.rule, reminder.trigger).reminders
+        return self.replace(reminders=(*others, reminder))
+
+    def having_settled(self, context: str, rule: str, trigger: str) -> Work:
+        settled = self.reminder(context, rule, trigger)
+        return self.replace(reminders=tuple(each for each in self.reminders if each is not settled))
+
+
+def read(path: str) -> Work:
+    """A missing or damaged file gives a session in which nothing has happened."""
+    version, fields = jsontext.read_checked(path)
+    return Work.from_fields(fields) if version == VERSION else Work()
+
+
+def write(path: str, work: Work) -> None:
+    jsontext.write_checked(path, work.as_fields(), VERSION)
