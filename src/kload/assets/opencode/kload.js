@@ -10,6 +10,8 @@ const DEADLINE_MS = 5_000
 const GIVES_UP_MS = 4_000 // kload-hook's own deadline, at which it exits in silence
 const CHORE_DEADLINE_MS = 30_000
 const PAUSE_MS = 60_000
+const EXIT_WAIT_MS = 2_000
+const IS_HEADLESS = process.argv.includes("run")
 const SIDE_PROMPTS = ["You are a title generator", "You are a context summarization agent"]
 const TOO_SLOW = "kload gave no answer in time and is skipped for now: run kload doctor."
 const NOT_INSTALLED = "kload is not installed: run pipx install . in a clone of kload, then kload install."
@@ -60,7 +62,7 @@ function connect({ client, directory }) {
   function show(message, variant = "info") {
     if (!message) return
     // `opencode run` draws no toasts.
-    if (process.argv.includes("run")) console.error(message)
+    if (IS_HEADLESS) console.error(message)
     const body = { title: "kload", message, variant, duration: 8_000 }
     Promise.resolve(client.tui.showToast({ body })).catch(() => {})
   }
@@ -83,7 +85,7 @@ function connect({ client, directory }) {
     return reply
   }
 
-  return { ask, warnOnce }
+  return { ask, show, warnOnce }
 }
 
 // A hook that throws ends the user's prompt, or replaces a tool's result.
@@ -97,6 +99,9 @@ const safely =
 
 const isOurPart = (part) => part.id?.endsWith("kload")
 
+// Whether the model ended its turn by itself, rather than by an error, an interruption or a compaction.
+const isLastWord = (message) => message?.finish === "stop" && !message.error && !message.summary
+
 // Our files in the history, by part. No event says which of them a prune or an undo has taken.
 function carriers(messages) {
   const live = messages.flatMap(({ parts }) => parts).filter((part) => !part.state?.time?.compacted)
@@ -107,9 +112,12 @@ function carriers(messages) {
 async function server({ client, directory }) {
   if (served.has(client)) return {}
   served.add(client)
-  const { ask, warnOnce } = connect({ client, directory })
+  const { ask, show, warnOnce } = connect({ client, directory })
   const contexts = new Map()
   const chores = new Set()
+  const exit = Promise.withResolvers()
+  let exiting = false
+  let ending // the main thread's latest stop, with any step that follows it
   let setup = {}
   let sidePrompts = SIDE_PROMPTS
 
@@ -155,6 +163,38 @@ async function server({ client, directory }) {
     return done
   }
 
+  // No hook can hold a stop, so a denial becomes a hidden prompt. Resolves to the model's answer to that.
+  const stop = safely(async (context) => {
+    const { latest, request } = context
+    context.latest = undefined
+    if (context.continued || !request || !isLastWord(latest)) return
+    const { deny } = await tell(context, "stop")
+    if (!deny) return
+    context.continued = true
+    // `opencode run` cancels what is running as it starts to exit, and then waits for `dispose`.
+    if (IS_HEADLESS && !context.parent) await Promise.race([exit.promise, delay(EXIT_WAIT_MS)])
+    else if (exiting && !IS_HEADLESS) return
+    show("kload gives the agent one more step before its turn ends.")
+    const parts = [{ type: "text", text: deny, synthetic: true, metadata: { kload: true } }]
+    context.isPrompted = true
+    const { data } = await client.session
+      .prompt({ path: { id: context.id }, body: { ...request, parts } })
+      .finally(() => (context.isPrompted = false))
+    if (!isLastWord(data.info)) return
+    if (context.continued) await tell(context, "stop", { continued: true })
+    return data.parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n")
+  })
+
+  function onIdle(context) {
+    chore(context, "idle")
+    // A task that is interrupted does not know of the step that we gave its subagent.
+    for (const { id, parent, isPrompted } of contexts.values()) {
+      if (isPrompted && parent === context.id) client.session.abort({ path: { id } }).catch(() => {})
+    }
+    if (context.parent || context.continued) return
+    ending = stop(context).then((answer) => exiting && show(answer))
+  }
+
   const hooks = {
     tool: {},
 
@@ -179,7 +219,11 @@ async function server({ client, directory }) {
     "chat.message": safely(async ({ sessionID }, { message, parts }) => {
       const context = contextOf(sessionID)
       const { start, typed } = context
-      Object.assign(context, { agent: message.agent, start: "", typed: undefined, compacting: false })
+      const { agent, model, system } = message
+      Object.assign(context, { agent, continued: parts.some((part) => part.metadata?.kload) })
+      if (context.continued) return
+      const request = { agent, model, variant: model?.variant, system }
+      Object.assign(context, { request, start: "", typed: undefined, compacting: false })
       const own = parts.filter((part) => part.type === "text" && !part.synthetic)
       const files = parts.filter((part) => part.url?.startsWith("file:")).map((part) => fileURLToPath(part.url))
       const subtask = parts.some((part) => part.type === "subtask")
@@ -200,8 +244,12 @@ async function server({ client, directory }) {
     },
 
     "tool.execute.after": safely(async ({ tool, sessionID, args }, result) => {
-      if (typeof result.output !== "string" || (setup.watch && !setup.watch.after.includes(tool))) return
-      const details = { tool, args, output: result.output, dir: result.metadata?.dir }
+      if (typeof result.output !== "string") return
+      const subagent = tool === "task" && contexts.get(result.metadata?.sessionId)
+      const answer = subagent && (await stop(subagent))
+      if (answer) result.output += `\n\nAfter one more step, the subagent added:\n${answer}`
+      if (setup.watch && !setup.watch.after.includes(tool)) return
+      const details = { tool, args, output: result.output, dir: result.metadata?.dir, exit: result.metadata?.exit }
       const { append, mark } = await tell(contextOf(sessionID), "after", details)
       if (mark) result.title += mark
       if (append) result.output += `\n\n${append}`
@@ -244,13 +292,23 @@ async function server({ client, directory }) {
       } else if (type === "session.compacted") {
         Object.assign(contextOf(properties.sessionID), { loss: "compacted", compacting: false })
       } else if (type === "session.idle" && contexts.has(properties.sessionID)) {
-        chore(contextOf(properties.sessionID), "idle")
+        onIdle(contextOf(properties.sessionID))
+      } else if (type === "message.updated" && properties.info.role === "assistant") {
+        const context = contexts.get(properties.info.sessionID)
+        if (context) context.latest = properties.info
+      } else if (type === "permission.asked" && exiting && IS_HEADLESS) {
+        // `opencode run` has stopped answering, and the step would wait for ever.
+        const path = { id: properties.sessionID, permissionID: properties.id }
+        await client.postSessionIdPermissionsPermissionId({ path, body: { response: "reject" } })
       } else if (type === "session.deleted") {
         contexts.delete(properties.info.id)
       }
     }),
 
     dispose: safely(async () => {
+      exiting = true
+      exit.resolve()
+      if (IS_HEADLESS) await ending
       served.delete(client)
       const finish = async () => {
         await Promise.all(chores)

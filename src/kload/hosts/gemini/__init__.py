@@ -6,7 +6,8 @@ import os
 
 from kload.hosts import Moment, envelope, folder, mapping, text, touches
 from kload.hosts.gemini import callers, history, profile
-from kload.hosts.gemini.profile import PROFILE, PROMPT, REQUEST, UNKEPT
+from kload.hosts.gemini.profile import PROFILE, PROMPT, REQUEST, STOP, UNKEPT
+from kload.hosts.gemini.transcript import NOT_A_PROMPT
 from kload.model import (
     AfterTool,
     BatchEnd,
@@ -57,6 +58,8 @@ def decode(payload: Payload, event: str) -> HookCall | None:
         return call.replace(events=(start,), channels=() if os.path.exists(call.transcript) else (UNKEPT,))
     if name == "BeforeAgent":
         prompt = text(payload, "prompt").lstrip()
+        if NOT_A_PROMPT in prompt.partition(_ATTACHMENTS)[0]:
+            return None
         channel = UNKEPT if prompt.startswith((_HOOK_TEXT, "/", "?")) else PROMPT
         return history.with_losses(call.replace(events=_prompt(prompt, cwd), channels=(channel,)))
     if name == "BeforeModel" and _first_message(payload).startswith(_OPENING):
@@ -67,10 +70,18 @@ def decode(payload: Payload, event: str) -> HookCall | None:
     if name == "PreCompress" and (text(payload, "trigger") == "manual" or history.is_full(call)):
         return call.replace(events=(BeforeCompaction(trigger=text(payload, "trigger")),))
     if name == "AfterAgent":
-        return call.replace(events=(Stop(),))
+        return _decode_stop(call, may_turn_back=event == name)
     if name == "SessionEnd":
         return call.replace(events=(End(cleared=text(payload, "reason") == "clear"),))
     return None
+
+
+def _decode_stop(call: HookCall, *, may_turn_back: bool) -> HookCall | None:
+    """The host forgets `stop_hook_active` at the next tool call; our own record then keeps it to one step."""
+    stop = Stop(continued=call.payload.get("stop_hook_active") is True)
+    if may_turn_back and history.was_broken_off(call):
+        return None
+    return call.replace(events=(stop,), channels=(STOP,) if may_turn_back and not stop.continued else ())
 
 
 def _prompt(prompt: str, cwd: str) -> tuple[Event, ...]:
@@ -109,6 +120,8 @@ def encode(call: HookCall, reply: Reply) -> str:
         content = f"{opening}{end}\n\n{reply.standing}\n\n{rest}"
         specific["llm_request"] = {"messages": [{"role": "user", "content": content}]}
     refusal = {"decision": "deny", "reason": reply.deny} if reply.deny else {}
+    if reply.deny and call.channel("deny") == STOP:
+        refusal = {"decision": "block", "reason": reply.deny + NOT_A_PROMPT}
     return envelope(call.payload, specific, reply.report, **refusal)
 
 
@@ -116,6 +129,7 @@ def encode(call: HookCall, reply: Reply) -> str:
 
 
 _SPAWN, _SKILL, _SHELL = callers.SPAWN_TOOL, "activate_skill", "run_shell_command"
+HAND_BACK = "complete_task"  # with which a subagent ends
 _FILE_TOOLS: dict[str, Tool] = {"read_file": "read", "write_file": "create", "replace": "edit"}
 _SEARCHERS = ("grep_search", "search_file_content", "glob", "list_directory")
 WATCHED = (_SPAWN, _SKILL, _SHELL, "read_many_files", *_FILE_TOOLS, *_SEARCHERS)
@@ -141,6 +155,11 @@ def _before(tool: str, arguments: Payload, call: HookCall, is_typed: bool) -> Mo
         return Moment(
             (Spawn(agent=text(arguments, "agent_name"), text=task),), (profile.TASK,) if task else ()
         )
+    if tool == HAND_BACK and call.agent_id:
+        return Moment((Stop(),), () if history.is_out_of_turns(call) else turning_back)
+    if tool == _SHELL:
+        shell = touches.before_shell(text(arguments, "command"), _folder(arguments, call.cwd))
+        return Moment((shell,), turning_back, profile.result())
     if tool != _SKILL:
         return Moment(
             (BeforeTool(touches=_touched(tool, arguments, call.cwd)),), turning_back, profile.result()
@@ -163,9 +182,8 @@ def _result(tool: str, arguments: Payload, call: HookCall, is_typed: bool) -> Mo
 
 def _touched(tool: str, arguments: Payload, cwd: str) -> tuple[Touch, ...]:
     if tool in _FILE_TOOLS:
-        return touches.of_file(text(arguments, "file_path"), _FILE_TOOLS[tool], cwd)
-    if tool == _SHELL:
-        return touches.of_shell(text(arguments, "command"), _folder(arguments, cwd))
+        written = text(arguments, "content", "new_string")
+        return touches.of_file(text(arguments, "file_path"), _FILE_TOOLS[tool], cwd, written)
     if tool in _SEARCHERS:
         pattern = text(arguments, "pattern") if tool == "glob" else text(arguments, "include_pattern")
         return touches.of_search(text(arguments, "dir_path"), pattern, cwd)
@@ -175,10 +193,13 @@ def _touched(tool: str, arguments: Payload, cwd: str) -> tuple[Touch, ...]:
 
 
 def _after(tool: str, arguments: Payload, call: HookCall) -> Event:
-    output, folder = _output(mapping(call.payload, "tool_response")), _folder(arguments, call.cwd)
+    response = mapping(call.payload, "tool_response")
+    output, folder = _output(response), _folder(arguments, call.cwd)
     if tool == _SHELL:
-        printed = output.removeprefix("<untrusted_context>\n").removeprefix("Output: ")
-        return touches.after_shell(text(arguments, "command"), printed, folder)
+        result = output.removeprefix("<untrusted_context>\n")
+        failed = bool(response.get("error")) or not _has_passed(result)
+        script = text(arguments, "command")
+        return touches.after_shell(script, result.removeprefix("Output: "), folder, failed=failed)
     if tool == "read_many_files":
         headings = [line[4:-4] for line in output.split("\n") if line[:4] == "--- " and line[-4:] == " ---"]
         read = (t for path in headings if os.path.isfile(path) for t in touches.of_file(path, "read", folder))
@@ -187,6 +208,15 @@ def _after(tool: str, arguments: Payload, call: HookCall) -> Event:
         return touches.after_search(output, os.path.dirname(folder) if os.path.isfile(folder) else folder)
     # Again, for where no state can be kept between the two moments.
     return AfterTool(touches=_touched(tool, arguments, call.cwd) if tool in _FILE_TOOLS else ())
+
+
+def _has_passed(result: str) -> bool:
+    """Only the lines after a command's output tell. One that is cancelled or in the background has none."""
+    if not result.startswith("Output: "):
+        return False
+    ending = result.rpartition("\nProcess Group PGID: ")[0] or result.partition("\n</untrusted_context>")[0]
+    last_line = ending.partition("\nBackground PIDs: ")[0].rpartition("\n")[2]
+    return not last_line.startswith(("Exit Code: ", "Signal: "))
 
 
 def _folder(arguments: Payload, cwd: str) -> str:

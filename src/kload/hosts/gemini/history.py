@@ -10,6 +10,7 @@ from kload.store.places import session_path
 
 _SUMMARY_THANKS = b'"type":"gemini","content":[{"text":"Got it. Thanks for the additional context!"}]'
 _REWIND = b'{"$rewindTo"'
+_LAST_CHANCE = b"You have one final chance to complete the task"
 _CHANGES = (_SUMMARY_THANKS, _REWIND, b'{"$patch"')
 _OUR_TEXT = ("</hook_context>", "<!-- KLOAD END ")
 _WINDOW_TOKENS = 1_048_576
@@ -51,6 +52,18 @@ def _with_loss_in(added: bytes, offset: int, call: HookCall) -> HookCall:
 
 def _ours(messages: dict[str, list[str]]) -> dict[str, list[str]]:
     return {key: texts for key, texts in messages.items() if any(m in t for t in texts for m in _OUR_TEXT)}
+
+
+def was_broken_off(call: HookCall) -> bool:
+    """AfterAgent also follows an error or an interruption, which leave no last word of the model's."""
+    if records.last_message(call.transcript).get("type") in ("user", "error"):
+        return True
+    return bool(records.last_reply(call.transcript).get("toolCalls"))
+
+
+def is_out_of_turns(call: HookCall) -> bool:
+    """Whether a subagent has been told to hand back at once. If that call fails, its result is lost."""
+    return _LAST_CHANCE in records.read(call.transcript)
 
 
 def is_full(call: HookCall) -> bool:

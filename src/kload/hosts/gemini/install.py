@@ -8,7 +8,7 @@ import sys
 from typing import Any
 
 from kload.hosts import commands, hostfiles, mapping
-from kload.hosts.gemini import WATCHED, agents, host_settings
+from kload.hosts.gemini import HAND_BACK, WATCHED, agents, host_settings
 from kload.hosts.gemini.host_settings import FILES
 from kload.hosts.lint import LintFacts
 from kload.hosts.wiring import Edit, Folders, JsonEntries, Scope, TrustState, Wiring
@@ -46,6 +46,8 @@ def _hooks(scope: Scope) -> list[Edit]:
     for event in _CHORE_EVENTS:
         chores = _group(_CHORES_NAME, _command("gemini --chores"), _CHORE_TIMEOUT_MS)
         events.setdefault(event, []).append(chores)
+    events["AfterAgent"].append(_group(_NAME, _command("gemini --event AfterAgent"), _TIMEOUT_MS))
+    events["BeforeTool"].append({"matcher": f"^{HAND_BACK}$", **deliver})
     return [JsonEntries(FILES[scope], {("hooks", event): groups for event, groups in events.items()})]
 
 

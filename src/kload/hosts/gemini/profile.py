@@ -18,6 +18,7 @@ PROMPT = Channel("prompt", "append", 400_000, "bytes", escapes=_ESCAPES)
 UNKEPT = Channel("unkept message", "append", 400_000, "bytes", escapes=_ESCAPES, lost_on=("resumed",))
 REQUEST = Channel("request", "standing", 400_000, "bytes")
 TASK = Channel("task", "rewrite", 1_100_000, "bytes")
+STOP = Channel("stop", "deny", 400_000, "bytes")
 
 
 def result(room: int = RESULT_BYTES) -> Channel:
@@ -34,7 +35,7 @@ def denial(*, in_subagent: bool = False) -> Channel:
 PROFILE = Profile(
     "gemini",
     "Gemini CLI",
-    channels=(PROMPT, UNKEPT, REQUEST, TASK, result(), denial()),
+    channels=(PROMPT, UNKEPT, REQUEST, TASK, result(), denial(), STOP),
     user_folders=(UserFolder("gemini", ".gemini", ("GEMINI_CLI_HOME/.gemini",)),),
     project_folder=".gemini",
     instruction_names=("GEMINI.md",),

@@ -12,6 +12,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+# Ends the reason for which we turn a stop back, since the host then passes it off as the user's prompt.
+NOT_A_PROMPT = "\n<!-- kload: the turn goes on -->"
 _TAIL_BYTES = 256 * 1024
 _ROLES = {"user": "user", "gemini": "assistant", "model": "assistant"}
 
@@ -30,7 +32,7 @@ def texts(path: str) -> list[str] | None:
 def messages(path: str) -> list[tuple[str, str]]:
     from kload.hosts import jsonlines  # every hook call loads this module, and only a chore asks this
 
-    return jsonlines.conversation(path, _ROLES)
+    return [(role, said) for role, said in jsonlines.conversation(path, _ROLES) if NOT_A_PROMPT not in said]
 
 
 def read(path: str, offset: int = 0) -> bytes:

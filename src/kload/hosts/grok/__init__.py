@@ -1,10 +1,10 @@
-"""Grok: hook payloads to events, and replies to hook output. Only tool events reach its model."""
+"""Grok: payloads to events, and replies to hook output. Only tool events and stops reach its model."""
 
 from __future__ import annotations
 
 from kload.hosts import Moment, envelope, folder, mapping, prompts, text, touches
 from kload.hosts.grok import transcript
-from kload.hosts.grok.profile import DENIAL, PROFILE, TASK, TOOL_CONTEXT, WRITE_CONTEXT
+from kload.hosts.grok.profile import BESIDE_DENIAL, DENIAL, PROFILE, STOP, TASK, TOOL_CONTEXT
 from kload.model import (
     AfterTool,
     BatchEnd,
@@ -58,6 +58,7 @@ def decode(payload: Payload, event: str) -> HookCall | None:
         channels=moment.channels,
         transcript=transcript.history(records),
         group=folder(payload, "workspaceRoot", "cwd"),  # a child has its own session, and names no parent
+        main_session=transcript.main_session(records) if is_subagent else "",
         payload=payload,
         arguments=payload.get("tool_input"),
     )
@@ -68,6 +69,8 @@ def _moment(name: str, payload: Payload, cwd: str) -> Moment | None:
         return Moment((Start(cause=_CAUSES.get(text(payload, "source"), "new")),))
     if name == "UserPromptSubmit":
         prompt = prompts.without_ours(text(payload, "prompt"))
+        if text(payload, "promptId").startswith("task-completed-"):
+            prompt = ""  # Grok's own notice of a background task
         return Moment(prompts.events(prompt, prompts.mentions(prompt, "/")))
     if name == "PreToolUse" and text(payload, "tool_name") == "spawn_subagent":
         arguments = mapping(payload, "tool_input")
@@ -79,8 +82,8 @@ def _moment(name: str, payload: Payload, cwd: str) -> Moment | None:
         )
     if name == "PreToolUse":
         events = _before_tool(payload, cwd)
-        writes = any(touch.how == "write" for touch in events[0].touches)
-        return Moment(events, (WRITE_CONTEXT, DENIAL) if writes else (TOOL_CONTEXT,))
+        can_be_held = text(payload, "tool_name") in (_SHELL, "write", "search_replace")
+        return Moment(events, (BESIDE_DENIAL, DENIAL) if can_be_held else (TOOL_CONTEXT,))
     if name in ("PostToolUse", "PostToolUseFailure"):
         # Every call of a reply is announced before any of them runs.
         return Moment((_after_tool(payload, cwd), BatchEnd()), (TOOL_CONTEXT,))
@@ -91,12 +94,15 @@ def _moment(name: str, payload: Payload, cwd: str) -> Moment | None:
     if name == "Stop" and text(payload, "reason") in ("shutdown", "channel_closed"):
         return None  # it only echoes the SessionEnd
     if name in ("Stop", "SubagentStop"):
-        return Moment((Stop(),))
+        continued = payload.get("stopHookActive") is True
+        return Moment((Stop(continued=continued),), () if continued else (STOP,))
     return Moment((End(),)) if name == "SessionEnd" and not text(payload, "subagentType") else None
 
 
 def encode(call: HookCall, reply: Reply) -> str:
     """Grok shows nothing of a hook that lets the call go on, so the report is left to `kload log`."""
+    if reply.deny and call.event(Stop):
+        return envelope(call.payload, {}, decision="block", reason=reply.deny)
     specific: dict[str, object] = {}
     context = "\n\n".join(filter(None, (reply.deny, reply.append)))
     if context:
@@ -120,11 +126,13 @@ _LONGEST_ESCAPE = 6
 
 def _before_tool(payload: Payload, cwd: str) -> tuple[Event, ...]:
     tool, arguments = text(payload, "tool_name"), _arguments(payload)
+    if tool == _SHELL:
+        shell = touches.before_shell(text(arguments, "command"), cwd)
+        return (shell, *touches.skill_events(shell.touches))
     touched: tuple[Touch, ...] = ()
     if tool in _FILE_TOOLS:
-        touched = touches.of_file(text(arguments, "file_path", "target_file"), _FILE_TOOLS[tool], cwd)
-    elif tool == _SHELL:
-        touched = touches.of_shell(text(arguments, "command"), cwd)
+        path, written = text(arguments, "file_path", "target_file"), text(arguments, "content", "new_string")
+        touched = touches.of_file(path, _FILE_TOOLS[tool], cwd, written)
     elif tool in ("grep", "list_dir"):
         touched = touches.of_search(text(arguments, "path", "target_directory"), text(arguments, "glob"), cwd)
     return (BeforeTool(touches=touched), *touches.skill_events(touched))
@@ -144,7 +152,9 @@ def _arguments(payload: Payload) -> dict[str, Any]:
 def _after_tool(payload: Payload, cwd: str) -> Event:
     tool, result = text(payload, "tool_name"), mapping(payload, "tool_response")
     if tool == _SHELL:
-        return touches.after_shell(text(_arguments(payload), "command"), _printed(result, "output"), cwd)
+        script = text(_arguments(payload), "command")
+        failed = result.get("exit_code") != 0  # a command in the background has none
+        return touches.after_shell(script, _printed(result, "output"), cwd, failed=failed)
     return touches.after_search(_printed(result, "stdout"), cwd) if tool == "grep" else AfterTool()
 
 
@@ -159,7 +169,7 @@ def _printed(result: Payload, key: str) -> str:
 
 
 def _harmless(tool: str, cwd: str) -> dict[str, str]:
-    """Arguments with which a writing tool changes nothing.
+    """Arguments with which a tool changes nothing.
 
     A real denial cannot carry a rule: Grok cuts its reason at 256 characters and drops all context with it.
     """

@@ -53,6 +53,8 @@ def _hooks(scope: Scope) -> list[Edit]:
         events.setdefault(event, []).append(_group([batch_end]))
     for event in _CHORE_EVENTS:
         events.setdefault(event, []).append(_group([_command("grok --chores")], _CHORE_TIMEOUT_SECONDS))
+    for event in ("SubagentStop", "Stop"):
+        events[event].append(_group(parts[:1]))
     return [JsonEntries(_FILES[scope], {("hooks", event): groups for event, groups in events.items()})]
 
 

@@ -10,6 +10,7 @@ from kload.store.places import safe_name
 
 _UNQUOTED = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.~"
 _SUMMARY_BYTES = 64_000
+_DEEPEST_NESTING = 10
 _PARENTS: dict[str, dict[str, str]] = {}  # by the place searched, then by subagent
 
 
@@ -43,6 +44,36 @@ def agent_of(folder: str) -> tuple[str, bool]:
             agent = ""
         return agent, text(summary, "session_kind").startswith("subagent")
     return "", False
+
+
+def main_session(folder: str) -> str:
+    """The session that the subagent with this folder descends from; empty where no parent is found."""
+    session = ""
+    for _ in range(_DEEPEST_NESTING):
+        folder = _parent_folder(folder)
+        if not folder:
+            break
+        session = os.path.basename(folder)
+        if not agent_of(folder)[1]:
+            break
+    return session
+
+
+def _parent_folder(folder: str) -> str:
+    """Names sort by age, and a parent is nearly always a recent session of the same working folder."""
+    own_place, child = os.path.split(folder)
+    for place in (own_place, *_newest_first(os.path.dirname(own_place))):
+        for session in _newest_first(place):
+            if os.path.exists(os.path.join(session, "subagents", child)):
+                return session
+    return ""
+
+
+def _newest_first(folder: str) -> list[str]:
+    try:
+        return [os.path.join(folder, name) for name in sorted(os.listdir(folder), reverse=True)]
+    except (OSError, ValueError):
+        return []
 
 
 def parent(path: str) -> str:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 
 from kload.hosts import Moment, folder, frames, mapping, text, texts, touches
-from kload.hosts.opencode.profile import DENIAL, MESSAGE, PROFILE, RESULT, SEARCHERS, SYSTEM, WRITERS
+from kload.hosts.opencode.profile import DENIAL, MESSAGE, PROFILE, RESULT, SEARCHERS, STOP, SYSTEM, WRITERS
 from kload.model import (
     AfterTool,
     BatchEnd,
@@ -85,6 +85,9 @@ def _moment(name: str, payload: Payload, cwd: str) -> Moment:
         return Moment((BatchEnd(),), (SYSTEM,))
     if name in ("before", "after"):
         return _before_tool(payload, cwd) if name == "before" else _after_tool(payload, cwd)
+    if name == "stop":  # unlike "idle", which is for chores, it never follows an error or an interruption
+        continued = payload.get("continued") is True
+        return Moment((Stop(continued=continued),), () if continued else (STOP,))
     endings = {"compacting": BeforeCompaction(), "idle": Stop(), "end": End()}
     return Moment((endings[name],) if name in endings else ())
 
@@ -123,6 +126,9 @@ _FILE_TOOLS: dict[str, Tool] = {"read": "read", "write": "create", "edit": "edit
 
 def _before_tool(payload: Payload, cwd: str) -> Moment:
     tool, arguments = text(payload, "tool"), mapping(payload, "args")
+    if tool == "bash":
+        shell = touches.before_shell(text(arguments, "command"), _shell_folder(arguments, cwd))
+        return Moment((shell,), (DENIAL,), later=RESULT)
     if tool != "task":
         return Moment((BeforeTool(touches=_touched(tool, arguments, cwd)),), (DENIAL,), later=RESULT)
     if text(arguments, "task_id"):
@@ -140,7 +146,9 @@ def _after_tool(payload: Payload, cwd: str) -> Moment:
         named = file if os.path.isabs(file) and os.path.isfile(file) else text(arguments, "name")
         events.insert(0, SkillLoad(name=named))
     elif tool == "bash":
-        events = [touches.after_shell(text(arguments, "command"), output, _shell_folder(arguments, cwd))]
+        failed = payload.get("exit", 0) != 0  # null after a timeout; an older plugin does not tell
+        script = text(arguments, "command")
+        events = [touches.after_shell(script, output, _shell_folder(arguments, cwd), failed=failed)]
     elif tool in WRITERS:  # again, for where no state can be kept between the two moments
         events = [AfterTool(touches=_touched(tool, arguments, cwd))]
     else:
@@ -151,15 +159,20 @@ def _after_tool(payload: Payload, cwd: str) -> Moment:
 
 def _touched(tool: str, arguments: Payload, cwd: str) -> tuple[Touch, ...]:
     if tool in _FILE_TOOLS:
-        return touches.of_file(text(arguments, "filePath"), _FILE_TOOLS[tool], cwd)
+        return touches.of_file(text(arguments, "filePath"), _FILE_TOOLS[tool], cwd, _new_text(arguments))
     if tool == "apply_patch":
         return touches.of_patch(text(arguments, "patchText"), cwd)
-    if tool == "bash":
-        return touches.of_shell(text(arguments, "command"), _shell_folder(arguments, cwd))
     if tool in SEARCHERS:
         pattern = text(arguments, "pattern" if tool == "glob" else "include")
         return touches.of_search(text(arguments, "path"), pattern, cwd)
     return ()
+
+
+def _new_text(arguments: Payload) -> str:
+    edits = arguments.get("edits")
+    if isinstance(edits, list):
+        return "\n".join(text(edit, "newString") for edit in edits if isinstance(edit, dict))
+    return text(arguments, "content", "newString")
 
 
 def _shell_folder(arguments: Payload, cwd: str) -> str:

@@ -13,7 +13,10 @@ from kload.hosts.wiring import Edit, Folders, Member, OwnFile, Scope, TrustState
 from kload.project import Project
 
 # Add the SHA-256 of each new version of the shim, and remove none: any other text is the user's edit.
-_SHIMS = ("67c796dc7c88b3af292bf6d3adbd16cfc2bbc393e27e09009b037e8cf4b6ec8f",)
+_SHIMS = (
+    "67c796dc7c88b3af292bf6d3adbd16cfc2bbc393e27e09009b037e8cf4b6ec8f",
+    "7a9bce6d20eb1295a2ea341aa548cb490bedc81d5ec8b1adfafa229c6beed0dd",
+)
 
 
 def _hooks(scope: Scope) -> list[Edit]:

@@ -10,11 +10,12 @@ SYSTEM = Channel("system prompt", "standing", 1_100_000, "bytes")
 MESSAGE = Channel("message", "append", _MEASURED, "bytes", lost_on=("pruned",))
 RESULT = Channel("tool result", "append", _MEASURED, "bytes", lost_on=("pruned",))
 DENIAL = Channel("denial", "deny", _MEASURED, "bytes", lost_on=("pruned",))
+STOP = Channel("stop", "deny", _MEASURED, "bytes", lost_on=("pruned",))
 
 PROFILE = Profile(
     "opencode",
     "OpenCode",
-    channels=(SYSTEM, MESSAGE, RESULT, DENIAL),
+    channels=(SYSTEM, MESSAGE, RESULT, DENIAL, STOP),
     user_folders=(
         UserFolder(
             "opencode-data", ".local/share/opencode", ("KLOAD_OPENCODE_DATA", "XDG_DATA_HOME/opencode")
