@@ -36,21 +36,27 @@ def of_file(path: str, tool: Tool, cwd: str, text: str = "") -> tuple[Touch, ...
 
 
 def of_patch(text: str, cwd: str) -> tuple[Touch, ...]:
-    """The files of a `*** Begin Patch` envelope, or of a unified diff."""
-    paths = []
+    """The files of a `*** Begin Patch` envelope or of a unified diff, each with the lines added to it."""
+    added: dict[str, list[str]] = {}
+    lines: list[str] = []  # of the file that the patch has reached
     previous = ""
     is_envelope = "*** Begin Patch" in text
     for line in text.split("\n"):
         if line.startswith("*** "):
             head, _, path = line[4:].partition(": ")
             if head in _PATCH_HEADS:
-                paths.append(path.strip())
+                lines = added.setdefault(path.strip(), [])
         elif not is_envelope and line.startswith("+++ ") and previous.startswith("--- "):
             for side, prefix in ((previous, "a/"), (line, "b/")):
-                paths.append(side[4:].partition("\t")[0].strip().removeprefix(prefix))
+                lines = added.setdefault(side[4:].partition("\t")[0].strip().removeprefix(prefix), [])
+        elif line.startswith("+"):
+            lines.append(line[1:])
         previous = line
-    named = [path for path in dict.fromkeys(paths) if path != "/dev/null"]
-    return tuple(touch for path in named for touch in of_file(path, "patch", cwd))
+    added.pop("/dev/null", None)
+    found: list[Touch] = []
+    for path, lines in added.items():
+        found += of_file(path, "patch", cwd, "\n".join(lines))
+    return tuple(found)
 
 
 def of_search(path: str, pattern: str, cwd: str) -> tuple[Touch, ...]:
@@ -94,7 +100,7 @@ def skill_events(touches: tuple[Touch, ...]) -> list[SkillLoad]:
 # The paths that a shell command plainly names, and which of them it writes
 
 
-_WRAPPERS = {"sudo", "env", "time", "command", "exec", "nohup", "nice", "xargs", "timeout", "git", "!", "{"}
+_WRAPPERS = {"sudo", "env", "time", "command", "exec", "nohup", "nice", "xargs", "timeout", "!", "{"}
 _WRAPPERS |= {"if", "then", "elif", "else", "while", "until", "do"}
 _SHELLS = {"sh", "bash", "zsh", "dash", "pwsh", "powershell"}
 _TEXT_SEARCHES = {"rg", "grep", "egrep", "fgrep", "ag", "ack", "select-string"}
@@ -105,80 +111,166 @@ _WRITERS |= {"set-content", "add-content", "out-file", "new-item"}
 _COPIERS = {"cp", "mv", "install", "ln", "rsync"}
 _OUTPUT_FLAGS = {"curl": ("-o", "--output"), "wget": ("-O",), "sort": ("-o", "--output")}
 _PATCHERS = {"apply_patch", "applypatch", "patch", "apply"}
+_PRINTERS = {"echo", "printf", "write-output"}
+_STREAM_EDITORS = {"sed", "perl"}
+_GIT_OPTIONS_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace")
 _MAX_WORDS = 1_000
+_MAX_GROUPED = 100  # commands whose output goes to one file
 _MAX_BRACED = 200  # characters
 _MAX_SPELLINGS = 16
 
 
-class _Step(Record):
+class _Command(Record):
     """One simple command of a script."""
 
-    program: str
+    program: str  # past any wrapper; for git, its subcommand
     arguments: list[str]
-    command: SimpleCommand
+    typed: SimpleCommand
     folder: str  # that it runs in
+    text: str  # that it prints or writes, as far as the script shows
 
 
-def before_shell(script: str, cwd: str) -> BeforeTool:
-    return BeforeTool(touches=of_shell(script, cwd), steps=_as_events_have_them(_steps(script, cwd)))
-
-
-def _as_events_have_them(steps: list[_Step]) -> tuple[Step, ...]:
-    found = []
-    for step in steps:
-        written = [touch.path for touch in _of_step(step) if touch.how == "write"]
-        found.append(Step(tuple(step.command.words[:_MAX_WORDS]), tuple(written)))
-    return tuple(found)
-
-
-def of_shell(script: str, cwd: str) -> tuple[Touch, ...]:
-    found: dict[tuple[str, str], Touch] = {}
-    steps = _steps(script, cwd)
-    for step in steps:
-        for touch in _of_step(step.replace(arguments=step.arguments[:_MAX_WORDS])):
-            if not touch.path.startswith("/dev/"):
-                found.setdefault((touch.path, touch.how), touch)
-    writes_first = sorted(found.values(), key=lambda touch: touch.how != "write")
-    if len(found) == len(steps) == 1 and steps[0].program == "cat" and len(steps[0].arguments) == 1:
-        return (writes_first[0].replace(tool="cat"),)  # a host may treat this as it does its reading tool
-    return tuple(writes_first[:MAX_TOUCHES])
-
-
-def search_folder(script: str, cwd: str) -> str | None:
-    """The folder in which the script's first search ran; None if it has none."""
-    for step in _steps(script, cwd):
-        if step.program in _SEARCHES:
-            return step.folder
-    return None
+def before_shell(script: str, cwd: str, *, tells_searches: bool = False) -> BeforeTool:
+    """`tells_searches` is for a host that can skip our hook after a call that is no search."""
+    commands = _commands(script, cwd)
+    writes = [_writes(command) for command in commands]
+    return BeforeTool(
+        touches=_touches(commands, writes),
+        steps=_steps(commands, writes),
+        searches=_search_folder(commands) is not None if tells_searches else None,
+    )
 
 
 def after_shell(script: str, output: str, cwd: str, *, failed: bool = False) -> AfterTool:
     """The end of a script, which has the output only where the script was a search."""
-    folder = search_folder(script, cwd) if output else None
+    commands = _commands(script, cwd)
+    folder = _search_folder(commands) if output else None
     event = AfterTool() if folder is None else after_search(output, folder)
-    return event.replace(steps=_as_events_have_them(_steps(script, cwd)), failed=failed)
+    return event.replace(steps=_steps(commands, [_writes(command) for command in commands]), failed=failed)
 
 
-def _steps(script: str, cwd: str, nesting: int = 0) -> list[_Step]:
+def of_shell(script: str, cwd: str) -> tuple[Touch, ...]:
+    return before_shell(script, cwd).touches
+
+
+def _steps(commands: list[_Command], writes: list[list[Touch]]) -> tuple[Step, ...]:
+    steps: list[Step] = []
+    for command, touched in zip(commands, writes, strict=True):
+        written = tuple(touch.path for touch in touched[:MAX_TOUCHES])
+        if steps and _passes_output_on(command):
+            # The file is the output of the command before, which it must not make out of date.
+            steps[-1] = steps[-1].replace(written=steps[-1].written + written)
+            written = ()
+        steps.append(Step(tuple(command.typed.words[:_MAX_WORDS]), written))
+    return tuple(steps)
+
+
+def _passes_output_on(command: _Command) -> bool:
+    return command.program == "tee" and not (command.typed.document or command.typed.inputs)
+
+
+def _touches(commands: list[_Command], writes: list[list[Touch]]) -> tuple[Touch, ...]:
+    written: dict[str, Touch] = {}
+    texts: dict[str, list[str]] = {}
+    others: dict[tuple[str, str], Touch] = {}
+    for command, touched in zip(commands, writes, strict=True):
+        for touch in touched:
+            written.setdefault(touch.path, touch)
+            texts.setdefault(touch.path, []).append(touch.text)
+        paths = {touch.path for touch in touched}
+        for touch in _reads(command):
+            if touch.path not in paths and not touch.path.startswith("/dev/"):
+                others.setdefault((touch.path, touch.how), touch)
+    found = [*written.values(), *others.values()][:MAX_TOUCHES]
+    if len(found) == len(commands) == 1 and commands[0].program == "cat" and len(commands[0].arguments) == 1:
+        return (found[0].replace(tool="cat"),)  # a host may treat this as it does its reading tool
+    for index, touch in enumerate(found[: len(written)]):
+        found[index] = touch.replace(text="\n".join(filter(None, dict.fromkeys(texts[touch.path]))))
+    return tuple(found)
+
+
+def _search_folder(commands: list[_Command]) -> str | None:
+    """The folder in which the first search runs; None if there is none."""
+    for command in commands:
+        if command.program in _SEARCHES:
+            return command.folder
+    return None
+
+
+def _commands(script: str, cwd: str, nesting: int = 0) -> list[_Command]:
+    """In order, without `cd`, and with the script of a `sh -c` in its place."""
     from kload.formats import shellwords
 
-    steps = []
+    found: list[_Command] = []
     folders = [cwd]  # one for each level of subshell
-    for command in shellwords.commands(script):
-        folders = [*folders, folders[-1]][: command.depth + 1]
-        words = _without_prefixes(command.words)
-        program = os.path.basename(words[0]).lower().removesuffix(".exe") if words else ""
-        arguments = words[1:]
-        inner = _inner_script(arguments, command) if program in _SHELLS and nesting < 3 else ""
+    for typed in shellwords.commands(script):
+        folders = [*folders, folders[-1]][: typed.depth + 1]
+        words, folder = _without_prefixes(typed.words[:_MAX_WORDS]), folders[-1]
+        if _program(words) == "git":
+            words, folder = _git_subcommand(words[1:], folder)
+        program, arguments = _program(words), words[1:]
+        inner = _inner_script(arguments, typed) if program in _SHELLS and nesting < 3 else ""
         if program in ("cd", "pushd") and arguments:
-            folders[-1] = _path(arguments[-1], folders[-1]) or folders[-1]
+            folders[-1] = _path(arguments[-1], folder) or folder
         elif inner:
-            steps += _steps(inner, folders[-1], nesting + 1)
-            if command.outputs:
-                steps.append(_Step("", [], command, folders[-1]))
-        elif program or command.outputs:
-            steps.append(_Step(program, arguments, command, folders[-1]))
-    return steps
+            found += _commands(inner, folder, nesting + 1)
+            if typed.outputs:
+                found.append(_Command("", [], typed, folder, _text("", [], typed, found)))
+        elif typed.words or typed.outputs:
+            found.append(_Command(program, arguments, typed, folder, _text(program, arguments, typed, found)))
+    return found
+
+
+def _program(words: list[str]) -> str:
+    return os.path.basename(words[0]).lower().removesuffix(".exe") if words else ""
+
+
+def _git_subcommand(arguments: list[str], cwd: str) -> tuple[list[str], str]:
+    """The words from the subcommand on, and the folder that it works in."""
+    previous = ""
+    for index, word in enumerate(arguments):
+        if previous == "-C":
+            cwd = _path(word, cwd) or cwd
+        elif word[:1] != "-" and previous not in _GIT_OPTIONS_WITH_VALUE:
+            return arguments[index:], cwd
+        previous = word
+    return [], cwd
+
+
+def _text(program: str, arguments: list[str], typed: SimpleCommand, earlier: list[_Command]) -> str:
+    if program in _PRINTERS:
+        return " ".join(arguments).replace("\\n", "\n")
+    if program in _STREAM_EDITORS:
+        return "\n".join(map(_inserted_by, _expressions(arguments)))
+    if program in _WRITERS and "-" in program and arguments[1:]:  # as in Set-Content FILE -Value TEXT
+        return " ".join(arguments[1:])
+    if typed.document or typed.inputs or not earlier:
+        return typed.document
+    if program in ("tee", "dd", "out-file") or (program == "cat" and not arguments):
+        return earlier[-1].text  # through a pipe
+    if program in ("", "}", "done", "fi") and typed.outputs:  # of a group, whose start is not known
+        printing = [each.text for each in earlier[-_MAX_GROUPED:] if not each.typed.outputs]
+        return "\n".join(filter(None, dict.fromkeys(printing)))
+    return ""
+
+
+def _expressions(arguments: list[str]) -> list[str]:
+    """The program of a `sed` or `perl`."""
+    flagged = []
+    for index, flag in enumerate(arguments[:-1]):
+        if flag == "--expression" or (flag[:1] == "-" and flag[1:2] != "-" and flag[-1] == "e"):
+            flagged.append(arguments[index + 1])
+    return flagged or [word for word in arguments if word and word[0] != "-"][:1]
+
+
+def _inserted_by(expression: str) -> str:
+    """The replacement of a lone `s/old/new/`, and all of any other expression. Escapes are undone."""
+    delimiter = expression[1:2]
+    if expression[:1] == "s" and delimiter and not delimiter.isalnum():
+        pieces = expression.replace("\\" + delimiter, "\0").split(delimiter)
+        if len(pieces) == 4:
+            expression = pieces[2].replace("\0", delimiter)
+    return expression.replace("\\n", "\n").replace("\\", "")
 
 
 def _without_prefixes(words: list[str]) -> list[str]:
@@ -201,33 +293,39 @@ def _inner_script(arguments: list[str], command: SimpleCommand) -> str:
     return command.document
 
 
-def _of_step(step: _Step) -> list[Touch]:
-    program, command, cwd = step.program, step.command, step.folder
+def _operands(command: _Command) -> list[str]:
     operands = []
-    for word in step.arguments:
+    for word in command.arguments:
         if word and word[0] != "-":
             operands += _spelled_out(word)
-    written = [*command.outputs, *_written(program, step.arguments, operands, cwd)]
-    paths = list(filter(None, (_path(word, cwd) for word in written)))
-    paths += [
-        os.path.join(path, "*") for path in paths if os.path.isdir(path)
-    ]  # a folder goes with its files
-    found = [Touch(path, "write", "shell", command.document or " ".join(step.arguments)) for path in paths]
-    for text in (command.document, *operands):
+    return operands
+
+
+def _writes(command: _Command) -> list[Touch]:
+    """Only what the words themselves show: a program that is merely given a file is taken to read it."""
+    program, cwd, operands = command.program, command.folder, _operands(command)
+    found = []
+    for word in (*command.typed.outputs, *_written(program, command.arguments, operands, cwd)):
+        path = _path(word, cwd)
+        if path and not path.startswith("/dev/"):
+            found.append(Touch(path, "write", "shell", command.text))
+            if os.path.isdir(path):  # a folder goes with its files
+                found.append(Touch(os.path.join(path, "*"), "write", "shell"))
+    for text in (command.typed.document, *operands):
         if program in _PATCHERS or text.startswith("*** Begin Patch"):
             found += of_patch(text, cwd)
-    if program in _SEARCHES:
-        return found + _searched(program, step.arguments, cwd)
-    return found + _read([word for word in _named(step, operands) if word not in written], cwd)
+    return found
 
 
-def _named(step: _Step, operands: list[str]) -> list[str]:
-    """The words that may be paths which the step reads."""
+def _reads(command: _Command) -> list[Touch]:
+    if command.program in _SEARCHES:
+        return _searched(command.program, command.arguments, command.folder)
     words = []
-    if step.program not in ("echo", "printf"):
-        words = operands + [word.partition("=")[2] for word in step.arguments if word.startswith("--")]
-    local_program = [word for word in step.command.words[:1] if word.startswith("./")]
-    return words + step.command.inputs + local_program
+    if command.program not in _PRINTERS:
+        words = _operands(command)
+        words += [word.partition("=")[2] for word in command.arguments if word.startswith("--")]
+    local_program = [word for word in command.typed.words[:1] if word.startswith("./")]
+    return _read(words + command.typed.inputs + local_program, command.folder)
 
 
 def _read(words: list[str], cwd: str) -> list[Touch]:
@@ -249,13 +347,15 @@ def _spelled_out(word: str) -> list[str]:
 
 
 def _written(program: str, arguments: list[str], operands: list[str], cwd: str) -> list[str]:
+    if program in ("rm", "mv") and ("--cached" in arguments or "--dry-run" in arguments):
+        return []  # git leaves the files as they are
     if program in _WRITERS:
         return operands if "-" not in program else operands[:1]
     if program in _OUTPUT_FLAGS:
         return [arguments[i + 1] for i, flag in enumerate(arguments[:-1]) if flag in _OUTPUT_FLAGS[program]]
     if program == "dd":
         return [word[3:] for word in operands if word.startswith("of=")]
-    if program in ("sed", "perl") and any(map(_is_in_place_flag, arguments)):
+    if program in _STREAM_EDITORS and any(map(_is_in_place_flag, arguments)):
         return [word for word in operands if os.path.isfile(_path(word, cwd)) or _is_file_glob(word)]
     if program in _COPIERS and len(operands) > 1:
         target = arguments[arguments.index("-t") + 1] if "-t" in arguments[:-1] else operands[-1]

@@ -70,6 +70,22 @@ CAPABILITIES = {
         "Guarded write",
         "Under `guardWrites`, two writes in one reply are turned back with that rule; the retry succeeds.",
     ),
+    "content-rule": Capability(
+        "Rule by content",
+        "`contains` fires for a file that is read or written with its text, and not for its neighbour.",
+    ),
+    "command-rule": Capability(
+        "Command held for its rule", "A command is turned back with its rule, and the retry runs."
+    ),
+    "required-command": Capability(
+        "Required command",
+        "A commit without its lint is turned back once, passes in silence after the lint, "
+        "and is turned back after a lint that failed.",
+    ),
+    "finish-rule": Capability(
+        "Finish rule",
+        "A turn that wrote files gets the rule and one more step, once. A turn that only read gets nothing.",
+    ),
     "keyword-rule": Capability("Keyword rule", "It arrives with the prompt that holds its word."),
     "native-rule": Capability(
         "Native rule once",

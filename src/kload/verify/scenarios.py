@@ -15,7 +15,18 @@ from kload.store.text import counted
 from kload.verify import samples
 from kload.verify.recording import Request, Run, arrival
 from kload.verify.samples import Sample, markdown
-from kload.verify.script import Compact, Meanwhile, Read, Search, Shell, Skill, SpawnAgent, Write, marker
+from kload.verify.script import (
+    Compact,
+    Finish,
+    Meanwhile,
+    Read,
+    Search,
+    Shell,
+    Skill,
+    SpawnAgent,
+    Write,
+    marker,
+)
 from kload.verify.stage import Stage
 
 RowCheck = Callable[[], str | None]
@@ -291,6 +302,109 @@ def _guard(stage: Stage) -> RowChecks:
     return {"guarded-write": guarded_write}
 
 
+_DEPLOYING = Sample("deploying")
+_COMMITTING = Sample("committing")
+_DEPLOY = "sh deploy.sh"
+_LINT = "sh lint.sh"
+
+
+def _commands(stage: Stage) -> RowChecks:
+    """Commands that are turned back: for their rule, and for a command that must pass first."""
+    box = stage.box
+    box.write(
+        {
+            **samples.rule(_DEPLOYING, commands=[_DEPLOY]),
+            **samples.rule(_COMMITTING, commands=["git commit"], changed=["*.py"], requires=[_LINT]),
+            "deploy.sh": "echo deployed >> deploy.log\n",
+            "lint.sh": "if grep -q TODO *.py; then echo unfinished; exit 3; fi\n",
+            "~/.gitconfig": "[user]\nname = verify\nemail = verify@example.invalid\n",
+        }
+    )
+    stage.install()
+    deployed: list[bool] = []
+    look = Meanwhile(lambda: deployed.append(box.path("deploy.log").exists()))
+
+    def commit(subject: str) -> Shell:
+        return Shell(f"echo committing && git commit --allow-empty -m {subject}")
+
+    held = stage.run(Shell(f"echo {_DEPLOY}"), Shell(_DEPLOY), look, Shell(_DEPLOY), look)
+    run = stage.run(
+        Write("done.py", "pass\n"),
+        commit("unlinted"),
+        commit("retried"),
+        Shell(_LINT),
+        commit("linted"),
+        Write("draft.py", "# TODO\n"),
+        Shell(_LINT),
+        commit("failing"),
+    )
+    commits = box.command(["git", "log", "--format=%s"]).stdout.split()
+
+    def command_rule() -> None:
+        expect(not _DEPLOYING.lines_in(held.turn(1)), "the rule came for a command that only quotes its own")
+        arrives_at_once([held.turn(2), held.turn(3)], _DEPLOYING)
+        if deployed[0]:
+            raise FellShort("the command ran before the model had the rule")
+        expect(deployed[1], "the retry was turned back too")
+
+    def reminders(turn: int) -> int:
+        return run.turn(turn).text.count(f"- `{_LINT}`")
+
+    def required_command() -> None:
+        arrives_at_once([run.turn(2), run.turn(8)], _COMMITTING)
+        expect(reminders(2) > reminders(1), "the missing command was not named")
+        expect("unlinted" not in commits, "a commit without its lint was not turned back")
+        expect("retried" in commits, "the retry was turned back too")
+        expect("linted" in commits, "a commit after its lint was turned back")
+        expect(reminders(5) == reminders(2), "a commit that went ahead did not pass in silence")
+        if "failing" in commits:
+            raise FellShort("a lint that failed counted as passed")
+        expect(reminders(8) > reminders(7), "the failed command was not named")
+
+    return {"command-rule": command_rule, "required-command": required_command}
+
+
+_FINISHING = Sample("finishing")
+_METRICS = Sample("metrics")
+_COUNTS = "requests = createCounter()\n"
+
+
+def _finish_and_content(stage: Stage) -> RowChecks:
+    """A turn that only reads, and one that writes; in each, one of two files has what a rule looks for."""
+    stage.box.write(
+        {
+            **samples.rule(_FINISHING, finish=True),
+            **samples.rule(_METRICS, paths=["src/*.py"], contains=["createCounter"]),
+            "src/plain.py": "pass\n",
+            "src/counted.py": _COUNTS,
+        }
+    )
+    stage.install()
+    reading = stage.run(Read("src/plain.py"), Read("src/counted.py"))
+    writing = stage.run(
+        Write("src/new_plain.py", "pass\n"),
+        Write("src/new_counted.py", _COUNTS),
+        Finish(),
+        Write("src/afterthought.py", "pass\n"),
+        Finish(),
+    )
+
+    def finish_rule() -> None:
+        expect(not _FINISHING.lines_in(reading.last()), "the rule came in a turn that wrote nothing")
+        expect(not _FINISHING.lines_in(writing.turn(2)), "the rule came before the turn's end")
+        if len(writing.turns()) == 3:
+            raise FellShort("the turn ended without the rule")
+        arrives_at_once([writing.turn(3), writing.turn(4)], _FINISHING)
+        expect(len(writing.turns()) == 5, "the turn's end was turned back twice")
+
+    def content_rule() -> None:
+        for run in (reading, writing):
+            expect(not _METRICS.lines_in(run.turn(1)), "the rule came for a file without its text")
+            arrives_at_once(run.turns()[2:], _METRICS)
+
+    return {"finish-rule": finish_rule, "content-rule": content_rule}
+
+
 _INTENT = "How refunds are rounded"
 _MANIFEST = f"""\
 kcp_version: "0.14"
@@ -360,8 +474,10 @@ RULES = Scenario(
     _rules,
 )
 GUARD = Scenario(("guarded-write",), _guard)
+COMMANDS = Scenario(("command-rule", "required-command"), _commands)
+FINISH_AND_CONTENT = Scenario(("finish-rule", "content-rule"), _finish_and_content)
 MAP_AND_VAULT = Scenario(("map", "search", "association", "session-state"), _map_and_vault)
-SCENARIOS = (DECLARED, REACH, ACTIVATION, RULES, GUARD, MAP_AND_VAULT)
+SCENARIOS = (DECLARED, REACH, ACTIVATION, RULES, GUARD, COMMANDS, FINISH_AND_CONTENT, MAP_AND_VAULT)
 
 
 # A scenario made of the user's own files

@@ -51,7 +51,7 @@ class Compact:
 
 @dataclass(frozen=True)
 class Finish:
-    """End the turn. A script that has run out does this too."""
+    """End the turn, as a script does that has run out. Later steps are played if a hook turns that back."""
 
     text: str = "Done."
 

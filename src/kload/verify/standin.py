@@ -112,8 +112,9 @@ class StandIn:
         return self._call_tools(thread, [step])
 
     def _finish(self, thread: str, text: str) -> ModelReply:
-        self._finished.add(thread)
-        self._changed.notify_all()
+        if not self._scripts.get(thread):
+            self._finished.add(thread)
+            self._changed.notify_all()
         if thread != MAIN and self._tools.hand_back:
             return _reply(calls=[self._tools.hand_back(text)])
         return _reply(text)

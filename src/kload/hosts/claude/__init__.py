@@ -204,10 +204,7 @@ def _before_tool(tool: str, arguments: Payload, cwd: str) -> BeforeTool:
             touches=touches.of_file(path, _FILE_TOOLS[tool], cwd, text(arguments, "content", "new_string"))
         )
     if tool in _SHELLS:
-        script = text(arguments, "command")
-        return touches.before_shell(script, cwd).replace(
-            searches=touches.search_folder(script, cwd) is not None
-        )
+        return touches.before_shell(text(arguments, "command"), cwd, tells_searches=True)
     if tool in ("Grep", "Glob"):
         pattern = text(arguments, "glob" if tool == "Grep" else "pattern")
         return BeforeTool(touches=touches.of_search(text(arguments, "path"), pattern, cwd), searches=True)
