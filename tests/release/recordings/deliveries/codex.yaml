@@ -46,8 +46,7 @@ rules:
   - PreToolUse additionalContext = web
   - ledger of main = web.md sent
 - search docs/guide.md:
-  - PostToolUse additionalContext = docs
-  - ledger of main = docs.md sent
+  - ledger of main = rules of a search sent
 - shell sed -i s/a/b/ ops/deploy.sh:
   - PreToolUse additionalContext = ops
   - ledger of main = ops.md sent
@@ -65,8 +64,8 @@ rules:
 - resume: []
 - prompt Go on.: []
 - compact:
-  - SessionStart additionalContext = long, edited-sql, web, ops, docs, db, billing, core
-  - ledger of main = long.md sent, sql.md sent, web.md sent, ops.md sent, docs.md sent, db.md sent, billing.md sent, core.md sent
+  - SessionStart additionalContext = long, edited-sql, web, ops, db, billing, core
+  - ledger of main = long.md sent, sql.md sent, web.md sent, ops.md sent, db.md sent, billing.md sent, core.md sent
 - prompt Go on.: []
 - clear:
   - SessionStart additionalContext = core

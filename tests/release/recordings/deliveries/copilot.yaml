@@ -46,8 +46,7 @@ rules:
   - preToolUse additionalContext = web
   - ledger of main = web.md sent
 - search docs/guide.md:
-  - postToolUse additionalContext = docs
-  - ledger of main = docs.md sent
+  - ledger of main = rules of a search sent
 - shell sed -i s/a/b/ ops/deploy.sh:
   - preToolUse additionalContext = ops
   - ledger of main = ops.md sent
@@ -68,8 +67,8 @@ rules:
 - prompt Go on.: []
 - compact: []
 - prompt Go on.:
-  - userPromptTransformed modifiedTransformedPrompt = long, edited-sql, web, ops, docs, db, billing, core
-  - ledger of main = long.md sent, sql.md sent, web.md sent, ops.md sent, docs.md sent, db.md sent, billing.md sent, core.md sent
+  - userPromptTransformed modifiedTransformedPrompt = long, edited-sql, web, ops, db, billing, core
+  - ledger of main = long.md sent, sql.md sent, web.md sent, ops.md sent, db.md sent, billing.md sent, core.md sent
 - clear:
   - sessionStart additionalContext = core
   - ledger of main = core.md sent

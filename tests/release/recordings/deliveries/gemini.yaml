@@ -46,8 +46,7 @@ rules:
   - AfterTool additionalContext = web
   - ledger of main = web.md sent
 - search docs/guide.md:
-  - AfterTool additionalContext = docs
-  - ledger of main = docs.md sent
+  - ledger of main = rules of a search sent
 - shell sed -i s/a/b/ ops/deploy.sh:
   - AfterTool additionalContext = ops
   - ledger of main = ops.md sent
@@ -64,10 +63,10 @@ rules:
 - resume: []
 - prompt Go on.: []
 - compact:
-  - BeforeModel llm_request.messages[].content = long, edited-sql, web, ops, docs, db, billing, core
-  - ledger of main = long.md sent, sql.md sent, web.md sent, ops.md sent, docs.md sent, db.md sent, billing.md sent, core.md sent
+  - BeforeModel llm_request.messages[].content = long, edited-sql, web, ops, db, billing, core
+  - ledger of main = long.md sent, sql.md sent, web.md sent, ops.md sent, db.md sent, billing.md sent, core.md sent
 - prompt Go on.:
-  - BeforeModel llm_request.messages[].content = long, edited-sql, web, ops, docs, db, billing, core
+  - BeforeModel llm_request.messages[].content = long, edited-sql, web, ops, db, billing, core
 - clear: []
 - prompt Hello.:
   - BeforeAgent additionalContext = core

@@ -53,9 +53,8 @@ rules:
   - standing = core
   - ledger of main = web.md sent
 - search docs/guide.md:
-  - after append = docs
   - standing = core
-  - ledger of main = docs.md sent
+  - ledger of main = rules of a search sent
 - shell sed -i s/a/b/ ops/deploy.sh:
   - after append = ops
   - standing = core
@@ -77,10 +76,10 @@ rules:
 - prompt Go on.:
   - standing = core
 - compact:
-  - standing = long, edited-sql, web, ops, docs, db, billing, core
-  - ledger of main = long.md sent, sql.md sent, web.md sent, ops.md sent, docs.md sent, db.md sent, billing.md sent, core.md sent
+  - standing = long, edited-sql, web, ops, db, billing, core
+  - ledger of main = long.md sent, sql.md sent, web.md sent, ops.md sent, db.md sent, billing.md sent, core.md sent
 - prompt Go on.:
-  - standing = long, edited-sql, web, ops, docs, db, billing, core
+  - standing = long, edited-sql, web, ops, db, billing, core
 - clear: []
 - prompt Hello.:
   - standing = core
