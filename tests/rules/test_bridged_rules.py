@@ -62,7 +62,7 @@ def test_only_the_listed_sources_are_bridged(mixed, sources, expected):
     [
         ("claude", "read", ["COPILOT", "CURSOR"]),
         ("claude", "create", ["COPILOT", "CURSOR", "NESTEDAGENTS"]),
-        ("claude", "search", ["CLAUDE", "COPILOT", "CURSOR", "NESTEDAGENTS", "NESTEDCLAUDE"]),
+        ("claude", "shell", ["CLAUDE", "COPILOT", "CURSOR", "NESTEDAGENTS", "NESTEDCLAUDE"]),
         ("copilot", "read", ["CLAUDE", "CURSOR"]),  # it takes `api` for a file's name, unlike Claude Code
         ("grok", "read", ["COPILOT", "CURSOR", "NESTEDAGENTS", "NESTEDCLAUDE"]),
     ],

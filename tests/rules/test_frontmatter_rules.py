@@ -128,7 +128,7 @@ def test_no_write_is_turned_back_where_that_cannot_be_remembered(world):
 
 
 def test_searches_fire_by_their_glob_and_by_their_results(world):
-    rule(world, "sql.md", "paths: db/**/*.sql")
+    rule(world, "sql.md", "paths: db/**/*.sql\ntouches: [read, write, search]")
     world.write("db/a.sql", "select 1")
     assert words(Session(world, "a").before("Glob", {"pattern": "**/*.sql", "path": "db"})) == ["SQL"]
     assert words(Session(world, "b").before("Grep", {"pattern": "select"})) == []
@@ -155,7 +155,7 @@ def test_the_budget_goes_to_listed_rules_and_then_the_more_specific(world):
     config = {"fileTypeSkills": {".py": "z"}, "maxTokens": 300}
     world.write(CONFIG, config)
     session = Session(world)
-    heard = session.read("src/api/x.py")
+    heard = session.touch("Write", "src/api/x.py")
     assert words(heard) == ["Z", "C", "B"] and "a.md — no room" in heard.context and "a.md" in heard.report
     world.write(CONFIG, config | {"maxTokens": 400})
     assert words(session.prompt("go on")) == ["A"]

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from kload.model import HookCall, Situation, Step
     from kload.project import Project
     from kload.rules import Rule
-    from kload.rules.work import Write
+    from kload.rules.work import LatestWrite
 
 _LONGEST_REPEAT = 2_000  # characters; a longer finish rule that the context has is only named
 
@@ -134,7 +134,7 @@ def _with_result(result: AfterTool, work: Work, context: str, project: Project) 
     return work
 
 
-def last_write(rule: Rule, writes: Mapping[str, Write]) -> int:
+def last_write(rule: Rule, writes: Mapping[str, LatestWrite]) -> int:
     """The number of the latest write that `changed` covers, or 0."""
     for path in reversed(list(writes)):
         if not rule.options.changed or _is_covered(path, rule):

@@ -13,7 +13,7 @@ VERSION = 1
 MOST_WRITES = 5_000  # files; the oldest are forgotten
 
 
-class Write(Record):
+class LatestWrite(Record):
     number: int
     context: str
 
@@ -29,17 +29,17 @@ class Reminder(Record):
     missing: tuple[str, ...]  # the requirements that it named
 
 
-class Work(Record, nested={"writes": Write, "reminders": Reminder}):
+class Work(Record, nested={"writes": LatestWrite, "reminders": Reminder}):
     """Each thing that happens takes the next number, so that no clock is needed to tell which came first."""
 
     count: int = 0
-    writes: Mapping[str, Write] = {}  # the latest of each path, oldest first
+    writes: Mapping[str, LatestWrite] = {}  # the latest of each path, oldest first
     passes: Mapping[str, int] = {}  # when each required command last succeeded, by the rule's spelling
     turns: Mapping[str, int] = {}  # when each context's turn last began or ended
     reminders: tuple[Reminder, ...] = ()
 
     def having_written(self, paths: Iterable[str], context: str) -> Work:
-        new = dict.fromkeys(paths, Write(self.count + 1, context))
+        new = dict.fromkeys(paths, LatestWrite(self.count + 1, context))
         if not new:
             return self
         older = [(path, write) for path, write in self.writes.items() if path not in new]
