@@ -36,9 +36,11 @@ def call(world, tool, command=""):
 @pytest.mark.parametrize("scope", FROZEN)
 def test_the_hook_entries_never_change(scope):
     [edit] = wiring_of("codex").hooks(scope)
+    stops = [edit.arrays["hooks", event].pop() for event in ("SubagentStop", "Stop")]
     entries = json.dumps([edit.path, *edit.arrays.items()])
 
     assert hashlib.sha256(entries.encode()).hexdigest() == FROZEN[scope]
+    assert stops == edit.arrays["hooks", "PostCompact"] * 2
 
 
 def test_an_agent_keeps_its_text_and_holds_no_knowledge(world):

@@ -29,6 +29,10 @@ def seen(tmp_path):
         ("sed -Ei 's/a/b.c/' a.py; sed -n 1p db/1.sql", ["write a.py", "read db/1.sql"]),
         ("cp a.py db/", ["write db/a.py", "read a.py", "search db/*"]),
         ("git mv a.py b.py", ["write b.py", "write a.py"]),
+        ("git -c a=b -C db rm -q 1.sql", ["write db/1.sql"]),
+        ("git rm --cached a.py", ["read a.py"]),
+        ("black a.py && ruff check --fix a.py && git add a.py", ["read a.py"]),
+        ("git --no-pager grep x db", ["search db/*"]),
         ("cd db && touch 2.sql", ["write db/2.sql"]),
         ("(cd db; rm 1.sql); cat a.py", ["write db/1.sql", "read a.py"]),
         ("cat > db/2.sql <<'EOF'\nselect 1 > a.py; it's\nEOF\nwc a.py", ["write db/2.sql", "read a.py"]),
@@ -51,6 +55,51 @@ def test_shell(seen, tmp_path, command, expected):
     assert seen(touches.of_shell(command, str(tmp_path))) == expected
 
 
+DIFF = "--- a/a.py\n+++ b/a.py\n@@\n kept\n-old\n+one\n--- /dev/null\n+++ b/b.py\n@@\n+two\n+three"
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("cat > b.py <<'E'\none\nE\ncat <<E | tee c.py\ntwo\nE", {"b.py": "one\n", "c.py": "two\n"}),
+        ("echo one two | sudo tee -a b.py", {"b.py": "one two"}),
+        ("printf 'one\\ntwo' > b.py; echo three >> b.py", {"b.py": "one\ntwo\nthree"}),
+        ("{ echo one; echo two; } > b.py", {"b.py": "one\ntwo"}),
+        ("sh -c 'echo one' > b.py", {"b.py": "one"}),
+        ("sed -i 's/old/a\\/b\\.c/g' a.py", {"a.py": "a/b.c"}),
+        ("sed -i.bak -e 's|x|one|' -e '2i two' a.py", {"a.py": "one\n2i two"}),
+        ("perl -pi -e 's/old/one/' a.py", {"a.py": "one"}),
+        ("Set-Content b.py one", {"b.py": "one"}),
+        ("echo one; grep -v two a.py > b.py; rm db/1.sql", {"b.py": "", "db/1.sql": ""}),
+        (f"apply_patch <<E\n{PATCH}\nE", {"a.py": "", "b.py": "x > y", "c d.py": ""}),
+        (f"git apply <<E\n{DIFF}\nE", {"a.py": "one", "b.py": "two\nthree"}),
+    ],
+)
+def test_a_write_has_the_text_for_its_own_file(seen, tmp_path, command, expected):
+    found = touches.before_shell(command, str(tmp_path)).touches
+    assert {os.path.relpath(t.path, tmp_path): t.text for t in found if t.how == "write"} == expected
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("git commit; git -C x commit; git --version", ["git commit", "git -C x commit", "git --version"]),
+        ("cd db && CI=1 sudo time make lint | tail", ["CI=1 sudo time make lint", "tail"]),
+        ("bash -lc 'make lint && git commit'", ["make lint", "git commit"]),
+        (
+            "make lint 2>&1 | tee lint.log; touch a.py",
+            ["make lint > lint.log", "tee lint.log", "touch a.py > a.py"],
+        ),
+        ("make lint >/dev/null", ["make lint"]),
+    ],
+)
+def test_steps_are_as_typed_and_the_same_before_and_after(tmp_path, command, expected):
+    steps = touches.before_shell(command, str(tmp_path)).steps
+    shown = [" > ".join([" ".join(step.words), *map(os.path.basename, step.written)]) for step in steps]
+    assert shown == expected
+    assert touches.after_shell(command, "", str(tmp_path)).steps == steps
+
+
 def test_no_text_breaks_the_shell_reader(tmp_path):
     pick = random.Random(1)
     pieces = [
@@ -59,6 +108,9 @@ def test_no_text_breaks_the_shell_reader(tmp_path):
         "cp",
         "sed -i",
         "sh -c",
+        "git -C",
+        "tee",
+        "s/a/",
         "rg",
         "-g",
         "-t",

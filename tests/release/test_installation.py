@@ -88,6 +88,26 @@ def test_install_writes_the_releases_commands_and_codexs_entries_in_their_places
             assert json.dumps(written[event][: len(groups)]) == json.dumps(groups), (name, event)
 
 
+@pytest.mark.parametrize("host", ["claude", "codex", "copilot"])
+def test_doctor_names_the_entries_that_the_release_lacks_and_install_appends_them(build, host):
+    def lacking():
+        complaints = json.loads(build.run("kload", "doctor", "--json").stdout)["problems"]
+        return [
+            each["cure"] for each in complaints if each["host"] == host and "incomplete" in each["message"]
+        ]
+
+    stores.restore(build, "installed")
+    assert lacking() == [f"kload install {host}", f"kload install {host} --project"]
+
+    stores.install(build)
+
+    assert lacking() == []
+    for name in HOSTS[host].hook_files:
+        written = commands_by_event(build.path(name).read_text())
+        for event, commands in commands_by_event(released_text(name)).items():
+            assert written[event][: len(commands)] == commands, (name, event)
+
+
 @pytest.mark.parametrize("renewed", [False, True], ids=["as released", "after another install"])
 def test_uninstall_gives_back_every_byte(build, renewed):
     build.write_all(stores.BEFORE_INSTALL)

@@ -31,7 +31,7 @@ class Agent(Session):
     def finish(self, again=False, **fields):
         """The reason for which it must go on, if any."""
         heard = self.fire("SubagentStop" if fields else "Stop", stop_hook_active=again, **fields)
-        return "".join(output["reason"] for output in heard.outputs)
+        return "".join(output["hookSpecificOutput"]["additionalContext"] for output in heard.outputs)
 
     def turn(self):
         return self.fire("UserPromptSubmit", prompt="Go on")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from kload.model import Stop
 from kload.record import Record
 from kload.store import jsontext
 
@@ -52,6 +53,12 @@ def folder(payload: Payload, *keys: str) -> str:
     """The folder that the payload names, else that of this process."""
     named = text(payload, *keys)
     return os.path.abspath(named) if named and "\0" not in named else os.getcwd()
+
+
+def stopping(payload: Payload, channel: Channel) -> Moment:
+    """The end of a turn. One that a hook has turned back offers no channel, so that there is never a loop."""
+    continued = payload.get("stop_hook_active") is True
+    return Moment((Stop(continued=continued),), () if continued else (channel,))
 
 
 def denial(reason: str) -> dict[str, object]:

@@ -26,6 +26,18 @@ def head(path: str, size: int) -> bytes:
         return b""
 
 
+def tail(path: str, size: int) -> bytes:
+    """The end of a file; nothing where there is no such file."""
+    try:
+        if not os.path.isfile(path):
+            return b""
+        with open(path, "rb") as stream:
+            stream.seek(max(0, os.path.getsize(path) - size))
+            return stream.read(size)
+    except OSError:
+        return b""
+
+
 def entries(data: bytes, *needles: bytes) -> list[dict[str, Any]]:
     """The objects on lines that hold one of `needles`. The host may still be writing the last line."""
     found = []
@@ -67,13 +79,8 @@ def conversation(
     `roles` turns the host's words for a line's `role` or `type` into ours. A line without content may have
     its message under the key `wrapper`. A line on which a key of `unless` is set is left out.
     """
-    if not os.path.isfile(path):
-        return []
-    with open(path, "rb") as file:
-        file.seek(max(0, os.path.getsize(path) - _CONVERSATION_BYTES))
-        tail = file.read(_CONVERSATION_BYTES)
     found: list[tuple[str, str]] = []
-    for entry in entries(tail, b"content"):
+    for entry in entries(tail(path, _CONVERSATION_BYTES), b"content"):
         if any(entry.get(key) for key in unless):
             continue
         role = _role(entry, roles)

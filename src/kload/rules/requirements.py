@@ -52,7 +52,8 @@ class Review(Record):
 def review(call: HookCall, work: Work, situation: Situation, project: Project) -> Review:
     context = f"{call.session}/{call.agent_id}"
     before, after, stop = call.event(BeforeTool), call.event(AfterTool), call.event(Stop)
-    if call.event(Prompt):
+    prompt = call.event(Prompt)
+    if prompt and prompt.text:  # one without words is the host's own notice, which may come in mid-turn
         work = work.between_turns(context)
     due: list[Due] = []
     passed = work

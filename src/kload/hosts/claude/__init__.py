@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from kload.engine import multipart
-from kload.hosts import Moment, denial, envelope, folder, mapping, text, touches
+from kload.hosts import Moment, denial, envelope, folder, mapping, stopping, text, touches
 from kload.hosts.claude.profile import CONTEXT, DENIAL, ONE_PART, PROFILE, STOP, TASK, TOOL_CONTEXT
 from kload.model import (
     BatchEnd,
@@ -97,8 +97,7 @@ def _moment(name: str, payload: Payload, cwd: str) -> Moment | None:
     if name == "PreCompact":
         return Moment((BeforeCompaction(trigger=text(payload, "trigger")),))
     if name in ("Stop", "SubagentStop"):
-        continued = payload.get("stop_hook_active") is True
-        return Moment((Stop(continued=continued),), () if continued else (STOP,))
+        return stopping(payload, STOP)
     if name == "SessionEnd":
         return Moment((End(cleared=text(payload, "reason") == "clear"),))
     return None
@@ -124,9 +123,9 @@ def _tool_call(payload: Payload, cwd: str, *, before: bool) -> Moment:
 
     if before:
         return Moment((_before_tool(tool, arguments, cwd),), (TOOL_CONTEXT, DENIAL))
-    after = _after_tool(tool, arguments, mapping(payload, "tool_response"), cwd)
     failed = text(payload, "hook_event_name") == "PostToolUseFailure"
-    return Moment((after.replace(failed=failed),), (TOOL_CONTEXT,))
+    after = _after_tool(tool, arguments, mapping(payload, "tool_response"), cwd)
+    return Moment((after.replace(failed=after.failed or failed, awaited=True),), (TOOL_CONTEXT,))
 
 
 def _mentions(prompt: str) -> tuple[Mention, ...]:
@@ -165,7 +164,8 @@ def _transcript(payload: Payload, agent_id: str) -> str:
 
 def encode(call: HookCall, reply: Reply) -> str:
     if reply.deny and call.event(Stop):
-        return envelope(call.payload, {}, _shortened(reply.report), decision="block", reason=reply.deny)
+        # This too gets one more step. `decision: block` would send the text twice, and call it an error.
+        return envelope(call.payload, {"additionalContext": reply.deny}, _shortened(reply.report))
     specific: dict[str, object] = {}
     if reply.append:
         specific["additionalContext"] = reply.append
@@ -200,9 +200,7 @@ _FILE_TOOLS: dict[str, Tool] = {
 def _before_tool(tool: str, arguments: Payload, cwd: str) -> BeforeTool:
     if tool in _FILE_TOOLS:
         path = text(arguments, "file_path", "notebook_path")
-        return BeforeTool(
-            touches=touches.of_file(path, _FILE_TOOLS[tool], cwd, text(arguments, "content", "new_string"))
-        )
+        return BeforeTool(touches=touches.of_file(path, _FILE_TOOLS[tool], cwd, _new_text(arguments)))
     if tool in _SHELLS:
         return touches.before_shell(text(arguments, "command"), cwd, tells_searches=True)
     if tool in ("Grep", "Glob"):
@@ -211,11 +209,25 @@ def _before_tool(tool: str, arguments: Payload, cwd: str) -> BeforeTool:
     return BeforeTool()
 
 
+def _new_text(arguments: Payload) -> str:
+    edits = arguments.get("edits")
+    if isinstance(edits, list):
+        return "\n".join(text(edit, "new_string") for edit in edits if isinstance(edit, dict))
+    return text(arguments, "content", "new_string", "new_source")
+
+
 def _after_tool(tool: str, arguments: Payload, result: Payload, cwd: str) -> AfterTool:
-    if tool in _SHELLS:
-        return touches.after_shell(text(arguments, "command"), text(result, "stdout"), cwd).replace(
-            awaited=True
-        )
-    names = result.get("filenames")
-    listed = "\n".join(map(str, names)) if isinstance(names, list) else ""
-    return touches.after_search(text(result, "content") or listed, cwd).replace(awaited=True)
+    if tool not in _SHELLS:
+        names = result.get("filenames")
+        listed = "\n".join(map(str, names)) if isinstance(names, list) else ""
+        return touches.after_search(text(result, "content") or listed, cwd)
+    failed = result.get("interrupted") is True or _is_excused_failure(result)
+    after = touches.after_shell(text(arguments, "command"), text(result, "stdout"), cwd, failed=failed)
+    if result.get("backgroundTaskId") or arguments.get("run_in_background") is True:
+        return after.replace(steps=())  # they have neither passed nor failed
+    return after
+
+
+def _is_excused_failure(result: Payload) -> bool:
+    """The host reports status 1 of `diff` or `test` as a success. A `grep` that finds nothing is one."""
+    return bool(text(result, "returnCodeInterpretation")) and text(result, "exitMeaning") != "no_match"

@@ -9,7 +9,14 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from kload.engine.multipart import DUE, PROMPT_NEEDS_ONE, RESULT_NEEDS_NONE, SPAWN_NEEDS_NONE, SPAWN_NEEDS_ONE
+from kload.engine.multipart import (
+    DUE,
+    PROMPT_NEEDS_ONE,
+    RESULT_NEEDS_NONE,
+    SPAWN_NEEDS_NONE,
+    SPAWN_NEEDS_ONE,
+    WORK,
+)
 from kload.hosts import commands, hostfiles
 from kload.hosts.claude.profile import COMMANDS
 from kload.hosts.lint import LintFacts
@@ -24,7 +31,8 @@ _SESSIONS = f'"{SHELL_STATE_DIR}/sessions/claude"'
 # Grok and Copilot run these entries too, and set these variables for hooks alone.
 _ONLY_UNDER_CLAUDE = '[ -z "${GROK_HOOK_EVENT:-}${COPILOT_PROJECT_DIR:-}" ] || exit 0; '
 _BEFORE = "Agent|Task|Workflow|Skill|Read|Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell|Grep|Glob"
-_AFTER = "Bash|PowerShell|Grep|Glob"
+_SHELLS = "Bash|PowerShell"
+_AFTER = f"{_SHELLS}|Grep|Glob"
 _CHORE_EVENTS = ("SessionStart", "PreCompact", "SubagentStop", "Stop", "SessionEnd")
 
 
@@ -37,8 +45,12 @@ def _unless(marker: str) -> str:
     return f"[ -e {_marker(marker)} ] || "
 
 
+def _only_if(pattern: str) -> str:
+    """One that skips it unless the session has such a file; any session, where the host does not name it."""
+    return f'set -- {_SESSIONS}/${{CLAUDE_CODE_SESSION_ID:-*}}/{pattern}; [ ! -e "$1" ] || '
+
+
 _UNLESS_SILENT_SPAWN = f"rm {_marker(SPAWN_NEEDS_NONE)} 2>/dev/null || "  # the marker is good for one start
-_ONLY_IF_DUE = f'set -- {_SESSIONS}/${{CLAUDE_CODE_SESSION_ID:-*}}/*{DUE}; [ ! -e "$1" ] || '
 
 
 def _group(command_lines: list[str], matcher: str = "", timeout: int = _TIMEOUT_SECONDS) -> dict[str, Any]:
@@ -67,11 +79,15 @@ def _hooks(scope: Scope) -> list[Edit]:
         "SubagentStart": [_group([_UNLESS_SILENT_SPAWN + first, *_behind(_unless(SPAWN_NEEDS_ONE), extra)])],
         "PreToolUse": [_group([first], _BEFORE)],
         "PostToolUse": [_group([_unless(RESULT_NEEDS_NONE) + first], _AFTER)],
-        "PostToolBatch": [_group(_behind(_ONLY_IF_DUE, [first, *extra]))],
+        "PostToolBatch": [_group(_behind(_only_if(f"*{DUE}"), [first, *extra]))],
     }
     for event in _CHORE_EVENTS:
         chores = _group([commands.posix("claude --chores")], timeout=_CHORE_TIMEOUT_SECONDS)
         events.setdefault(event, []).append(chores)
+    # An upgrade renews entries by their position, so later needs go last.
+    events["PostToolUseFailure"] = [_group([_unless(RESULT_NEEDS_NONE) + first], _SHELLS)]
+    for event in ("SubagentStop", "Stop"):
+        events[event].append(_group([_only_if(WORK) + first]))
     return [JsonEntries(_FILES[scope], {("hooks", event): groups for event, groups in events.items()})]
 
 

@@ -16,7 +16,7 @@ ONE_PART = Channel("context", "append", 10_000, escapes=_ESCAPES)  # while the e
 TOOL_CONTEXT = Channel("tool context", "append", 10_000, parts=COMMANDS - 1, relayed=True, escapes=_ESCAPES)
 TASK = Channel("task", "rewrite", 1_000_000)
 DENIAL = Channel("denial", "deny", 50_000)
-STOP = Channel("stop", "deny", 10_000)
+STOP = Channel("stop", "deny", 10_000, escapes=_ESCAPES)
 
 _FILE_TOOLS: tuple[Tool, ...] = ("read", "edit", "create", "cat", "mention")
 _HIDES_AGENTS_MD = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")

@@ -4,15 +4,27 @@ from __future__ import annotations
 
 import os
 
-from kload.hosts import TURNED_BACK, Moment, denial, envelope, folder, mapping, prompts, text, touches
+from kload.engine import multipart
+from kload.hosts import (
+    TURNED_BACK,
+    Moment,
+    denial,
+    envelope,
+    folder,
+    mapping,
+    prompts,
+    stopping,
+    text,
+    touches,
+)
 from kload.hosts.codex import transcript
-from kload.hosts.codex.profile import CONTEXT, DENIAL, PROFILE
+from kload.hosts.codex.profile import CONTEXT, DENIAL, PROFILE, STOP
 from kload.model import AfterTool, BatchEnd, BeforeCompaction, BeforeTool, End, HookCall, Start, Stop
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kload.hosts import Payload
-    from kload.model import Event, Reply, StartCause, Touch
+    from kload.model import Event, Reply, StartCause
 
 
 __all__ = ["PROFILE", "answer", "decode", "encode"]
@@ -23,6 +35,7 @@ _CAUSES: dict[str, StartCause] = {
     "clear": "cleared",
     "compact": "compacted",
 }
+_ROLLOUT_WAIT_SECONDS = 0.25
 
 
 def decode(payload: Payload, event: str) -> HookCall | None:
@@ -69,7 +82,7 @@ def _moment(name: str, payload: Payload) -> Moment | None:
     if name == "PostCompact" and text(payload, "agent_id"):  # the main thread gets a SessionStart instead
         return Moment((Start(cause="compacted"),))
     if name in ("Stop", "SubagentStop"):
-        return Moment((Stop(),))
+        return stopping(payload, STOP)
     return Moment((End(),)) if name == "SessionEnd" else None
 
 
@@ -86,6 +99,8 @@ def answer(payload: Payload) -> str:
 
 
 def encode(call: HookCall, reply: Reply) -> str:
+    if reply.deny and call.event(Stop):
+        return envelope(call.payload, {}, reply.report, decision="block", reason=reply.deny)
     specific = denial(TURNED_BACK) if reply.deny else {}
     # A denial's reason is a tool result, which Codex shortens; context beside it arrives whole.
     context = "\n\n".join(filter(None, (reply.deny, reply.append)))
@@ -99,18 +114,26 @@ def encode(call: HookCall, reply: Reply) -> str:
 
 def _before_tool(payload: Payload) -> tuple[Event, ...]:
     tool, arguments, cwd = text(payload, "tool_name"), mapping(payload, "tool_input"), folder(payload, "cwd")
-    touched: tuple[Touch, ...] = ()
+    event = BeforeTool()
     if tool == "Bash":
-        touched = touches.of_shell(text(arguments, "command"), cwd)
+        event = touches.before_shell(text(arguments, "command"), cwd)
     elif tool == "apply_patch":
-        touched = touches.of_patch(text(arguments, "command"), cwd)
+        event = BeforeTool(touches=touches.of_patch(text(arguments, "command"), cwd))
     elif tool == "view_image":
-        touched = touches.of_file(text(arguments, "path"), "read", cwd)
-    return (BeforeTool(touches=touched), *touches.skill_events(touched))
+        event = BeforeTool(touches=touches.of_file(text(arguments, "path"), "read", cwd))
+    return (event, *touches.skill_events(event.touches))
 
 
 def _after_tool(payload: Payload) -> AfterTool:
+    """For a command that outlasts its call, this comes when the model polls it and finds it over."""
     if text(payload, "tool_name") != "Bash":
         return AfterTool()
-    script = text(mapping(payload, "tool_input"), "command")
-    return touches.after_shell(script, text(payload, "tool_response"), folder(payload, "cwd"))
+    script, output = text(mapping(payload, "tool_input"), "command"), text(payload, "tool_response")
+    return touches.after_shell(script, output, folder(payload, "cwd"), failed=_has_failed(payload))
+
+
+def _has_failed(payload: Payload) -> bool:
+    """Only the rollout has the exit status. It is worth waiting for where a rule may ask for it."""
+    may_matter = multipart.Markers(PROFILE.name, text(payload, "session_id")).is_set(multipart.WORK)
+    seconds = _ROLLOUT_WAIT_SECONDS if may_matter else 0
+    return transcript.has_failed(text(payload, "transcript_path"), text(payload, "tool_use_id"), seconds)

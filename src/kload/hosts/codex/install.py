@@ -51,6 +51,8 @@ def _groups(scope: Scope) -> dict[str, list[dict[str, Any]]]:
         groups[event] = [{"hooks": [_entry(deliver, _TIMEOUT_SECONDS)]}]
     for event, seconds in _CHORE_SECONDS.items():
         groups.setdefault(event, []).append({"hooks": [_entry("codex --chores", seconds)]})
+    for event in ("SubagentStop", "Stop"):
+        groups[event].append({"hooks": [_entry(deliver, _TIMEOUT_SECONDS)]})
     return groups
 
 

@@ -7,6 +7,8 @@ from kload.model import Channel, NativeRule, Profile, UserFolder
 # Our hook entries lift the host's limit, which would cut at 10,000 bytes.
 CONTEXT = Channel("context", "append", 1_200_000, "bytes")
 DENIAL = Channel("denial", "deny", 1_200_000, "bytes")
+# No entry can lift the limit at a stop.
+STOP = Channel("stop", "deny", 10_000, "bytes", escapes=(("&", "&amp;"), ("<", "&lt;"), (">", "&gt;")))
 
 PROFILE = Profile(
     "codex",

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from kload.hosts import jsonlines, mapping
 
 TYPE_CHECKING = False
@@ -10,11 +12,28 @@ if TYPE_CHECKING:
 
 _PREAMBLES = ("<environment_context>", "# AGENTS.md instructions", "<skill>")
 _META_BYTES = 1_000  # the ids lead the first line, which goes on with the whole system prompt
+_TAIL_BYTES = (1 << 16, 1 << 23)  # a command's entry is among the last, and holds all of its output
 
 
 def is_fork(path: str) -> bool:
     """Whether this thread began with a copy of another's history."""
     return b'"forked_from_id":"' in jsonlines.head(path, _META_BYTES)
+
+
+def has_failed(path: str, call_id: str, seconds: float) -> bool:
+    """Whether this shell call is on record as failed. Codex may still be writing that, for `seconds`."""
+    give_up = time.monotonic() + seconds
+    while call_id:
+        for size in _TAIL_BYTES if seconds else _TAIL_BYTES[:1]:
+            tail = jsonlines.tail(path, size)
+            for entry in jsonlines.entries(tail, f'"id":"{call_id}"'.encode("utf-8", "replace")):
+                item = mapping(mapping(entry, "payload"), "item")
+                if item.get("id") == call_id and "exit_code" in item:
+                    return bool(item["exit_code"] != 0)
+        if not tail or time.monotonic() >= give_up:
+            break
+        time.sleep(0.01)
+    return False
 
 
 def texts(path: str) -> list[str] | None:

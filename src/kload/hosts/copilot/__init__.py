@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from kload.hosts import TURNED_BACK, Moment, denial, folder, mapping, prompts, text, touches
+import os
+
+from kload.engine import context as contexts
+from kload.hosts import TURNED_BACK, Moment, denial, folder, mapping, prompts, stopping, text, touches
 from kload.hosts.copilot import transcript
-from kload.hosts.copilot.profile import CONTEXT, DENIAL, PROFILE, PROMPT, TOOL_RESULT
+from kload.hosts.copilot.profile import CONTEXT, DENIAL, PROFILE, PROMPT, STOP, TOOL_RESULT
 from kload.model import (
-    AfterTool,
     BeforeCompaction,
     BeforeTool,
     End,
@@ -20,6 +22,7 @@ from kload.model import (
     Touch,
 )
 from kload.store import jsontext
+from kload.store.places import session_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,22 +41,27 @@ _TELLING_KEYS = (
     ("prompt", "userPromptTransformed"),
     ("source", "sessionStart"),
     ("trigger", "preCompact"),
+    ("response", "subagentStop"),
     ("stopReason", "agentStop"),
     ("agentName", "subagentStart"),
     ("reason", "sessionEnd"),
 )
 _SKILL_OPENS, _SKILL_CLOSES = '<skill-context name="', "</skill-context>"
+# The reason of a stop that is turned back returns to our hook as a prompt.
+_NO_PROMPT = "<!-- kload: this is no prompt of the user's -->"
+_DEEPEST_AGENT = 10
 
 
 def decode(payload: Payload, event: str) -> HookCall | None:
     event = event or _event_by_keys(payload)
     cwd = folder(payload, "cwd")
-    moment = _moment(event, payload, cwd)
-    if moment is None:
-        return None
     # A subagent's `sessionId` is its parent's when it starts, and its own from then on.
     session, agent_id = text(payload, "parentAgentId", "sessionId"), text(payload, "agentId")
-    record = transcript.locate(text(payload, "transcriptPath"), session, agent_id)
+    main_session = _main_session(session) if agent_id else session
+    record = transcript.locate(text(payload, "transcriptPath"), main_session, agent_id)
+    moment = _moment(event, payload, cwd, record)
+    if moment is None:
+        return None
     agent = text(payload, "agentType", "agentName")
     if not agent and isinstance(moment.events[0], (Start, Prompt)):
         agent = transcript.main_agent(record)
@@ -65,10 +73,34 @@ def decode(payload: Payload, event: str) -> HookCall | None:
         agent=agent,
         channels=moment.channels,
         transcript=record,
+        main_session=main_session,
         payload=payload,
         arguments=payload.get("toolArgs"),
         issued=_issued(payload),
     )
+
+
+def _main_session(parent: str) -> str:
+    """A payload names only a subagent's parent, which may be a subagent too. Our own state tells whose."""
+    for _ in range(_DEEPEST_AGENT):
+        grandparent = _parent_of(parent)
+        if not grandparent:
+            break
+        parent = grandparent
+    return parent
+
+
+def _parent_of(session: str) -> str:
+    if os.path.exists(contexts.path_of(PROFILE.name, session) + ".json"):
+        return ""  # a main thread
+    try:
+        others = os.listdir(os.path.dirname(session_path(PROFILE.name, session)))
+    except OSError:
+        return ""
+    for other in others:
+        if os.path.exists(contexts.path_of(PROFILE.name, other, session) + ".json"):
+            return other
+    return ""
 
 
 def _issued(payload: Payload) -> float:
@@ -84,23 +116,26 @@ def _event_by_keys(payload: Payload) -> str:
     return ""
 
 
-def _moment(name: str, payload: Payload, cwd: str) -> Moment | None:
+def _moment(name: str, payload: Payload, cwd: str, record: str) -> Moment | None:
     if name == "sessionStart":
         return Moment((Start(cause="resumed" if text(payload, "source") == "resume" else "new"),), (CONTEXT,))
     if name == "subagentStart":
         return Moment((Start(),), (PROMPT,))
     if name in ("userPromptTransformed", "userPromptSubmitted"):
-        return Moment(_prompt(prompts.without_ours(text(payload, "prompt"))), (PROMPT,))
+        prompt = text(payload, "prompt")
+        return None if _NO_PROMPT in prompt else Moment(_prompt(prompts.without_ours(prompt)), (PROMPT,))
     if name in ("preToolUse", "postToolUse"):
         tool, given = text(payload, "toolName"), payload.get("toolArgs")
         if name == "preToolUse":
             return Moment(_before_tool(tool, given, cwd), (CONTEXT, DENIAL))
         output = text(mapping(payload, "toolResult"), "textResultForLlm")
-        return Moment((_after_tool(tool, given, output, cwd),), (TOOL_RESULT,))
+        return Moment((_after_tool(tool, given, output, cwd, record),), (TOOL_RESULT,))
     if name == "preCompact":  # nothing follows it, and what is sent from now on outlives the summary
         return Moment((BeforeCompaction(trigger=text(payload, "trigger")), Start(cause="compacted")))
-    if name == "agentStop":
-        return Moment((Stop(),))
+    if name == "agentStop" and text(payload, "agentId"):
+        return Moment((Stop(),))  # the host ignores a reply, and asks again at `subagentStop`
+    if name in ("agentStop", "subagentStop"):
+        return stopping(payload, STOP)
     return Moment((End(),)) if name == "sessionEnd" else None
 
 
@@ -116,12 +151,14 @@ def encode(call: HookCall, reply: Reply) -> str:
     output: dict[str, object] = {}
     context = "\n\n".join(filter(None, (reply.deny, reply.append)))
     prompt = text(call.payload, "transformedPrompt")
-    if context and prompt:
+    if reply.deny and call.event(Stop):
+        output = {"decision": "block", "reason": f"{reply.deny}\n{_NO_PROMPT}"}
+    elif context and prompt:
         output["modifiedTransformedPrompt"] = f"{prompt}\n\n<system_reminder>\n{context}\n</system_reminder>"
     elif context:
         before_task = "agentName" in call.payload
         output["additionalContext"] = f"{context}\n\n{prompts.TASK_FOLLOWS}" if before_task else context
-    if reply.deny:
+    if reply.deny and not call.event(Stop):
         output |= denial(TURNED_BACK)
     progress = {"type": "progress", "message": reply.report} if reply.report else {}
     return "\n".join(jsontext.dumps(line) for line in (progress, output) if line)
@@ -138,6 +175,7 @@ _FILE_TOOLS: dict[str, Tool] = {
     "insert": "edit",
 }
 _SHELLS = ("bash", "powershell")
+_SHELL_READERS = ("read_bash", "read_powershell")
 _SEARCHES = ("grep", "rg", "glob")
 
 
@@ -157,13 +195,14 @@ def _before_tool(tool: str, given: Any, cwd: str) -> tuple[Event, ...]:
         return (SkillLoad(name=text(arguments, "skill")),)
     if tool == "str_replace_editor":
         tool = text(arguments, "command")
+    if tool in _SHELLS:
+        return (touches.before_shell(text(arguments, "command"), cwd),)
     touched: tuple[Touch, ...] = ()
     if tool in _FILE_TOOLS:
-        touched = touches.of_file(text(arguments, "path"), _FILE_TOOLS[tool], cwd)
+        new_text = text(arguments, "file_text", "new_str", "insert_text")
+        touched = touches.of_file(text(arguments, "path"), _FILE_TOOLS[tool], cwd, new_text)
     elif tool == "apply_patch":
         touched = touches.of_patch(text(arguments, "input", "patch"), cwd)
-    elif tool in _SHELLS:
-        touched = touches.of_shell(text(arguments, "command"), cwd)
     elif tool in _SEARCHES:
         pattern = text(arguments, "pattern" if tool == "glob" else "glob")
         paths = arguments.get("paths")
@@ -172,7 +211,14 @@ def _before_tool(tool: str, given: Any, cwd: str) -> tuple[Event, ...]:
     return (BeforeTool(touches=touched),)
 
 
-def _after_tool(tool: str, given: Any, output: str, cwd: str) -> Event:
+def _after_tool(tool: str, given: Any, output: str, cwd: str, record: str) -> Event:
+    if tool in _SEARCHES:
+        return touches.after_search(output, cwd)
+    status = transcript.exit_status(output)
+    script = ""
     if tool in _SHELLS:
-        return touches.after_shell(text(_arguments(given), "command"), output, cwd)
-    return touches.after_search(output, cwd) if tool in _SEARCHES else AfterTool()
+        script = text(_arguments(given), "command")
+    elif tool in _SHELL_READERS and status:
+        script = transcript.running_command(record, text(_arguments(given), "shellId"))
+    after = touches.after_shell(script, output, cwd, failed=status not in ("", "0"))
+    return after if status else after.replace(steps=())  # it is still running

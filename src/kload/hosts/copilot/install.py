@@ -32,6 +32,8 @@ _MATCHERS = {
     "postToolUse": "bash|powershell|grep|rg|glob",
     "preCompact": "",
 }
+# An upgrade renews entries by their position, so these go after the chores.
+_LAST_MATCHERS = {"postToolUse": "read_bash|read_powershell", "agentStop": "", "subagentStop": ""}
 
 
 def _entry(arguments: str, timeout: int, absent: str = "") -> dict[str, Any]:
@@ -43,6 +45,13 @@ def _entry(arguments: str, timeout: int, absent: str = "") -> dict[str, Any]:
     }
 
 
+def _delivery(event: str, matcher: str, scope: Scope, absent: str = "") -> dict[str, Any]:
+    entry = _entry(f"copilot --event {event} --slot {scope}", _TIMEOUT_SECONDS, absent)
+    if matcher:
+        entry["matcher"] = matcher
+    return entry
+
+
 def _hooks(scope: Scope) -> list[Edit]:
     if scope not in _FILES:
         return []
@@ -50,10 +59,7 @@ def _hooks(scope: Scope) -> list[Edit]:
     arrays: dict[tuple[str, ...], list[dict[str, Any]]] = {}
     for event, matcher in _MATCHERS.items():
         absent = hint if (event, scope) == ("sessionStart", "project") else ""
-        entry = _entry(f"copilot --event {event} --slot {scope}", _TIMEOUT_SECONDS, absent)
-        if matcher:
-            entry["matcher"] = matcher
-        arrays["hooks", event] = [entry]
+        arrays["hooks", event] = [_delivery(event, matcher, scope, absent)]
     for event in _CHORE_EVENTS:
         chores = _entry(f"copilot --event {event} --chores", _CHORE_TIMEOUT_SECONDS)
         entries = arrays.setdefault(("hooks", event), [])
@@ -61,6 +67,8 @@ def _hooks(scope: Scope) -> list[Edit]:
             entries.insert(0, chores)
         else:
             entries.append(chores)
+    for event, matcher in _LAST_MATCHERS.items():
+        arrays.setdefault(("hooks", event), []).append(_delivery(event, matcher, scope))
     return [JsonEntries(_FILES[scope], arrays, base={"version": 1})]
 
 

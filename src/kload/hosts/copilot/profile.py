@@ -14,6 +14,7 @@ CONTEXT = Channel("context", "append", _UNCUT, "bytes", lost_on=("resumed",))
 PROMPT = Channel("prompt", "append", _UNCUT, "bytes")
 TOOL_RESULT = Channel("tool result", "append", 10_000, "bytes")  # of 10,240 that all hooks share
 DENIAL = Channel("denial", "deny", _UNCUT, "bytes", lost_on=("resumed",))
+STOP = Channel("stop", "deny", _UNCUT, "bytes")
 
 _LEAN_AGENTS = ("*", "!general-purpose")
 _VIEW: tuple[Tool, ...] = ("read",)

@@ -8,6 +8,7 @@ from kload.store.places import safe_name
 
 _OF_AGENT = "#agent="
 _HEAD_BYTES = 32_000
+_TAIL_BYTES = 8 << 20
 _ROLES = {"user.message": "user", "assistant.message": "assistant"}
 
 
@@ -22,6 +23,33 @@ def main_agent(path: str) -> str:
         if entry.get("type") == "subagent.selected" and not entry.get("agentId"):
             return text(mapping(entry, "data"), "agentName")
     return ""
+
+
+def exit_status(result: str) -> str:
+    """From the host's remark at the end of a shell tool's result. Nothing while the command runs."""
+    _, found, status = _remark(result).partition(" exit code ")
+    return status.removesuffix(">") if found else ""
+
+
+def _remark(result: str) -> str:
+    """Such as `<shellId: 3 completed with exit code 0>`."""
+    last_line = result[-500:].rstrip().rpartition("\n")[2]
+    return last_line if last_line.startswith("<") and last_line.endswith(">") else ""
+
+
+def running_command(path: str, shell: str) -> str:
+    """What was left running in this shell, unless an earlier result has told of its end."""
+    tail = jsonlines.tail(path.partition(_OF_AGENT)[0], _TAIL_BYTES)
+    commands, running = {}, ""
+    for entry in jsonlines.entries(tail, b'"command":', b"shellId: "):
+        data = mapping(entry, "data")
+        if entry.get("type") == "tool.execution_start":
+            commands[text(data, "toolCallId")] = text(mapping(data, "arguments"), "command")
+        elif entry.get("type") == "tool.execution_complete":
+            remark = _remark(text(mapping(data, "result"), "content"))
+            if f"shellId: {shell} " in remark.replace(">", " "):
+                running = "" if exit_status(remark) else commands.get(text(data, "toolCallId")) or running
+    return running
 
 
 def texts(path: str) -> list[str] | None:
