@@ -112,6 +112,18 @@ def every(work: Path, env: dict[str, str], scale: int, events: int) -> list[Case
             step.run()
         return used.spawn("agent-1")
 
+    careful = Size(command_rules=20).times(scale)
+    working = session(careful)
+    for number in range(20):
+        working.step("PreToolUse", tool_name="Write", tool_input={"file_path": f"src/{number}.py"}).run()
+
+    def shell_call(event: str, line: str):
+        return lambda: [working.step(event, tool_name="Bash", tool_input={"command": line}, tool_response={})]
+
+    def required_result() -> list[Step]:
+        shell_call("PreToolUse", "tox")()[0].run()  # or the command would stop in the shell
+        return shell_call("PostToolUse", "tox")()
+
     shell = {"command": "git status --short"}
     rows = [
         ("nothing to say: prompt", team, lambda: [steady.prompt("Go on with it.")], None, 0.8),
@@ -119,6 +131,9 @@ def every(work: Path, env: dict[str, str], scale: int, events: int) -> list[Case
         ("nothing to say: event 100", team, lambda: [young.read("README.md")], None, None),
         (f"nothing to say: event {events:,}", team, lambda: [old.read("README.md")], None, None),
         ("nothing to say: tool call", monorepo, lambda: [crowded.read("README.md")], None, 1.3),
+        ("nothing to say: shell call", careful, shell_call("PreToolUse", "cd src && git status"), None, 1.2),
+        ("nothing to say: before a required command", careful, shell_call("PreToolUse", "tox"), None, 1.2),
+        ("nothing to say: its result", careful, required_result, None, 1.2),
         ("agent spawn, 3 files", team, lambda: [steady.launch("agent-190")], "declared-2.md", 1.0),
         ("path rule fires", monorepo, lambda: [session(monorepo).read("src/m8/f1.py")], "rule-8.md", 1.2),
         ("prompt with associations", small, lambda: [session(small).prompt(_question(1))], "note-", 1.2),

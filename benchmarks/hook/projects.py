@@ -19,12 +19,13 @@ class Size:
     rules: int = 0
     files: int = 0
     notes: int = 0
+    command_rules: int = 0
 
     def times(self, factor: int) -> "Size":
         return Size(*(count * factor for count in vars(self).values()))
 
     def __str__(self) -> str:
-        return ", ".join(f"{count:,} {name}" for name, count in vars(self).items() if count)
+        return ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in vars(self).items() if count)
 
 
 def words(seed: object, count: int) -> list[str]:
@@ -54,6 +55,10 @@ def build(root: Path, size: Size) -> Path:
     for number in range(size.rules):
         trigger = f"keywords: [topic{number}]" if number % 4 == 3 else f"paths: ['src/m{number}/**/*.py']"
         _write(root / f".claude/knowledge/rule-{number}.md", f"---\n{trigger}\n---\n" + _text(number, 150))
+    for number in range(size.command_rules):
+        head = f"commands: [git verb{number}, tool{number} apply]\nchanged: ['src/**/*.py']\n"
+        head += f"requires: [make check{number}, [uv run pytest, tox]]"
+        _write(root / f".claude/knowledge/step-{number}.md", f"---\n{head}\n---\n" + _text(number, 150))
     for folder in range(size.files // _FILES_PER_FOLDER):
         (root / f"src/m{folder}").mkdir(parents=True)
         for number in range(_FILES_PER_FOLDER):
