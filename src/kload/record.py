@@ -90,13 +90,21 @@ class _Layout:
     """A class's fields, by its annotations. Most classes are not used in a given run, so this waits."""
 
     def __init__(self, kind: type[Record]) -> None:
-        declared: dict[str, str] = {}
+        self.names: list[str] = []
+        self.tuples: list[str] = []
+        self.mappings: list[str] = []
+        declared: dict[str, object] = {}
         for each in reversed(kind.__mro__[:-2]):  # but for Record and object
-            for name, annotation in each.__annotations__.items():
-                declared[name] = str(annotation).removeprefix("typing.").removeprefix("collections.abc.")
-        self.names = [name for name, text in declared.items() if not text.startswith("ClassVar")]
-        self.tuples = [name for name, text in declared.items() if text.startswith("tuple[")]
-        self.mappings = [name for name, text in declared.items() if text.startswith("Mapping[")]
+            declared |= each.__annotations__
+        for name, annotation in declared.items():
+            outer = str(annotation).partition("[")[0]
+            if outer.endswith("ClassVar"):
+                continue
+            self.names.append(name)
+            if outer == "tuple":
+                self.tuples.append(name)
+            elif outer.endswith("Mapping"):
+                self.mappings.append(name)
 
 
 _layouts: dict[type[Record], _Layout] = {}

@@ -93,7 +93,7 @@ def _of_folder(kind: RuleKind, folder: str, base: str, project: Project) -> Rule
     paths = files_below(folder, project, FORMATS[kind].suffixes)
     if not paths:
         return None
-    stamps = [files.stamp(path) for path in paths]
+    stamp = files.joint_stamp(paths)
 
     def build() -> RuleIndex:
         from kload.rules import headers
@@ -111,8 +111,8 @@ def _of_folder(kind: RuleKind, folder: str, base: str, project: Project) -> Rule
                 )
         return _built(rules, problems)
 
-    # Two long strings load and compare faster than two long lists.
-    version = ("\0".join(paths), " ".join(stamps)) if all(stamps) else None
+    # One long string loads and compares faster than a list of them.
+    version = ("\0".join(paths), stamp) if stamp else None
     return _cached(f"{kind} {base} {project.root} {folder}", version, build, project)
 
 

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 _BINARY = getattr(os, "O_BINARY", 0)
 _READ = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_NOCTTY", 0) | _BINARY
 DEFAULT_LIMIT = 16 * 1024 * 1024
+_FINE_TICK = 20_000_000  # nanoseconds
+_COARSE_TICK = 2_000_000_000  # where a file system counts whole seconds
 
 _UTF8_BOM = b"\xef\xbb\xbf"
 # UTF-32 goes first, since its little-endian mark begins with that of UTF-16.
@@ -61,12 +63,26 @@ class DecodedFile(Record):
 def stamp_of(info: os.stat_result) -> str:
     """Changes whenever the file does; empty while a second edit could still hide within one clock tick."""
     changed = info.st_ctime_ns
-    tick = 20_000_000
-    if changed % 1_000_000_000 == 0:  # this file system counts whole seconds
-        tick = 2_000_000_000
+    tick = _COARSE_TICK if changed % 1_000_000_000 == 0 else _FINE_TICK
     if -tick < time.time_ns() - changed < tick:
         return ""
     return f"{info.st_mtime_ns}:{changed}:{info.st_size}:{info.st_ino}"
+
+
+def joint_stamp(paths: Iterable[str]) -> list[int] | None:
+    """One stamp for many files, cheaper than their own. None where any of those would be empty."""
+    numbers: list[int] = []
+    surely_settled = time.time_ns() - _COARSE_TICK
+    for path in paths:
+        try:
+            info = os.stat(path)
+        except (OSError, ValueError):
+            numbers.append(0)
+            continue
+        if info.st_ctime_ns > surely_settled and not stamp_of(info):
+            return None
+        numbers += (info.st_mtime_ns, info.st_ctime_ns, info.st_size, info.st_ino)
+    return numbers
 
 
 def stamp(path: str) -> str:
