@@ -150,7 +150,7 @@ def test_copilots_background_command_counts_when_its_end_is_first_read(world):
         return copilot_result("read_bash", {"shellId": "1"}, over, transcriptPath=str(path))
 
     record("a", {"command": "make lint"}, "<command started in background with shellId: 1>")
-    record("b", {"command": "make docs"}, "<command started in background with shellId: 12>")
+    record("b", {"command": "make docs"}, "<command with shellId: 12 is still running after 30 seconds.>")
     assert read() == "passed"
     record("c", {"shellId": "1"}, over)
     assert read() == "unknown"

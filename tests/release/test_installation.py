@@ -91,7 +91,7 @@ def test_install_writes_the_releases_commands_and_codexs_entries_in_their_places
 @pytest.mark.parametrize("host", ["claude", "codex", "copilot"])
 def test_doctor_names_the_entries_that_the_release_lacks_and_install_appends_them(build, host):
     def lacking():
-        complaints = json.loads(build.run("kload", "doctor", "--json").stdout)["problems"]
+        complaints = json.loads(build.run("kload", "doctor", "--json").stdout)["findings"]
         return [
             each["cure"] for each in complaints if each["host"] == host and "incomplete" in each["message"]
         ]

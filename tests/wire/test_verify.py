@@ -11,7 +11,7 @@ from kload.hosts import launching
 from kload.hosts.commands import LAUNCHER_DIR
 from kload.verify import evidence, samples, survey
 from kload.verify.samples import Sample, markdown
-from kload.verify.scenarios import DECLARED, GUARD, RULES
+from kload.verify.scenarios import COMMANDS, DECLARED, FINISH_AND_CONTENT, GUARD, RULES, CheckFailed
 from kload.verify.stage import Stage
 from tests.wire import hosts
 from tests.world import BIN
@@ -68,7 +68,11 @@ def test_every_cell_is_what_the_recorded_table_says(on_path, host):
 
 @pytest.mark.parametrize(
     ("host", "variant", "scenarios"),
-    [("codex", "v1", [DECLARED]), ("codex", "plain", [DECLARED, RULES]), ("opencode", "patch", [GUARD])],
+    [
+        ("codex", "v1", [DECLARED]),
+        ("codex", "plain", [DECLARED, RULES, COMMANDS, FINISH_AND_CONTENT]),
+        ("opencode", "patch", [GUARD]),
+    ],
     ids=["codex-v1", "codex-plain", "opencode-patch"],
 )
 def test_a_hosts_other_tool_sets_do_as_well(on_path, host, variant, scenarios):
@@ -101,6 +105,34 @@ def test_verify_fails_under_a_hook_that_cuts_its_text(on_path, tmp_path, monkeyp
     assert "only the first" in cell["note"]
     assert built_in["agent"].label == built_in["skill"].label == "FAILED"
     assert "was cut" in built_in["agent"].note
+
+
+@pytest.mark.parametrize(
+    ("edit", "row", "fault"),
+    [
+        ("s/PostToolUseFailure/PostToolUse/", "required-command", "a lint that failed counted as passed"),
+        ("s/PostToolUse/Unheard/", "required-command", "a commit after its lint was turned back"),
+        ("s/echo sh deploy/sh deploy/", "command-rule", "only quotes its own"),
+        ("s/\\/plain.py/\\/counted.py/", "content-rule", "a file without its text"),
+        ('s/"Read"/"Edit"/', "finish-rule", "a turn that wrote nothing"),
+    ],
+)
+def test_verify_fails_under_a_hook_that_mishears(stage, monkeypatch, edit, row, fault):
+    claude = stage("claude")
+    install = claude.install
+
+    def install_and_distort():
+        install()
+        launcher = claude.box.path(f"~/{LAUNCHER_DIR}/kload-hook")
+        launcher.unlink()
+        launcher.write_text(f"#!/bin/sh\nsed '{edit}' | '{BIN}/kload-hook' \"$@\"\n")
+        launcher.chmod(0o755)
+
+    monkeypatch.setattr(claude, "install", install_and_distort)
+    scenario = COMMANDS if row in COMMANDS.rows else FINISH_AND_CONTENT
+
+    with pytest.raises(CheckFailed, match=fault):
+        scenario.run(claude)[row]()
 
 
 @pytest.mark.parametrize("kind", ["agent", "skill"])

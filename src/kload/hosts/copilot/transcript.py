@@ -33,7 +33,7 @@ def exit_status(result: str) -> str:
 
 def _remark(result: str) -> str:
     """Such as `<shellId: 3 completed with exit code 0>`."""
-    last_line = result[-500:].rstrip().rpartition("\n")[2]
+    last_line = result[-2_000:].rstrip().rpartition("\n")[2]
     return last_line if last_line.startswith("<") and last_line.endswith(">") else ""
 
 
