@@ -52,7 +52,7 @@ def seen(tmp_path):
     ],
 )
 def test_shell(seen, tmp_path, command, expected):
-    assert seen(touches.of_shell(command, str(tmp_path))) == expected
+    assert seen(touches.before_shell(command, str(tmp_path)).touches) == expected
 
 
 DIFF = "--- a/a.py\n+++ b/a.py\n@@\n kept\n-old\n+one\n--- /dev/null\n+++ b/b.py\n@@\n+two\n+three"
@@ -120,7 +120,9 @@ def test_no_text_breaks_the_shell_reader(tmp_path):
     ]
     for _ in range(3_000):
         command = "".join(pick.choices(pieces + [" "] * 8, k=pick.randint(0, 12)))
-        assert all(os.path.isabs(touch.path) for touch in touches.of_shell(command, str(tmp_path))), command
+        assert all(
+            os.path.isabs(touch.path) for touch in touches.before_shell(command, str(tmp_path)).touches
+        ), command
 
 
 def test_only_a_searchs_output_is_kept_and_its_files_are_touched(seen, tmp_path):
@@ -133,6 +135,6 @@ def test_only_a_searchs_output_is_kept_and_its_files_are_touched(seen, tmp_path)
 
 
 def test_reading_a_skills_file_loads_the_skill(seen, tmp_path):
-    (event,) = touches.skill_events(touches.of_shell("sed -n 1,99p s/SKILL.md", str(tmp_path)))
+    (event,) = touches.skill_events(touches.before_shell("sed -n 1,99p s/SKILL.md", str(tmp_path)).touches)
     assert event.name == str(tmp_path / "s/SKILL.md")
     assert not touches.skill_events(touches.of_file("s/SKILL.md", "edit", str(tmp_path)))

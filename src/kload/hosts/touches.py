@@ -149,10 +149,6 @@ def after_shell(script: str, output: str, cwd: str, *, failed: bool = False) -> 
     return event.replace(steps=_steps(commands, [_writes(command) for command in commands]), failed=failed)
 
 
-def of_shell(script: str, cwd: str) -> tuple[Touch, ...]:
-    return before_shell(script, cwd).touches
-
-
 def _steps(commands: list[_Command], writes: list[list[Touch]]) -> tuple[Step, ...]:
     steps: list[Step] = []
     for command, touched in zip(commands, writes, strict=True):
