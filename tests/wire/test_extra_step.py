@@ -1,6 +1,7 @@
 """Stops and exit statuses on the hosts whose ways with them differ most from Claude Code's."""
 
 import json
+import re
 import sys
 import time
 
@@ -180,3 +181,29 @@ def test_an_opencode_that_stays_open_takes_the_extra_step_unless_interrupted(sta
     assert len(run.turns()) == (2 if interrupted else 4), run.output
     assert "MY AGENT" in run.last().system
     assert checks(s) == ([] if interrupted else [("followed", True)])
+
+
+def test_a_command_in_groks_background_counts_once_its_result_is_fetched(stage):
+    s = stage("grok", FILES)
+    s.install()
+    fetch = Call("get_command_or_subagent_output", {"task_ids": [], "timeout_ms": 20_000})
+
+    def name_the_task():
+        [log] = s.box.home.glob(".grok/sessions/*/*/updates.jsonl")
+        while not re.search(r"Background task (\S+) started", log.read_text()):
+            time.sleep(0.1)
+        fetch.arguments["task_ids"] += re.findall(r"Background task (\S+) started", log.read_text())[:1]
+
+    s.run(Write("a.txt"), IN_BACKGROUND["grok"], Meanwhile(name_the_task), fetch)
+
+    assert checks(s) == [("followed", False)]
+
+
+@pytest.mark.parametrize(("host", "size"), [("gemini", 390_000), ("opencode", 990_000), ("grok", 9_000)])
+def test_a_rule_as_long_as_the_stop_has_room_for_comes_whole(stage, host, size):
+    long = Sample("long", size)
+    limits = {"maxContextBytes": 1_048_576, "maxFileBytes": 1_048_576}
+    s = stage(host, {"~/.claude/kload.json": limits, **samples.rule(long, finish=True)})
+    s.install()
+
+    assert long.fault_in(s.run(Write("a.txt")).turn(2)) is None

@@ -133,6 +133,7 @@ HAND_BACK = "complete_task"  # with which a subagent ends
 _FILE_TOOLS: dict[str, Tool] = {"read_file": "read", "write_file": "create", "replace": "edit"}
 _SEARCHERS = ("grep_search", "search_file_content", "glob", "list_directory")
 WATCHED = (_SPAWN, _SKILL, _SHELL, "read_many_files", *_FILE_TOOLS, *_SEARCHERS)
+_IN_BACKGROUND = ("Command moved to background", "Command is running in background")
 _SKILL_WRAPPING = 4_000  # bytes around a skill's body: tags, and a listing of its folder
 
 
@@ -199,7 +200,8 @@ def _after(tool: str, arguments: Payload, call: HookCall) -> Event:
         result = output.removeprefix("<untrusted_context>\n")
         failed = bool(response.get("error")) or not _has_passed(result)
         script = text(arguments, "command")
-        return touches.after_shell(script, result.removeprefix("Output: "), folder, failed=failed)
+        after = touches.after_shell(script, result.removeprefix("Output: "), folder, failed=failed)
+        return after.replace(steps=()) if result.startswith(_IN_BACKGROUND) else after
     if tool == "read_many_files":
         headings = [line[4:-4] for line in output.split("\n") if line[:4] == "--- " and line[-4:] == " ---"]
         read = (t for path in headings if os.path.isfile(path) for t in touches.of_file(path, "read", folder))
@@ -211,7 +213,7 @@ def _after(tool: str, arguments: Payload, call: HookCall) -> Event:
 
 
 def _has_passed(result: str) -> bool:
-    """Only the lines after a command's output tell. One that is cancelled or in the background has none."""
+    """Only the lines after a command's output tell. One that was cancelled has none."""
     if not result.startswith("Output: "):
         return False
     ending = result.rpartition("\nProcess Group PGID: ")[0] or result.partition("\n</untrusted_context>")[0]

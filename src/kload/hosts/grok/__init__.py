@@ -121,6 +121,7 @@ def encode(call: HookCall, reply: Reply) -> str:
 
 _FILE_TOOLS: dict[str, Tool] = {"read_file": "read", "write": "create", "search_replace": "edit"}
 _SHELL = "run_terminal_command"
+TASK_OUTPUT = "get_command_or_subagent_output"  # Grok moves any command to the background after 15 s
 _LONGEST_ESCAPE = 6
 
 
@@ -152,10 +153,24 @@ def _arguments(payload: Payload) -> dict[str, Any]:
 def _after_tool(payload: Payload, cwd: str) -> Event:
     tool, result = text(payload, "tool_name"), mapping(payload, "tool_response")
     if tool == _SHELL:
-        script = text(_arguments(payload), "command")
-        failed = result.get("exit_code") != 0  # a command in the background has none
-        return touches.after_shell(script, _printed(result, "output"), cwd, failed=failed)
+        status = result.get("exit_code", _status_in_cut(text(payload, "tool_response")))
+        return _after_shell(text(_arguments(payload), "command"), _printed(result, "output"), status, cwd)
+    if tool == TASK_OUTPUT:
+        task = mapping(result, "Result")
+        return _after_shell(text(task, "command"), text(task, "output"), task.get("exit_code"), cwd)
     return touches.after_search(_printed(result, "stdout"), cwd) if tool == "grep" else AfterTool()
+
+
+def _after_shell(script: str, output: str, status: object, cwd: str) -> AfterTool:
+    """A command with no exit status, as in the background, has neither passed nor failed."""
+    after = touches.after_shell(script, output, cwd, failed=status not in (0, None))
+    return after.replace(steps=()) if status is None else after
+
+
+def _status_in_cut(result: str) -> int | None:
+    """A result past 128 KB is cut too. The text for the model opens with the status, if that much is left."""
+    digits = result.partition('"output_for_prompt":"exit: ')[2][:4].partition("\\")[0].partition(" ")[0]
+    return int(digits) if digits.isdecimal() else None
 
 
 def _printed(result: Payload, key: str) -> str:

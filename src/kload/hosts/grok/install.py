@@ -9,6 +9,7 @@ import os
 from typing import Any
 
 from kload.hosts import commands, hostfiles, mapping
+from kload.hosts.grok import TASK_OUTPUT
 from kload.hosts.grok.profile import COMMANDS
 from kload.hosts.lint import LintFacts
 from kload.hosts.wiring import Edit, Folders, JsonEntries, Scope, TrustState, Wiring
@@ -53,6 +54,7 @@ def _hooks(scope: Scope) -> list[Edit]:
         events.setdefault(event, []).append(_group([batch_end]))
     for event in _CHORE_EVENTS:
         events.setdefault(event, []).append(_group([_command("grok --chores")], _CHORE_TIMEOUT_SECONDS))
+    events["PostToolUse"].append({"matcher": TASK_OUTPUT, **_group(parts[:1])})
     for event in ("SubagentStop", "Stop"):
         events[event].append(_group(parts[:1]))
     return [JsonEntries(_FILES[scope], {("hooks", event): groups for event, groups in events.items()})]
