@@ -183,18 +183,22 @@ def test_an_opencode_that_stays_open_takes_the_extra_step_unless_interrupted(sta
     assert checks(s) == ([] if interrupted else [("followed", True)])
 
 
-def test_a_command_in_groks_background_counts_once_its_result_is_fetched(stage):
+def test_a_command_in_groks_background_counts_once_its_result_is_fetched(stage, monkeypatch):
     s = stage("grok", FILES)
     s.install()
     fetch = Call("get_command_or_subagent_output", {"task_ids": [], "timeout_ms": 20_000})
 
-    def name_the_task():
-        [log] = s.box.home.glob(".grok/sessions/*/*/updates.jsonl")
-        while not re.search(r"Background task (\S+) started", log.read_text()):
-            time.sleep(0.1)
-        fetch.arguments["task_ids"] += re.findall(r"Background task (\S+) started", log.read_text())[:1]
+    api = type(APIS[s.launch.protocol])
+    parse = api.parse
 
-    s.run(Write("a.txt"), IN_BACKGROUND["grok"], Meanwhile(name_the_task), fetch)
+    def note_the_task(self, body):
+        request = parse(self, body)
+        fetch.arguments["task_ids"] = re.findall("<task-id>(.+?)</task-id>", request.text)[:1]
+        return request
+
+    monkeypatch.setattr(api, "parse", note_the_task)
+
+    s.run(Write("a.txt"), IN_BACKGROUND["grok"], fetch)
 
     assert checks(s) == [("followed", False)]
 
