@@ -155,6 +155,7 @@ class Profile(Record):
     prefers_user_skills: bool = False  # the user's skill hides the project's of the same name
     finds_nested_skills: bool = False  # it also looks in the `.claude/skills` of subfolders
     ends_batches: bool = False  # it tells us when the tool calls of one reply are over
+    holds_subagent_stops: bool = False  # a subagent's end can be turned back
 
 
 # What happens in a context, and what it is given
@@ -330,7 +331,7 @@ class Situation(Record):
     is_subagent: bool = False
     has: Collection[str] = ()  # the `Document.identity` of all that it holds, and what those wants cover
     session: str = ""
-    has_replied: bool = True  # since a call was last turned back; if not, this call is no retry
+    unread: Collection[str] = ()  # identities of the guarding rules that were sent since the last reply
 
 
 class Owner(Record):
@@ -413,7 +414,7 @@ class Want(Record, nested={"owner": Owner, "causes": Cause}):
 
     @property
     def is_for_write(self) -> bool:
-        return bool(self.causes) and self.causes[0].how == "write"
+        return any(cause.how == "write" for cause in self.causes)
 
 
 class Document(Record):

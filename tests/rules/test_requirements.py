@@ -225,3 +225,88 @@ def test_a_project_without_such_rules_records_no_work(world, agent):
     agent.edit("a.go")
     agent.run("go test")
     assert not list(world.state.rglob("work.json*"))
+
+
+LINT = "commands: [git commit]\nrequires: [make lint]"
+
+
+def test_a_script_that_meets_its_own_requirement_is_followed_only_if_it_succeeds(world, agent):
+    rule(world, "ci.md", LINT)
+    assert not agent.run("make lint && git commit", failed=True).denial and checks(world) == []
+    agent.run("make lint && git commit")
+    assert checks(world) == [("make lint", "followed", False)]
+
+
+def test_a_write_while_a_command_runs_outdates_it(world, agent):
+    rule(world, "ci.md", LINT)
+    agent.shell("make lint")
+    agent.edit("a.py", **SUBAGENT)
+    agent.fire("PostToolUse", tool_name="Bash", tool_input={"command": "make lint"}, tool_response={})
+    assert agent.run("git commit").denial
+
+
+def test_the_log_of_a_required_command_is_no_write(world, agent):
+    rule(world, "ci.md", "commands: [git commit]\nrequires: [make lint, make test]")
+    agent.run("make lint > lint.log")
+    agent.run("make test 2>&1 | tee test.log")
+    assert agent.run("git commit").outputs == []
+
+
+def test_a_reminder_is_good_for_one_turn(world, agent):
+    rule(world, "ci.md", LINT)
+    assert agent.run("git commit").denial
+    agent.turn()
+    assert agent.run("git commit").denial and not agent.run("git commit").denial
+
+
+def test_a_retry_passes_though_another_call_of_its_reply_is_held(world, agent):
+    rule(world, "ci.md", LINT)
+    rule(world, "infra.md", "commands: [terraform apply]")
+    assert agent.shell("git commit -m a").denial and agent.shell("git commit -m b").denial
+    agent.fire("PostToolBatch")
+    assert agent.shell("terraform apply").denial and not agent.shell("git commit").denial
+
+
+def test_a_write_in_a_worktree_is_one_of_the_same_file(world, agent):
+    rule(world, "ci.md", LINT + "\nchanged: ['src/**']")
+    agent.edit(".claude/worktrees/w/src/a.go")
+    assert agent.run("git commit").denial
+
+
+def test_a_rule_that_a_path_fired_too_is_restored(world, agent):
+    rule(world, "db.md", "commands: psql\npaths: db/**")
+    agent.run("psql")
+    agent.edit("db/a.sql")
+    assert words(agent.start("compact")) == ["DB"]
+
+
+@pytest.mark.parametrize("config", [{"maxTokens": 100}, {}], ids=["budget", "channel"])
+def test_a_rule_with_no_room_still_holds_once_and_is_named(world, agent, config):
+    world.write(".claude/kload.json", config)
+    infra = rule(world, "infra.md", "commands: terraform apply", "x" * 200_000)
+    done = rule(world, "done.md", "finish: true", "x" * 200_000)
+    heard = agent.run("terraform apply")
+    assert heard.denial and str(infra) in heard.denial + heard.context
+    assert agent.run("terraform apply").outputs == []
+    agent.edit("a.py")
+    assert str(done) in agent.finish() and agent.finish(again=True) == ""
+
+
+def test_the_hosts_own_notice_starts_no_turn(world, agent):
+    rule(world, "done.md", "finish: true")
+    agent.edit("a.py")
+    agent.fire("UserPromptSubmit", prompt="<task-notification>done</task-notification>")
+    assert words(agent.finish()) == ["DONE"]
+
+
+def test_the_main_thread_does_not_answer_for_a_subagent_that_is_still_at_work(world, agent):
+    rule(world, "done.md", "finish: true")
+    agent.edit("a.py", **SUBAGENT)
+    assert agent.finish() == "" and words(agent.finish(**SUBAGENT)) == ["DONE"]
+
+
+def test_an_edited_finish_rule_comes_once(world, agent):
+    for body in ("<OLD>", "<NEW>"):
+        rule(world, "done.md", "finish: true", body)
+        agent.edit("a.py")
+        assert words(agent.finish()) == [body[1:-1]] and agent.finish(again=True) == ""

@@ -143,7 +143,7 @@ def _made_good(path: str, call: HookCall, context: Context, command: Command, pr
 
 
 def _note_loss(path: str, call: HookCall, context: Context) -> None:
-    """While kload is off. Or `kload on` would find a context that seems to have it all."""
+    """Record a compaction even while kload is off, so that `kload on` sends again what was lost."""
     start = call.event(Start)
     if start and os.path.exists(path + ".json"):
         contexts.write(path, context.after_start(start.cause, call.intact).awaiting_start())

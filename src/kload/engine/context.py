@@ -153,13 +153,8 @@ class Context(
 
     def situation(self, call: HookCall) -> Situation:
         has = {*self.held, *self.covered}
-        return Situation(
-            self.agent,
-            bool(call.agent_id),
-            has,
-            call.session,
-            has_replied=not (self.guard and self.guard.calls),
-        )
+        unread = self.guard.unread if self.guard else ()
+        return Situation(self.agent, bool(call.agent_id), has, call.session, unread)
 
     def holds(self, document: Document) -> bool:
         """Its text, or another form of the same file that is no shorter."""
@@ -282,7 +277,10 @@ class Context(
                 more = [
                     each for each in want.causes if (each.trigger, each.text, each.is_incidental) not in known
                 ]
-                wanted[want.key] = before.replace(causes=(*before.causes, *more))
+                lifetime = (
+                    "restored" if want.lifetime == "restored" and not before.native else before.lifetime
+                )
+                wanted[want.key] = before.replace(causes=(*before.causes, *more), lifetime=lifetime)
         raised = {want.key for want in wants}
         dormant = tuple(key for key in self.dormant if key not in raised)
         return self.replace(wanted=wanted, attempts=attempts, dormant=dormant)._covering(covers)

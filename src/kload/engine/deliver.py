@@ -56,11 +56,8 @@ def deliver(
     context = decision.context.holding(native).having_tried(made.documents)
     may_guard = guarding or any(each.want.may_guard for each in made.documents)
     if may_guard and isinstance(call.events[-1], (BeforeTool, AfterTool)):
-        sent = [
-            each.identity
-            for each in made.documents
-            if each.status == "sent" and each.want.source == "rules" and each.path
-        ]
+        rules = [each for each in made.documents if each.status == "sent" and each.want.source == "rules"]
+        sent = [each.identity for each in rules if each.path or each.want.guards]
         context = context.guarding(call, sent, time.time(), turned_back=turned_back)
     declared = [each for each in made.news if each.want.owner]
     reply = decision.reply.replace(total=len(declared), loaded=sum(not each.failed for each in declared))

@@ -182,10 +182,16 @@ def _denial(
     if deny is None:
         return None
     rules = [each for each in going if each.want.key in guarded]
-    if rules:
-        offer = Offer(deny, deny.parts, message.guard_preface([each.want for each in rules], call))
+    # A command or a stop is held even for a rule that cannot be sent, so that the model can read the file.
+    unsent = [
+        each for each in named if each.want.key in guarded and each.failed and not each.want.is_for_write
+    ]
+    if rules or unsent:
+        offer = Offer(deny, deny.parts, message.guard_preface([each.want for each in rules + unsent], call))
         if not offer.takes(rules, project) and appending and appending.takes(rules, project):
             return _Route(offer, [])  # too large for the denial, they go beside it
+        if unsent or not all(each.want.is_for_write for each in rules):
+            return _Route(offer, rules)
         return _if_any_fits(offer, rules, project)
     declared = [each for each in going if each.want.source == "declared"]
     gentler = appending or (Offer(call.later, call.later.parts) if call.later else None)

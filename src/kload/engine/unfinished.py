@@ -84,7 +84,7 @@ class InProgress:
 
 
 def _stored(event: Event) -> dict[str, object]:
-    """By the time that it is made good, what it was about to write is in the file."""
+    """Without the text of its writes: a later command finds that in the files themselves."""
     touches = tuple(touch.replace(text="") if touch.text else touch for touch in event.touches)
     return {"kind": event.kind, **event.replace(touches=touches).as_fields()}
 

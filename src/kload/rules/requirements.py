@@ -9,12 +9,13 @@ from kload.model import AfterTool, BeforeTool, Check, Prompt, Stop, Want
 from kload.record import Record
 from kload.rules import Hit, Subject, source, triggers
 from kload.rules.triggers import Finish, ShellCommand
-from kload.rules.work import Reminder, Work
-from kload.store.text import one_line
+from kload.rules.work import Reminder, Run, Work
+from kload.store.places import in_main_worktree
+from kload.store.text import checksum, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
+    from collections.abc import Iterable, Mapping, Sequence
 
     from kload.model import HookCall, Situation, Step
     from kload.project import Project
@@ -31,6 +32,7 @@ class Due(Record):
     missing: tuple[str, ...]  # of its requirements, each as `label` gives it
     last_write: int
     is_retry: bool  # it has turned this back already
+    rests_on_script: bool = False  # an earlier step of the same call is one of its requirements
 
     @property
     def objects(self) -> bool:
@@ -52,24 +54,28 @@ class Review(Record):
 def review(call: HookCall, work: Work, situation: Situation, project: Project) -> Review:
     context = f"{call.session}/{call.agent_id}"
     before, after, stop = call.event(BeforeTool), call.event(AfterTool), call.event(Stop)
-    if call.event(Prompt):
+    prompt = call.event(Prompt)
+    if prompt and prompt.text:  # one without words is the host's own notice, in the middle of a turn
         work = work.between_turns(context)
     due: list[Due] = []
+    checks: list[Check] = []
     passed = work
     if before:
         due = _due_at_command(before, work, context, situation, project)
-        passed = work.having_written(_in_project(call.written, project), context)
+        passed = _with_call(before, due, work, context, project)
     elif after:
         passed = _with_result(after, work, context, project)
+        run = work.runs.get(_script_key(after.steps, context))
+        checks += run.checks if run and not after.failed else ()
     elif stop and (call.channels or stop.continued or not call.agent_id):
-        # Where a subagent's stop cannot be held, its writes are left for the main thread's.
         due = _due_at_finish(stop, work, context, situation, project)
         passed = work.between_turns(context)
 
-    turned_back, checks = work, []
+    turned_back = work
     for each in due:
         rule, kind = each.hit.rule.identity, each.hit.trigger.kind
-        checks += _checks(each, work.reminder(context, rule, kind), project)
+        if not each.rests_on_script:
+            checks += _checks(each, work, context, project)
         passed = passed.having_settled(context, rule, kind)
         if each.objects and (each.missing or stop):
             reminder = Reminder(context, rule, kind, work.count, each.last_write, each.missing)
@@ -97,8 +103,8 @@ def label(alternatives: Iterable[str]) -> str:
 def _in_project(paths: Iterable[str], project: Project) -> list[str]:
     found = []
     for path in paths:
-        real = triggers.by_real_root(path, project)
-        names = triggers.names_from(project.root, real)
+        real = in_main_worktree(triggers.by_real_root(path, project))
+        names = triggers.names_from(in_main_worktree(project.root), real)
         if names and names[0] != ".git":
             found.append(real)
     return found
@@ -116,10 +122,36 @@ def _required_in(step: Step, project: Project) -> list[str]:
     return found
 
 
-def _with_step(step: Step, work: Work, context: str, project: Project) -> Work:
-    """A command's own output file does not make that command out of date."""
-    work = work.having_written(_in_project(step.written, project), context)
-    return work.having_passed(_required_in(step, project))
+def _after_steps(steps: Sequence[Step], work: Work, context: str, project: Project) -> Work:
+    """Should all of them succeed."""
+    saves_output = False  # a required command's log does not put the other requirements out of date
+    for step in steps:
+        required = _required_in(step, project)
+        saves_output = bool(required) or (saves_output and step.words[:1] == ("tee",))
+        written = [] if saves_output else _in_project(step.written, project)
+        work = work.having_written(written, context).having_passed(required)
+    return work
+
+
+def _script_key(steps: Sequence[Step], context: str) -> str:
+    return checksum(repr([context, *(step.words for step in steps)]))
+
+
+def _with_call(event: BeforeTool, due: list[Due], work: Work, context: str, project: Project) -> Work:
+    """Writes count from now on. Required commands wait for their result."""
+    if not event.steps:
+        written = [touch.path for touch in event.touches if touch.how == "write"]
+        return work.having_written(_in_project(written, project), context)
+    hoped = _after_steps(event.steps, work, context, project)
+    passes = {name: when for name, when in hoped.passes.items() if when > work.count}
+    if not passes:
+        return hoped
+    checks = []
+    for each in due:
+        if each.rests_on_script:
+            checks += _checks(each, work, context, project)
+    run = Run(passes, tuple(checks))
+    return hoped.replace(passes=work.passes).having_begun(_script_key(event.steps, context), run)
 
 
 def _with_result(result: AfterTool, work: Work, context: str, project: Project) -> Work:
@@ -127,11 +159,12 @@ def _with_result(result: AfterTool, work: Work, context: str, project: Project) 
     required = [found for found in (_required_in(step, project) for step in result.steps) if found]
     if not required:
         return work
+    script = _script_key(result.steps, context)
     if result.failed:
-        return work.having_failed(required[-1])
-    for step in result.steps:
-        work = _with_step(step, work, context, project)
-    return work
+        return work.without_run(script).having_failed(required[-1])
+    if script in work.runs:
+        return work.without_run(script).with_passes_of(work.runs[script])
+    return _after_steps(result.steps, work, context, project)
 
 
 def last_write(rule: Rule, writes: Mapping[str, LatestWrite]) -> int:
@@ -144,7 +177,10 @@ def last_write(rule: Rule, writes: Mapping[str, LatestWrite]) -> int:
 
 def _is_covered(path: str, rule: Rule) -> bool:
     """As with `paths`, the last glob to match decides."""
-    names, dialect = triggers.names_from(rule.base, path), rule.format.dialect
+    names, dialect = (
+        triggers.names_from(in_main_worktree(rule.base), in_main_worktree(path)),
+        rule.format.dialect,
+    )
     for pattern in reversed(rule.options.changed) if names else ():
         if globs.covers(globs.unsigned(pattern, dialect, rule.base), dialect, names):
             return not globs.is_negative(pattern, dialect)
@@ -168,20 +204,36 @@ def _due_at_command(
 ) -> list[Due]:
     """The earlier steps of the same script count as done, so `make lint && git commit` is in order."""
     found: dict[str, Due] = {}
-    so_far = work
-    for step in event.steps:
-        for hit in _active(
-            source.hits_of_kind(ShellCommand, [Subject(words=step.words)], (), project), project
-        ):
+    for number, step in enumerate(event.steps):
+        hits = source.hits_of_kind(ShellCommand, [Subject(words=step.words)], (), project)
+        new_rules = [hit for hit in _active(hits, project) if hit.rule.identity not in found]
+        so_far = _after_steps(event.steps[:number], work, context, project) if new_rules else work
+        for hit in new_rules:
             rule = hit.rule
-            if rule.identity in found or (rule.options.changed and not last_write(rule, so_far.writes)):
+            if rule.options.changed and not last_write(rule, so_far.writes):
                 continue
-            written = last_write(rule, work.writes)
-            reminder = work.reminder(context, rule.identity, ShellCommand.kind)
-            is_retry = reminder is not None and reminder.last_write == written and situation.has_replied
-            found[rule.identity] = Due(hit, _missing(rule, so_far), written, is_retry)
-        so_far = _with_step(step, so_far, context, project)
+            missing = _missing(rule, so_far)
+            found[rule.identity] = Due(
+                hit,
+                missing,
+                last_write(rule, work.writes),
+                _is_retry(rule, work, context, situation),
+                rests_on_script=missing != _missing(rule, so_far.replace(passes=work.passes)),
+            )
     return list(found.values())
+
+
+def _is_retry(rule: Rule, work: Work, context: str, situation: Situation) -> bool:
+    """The model has read a reminder in this turn, and has written nothing since that the rule cares about."""
+    reminder = work.reminder(context, rule.identity, ShellCommand.kind)
+    if reminder is None or reminder.number < work.turns.get(context, 0):
+        return False
+    is_unread = f"rules:{_reminder_name(rule)}" in situation.unread
+    return reminder.last_write == last_write(rule, work.writes) and not is_unread
+
+
+def _reminder_name(rule: Rule) -> str:
+    return f"reminder of {rule.name}"
 
 
 def _due_at_finish(stop: Stop, work: Work, context: str, situation: Situation, project: Project) -> list[Due]:
@@ -189,9 +241,10 @@ def _due_at_finish(stop: Stop, work: Work, context: str, situation: Situation, p
     reminders = [each for each in work.reminders if (each.context, each.trigger) == (context, Finish.kind)]
     # Whatever is written in the extra step, a turn gets only one.
     is_retry = stop.continued or any(each.number >= turn_began for each in reminders)
+    answers_for_subagents = not (situation.is_subagent or project.profile.holds_subagent_stops)
     of_this_turn = {}
     for path, write in work.writes.items():
-        is_ours = write.context == context or not situation.is_subagent
+        is_ours = write.context == context or answers_for_subagents
         if is_ours and write.number > max(turn_began, work.turns.get(write.context, 0)):
             of_this_turn[path] = write
     if not (of_this_turn or reminders):
@@ -222,8 +275,9 @@ def _active(hits: list[Hit], project: Project) -> list[Hit]:
 # What is said and recorded
 
 
-def _checks(due: Due, reminder: Reminder | None, project: Project) -> list[Check]:
+def _checks(due: Due, work: Work, context: str, project: Project) -> list[Check]:
     rule, trigger = due.hit.rule, due.hit.trigger
+    reminder = work.reminder(context, rule.identity, trigger.kind)
     checks = []
     for requirement in map(label, rule.options.requires):
         checks.append(
@@ -248,27 +302,24 @@ def _wants(due: list[Due], situation: Situation, project: Project) -> list[Want]
     wants = select.wants([each.hit for each in objecting], situation, project, with_copies=True)
     for each in objecting:
         rule = each.hit.rule
-        text = ""
+        real = os.path.realpath(rule.path)
+        reminder = Want(
+            "rules",
+            _reminder_name(rule),
+            select.reason(each.hit, project),
+            origin=rule.origin,
+            line=each.hit.trigger.line,
+            lifetime="once",
+            guards=True,
+        )
         if each.missing:
-            text = _naming_what_is_missing(each)
-        elif isinstance(each.hit.trigger, Finish) and os.path.realpath(rule.path) in situation.has:
+            wants.append(reminder.replace(text=_naming_what_is_missing(each), priority=(-1,)))
+        elif isinstance(each.hit.trigger, Finish) and real in situation.has:
             body = select.text_of(rule.path, project)
             text = f"Apply the rule {one_line(rule.name)}, which you were given earlier"
             text += f":\n\n{body}\n\n" if 0 < len(body) <= _LONGEST_REPEAT else ".\n\n"
-        if text:
-            wants.append(
-                Want(
-                    "rules",
-                    f"reminder of {rule.name}",
-                    select.reason(each.hit, project),
-                    text=text,
-                    origin=rule.origin,
-                    line=each.hit.trigger.line,
-                    priority=(-1,),
-                    lifetime="once",
-                    guards=True,
-                )
-            )
+            # Last, and covering the file, so that it gives way to the rule itself if that has been edited.
+            wants.append(reminder.replace(text=text, priority=(3,), covers=(f"rules:{real}",)))
     return wants
 
 

@@ -74,9 +74,9 @@ def wants(
 
 
 def _host_will_load(candidate: _Candidate, situation: Situation) -> bool:
-    """It loads nothing for a read that fails.
+    """Whether to leave a rule to the host, which loads none for a read of a file that does not exist.
 
-    Where the context has our own copy, that copy stays the one that counts, so that we restore it.
+    If we have sent the rule ourselves, it stays ours, so that we restore it after a compaction.
     """
     touch = candidate.hit.touch
     read_fails = touch is not None and touch.how == "read" and not os.path.exists(touch.path)

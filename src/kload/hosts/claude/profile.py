@@ -45,4 +45,5 @@ PROFILE = Profile(
     prefers_user_skills=True,
     finds_nested_skills=True,
     ends_batches=True,
+    holds_subagent_stops=True,
 )
