@@ -1,12 +1,16 @@
-"""Cutting a shell script into its simple commands, well enough to see their paths. Nothing is run."""
+"""Cutting a shell script into its simple commands, well enough to see their words. Nothing is run."""
 
 from __future__ import annotations
 
 import os
 
-_MAX_STEPS = 50_000  # characters outside quotes and here-documents; the rest of a longer script is not read
+_MAX_READ = 50_000  # characters outside quotes and here-documents; the rest of a longer script is not read
+_MAX_NESTING = 20  # of substitutions
 _ESCAPE = "\\" if os.name == "posix" else "`"
-_SEPARATORS = ";&|\n()`"
+_SEPARATORS = ";&|\n()"
+# Tables that turn each character with a meaning into a zero byte, which `find` then reaches at C's speed.
+_SPECIAL = bytes.maketrans(b"\0;&|\n()<>#$'\"\\`", b"?" + bytes(14))
+_SPECIAL_IN_QUOTES = bytes.maketrans(b'\0$"\\`', b"?" + bytes(4))
 
 
 class SimpleCommand:
@@ -21,64 +25,162 @@ class SimpleCommand:
 
 
 def commands(script: str) -> list[SimpleCommand]:
-    return _Scanner(script).scan()
+    """In the order in which they run: those of a `$(...)` before the one that has it, as typed, in a word."""
+    scanner = _Scanner(script, 0, 0, _MAX_READ)
+    scanner.scan()
+    return scanner.found
 
 
 class _Scanner:
-    __slots__ = ("script", "at", "found", "word", "redirect", "awaited")
-
-    def __init__(self, script: str) -> None:
+    def __init__(self, script: str, depth: int, nesting: int, allowance: int) -> None:
         self.script = script
+        one_byte_each = script.encode("ascii", "replace")
+        self.special = one_byte_each.translate(_SPECIAL)
+        self.special_in_quotes = one_byte_each.translate(_SPECIAL_IN_QUOTES)
         self.at = 0
-        self.found = [SimpleCommand(0)]
+        self.nesting = nesting
+        self.allowance = allowance  # what is left of _MAX_READ
+        self.found: list[SimpleCommand] = []
+        self.command = SimpleCommand(depth)
         self.word: str | None = None
         self.redirect = ""  # the operator that the next word belongs to
         self.awaited: list[tuple[SimpleCommand, str]] = []  # here-documents that start at the next line
 
-    def scan(self) -> list[SimpleCommand]:
-        for _ in range(_MAX_STEPS):
-            if self.at >= len(self.script):
-                self._end_word()
-                break
-            self._step(self.script[self.at])
-        return self.found
+    def scan(self, in_substitution: bool = False) -> None:
+        """To the end of the script, or past the parenthesis that closes the substitution."""
+        depth = self.command.depth
+        while self.at < len(self.script) and self.allowance > 0:
+            end = self.special.find(0, self.at)
+            end = min(len(self.script) if end < 0 else end, self.at + self.allowance)
+            self.allowance -= end - self.at + 1
+            if end > self.at:
+                self._plain(self.script[self.at : end])
+            character, self.at = self.script[end : end + 1], end + 1
+            if self.allowance < 0:
+                self.word = None  # it was cut short
+            elif character == ")" and self.command.depth == depth:
+                if in_substitution:
+                    break
+                self.command, self.word = SimpleCommand(depth), None  # a pattern of `case`
+            elif character:
+                self._step(character)
+        self._end_command("")
+
+    def _plain(self, text: str) -> None:
+        first, *others = text.replace("\t", " ").replace("\r", " ").split(" ")
+        if first:
+            self._add(first)
+        for word in others:
+            self._end_word()
+            self.word = word or None
+
+    def _add(self, text: str) -> None:
+        self.word = (self.word or "") + text
 
     def _step(self, character: str) -> None:
-        self.at += 1
-        if character in "'\"":
-            self._quoted(character)
+        following = self.script[self.at : self.at + 1]
+        if character == "'":
+            self._add(self._up_to("'"))
+        elif character == '"':
+            self._add(self._double_quoted())
         elif character == _ESCAPE:
-            if (escaped := self.script[self.at : self.at + 1]) != "\n":
-                self.word = (self.word or "") + escaped
-            self.at += 1
+            self.at += 2 if self.script.startswith("\r\n", self.at) else 1
+            if following not in "\r\n":
+                self._add(following)
+        elif character == "$" and following == "'":
+            self._add(self._escaped_quoted())
+        elif character in "$`":
+            self._add(self._expansion(character))
         elif character == "#" and self.word is None:
             self.at = self._find("\n")
-        elif character in "<>":
+        elif character in "<>" and following == "(":
+            self._substitution()
+            self._add("/dev/fd/63")  # as the shell passes it on
+        elif character in "<>" or character + following == "&>":
             self._operator(character)
+        elif character == "(" and (self.word or "").endswith("="):
+            self._add(f"({self._up_to(')')})")  # an array
         elif character in _SEPARATORS:
             self._end_command(character)
-        elif character in " \t\r":
-            self._end_word()
         else:
-            self.word = (self.word or "") + character
+            self._add(character)
 
     def _find(self, text: str) -> int:
         position = self.script.find(text, self.at)
         return len(self.script) if position < 0 else position
 
-    def _quoted(self, quote: str) -> None:
-        pieces = [self.word or ""]
-        while self.at <= len(self.script):
-            end = self._find(quote)
-            piece, self.at = self.script[self.at : end], end + 1
-            if quote == "'" or (len(piece) - len(piece.rstrip(_ESCAPE))) % 2 == 0:
-                pieces.append(piece)
-                break
-            pieces.append(piece[:-1] + quote)
-        self.word = "".join(pieces)
+    def _up_to(self, closing: str) -> str:
+        start, end = self.at, self._find(closing)
+        self.at = end + len(closing)
+        return self.script[start:end]
+
+    def _double_quoted(self) -> str:
+        pieces = []
+        while True:
+            end = self.special_in_quotes.find(0, self.at)
+            end = len(self.script) if end < 0 else end
+            pieces.append(self.script[self.at : end])
+            character, following = self.script[end : end + 1], self.script[end + 1 : end + 2]
+            self.at = end + 1
+            if character in ('"', ""):
+                return "".join(pieces)
+            if character == _ESCAPE and following in ('"', "$", "`", "\n", _ESCAPE):
+                pieces.append(following.strip())
+                self.at += 1
+            elif character in "$`" and character != _ESCAPE and character + following != "${":
+                pieces.append(self._expansion(character))
+            else:
+                pieces.append(character)
+
+    def _escaped_quoted(self) -> str:
+        """`$'...'`, in which a quote can be escaped. Other escapes stay as typed."""
+        self.at += 1
+        pieces = [self._up_to("'")]
+        while (len(pieces[-1]) - len(pieces[-1].rstrip("\\"))) % 2:
+            pieces[-1] = pieces[-1][:-1]
+            pieces.append(self._up_to("'"))
+        return "'".join(pieces)
+
+    def _expansion(self, character: str) -> str:
+        """What a `$` or a backtick begins, as typed. Its commands are found on the way."""
+        start = self.at - 1
+        if character == "`":
+            self._backticks(self._up_to("`"))
+        elif self.script.startswith("((", self.at):
+            self._arithmetic()
+        elif self.script.startswith("(", self.at):
+            self._substitution()
+        elif self.script.startswith("{", self.at):
+            self._up_to("}")
+        return self.script[start : self.at]
+
+    def _arithmetic(self) -> None:
+        unclosed = self._up_to(")").count("(") - 1
+        while unclosed > 0 and self.at < len(self.script):
+            unclosed += self._up_to(")").count("(") - 1
+
+    def _backticks(self, script: str) -> None:
+        if self.nesting < _MAX_NESTING and self.allowance > 0:
+            inner = _Scanner(script, self.command.depth + 1, self.nesting + 1, self.allowance - 1)
+            inner.scan()
+            self.found += [SimpleCommand(self.command.depth), *inner.found]
+            self.allowance = inner.allowance
+
+    def _substitution(self) -> None:
+        if self.nesting >= _MAX_NESTING or self.allowance <= 0:
+            return
+        outer = self.command, self.word, self.redirect, self.awaited
+        self.found.append(SimpleCommand(self.command.depth))  # parts this subshell from the one before
+        self.command = SimpleCommand(self.command.depth + 1)
+        self.word, self.redirect, self.awaited = None, "", []
+        self.at += 1
+        self.nesting += 1
+        self.scan(in_substitution=True)
+        self.nesting -= 1
+        self.command, self.word, self.redirect, self.awaited = outer
 
     def _operator(self, operator: str) -> None:
-        if self.word and self.word.isdigit():
+        if self.word and self.word.isdigit() and operator != "&":
             self.word = None  # a descriptor, as in 2>log
         self._end_word()
         while len(operator) < 3 and self.script.startswith(("<", ">", "&", "|"), self.at):
@@ -91,7 +193,7 @@ class _Scanner:
     def _end_word(self) -> None:
         if self.word is None:
             return
-        command = self.found[-1]
+        command = self.command
         if not self.redirect:
             command.words.append(self.word)
         elif self.redirect == "<<":
@@ -109,14 +211,17 @@ class _Scanner:
             for command, delimiter in self.awaited:
                 command.document = self._document(delimiter)
             self.awaited = []
-        depth = self.found[-1].depth + (separator == "(") - (separator == ")")
-        self.found.append(SimpleCommand(max(depth, 0)))
+        self.found.append(self.command)
+        self.command = SimpleCommand(self.command.depth + (separator == "(") - (separator == ")"))
 
     def _document(self, delimiter: str) -> str:
         start = self.at
         while self.at < len(self.script):
-            line_start, line_end = self.at, self._find("\n")
-            self.at = line_end + 1
-            if self.script[line_start:line_end].strip() == delimiter:
+            line_start = self.at
+            line = self._up_to("\n")
+            if line.strip("\t\r") == delimiter:
+                return self.script[start:line_start]
+            if self.nesting and line.startswith(delimiter + ")"):
+                self.at = line_start + len(delimiter)
                 return self.script[start:line_start]
         return self.script[start:]

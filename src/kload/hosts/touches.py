@@ -304,7 +304,7 @@ def _path(word: str, cwd: str) -> str:
         for spelling in (f"${variable}/", f"${{{variable}}}/"):
             if word.startswith(spelling):
                 word = f"{value}/{word[len(spelling) :]}"
-    if not 0 < len(word) < 1_000 or word[0] == "$" or word == "-" or "://" in word or not word.isprintable():
+    if not 0 < len(word) < 1_000 or word[0] in "$`" or word == "-" or "://" in word or not word.isprintable():
         return ""
     return absolute(word, cwd)
 
