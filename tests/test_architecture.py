@@ -48,6 +48,8 @@ SEAMS = {
         "declared.elsewhere": "subprocess",
         "engine.context": "engine.context_version_1",
         "engine.read": "formats.markdown",
+        "formats.commands": "formats.shellwords",
+        "formats.keywords": "unicodedata",
         "hosts.hostfiles": "tomllib",
         "store.files": "charset_normalizer",
         "store.jsontext": "json store.jsonc",

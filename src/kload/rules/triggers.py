@@ -85,7 +85,7 @@ class Agent(Trigger):
 
 
 class Keyword(Trigger):
-    """A prompt, or a subagent's task, has this word or phrase. A listed rule's fires inside a word too."""
+    """A prompt, or a subagent's task, has this word or phrase. A listed rule's is any substring."""
 
     kind = "keyword"
     key = "keywords"
@@ -99,7 +99,7 @@ class Keyword(Trigger):
             return []
         tags = project.config.trigger_ignore_tags
         whole = keywords.searchable(event.text, tags)
-        typed = keywords.typed_part(event.text)
+        typed = keywords.typed_part(event.text, tags)
         if typed == event.text:
             return [Subject(whole)]
         return [Subject(keywords.searchable(typed, tags)), Subject(whole, is_pasted=True)]
@@ -109,7 +109,10 @@ class Keyword(Trigger):
 
     @classmethod
     def lookup_keys(cls, subject: Subject, filed: Collection[str], project: Project) -> Iterable[str]:
-        return [keyword for keyword in filed if keyword in subject.text]
+        folded = keywords.folded(subject.text)
+        if folded == subject.text:
+            return [key for key in filed if key in folded]
+        return [key for key in filed if key in folded or key in subject.text]  # a listed rule's is not folded
 
     def matches(self, rule: Rule, subject: Subject) -> bool:
         if rule.kind == "listed":
@@ -125,7 +128,8 @@ class Keyword(Trigger):
             return ""
         if self.sample in keywords.searchable(event.text, project.config.trigger_ignore_tags):
             return f'"{self.value}" occurs only inside a longer word'
-        if self.sample in keywords.searchable(event.text):
+        whole = keywords.searchable(event.text)
+        if self.sample in whole or self.matches(rule, Subject(whole)):
             return f'"{self.value}" occurs only inside an element of triggerIgnoreTags'
         word = keywords.with_other_ending(self.sample, event.text)
         return f'the prompt has "{word}", but the keyword is "{self.value}"' if word else ""
