@@ -34,14 +34,14 @@ CODES: dict[str, Code] = {
     "shadowed": Code("warning", "Rename one, or delete the one that is not used."),
     "unused-knowledge": Code(
         "warning",
-        "Name it in `knowledge_files`, give it `paths`, `keywords`, `agents` or `always`, or delete it.",
+        "Name it in `knowledge_files`, give it a trigger such as `paths` or `commands`, or delete it.",
     ),
     "sync-drift": Code("error", "Edit the original, run `kload sync` and commit the result."),
     # Frontmatter and configuration
     "frontmatter": Code("warning", "Put the value in quotes, or repair the YAML as the message says."),
     "host-drops": Code("warning", "Change the file as the message says."),
     "stale-block": Code("warning", "Delete the instruction: kload delivers these files."),
-    "rule-key": Code("warning", "Correct the key."),
+    "rule-key": Code("warning", "Correct or delete the key."),
     "rule-value": Code("error", "Give the key a value of the kind that the message names."),
     "invalid": Code("error", "Repair this file of the vault."),
     "config-syntax": Code("error", "Repair the JSON."),

@@ -6,7 +6,18 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from kload.check import checkout, declarations, headers, hygiene, links, pages, scopes, shadowing, sizes
+from kload.check import (
+    checkout,
+    declarations,
+    headers,
+    hygiene,
+    links,
+    pages,
+    rule_keys,
+    scopes,
+    shadowing,
+    sizes,
+)
 from kload.check.findings import Finding, from_problem
 from kload.check.options import Ignore
 from kload.check.repository import Repository
@@ -78,6 +89,7 @@ def _problems(repository: Repository) -> Iterator[Problem]:
     yield from declarations.problems(repository)
     yield from shadowing.problems(repository)
     yield from headers.problems(repository)
+    yield from rule_keys.problems(repository)
     yield from scopes.problems(repository)
     yield from links.problems(repository)
     yield from _manifest_problems(repository)

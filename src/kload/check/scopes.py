@@ -38,10 +38,26 @@ def problems(repository: Repository) -> Iterator[Problem]:
     for rule in repository.rules:
         if rule.kind in (*_GLOB_KEYS, "listed") and not rule.values(Always):
             yield from _unmatched_globs(rule, repository)
+        if rule.options.changed:
+            yield from _unmatched_globs(_with_changed_as_paths(rule, repository), repository)
         if rule.kind == "listed":
             yield from _universal(rule.origin, rule.line, rule.values(PathGlob), rule.format.dialect)
     for page in repository.of_kind(*_GLOB_KEYS):
         yield from _unscoped(page)
+
+
+def _with_changed_as_paths(rule: Rule, repository: Repository) -> Rule:
+    page = repository.page(rule.origin)
+    patterns = [PathGlob(each, _line_of_changed(each, page) if page else 1) for each in rule.options.changed]
+    return rule.replace(triggers=tuple(patterns))
+
+
+def _line_of_changed(pattern: str, page: Page) -> int:
+    written = page.head.fields.get("changed")
+    for index, item in enumerate(written if isinstance(written, list) else ()):
+        if pattern in frontmatter.strings(item):
+            return page.head.lines.get(("changed", index), page.line_of("changed"))
+    return page.line_of("changed")
 
 
 def _unmatched_globs(rule: Rule, repository: Repository) -> Iterator[Problem]:
@@ -134,7 +150,10 @@ def _unscoped(page: Page) -> Iterator[Problem]:
     # Alone, `applyTo: "**"` is Copilot's way of saying "always".
     is_idiom = page.kind == "copilot-instructions" and len(patterns) == 1
     is_always_on = switch(fields.get("always")) or switch(fields.get("alwaysapply"))
-    if not is_idiom and not is_always_on:
+    is_narrowed = page.kind == "knowledge" and any(
+        fields.get(key) for key in ("contains", "touches", "guard")
+    )
+    if not (is_idiom or is_always_on or is_narrowed):
         yield from _universal(page.path, page.line_of(key), patterns, _DIALECTS[page.kind])
 
 

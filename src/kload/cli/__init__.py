@@ -21,7 +21,7 @@ _LOCALE_CURE = "set PYTHONUTF8=1"
 _SECTIONS = {
     "Everyday commands": {
         "init": "Look at this project and set it up.",
-        "why": "Explain what an agent, skill, path or prompt is given, and why.",
+        "why": "Explain what an agent, skill, path, prompt or command is given, and why.",
         "log": "Show what each context got, and the evidence.",
         "check": "Lint the project's agent files, for CI.",
         "doctor": "Show whether each host is wired and trusted, and when it last fired.",

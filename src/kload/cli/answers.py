@@ -16,6 +16,12 @@ _WORDS = {
     "native": "the host loads it",
     "ok": "display only",
 }
+_MOMENTS = {
+    ("command", True): "The command would be turned back once; a retry passes.",
+    ("command", False): "The command would go through.",
+    ("finish", True): "The agent would be given one more step before its turn ends.",
+    ("finish", False): "The turn would end.",
+}
 _QUIET = ("muted", "excluded", "idle")
 _MOST_QUIET = 10  # of each
 
@@ -36,6 +42,8 @@ def _outcome(document: Document) -> str:
     words = _WORDS[document.status]
     if document.status == "sent" and want.is_for_write:
         words += " before the write" if want.guards else " after the write"
+    if document.status == "sent" and want.covers and want.source == "rules":
+        words += f", and only names {counted(len(want.covers), 'rule')}"
     lines = counted(document.lines, "line")
     return f"{words} · " + ", ".join(
         filter(None, (document.shortened, lines, token_text(tokens(document.size))))
@@ -54,6 +62,7 @@ def as_lines(answer: why.Answer, asked: list[Verdict], project: Project) -> list
         lines.append("  kload is off here; `kload on` undoes that, unless KLOAD_OFF is set.")
     elif not documents:
         lines.append("  Nothing would be sent.")
+    lines += _moment_lines(answer)
     if misses:
         lines.append("")
     for miss in misses:
@@ -68,6 +77,21 @@ def as_lines(answer: why.Answer, asked: list[Verdict], project: Project) -> list
             warning = f"stale self-load block in {owner.label}: {'; '.join(owner.stale)}"
             lines.append(f"{output.WARN} {one_line(warning)}")
     return lines + output.problem_lines(project)
+
+
+def _moment_lines(answer: why.Answer) -> list[str]:
+    lines = []
+    for moment, is_turned_back in answer.turned_back.items():
+        lines += ["", f"  {_MOMENTS[moment, is_turned_back]}"]
+        for demand in answer.demands:
+            if demand.moment != moment:
+                continue
+            mark = f"{output.GOOD} met    " if demand.is_met else f"{output.BAD} missing"
+            origin = click.style(one_line(f" · {demand.rule}, at {demand.at}"), dim=True)
+            lines.append(f"    {mark}  {one_line(demand.requirement)}{origin}")
+            if demand.hint:
+                lines.append(f"{'':15}{one_line(demand.hint)}")
+    return lines
 
 
 def _document_lines(document: Document, width: int, project: Project) -> list[str]:

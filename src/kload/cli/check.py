@@ -46,7 +46,7 @@ def _print_schema(ctx: click.Context, _: click.Parameter, asked: bool) -> None:
     is_flag=True,
     expose_value=False,
     callback=_print_schema,
-    help="Print the JSON Schema of kload.json, and exit.",
+    help="Print the JSON Schema of kload.json and of a rule's frontmatter, and exit.",
 )
 def command(
     paths: tuple[str, ...], strict: bool, ignores: tuple[Ignore, ...], github: bool, as_json: bool

@@ -9,6 +9,7 @@ import click
 from kload import model
 from kload.cli import output
 from kload.explain import history
+from kload.explain.compliance import Observation
 from kload.store.text import one_line, timestamp
 
 _SESSIONS = 5
@@ -23,6 +24,7 @@ def command(session: str, as_json: bool) -> None:
     """Show what each context got in this project's last five sessions, and the evidence.
 
     "received" means that the text is whole in the host's own transcript; "sent", that nothing confirms it.
+    Each requirement that came due is "followed" or "skipped".
     """
     root = output.project_here().root
     contexts, unread_before = history.latest(root, _SESSIONS, session)
@@ -55,6 +57,7 @@ def _as_json(context: history.ContextHistory) -> dict[str, object]:
         "agent": context.agent or None,
         "documents": [output.arrival_json(arrival) for arrival in context.documents],
         "compactions": [timestamp(time) for time in context.compactions],
+        "requirements": [output.observation_json(each) for each in context.requirements],
     }
 
 
@@ -74,7 +77,7 @@ def _session_heading(contexts: list[history.ContextHistory]) -> str:
     heading = f"{contexts[0].host} session {contexts[0].session}"
     times = []
     for context in contexts:
-        times += [arrival.time for arrival in context.documents]
+        times += context.times
     started = min(times, default=0)
     if started:
         heading += f" · {datetime.fromtimestamp(started):%Y-%m-%d}"
@@ -82,16 +85,26 @@ def _session_heading(contexts: list[history.ContextHistory]) -> str:
 
 
 def _show_context(context: history.ContextHistory) -> None:
-    width = max((len(one_line(arrival.name, 50)) for arrival in context.documents), default=0)
+    names = [arrival.name for arrival in context.documents] + [each.rule for each in context.requirements]
+    width = max((len(one_line(name, 50)) for name in names), default=0)
     rows = []
     for time in context.compactions:
         rows.append((time, click.style("── compacted ──", dim=True)))
     for arrival in context.documents:
         rows.append((arrival.time, _row(arrival, width)))
+    for observation in context.requirements:
+        rows.append((observation.time, _requirement_row(observation, width)))
     rows.sort(key=lambda row: row[0])
     click.echo("  " + click.style(one_line(context.title), fg="cyan"))
     for time, row in rows:
         click.echo(f"    {datetime.fromtimestamp(time):%H:%M:%S} {row}")
+
+
+def _requirement_row(observation: Observation, width: int) -> str:
+    symbol = output.GOOD if observation.outcome == "followed" else output.BAD
+    row = f"{symbol} {one_line(observation.rule, 50):{width}}  {observation.outcome:8}  "
+    circumstances = click.style(one_line(f" · {observation.circumstances}"), dim=True)
+    return row + one_line(observation.requirement) + circumstances
 
 
 def _row(arrival: history.Arrival, width: int) -> str:

@@ -17,6 +17,7 @@ from kload.project import Project
 from kload.store.text import one_line, timestamp
 
 if TYPE_CHECKING:  # most commands have no need to load the ledger's reader
+    from kload.explain.compliance import Observation
     from kload.explain.history import Arrival
 
 HOST = click.Choice(registry.NAMES, case_sensitive=False)
@@ -62,3 +63,7 @@ def arrival_json(arrival: Arrival) -> dict[str, object]:
             fields[key] = None if value == "" else value
     fields["time"] = timestamp(arrival.time)
     return fields
+
+
+def observation_json(observation: Observation) -> dict[str, object]:
+    return vars(observation) | {"time": timestamp(observation.time)}

@@ -8,6 +8,8 @@ import click
 
 from kload.cli import answers, output, streams
 from kload.explain import last_session, why
+from kload.explain.compliance import Tallies
+from kload.explain.moments import Demand
 from kload.explain.why import Unknown
 from kload.model import Document
 from kload.project import Project
@@ -22,6 +24,8 @@ from kload.store.text import one_line
 @click.option("--skill", default="", metavar="NAME", help="When this skill loads.")
 @click.option("--path", "paths", multiple=True, metavar="PATH", help="When this file is touched.")
 @click.option("--prompt", default="", metavar="TEXT", help="When the user types this.")
+@click.option("--command", "script", default="", metavar="TEXT", help="When the agent runs this in a shell.")
+@click.option("--finish", is_flag=True, help="When the agent ends its turn.")
 @click.option("--show", is_flag=True, help="Print the exact text that the model gets.")
 @click.option("--expect", multiple=True, metavar="NAME", help="Exit 1 unless this would arrive.")
 @output.json_option
@@ -32,17 +36,20 @@ def command(
     skill: str,
     paths: tuple[str, ...],
     prompt: str,
+    script: str,
+    finish: bool,
     show: bool,
     expect: tuple[str, ...],
     as_json: bool,
 ) -> None:
-    """Explain what an agent, skill, path or prompt is given, and why.
+    """Explain what an agent, skill, path, prompt or command is given, and why.
 
     With no options: what every session starts with. With NAME alone: what happened to that rule or file in
-    the latest session here.
+    the latest session here. With --command or --finish, each --path is a file that was written earlier.
+    Nothing is run.
     """
     project = output.project_here(host or "claude")
-    question = why.Question(agent, skill, paths, prompt)
+    question = why.Question(agent, skill, paths, prompt, script, finish)
     names = (name, *expect) if name else expect
     try:
         if name and question == why.Question() and not (show or expect):
@@ -62,6 +69,8 @@ def command(
             "off": project.off,
             "documents": [_as_json(document) for document in shown.documents],
             "misses": [_miss_json(miss) for miss in shown.misses],
+            "turned_back": [moment for moment, is_so in shown.turned_back.items() if is_so],
+            "requirements": [_demand_json(demand) for demand in shown.demands],
             "problems": output.problems_json(project),
         }
         output.echo_json(result | ({"text": answer.text} if show else {}))
@@ -89,6 +98,17 @@ def _miss_json(miss: Verdict) -> dict[str, Any]:
     return {"name": miss.name, "path": miss.path, "outcome": miss.outcome, "reason": miss.why}
 
 
+def _demand_json(demand: Demand) -> dict[str, Any]:
+    return {
+        "rule": demand.rule,
+        "path": demand.path,
+        "at": demand.at,
+        "requirement": demand.requirement,
+        "outcome": "met" if demand.is_met else "missing",
+        "hint": demand.hint or None,
+    }
+
+
 def _as_json(document: Document) -> dict[str, Any]:
     want = document.want
     return {
@@ -108,6 +128,13 @@ def _show_account(account: last_session.Account, as_json: bool) -> None:
     if as_json:
         result = {"fired": account.fired, "host": account.host or None, "session": account.session or None}
         documents = [output.arrival_json(arrival) for arrival in account.arrivals]
-        output.echo_json(result | {"verdict": account.summary, "documents": documents})
-    else:
-        click.echo(one_line(account.hook_line) + "\n" + one_line(account.summary, 1000))
+        requirements = [output.observation_json(each) for each in account.requirements]
+        details = {"verdict": account.summary, "documents": documents, "requirements": requirements}
+        output.echo_json(result | details)
+        return
+    click.echo(one_line(account.hook_line) + "\n" + one_line(account.summary, 1000))
+    tallies = Tallies(account.requirements).most_skipped_first()
+    is_one_rule = len({tally.rule for tally in tallies}) == 1
+    for tally in tallies:
+        subject = tally.requirement if is_one_rule else f"{tally.requirement} ({tally.rule})"
+        click.echo(f"  {output.BAD if tally.skipped else output.GOOD} {one_line(subject)}: {tally.in_words}")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from kload.engine import subagents
 from kload.engine.context import Context
 from kload.engine.decide import decide
-from kload.model import HookCall, SkillLoad, Spawn, Start
+from kload.model import HookCall, SkillLoad, Spawn, Start, Stop
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,12 +21,17 @@ def of_events(
     subagent: str = "",
     context: Context | None = None,
     work: Work | None = None,
+    *,
+    may_deny: bool = False,
 ) -> Decision:
     """In a context, by default a new one, whose every event offers the host's roomiest channel."""
     channels = project.profile.channels
     appending = [channel for channel in channels if channel.kind == "append"]
     roomiest = max(appending or channels, key=lambda channel: channel.capacity * channel.parts)
     call = HookCall(events, "", project.cwd, agent_id=subagent, agent=subagent, channels=(roomiest,))
+    if may_deny:
+        denial = next(channel for channel in channels if channel.kind == "deny")
+        call = call.replace(channels=(denial,) if call.event(Stop) else (roomiest, denial))
     context = context.resumed_as(subagent) if context else Context()
     return _decision(call, context, project) if work is None else decide(call, context, project, work=work)
 

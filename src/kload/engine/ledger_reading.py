@@ -52,6 +52,7 @@ _OPTIONAL = {
     "timing": str,
 }
 _PROOF = {"id": str, "head": str, "opening": str, "length": int, "sha256": str}
+_CHECK = {"rule": str, "path": str, "at": str, "requirement": str, "outcome": str, "reminded": bool}
 
 
 def days(root: str) -> list[str]:
@@ -121,6 +122,9 @@ def parse(line: bytes) -> Entry | None:
         return None
     if not isinstance(fields.get("of", ""), str) or not all(map(_is_item, fields["documents"])):
         return None
+    checks = fields.get("checks", [])
+    if not isinstance(checks, list) or not all(map(_is_check, checks)):
+        return None
     for item in fields["documents"]:
         if item["source"] == "rules":
             # The first release stored no trigger, but began the reason with it.
@@ -132,12 +136,18 @@ def _is_verdict(value: object) -> bool:
     return value is None or (isinstance(value, list) and [*map(type, value)] == [str, str])
 
 
+def _is_check(value: Any) -> bool:
+    return _has(value, _CHECK) and value["outcome"] in ("followed", "skipped")
+
+
 def _is_item(value: Any) -> bool:
     if not _has(value, _ITEM):
         return False
     for key, kind in _OPTIONAL.items():
         if key in value and not isinstance(value[key], kind):
             return False
+    if not all(isinstance(key, str) for key in value.get("covers", ())):
+        return False
     return all(_has(part, _PROOF) and part["head"] for part in value["parts"])
 
 

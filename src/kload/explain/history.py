@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,6 +10,11 @@ from dataclasses import dataclass, field
 from kload.engine import evidence, ledger
 from kload.engine.ledger import Entry, Item
 from kload.explain import sessions
+from kload.explain.compliance import Observation
+from kload.model import Check
+from kload.store.text import first_few
+
+_MOST_NAMES = 10
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,13 @@ class Arrival:
     channel: str
     timing: str
     fleeting: bool
+    reminds_of: str = ""  # the path of a rule, where this is its reminder
+    points_to: tuple[str, ...] = ()  # the real paths of rules, where this is the line that a search brought
+
+    @property
+    def subject(self) -> str:
+        """Its name or, for a reminder, that of its rule."""
+        return self.name.removeprefix("reminder of ") if self.reminds_of else self.name
 
 
 @dataclass
@@ -38,6 +51,16 @@ class ContextHistory:
     agent: str = ""
     documents: list[Arrival] = field(default_factory=list)
     compactions: list[float] = field(default_factory=list)
+    requirements: list[Observation] = field(default_factory=list)
+
+    @property
+    def times(self) -> list[float]:
+        """Of all that happened in it."""
+        return [
+            *(arrival.time for arrival in self.documents),
+            *self.compactions,
+            *(observation.time for observation in self.requirements),
+        ]
 
     @property
     def title(self) -> str:
@@ -77,6 +100,7 @@ def _contexts(root: str, written: Iterable[Entry]) -> list[ContextHistory]:
         if entry.event == "compaction":
             context.compactions.append(entry.time)
         context.documents += [_arrival(entry, item) for item in entry.documents]
+        context.requirements += [_observation(entry, check) for check in entry.checks]
     return list(found.values())
 
 
@@ -93,7 +117,18 @@ def _under_their_parents(entries: list[Entry]) -> list[Entry]:
     ]
 
 
+def _observation(entry: Entry, check: Check) -> Observation:
+    return Observation(
+        entry.time, check.rule, check.path, check.at, check.requirement, check.outcome, check.reminded
+    )
+
+
 def _arrival(entry: Entry, item: Item) -> Arrival:
+    is_about_rules = item.source == "rules" and item.fleeting
+    points_to = tuple(key.removeprefix("named:") for key in item.covers) if is_about_rules else ()
+    detail = item.detail
+    if points_to and not detail:
+        detail = "names only: " + first_few([os.path.basename(path) for path in points_to], _MOST_NAMES)
     return Arrival(
         time=entry.time,
         event=entry.event,
@@ -102,10 +137,12 @@ def _arrival(entry: Entry, item: Item) -> Arrival:
         source=item.source,
         status=item.status,
         reason=item.reason,
-        detail=item.detail,
+        detail=detail,
         sha256=item.sha256,
         bytes=item.bytes,
         channel=item.channel,
         timing=item.timing,
         fleeting=bool(item.fleeting),
+        reminds_of=item.origin if is_about_rules and not points_to else "",
+        points_to=points_to,
     )

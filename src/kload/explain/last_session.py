@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass
 from datetime import datetime
 
 from kload import registry
 from kload.engine import ledger, sources, unfinished
 from kload.explain import history, why
+from kload.explain.compliance import Observation
 from kload.explain.history import Arrival
 from kload.model import Situation, Start
 from kload.project import Project
 from kload.rules import verdicts
+from kload.store.text import counted
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class Account:
     host: str = ""
     session: str = ""
     time: float = 0
+    requirements: tuple[Observation, ...] = ()
 
     @property
     def hook_line(self) -> str:
@@ -44,12 +48,36 @@ def account_of(name: str, host: str | None, project: Project) -> Account:
     host, time, session = latest.host, latest.time, latest.session
     project = project.afresh(registry.load(host).PROFILE)
     seen = []
+    observed: list[Observation] = []
     for context in history.of_session(project.root, session, host):
         seen += [_Seen(arrival, context) for arrival in context.documents]
-    own = [each for each in seen if project.is_meant(name, each.arrival.name, each.arrival.path)]
-    summary = _outcome(own) if own else _unrecorded(name, seen, project, "was not called for in that session")
-    summary += _gave_up(host, session)
-    return Account(True, summary, tuple(each.arrival for each in own), host, session, time)
+        observed += [each for each in context.requirements if project.is_meant(name, each.rule, each.path)]
+    own = [each for each in seen if _is_about(name, each.arrival, project)]
+    summary = _summary(name, own, observed, seen, project) + _gave_up(host, session)
+    observed.sort(key=lambda each: each.time)
+    return Account(True, summary, tuple(each.arrival for each in own), host, session, time, tuple(observed))
+
+
+def _is_about(name: str, arrival: Arrival, project: Project) -> bool:
+    if arrival.reminds_of and project.is_meant(name, arrival.subject, arrival.reminds_of):
+        return True
+    return project.is_meant(name, arrival.name, arrival.path)
+
+
+def _summary(
+    name: str, own: list[_Seen], observed: list[Observation], seen: list[_Seen], project: Project
+) -> str:
+    texts = [each for each in own if not each.arrival.reminds_of]
+    reminders = len(own) - len(texts)
+    if texts and reminders:
+        return f"{_outcome(texts)} The agent got {counted(reminders, 'reminder')} of it."
+    if own:
+        return _outcome(own)
+    if not observed:
+        return _unrecorded(name, seen, project, "was not called for in that session")
+    if all(each.outcome == "followed" for each in observed):
+        return f"{observed[0].rule} came due and stayed silent, since its requirements were met."
+    return f"{observed[0].rule} came due, but nothing could be turned back for it."
 
 
 def _gave_up(host: str, session: str) -> str:
@@ -106,6 +134,9 @@ def _of_verdict(verdict: verdicts.Verdict, seen: list[_Seen], project: Project, 
         return f"{name} is muted; {verdict.why}."
     if verdict.outcome in ("excluded", "near miss"):
         return f"{name} is not sent: {verdict.why}."
+    real = os.path.realpath(verdict.path)
+    if any(real in each.arrival.points_to for each in seen):
+        return f"{name} was only named, after a search; its text comes when a file that it covers is used."
     if not verdict.carrier:
         sent_files = {each.arrival.path: each.arrival.name for each in seen if each.arrival.path}
         verdict = verdicts.as_copy(verdict, sent_files, project) or verdict

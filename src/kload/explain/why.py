@@ -13,12 +13,15 @@ from kload.declared import definitions
 from kload.declared import source as declared
 from kload.engine import forecast, sources
 from kload.engine.decision import Decision
+from kload.explain import moments
+from kload.explain.moments import Demand, MomentKind
 from kload.hosts import touches
-from kload.model import BeforeTool, Document, Event, Prompt, Situation, SkillLoad, Start, Touch
+from kload.model import BeforeTool, Document, Event, Prompt, Situation, SkillLoad, Start, Stop, Touch
 from kload.project import Project
 from kload.project.names import spellings
-from kload.rules import verdicts
-from kload.rules.verdicts import Outcome, Verdict
+from kload.rules import inventory, triggers, verdicts
+from kload.rules.triggers import PathGlob
+from kload.rules.verdicts import Outcome, Progress, Verdict
 from kload.store.places import is_inside
 from kload.store.text import near_match
 
@@ -38,6 +41,8 @@ class Question:
     skill: str = ""
     paths: tuple[str, ...] = ()
     prompt: str = ""
+    command: str = ""
+    finish: bool = False
 
 
 @dataclass(frozen=True)
@@ -46,15 +51,22 @@ class Answer:
     text: str
     misses: list[Verdict]  # on all that is no document of its own
     warnings: list[str] = field(default_factory=list)
+    turned_back: dict[MomentKind, bool] = field(default_factory=dict)  # for each moment that was asked about
+    demands: list[Demand] = field(default_factory=list)
 
     def about(self, name: str, project: Project) -> Answer:
         documents = [each for each in self.documents if project.is_meant(name, each.want.name, each.path)]
+        rules = {each.want.origin for each in documents if each.want.source == "rules" and each.path}
+        for each in self.documents:
+            if is_reminder(each) and each.want.origin in rules and each not in documents:
+                documents.append(each)
+        demands = [each for each in self.demands if project.is_meant(name, each.rule, each.path)]
         misses = [each for each in self.misses if project.is_meant(name, each.name, each.path)]
-        return Answer(documents, self.text, misses)
+        return Answer(documents, self.text, misses, [], self.turned_back, demands)
 
     def brings(self, name: str, project: Project) -> bool:
         named = self.about(name, project)
-        if any(document.status in ARRIVES for document in named.documents):
+        if any(document.status in ARRIVES and not is_reminder(document) for document in named.documents):
             return True
         # A unit of the map that shares a rule's name must not vouch for that rule.
         misses = [miss for miss in named.misses if miss.outcome != "mapped"]
@@ -62,10 +74,15 @@ class Answer:
             misses = named.misses
         arriving = {document.want.name for document in self.documents if document.status in ARRIVES}
         for miss in misses:
-            is_carried = miss.outcome in ("indexed", "mapped", "copy") and miss.carrier in arriving
+            is_carried = miss.outcome in ("indexed", "named", "mapped", "copy") and miss.carrier in arriving
             if is_carried or miss.outcome == "native":
                 return True
         return False
+
+
+def is_reminder(document: Document) -> bool:
+    want = document.want
+    return want.source == "rules" and want.lifetime == "once" and want.guards
 
 
 def ask(question: Question, project: Project, names: tuple[str, ...] = ()) -> Answer:
@@ -73,12 +90,18 @@ def ask(question: Question, project: Project, names: tuple[str, ...] = ()) -> An
     agent = question.agent
     _require("skill", question.skill, project)
     events = _events(question, project)
-    if agent and len(events) == 1:
+    last_events = _command_and_stop(question, project)
+    if agent and len(events) == 1 and not last_events:
         decisions = [forecast.of_name("agent", agent, project)]
     elif question.skill and question == Question(skill=question.skill):
         decisions, events = [forecast.of_name("skill", question.skill, project)], events[1:]
     else:
         decisions = _in_turn(events, agent, project)
+    rehearsal = moments.Rehearsal(Progress())
+    if last_events:
+        rehearsal = moments.rehearse(last_events, events, question.command, decisions[-1].context, project)
+    decisions += rehearsal.decisions
+    events += last_events
     by_key: dict[str, Document] = {}
     for decision in decisions:
         for document in decision.documents:
@@ -86,13 +109,13 @@ def ask(question: Question, project: Project, names: tuple[str, ...] = ()) -> An
                 by_key[document.want.key] = document
     documents = list(by_key.values())
     warnings = _require("agent", agent, project, given_something=bool(documents) or len(events) > 1)
-    misses = _misses(events, documents, Situation(agent, bool(agent)), project)
+    misses = _misses(events, documents, Situation(agent, bool(agent)), rehearsal.progress, project)
     misses += unit_verdicts(question, names, project)
     for path in question.paths:
         if not is_inside(os.path.realpath(touches.absolute(path, project.cwd)), project.root):
             warnings.append(f"{path} is outside the project, so no glob can match it")
     text = "\n".join(decision.text for decision in decisions if decision.text)
-    return Answer(documents, text, misses, warnings)
+    return Answer(documents, text, misses, warnings, rehearsal.turned_back, rehearsal.demands)
 
 
 def _events(question: Question, project: Project) -> tuple[Event, ...]:
@@ -101,12 +124,41 @@ def _events(question: Question, project: Project) -> tuple[Event, ...]:
         events.append(Prompt(text=question.prompt))
     if question.skill:
         events.append(SkillLoad(name=question.skill))
-    if question.paths:
-        touched: list[Touch] = []
-        for path in question.paths:
-            touched += _first_touch(path, project.cwd)
-        events.append(BeforeTool(touches=tuple(touched)))
+    first: list[Touch] = []
+    edits: list[Touch] = []
+    for path in question.paths:
+        if question.command or question.finish:
+            edits += _write(path, project.cwd)
+            continue
+        first += _first_touch(path, project.cwd)
+        if os.path.isfile(path) and _has_rule_for_writes_only(path, project):
+            edits += _write(path, project.cwd)
+    events += [BeforeTool(touches=tuple(touched)) for touched in (first, edits) if touched]
     return tuple(events)
+
+
+def _command_and_stop(question: Question, project: Project) -> tuple[Event, ...]:
+    events: list[Event] = []
+    if question.command:
+        events.append(touches.before_shell(question.command, project.cwd))
+    if question.finish:
+        events.append(Stop())
+    return tuple(events)
+
+
+def _write(path: str, cwd: str) -> tuple[Touch, ...]:
+    if os.path.isdir(path):
+        path = os.path.join(path, "*")
+    return touches.of_file(path, "edit" if os.path.exists(path) else "create", cwd)
+
+
+def _has_rule_for_writes_only(path: str, project: Project) -> bool:
+    real = triggers.by_real_root(touches.absolute(path, project.cwd), project)
+    for rule in inventory.every(project):
+        is_for_writes = "write" in rule.options.touches and "read" not in rule.options.touches
+        if is_for_writes and PathGlob.deciding(rule, real, rule.format.dialect):
+            return True
+    return False
 
 
 def _first_touch(path: str, cwd: str) -> tuple[Touch, ...]:
@@ -118,7 +170,8 @@ def _first_touch(path: str, cwd: str) -> tuple[Touch, ...]:
 
 def _in_turn(events: tuple[Event, ...], agent: str, project: Project) -> list[Decision]:
     """One after another, as in a session, where what comes first spends the budget first."""
-    at_start = 2 if agent and isinstance(events[1], Prompt) else 1  # a subagent starts with its task
+    has_prompt = any(isinstance(event, Prompt) for event in events)
+    at_start = 2 if agent and has_prompt else 1  # a subagent starts with its task
     decisions = [forecast.of_events(events[:at_start], project, agent)]
     for event in events[at_start:]:
         decisions.append(forecast.of_events((event,), project, agent, decisions[-1].context))
@@ -140,7 +193,11 @@ def _require(
 
 
 def _misses(
-    events: tuple[Event, ...], documents: list[Document], situation: Situation, project: Project
+    events: tuple[Event, ...],
+    documents: list[Document],
+    situation: Situation,
+    progress: Progress,
+    project: Project,
 ) -> list[Verdict]:
     """Why each muted want, and each rule, is no document of the answer."""
     found = {}
@@ -152,7 +209,7 @@ def _misses(
                 want.name, want.path, want.origin, want.line, "muted", undo
             )
     shown = {document.real: document.want.name for document in documents if document.path}
-    for verdict in verdicts.of_every_rule(events, situation, project):
+    for verdict in verdicts.of_every_rule(events, situation, project, progress):
         if verdict.path and os.path.realpath(verdict.path) in shown:
             continue
         if verdict.outcome == "fires":
@@ -205,7 +262,7 @@ def unknown(name: str, known: list[str], project: Project) -> Unknown:
             return Unknown(f"{name} is no rule; for what this {kind} gets, run `kload why --{kind} {name}`")
     for root in project.roots("knowledge"):
         if os.path.isfile(os.path.join(root, name)) or os.path.isfile(os.path.join(root, name + ".md")):
-            return Unknown(f"nothing declares {name}, and it has no paths, keywords, agents or always")
+            return Unknown(f"nothing declares {name}, and it has no trigger, such as paths or commands")
     match = near_match(name, (spelling for each in known for spelling in sorted(spellings(each))))
     if match:
         hint = f"did you mean {match}?"

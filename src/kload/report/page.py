@@ -64,6 +64,7 @@ def render(cwd: str) -> str:
         statuses=usage.statuses,
         failures=model.FAILURES,
         ranked=ranked,
+        requirements=usage.requirements.most_skipped_first(),
         findings=findings,
         evidence=list(records),
         capabilities=evidence.CAPABILITIES,

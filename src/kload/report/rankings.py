@@ -17,7 +17,7 @@ from kload.model import Want
 from kload.project import Project
 from kload.project.names import EVERYTHING, spellings
 from kload.report.redaction import Redact
-from kload.rules import inventory
+from kload.rules import RuleOptions, inventory, requirements
 from kload.vault.location import note_paths, open_vault
 
 _PAID_FOR = ("sent", "received", "cut", "native")
@@ -49,28 +49,40 @@ class Ranking:
         self._rules_by_name = {row.name: row for row in self._by_identity.values() if row.kind == "rule"}
 
     def count(self, context: ContextHistory) -> None:
+        """A rule's text, its reminder and the retry that follows them are one firing."""
+        texts = {(each.time, each.path) for each in context.documents}
         for arrival in context.documents:
             row = self._row_of(arrival)
             if not row:
                 continue
-            row.fired += 1
+            if not arrival.reminds_of or (arrival.time, arrival.reminds_of) not in texts:
+                row.fired += 1
             row.last = max(row.last, int(arrival.time))
             if arrival.status in _PAID_FOR:
                 row.spent += arrival.bytes
             if arrival.status == "native":
                 row.native = True
+        reminded = {(each.time, each.rule) for each in context.requirements if each.reminded}
+        for time, name, path in {(each.time, each.rule, each.path) for each in context.requirements}:
+            row = self._rule(name, path)
+            if row:
+                row.fired += (time, name) not in reminded
+                row.last = max(row.last, int(time))
 
     def by_cost(self) -> list[Ranked]:
         """By what each has cost so far, then by its size."""
         return sorted(self._by_identity.values(), key=lambda row: (-row.spent, -row.bytes, row.name))
 
     def _row_of(self, arrival: Arrival) -> Ranked | None:
+        if arrival.source == "rules":
+            return self._rule(arrival.subject, arrival.reminds_of or arrival.path)
         identity = self._realpath(arrival.path) if arrival.path else f"{arrival.source}:{arrival.name}"
-        if identity in self._by_identity:
-            return self._by_identity[identity]
-        if arrival.source == "rules":  # a rule that fired in a worktree of the project has another path there
-            return self._rules_by_name.get(self._redact(arrival.name))
-        return None
+        return self._by_identity.get(identity)
+
+    def _rule(self, name: str, path: str) -> Ranked | None:
+        """One that fired in a worktree of the project has another path there."""
+        identity = self._realpath(path) if path else f"rules:{name}"
+        return self._by_identity.get(identity) or self._rules_by_name.get(self._redact(name))
 
 
 @dataclass(frozen=True)
@@ -130,10 +142,24 @@ def _triggers(view: Project) -> dict[str, list[str]]:
             values = values_by_kind.setdefault(trigger.kind, [])
             if trigger.sample:
                 values.append(trigger.value)
+        values_by_kind |= _options(rule.options)
     described = {}
     for path, values_by_kind in values_by_path.items():
         described[path] = [f"{kind} {' | '.join(values)}".strip() for kind, values in values_by_kind.items()]
     return described
+
+
+def _options(options: RuleOptions) -> dict[str, list[str]]:
+    listed: dict[str, list[str]] = {
+        "touches": list(options.touches),
+        "contains": list(options.contains),
+        "changed": list(options.changed),
+        "requires": [requirements.label(alternatives) for alternatives in options.requires],
+    }
+    given = {key: values for key, values in listed.items() if values}
+    if options.guard:
+        given["guard"] = []
+    return given
 
 
 def _notes(project: Project) -> dict[str, _RuleOrNote]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TypedDict
 
+from kload.explain.compliance import Observation, Tallies
 from kload.explain.history import Arrival, ContextHistory
 from kload.report.redaction import Redact
 
@@ -20,13 +21,14 @@ class Usage:
     sessions: int = 0
     contexts: int = 0
     statuses: Counter[str] = field(default_factory=Counter)
+    requirements: Tallies = field(default_factory=Tallies)
     latest: list[ContextHistory] = field(default_factory=list)
     """As many contexts as a page can hold."""
     _rows: int = 0
 
     def add_session(self, contexts: Iterable[ContextHistory]) -> None:
         """Sessions come latest first, and each is kept whole or not at all."""
-        eventful = [context for context in contexts if context.documents or context.compactions]
+        eventful = [context for context in contexts if context.times]
         if not eventful:
             return
         self.sessions += 1
@@ -34,9 +36,10 @@ class Usage:
         has_room = self._rows < MAX_TIMELINE_ROWS
         for context in eventful:
             self.statuses.update(arrival.status for arrival in context.documents)
+            self.requirements.add(context.requirements)
             if has_room:
                 self.latest.append(context)
-                self._rows += len(context.documents) + len(context.compactions)
+                self._rows += len(context.times)
 
 
 class Timeline(TypedDict):
@@ -65,10 +68,11 @@ def packed(usage: Usage, redact: Redact) -> PackedTimelines:
     timelines = []
     for context in _latest_first(usage.latest):
         steps = [(time, _COMPACTION) for time in context.compactions]
-        for arrival in context.documents:
-            positions = [strings.setdefault(text, len(strings)) for text in _outcome_texts(arrival)]
-            outcome = outcomes.setdefault((*positions, arrival.bytes), len(outcomes))
-            steps.append((arrival.time, outcome))
+        rows = [(each.time, _outcome_texts(each), each.bytes) for each in context.documents]
+        rows += [(each.time, _requirement_texts(each), 0) for each in context.requirements]
+        for time, texts, size in rows:
+            positions = [strings.setdefault(text, len(strings)) for text in texts]
+            steps.append((time, outcomes.setdefault((*positions, size), len(outcomes))))
         timelines.append(_timeline(context, steps, redact))
     return PackedTimelines(
         strings=[redact(text) for text in strings], outcomes=list(outcomes), contexts=timelines
@@ -82,6 +86,11 @@ def _outcome_texts(arrival: Arrival) -> list[str]:
         why += f", {arrival.timing}"
     short_hash = arrival.sha256[:_HASH_DIGITS]
     return [arrival.name, arrival.source, arrival.status, why, arrival.detail, arrival.channel, short_hash]
+
+
+def _requirement_texts(observation: Observation) -> list[str]:
+    why = f"requires {observation.requirement}"
+    return [observation.rule, "rules", observation.outcome, why, observation.circumstances, "", ""]
 
 
 def _timeline(context: ContextHistory, steps: list[tuple[float, int]], redact: Redact) -> Timeline:
@@ -103,8 +112,7 @@ def _latest_first(contexts: Sequence[ContextHistory]) -> list[ContextHistory]:
     """By session; in each, the main thread and then its subagents as they started."""
     last_active: dict[str, float] = {}
     for context in contexts:
-        times = context.compactions + [arrival.time for arrival in context.documents]
-        last_active[context.session] = max(last_active.get(context.session, 0), *times)
+        last_active[context.session] = max(last_active.get(context.session, 0), *context.times)
 
     def order(context: ContextHistory) -> tuple[float, str, bool]:
         return -last_active[context.session], context.session, bool(context.agent_id)

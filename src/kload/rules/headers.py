@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _CURSOR_KEYS: dict[str, type[Trigger]] = {"globs": PathGlob, "alwaysapply": Always}
 _COPILOT_KEYS: dict[str, type[Trigger]] = {"applyto": PathGlob}
-_KEYS: dict[RuleKind, dict[str, type[Trigger]]] = {
+KEYS: dict[RuleKind, dict[str, type[Trigger]]] = {
     # A rule that is moved here from another tool's folder keeps working.
     "knowledge": triggers.BY_KEY | _CURSOR_KEYS | _COPILOT_KEYS,
     "claude-rules": {"paths": PathGlob},
@@ -29,7 +29,7 @@ _KEYS: dict[RuleKind, dict[str, type[Trigger]]] = {
 _ONLY_NEGATIVE = 'globs with ! only take paths out; put "**" in front of them'
 _ACCESSES: tuple[Access, ...] = ("read", "write", "search")
 # An option does nothing without one of these triggers.
-_OPTION_NEEDS = {
+OPTION_NEEDS = {
     "changed": ("commands", "finish"),
     "requires": ("commands", "finish"),
     "touches": ("paths",),
@@ -91,7 +91,7 @@ class _Reader:
         if head.fault and not head.fields:
             self.report(head.fault.line, "frontmatter", head.fault.message)
         found = []
-        for key, trigger_kind in _KEYS[self.kind].items():
+        for key, trigger_kind in KEYS[self.kind].items():
             if head.fields.get(key) is not None:
                 found += self._under_key(head, key, trigger_kind)
         patterns = [trigger for trigger in found if isinstance(trigger, PathGlob)]
@@ -138,7 +138,7 @@ class _Reader:
         """In a file with no trigger, such words are somebody else's."""
         present = {trigger.key for trigger in found}
         given = set()
-        for key, needed in _OPTION_NEEDS.items() if found else ():
+        for key, needed in OPTION_NEEDS.items() if found else ():
             if head.fields.get(key) is None:
                 continue
             if present.isdisjoint(needed):
@@ -218,7 +218,7 @@ class _Reader:
 
     def _report_misspelt_keys(self, head: Frontmatter) -> None:
         for key in head.fields:
-            is_known = key in _KEYS["knowledge"] or key in OPTION_KEYS
+            is_known = key in KEYS["knowledge"] or key in OPTION_KEYS
             meant = "" if is_known else near_match(key, triggers.BY_KEY)
             if meant and meant not in head.fields:
                 message = f"{head.spellings[key]} triggers nothing; did you mean {meant}?"

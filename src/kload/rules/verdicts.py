@@ -2,17 +2,32 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from kload.model import Event, Situation
+from kload.model import BeforeTool, Event, Situation, Stop
 from kload.project import Project
-from kload.rules import Hit, Rule, inventory, listed_files, native, select, source, triggers
-from kload.rules.triggers import Always, Description, PathGlob
+from kload.rules import (
+    Hit,
+    Rule,
+    Trigger,
+    command_slips,
+    inventory,
+    listed_files,
+    native,
+    select,
+    source,
+    triggers,
+)
+from kload.rules.requirements import Due
+from kload.rules.triggers import Always, Description, Finish, PathGlob, ShellCommand
 
 # "indexed" is a line of the index of rules; "copy" has the text of another; "mapped" is a unit of the map.
-Outcome = Literal["fires", "native", "indexed", "muted", "near miss", "excluded", "idle", "copy", "mapped"]
-_MOST_TELLING_FIRST = ("fires", "native", "indexed", "muted", "near miss", "excluded", "idle")
+# "named" is in the line that a search brings; "met" is due, and silent since its requirements are met.
+Outcome = Literal[
+    "fires", "native", "indexed", "named", "met", "muted", "near miss", "excluded", "idle", "copy", "mapped"
+]
+_MOST_TELLING_FIRST = ("fires", "native", "indexed", "named", "met", "muted", "near miss", "excluded", "idle")
 
 
 @dataclass(frozen=True)
@@ -26,17 +41,29 @@ class Verdict:
     carrier: str = ""  # the name of the document that brings it, where that is not its own
 
 
-def of_every_rule(events: tuple[Event, ...], situation: Situation, project: Project) -> list[Verdict]:
+@dataclass
+class Progress:
+    """What the events came to, for the rules at a command or at the finish."""
+
+    script: str = ""  # of the command among them
+    due: list[Due] = field(default_factory=list)
+
+
+def of_every_rule(
+    events: tuple[Event, ...], situation: Situation, project: Project, progress: Progress | None = None
+) -> list[Verdict]:
     """The most telling first. A file that is listed several times has the best of its verdicts."""
-    hits = {}
+    progress = progress or Progress()
+    hits = {due.hit.rule.identity: due.hit for due in progress.due}
     for event in reversed(events):
         for hit in source.hits(event, situation, project):
-            hits[hit.rule.identity] = hit
+            if not hit.is_only_named or hit.rule.identity not in hits:
+                hits[hit.rule.identity] = hit
     # Reading every tool's files finds faults in some that the hook does not read here, so a copy takes them.
     wider = project.afresh(mutes=bool(project.muted))
     verdicts = []
     for rule in inventory.every(wider, every_source=True):
-        verdicts.append(_judge(rule, hits.get(rule.identity), events, situation, wider))
+        verdicts.append(_judge(rule, hits.get(rule.identity), events, situation, progress, wider))
     best: dict[str, Verdict] = {}
     for verdict in sorted(verdicts, key=lambda verdict: _MOST_TELLING_FIRST.index(verdict.outcome)):
         best.setdefault(verdict.path or verdict.name, verdict)
@@ -44,7 +71,12 @@ def of_every_rule(events: tuple[Event, ...], situation: Situation, project: Proj
 
 
 def _judge(
-    rule: Rule, hit: Hit | None, events: tuple[Event, ...], situation: Situation, project: Project
+    rule: Rule,
+    hit: Hit | None,
+    events: tuple[Event, ...],
+    situation: Situation,
+    progress: Progress,
+    project: Project,
 ) -> Verdict:
     carrier = select.index_name(rule, project) if rule.values(Description) else ""
 
@@ -72,14 +104,49 @@ def _judge(
         return verdict("muted", f"`kload on {mute}` undoes that")
     if hit and isinstance(hit.trigger, Description):
         return verdict("indexed", f"it has only a description, so it is a line of the {carrier}")
+    if hit and hit.is_only_named:
+        why = f"{select.reason(hit, project)}; its text comes when such a file is read or written"
+        return replace(verdict("named", why, hit.trigger.line), carrier=select.POINTER_NAME)
+    is_silent = not any(due.objects for due in progress.due if due.hit.rule.identity == rule.identity)
+    if hit and hit.trigger.turns_back and is_silent:
+        why = f"{select.reason(hit, project)}; its requirements are met, so it stays silent"
+        return verdict("met", why, hit.trigger.line)
     if hit:
         return verdict("fires", select.reason(hit, project), hit.trigger.line)
+    missed_moment = _missed_moment(rule, events, progress)
+    if missed_moment:
+        return verdict("near miss", *missed_moment)
     for trigger in rule.triggers:
-        for event in events:
+        for event in sorted(events, key=lambda event: _is_other_access(rule, event)):
             slip = trigger.near_miss(rule, event, situation, project)
             if slip:
                 return verdict("near miss", slip, trigger.line)
     return verdict("idle", _awaited(rule, project))
+
+
+def _is_other_access(rule: Rule, event: Event) -> bool:
+    """Of a read and a write of one file, that which `touches` lets through has more to tell."""
+    allowed = rule.options.touches
+    return bool(allowed) and not any(touch.how in allowed for touch in event.touches)
+
+
+def _missed_moment(rule: Rule, events: tuple[Event, ...], progress: Progress) -> tuple[str, int] | None:
+    """For a rule at a command or at the finish that is not due: why not, and the line."""
+    steps = [step for event in events if isinstance(event, BeforeTool) for step in event.steps]
+    stops = any(isinstance(event, Stop) for event in events)
+    wanted = f"that matches changed ({', '.join(rule.options.changed)})" if rule.options.changed else ""
+    for trigger in rule.triggers:
+        if isinstance(trigger, ShellCommand) and command_slips.is_run(trigger.value, steps):
+            slip = f"`{trigger.value}` matches, but no file {wanted} was written before it"
+        elif isinstance(trigger, Finish) and stops and wanted:
+            slip = f"no file {wanted} was written in this turn"
+        elif isinstance(trigger, Finish) and stops:
+            slip = "no file of the project was written in this turn"
+        else:
+            continue
+        return f"{slip}; name one with --path", trigger.line
+    named = [trigger for trigger in rule.triggers if isinstance(trigger, ShellCommand)]
+    return command_slips.of_triggers(named, steps, progress.script)
 
 
 def _would_fire(rule: Rule, events: tuple[Event, ...], situation: Situation, project: Project) -> Hit | None:
@@ -102,7 +169,7 @@ def _awaited(rule: Rule, project: Project) -> str:
     waits = []
     for kind in triggers.BY_RANK:
         if kind.awaits and rule.values(kind):
-            waits.append(kind.awaits.format(", ".join(rule.values(kind))))
+            waits.append(kind.awaits.format(", ".join(rule.values(kind))) + _narrowing(rule, kind))
     if waits:
         where = "" if rule.base == project.root else f", inside {folder}"
         return f"it waits for {' or '.join(waits)}{where}"
@@ -111,6 +178,17 @@ def _awaited(rule: Rule, project: Project) -> str:
     if rule.base in project.chain:
         return "it is due when a context starts"
     return f"it waits for a path inside {folder}"
+
+
+def _narrowing(rule: Rule, kind: type[Trigger]) -> str:
+    options, limits = rule.options, []
+    if kind is PathGlob and options.touches:
+        limits.append(f"on a {' or '.join(options.touches)}")
+    if kind is PathGlob and options.contains:
+        limits.append(f"if it contains {' or '.join(options.contains)}")
+    if kind.turns_back and options.changed:
+        limits.append(f"after a change to {', '.join(options.changed)}")
+    return f" ({', '.join(limits)})" if limits else ""
 
 
 def as_copy(verdict: Verdict, others: dict[str, str], project: Project) -> Verdict | None:

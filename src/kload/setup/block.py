@@ -13,7 +13,7 @@ from kload.engine import read
 from kload.hosts.wiring import wiring_of
 from kload.model import Want
 from kload.project import Project
-from kload.rules import inventory, select, triggers
+from kload.rules import RuleOptions, inventory, select, triggers
 from kload.setup import presence
 from kload.setup.draft import Draft, Refusal, newline
 from kload.store.places import is_inside
@@ -39,6 +39,11 @@ _INTRODUCTION = (
 # For each kind of trigger, and for a skill that declares the file.
 _CONDITIONS = {kind.kind: kind.instruction for kind in triggers.BY_RANK if kind.instruction}
 _CONDITIONS["skill"] = "with skill {}"
+# What a rule's options add to a condition.
+_TOUCHES = ", to {} it"
+_CONTAINS = ", if it contains {}"
+_CHANGED = ", once you have changed {}"
+_REQUIRES = ", and first run {}"
 _PLACES = {
     ".claude/knowledge/": "the other files here say in their frontmatter when they apply",
     "knowledge.yaml": "before exploring; it maps the codebase",
@@ -176,8 +181,11 @@ def _is_our_line(line: str) -> bool:
     places = [f"- `{place}`: {when}" for place, when in _PLACES.items()]
     if line in (*_INTRODUCTION, *places, _ONLY_PLACE):
         return True
-    values = "`[^`]*`(?:, `[^`]*`)*(?: and more)?"
-    phrase = "|".join(template.format(values) for template in _CONDITIONS.values())
+    values = "`[^`]*`(?:(?:,| or) `[^`]*`)*(?: and more)?"
+    condition = "|".join(template.format(values) for template in _CONDITIONS.values())
+    options = [template.format(values) for template in (_CONTAINS, _CHANGED, _REQUIRES)]
+    options.append(_TOUCHES.format("(?:read|write|search| or )+"))
+    phrase = f"(?:{condition})(?:{'|'.join(options)})*"
     return bool(re.fullmatch(f"- `[^`]+`: (?:always|(?:{phrase})(?:; (?:{phrase}))*)", line))
 
 
@@ -210,10 +218,11 @@ def _count_words(*lines: str) -> int:
 def _conditions(project: Project, bridged: Collection[str]) -> dict[str, str]:
     """When each file applies, in words, by its path from the project's root."""
     conditions = {}
+    options = {rule.path: rule.options for rule in inventory.every(project) if rule.kind == "knowledge"}
     for path, values in _triggers(project, bridged).items():
         name = project.shown(path)
         if _may_be_named(path, project) and name not in instruction_files():
-            condition = _in_words(values)
+            condition = _in_words(values, options.get(path, RuleOptions()))
             if condition:
                 conditions[name] = condition
     return conditions
@@ -245,19 +254,45 @@ def _may_be_named(path: str, project: Project) -> bool:
     return os.path.isfile(path) and not project.refusal(path) and _is_plain(project.shown(path))
 
 
-def _in_words(by_kind: dict[str, list[str]]) -> str:
+def _in_words(by_kind: dict[str, list[str]], options: RuleOptions) -> str:
     if "always" in by_kind:
         return "always"
     phrases = []
     for kind, template in _CONDITIONS.items():
-        values = [f"`{value}`" for value in dict.fromkeys(by_kind.get(kind, ())) if _is_plain(value)]
-        if not values:
-            continue
-        listed = ", ".join(values[:_MOST_VALUES])
-        if len(values) > _MOST_VALUES:
-            listed += " and more"
-        phrases.append(template.format(listed))
+        values = _quoted(by_kind.get(kind, ()))
+        if values:
+            phrases.append(template.format(_listed(values)) + _options_in_words(kind, options))
     return "; ".join(phrases)
+
+
+def _options_in_words(kind: str, options: RuleOptions) -> str:
+    """A narrowing that cannot be told in full is left out: a file read in vain beats one that is missed."""
+    words = ""
+    if kind == triggers.PathGlob.kind:
+        if options.touches:
+            words += _TOUCHES.format(" or ".join(options.touches))
+        if _can_be_told(options.contains):
+            words += _CONTAINS.format(" or ".join(_quoted(options.contains)))
+    elif kind in triggers.BY_NAME and triggers.BY_NAME[kind].turns_back:
+        if _can_be_told(options.changed):
+            words += _CHANGED.format(_listed(_quoted(options.changed)))
+        required = [" or ".join(_quoted(each)) for each in options.requires if _quoted(each)]
+        if required:
+            words += _REQUIRES.format(_listed(required))
+    return words
+
+
+def _can_be_told(values: Sequence[str]) -> bool:
+    return 0 < len(values) <= _MOST_VALUES and all(map(_is_plain, values))
+
+
+def _quoted(values: Sequence[str]) -> list[str]:
+    return [f"`{value}`" for value in dict.fromkeys(values) if _is_plain(value)]
+
+
+def _listed(values: Sequence[str]) -> str:
+    listed = ", ".join(values[:_MOST_VALUES])
+    return f"{listed} and more" if len(values) > _MOST_VALUES else listed
 
 
 def _is_plain(text: str) -> bool:

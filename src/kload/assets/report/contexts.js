@@ -4,7 +4,7 @@ const COMPACTION = -1;
 const [STATUS, BYTES] = [2, 7];
 const MOST_SEGMENTS = 48;
 const PAID_FOR = ["sent", "received", "cut", "native"];
-const MARKS = { received: ["good", "✓"], sent: ["warn", "?"] };
+const MARKS = { received: ["good", "✓"], sent: ["warn", "?"], followed: ["good", "✓"], skipped: ["bad", "✗"] };
 
 const unpacked = new Array(data.outcomes.length);
 
@@ -56,6 +56,8 @@ function tally(context) {
     ["good", arrived.filter((each) => each.status === "received").length, "received"],
     ["warn", arrived.filter((each) => each.status === "sent").length, "sent"],
     ["bad", arrived.filter((each) => each.failed).length, "failed"],
+    ["good", arrived.filter((each) => each.status === "followed").length, "followed"],
+    ["bad", arrived.filter((each) => each.status === "skipped").length, "skipped"],
     ["quiet", compactions, compactions === 1 ? "compaction" : "compactions"],
   ];
   const parts = counts
