@@ -1,4 +1,4 @@
-"""The JSON Schema of kload.json says what the code does."""
+"""The JSON Schema of kload.json, and of a rule's frontmatter, says what the code does."""
 
 import json
 from importlib.resources import files
@@ -6,10 +6,11 @@ from importlib.resources import files
 import pytest
 from jsonschema import Draft202012Validator
 
-from kload.check import linter, options
+from kload.check import linter, options, rule_keys
 from kload.hosts.claude.profile import PROFILE
 from kload.project import Project
 from kload.project.config import KEYS, RULE_SOURCES, Choice, Number, boolean
+from kload.rules import OPTION_KEYS, headers
 from kload.rules.listed import CONDITIONS
 
 SCHEMA = json.loads(files("kload").joinpath("assets/kload.schema.json").read_text(encoding="utf-8"))
@@ -91,3 +92,35 @@ def test_what_it_rejects_the_code_rejects(world, config):
 
 def test_the_command_prints_it(world):
     assert json.loads(world.kload("check", "--schema").stdout) == SCHEMA
+
+
+RULE = Draft202012Validator({"$defs": SCHEMA["$defs"], "$ref": "#/$defs/rule"})
+
+
+def test_it_has_exactly_the_keys_of_a_rule():
+    properties = SCHEMA["$defs"]["rule"]["properties"]
+    assert {key.lower() for key in properties} == {*headers.KEYS["knowledge"], *OPTION_KEYS}
+    assert SCHEMA["$defs"]["rule"]["dependentSchemas"].keys() == headers.OPTION_NEEDS.keys()
+    assert all(each["description"] for each in properties.values())
+
+
+@pytest.mark.parametrize(
+    ("head", "is_right"),
+    [
+        ({"commands": ["git push"], "changed": ["*.md"], "requires": ["a", ["b", "c"]]}, True),
+        ({"finish": True, "requires": "a", "x-ours": 1, "last_updated": "May"}, True),
+        ({"paths": ["*.md"], "touches": ["write"], "contains": "x", "guard": True}, True),
+        ({"always": True} | dict.fromkeys(rule_keys.METADATA, "x"), True),
+        ({"paths": ["*.md"], "deny": True}, False),
+        ({"paths": ["*.md"], "touches": ["delete"]}, False),
+        ({"paths": ["*.md"], "requires": ["a"]}, False),
+        ({"finish": False, "changed": ["*.md"]}, False),
+        ({"finish": True, "contains": ["a"]}, False),
+        ({"finish": True, "requires": [[]]}, False),
+    ],
+)
+def test_it_and_the_code_agree_on_a_rule(world, head, is_right):
+    lines = "".join(f"{key}: {json.dumps(value)}\n" for key, value in head.items())
+    world.write(".claude/knowledge/a.md", f"---\n{lines}---\nText.\n")
+    faults = [finding for finding in linter.findings(world.project) if finding.code.startswith("rule-")]
+    assert RULE.is_valid(head) == (faults == []) == is_right, faults

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from kload.verify.evidence import CAPABILITIES
 from tests.report import browser, sample
+from tests.rules.test_requirements import Agent
 from tests.world import World
 
 
@@ -186,3 +187,33 @@ def test_a_long_history_is_paged_and_all_of_it_can_be_found(visit, world):
     expect(page.locator(".timeline tbody tr")).to_have_count(100)
     page.get_by_label("Filter contexts").fill("src/file-000001.py")
     expect(page.locator(".what")).to_have_count(1)
+
+
+def test_requirements_are_followed_or_skipped(visit, world):
+    head = "commands: [git commit]\nchanged: ['*.go']\nrequires: [make lint, [make test, go test]]"
+    world.write(".claude/knowledge/ci.md", sample.rule(head))
+    world.write(".claude/knowledge/<b>.md", sample.rule("commands: [git push]\nrequires: [make docs]"))
+    Agent(world, session="silent").run("make docs && git push")
+    agent = Agent(world)
+    agent.edit("a.go")
+    for command in ("make lint", "git commit", "git commit", "git commit", "go test", "git commit"):
+        agent.run(command)
+    world.kload("report")
+    page = visit(world.project / "kload-report.html", viewport={"width": 380, "height": 800})
+
+    rows = [row.locator("th, td").all_text_contents() for row in page.locator(".requirements tbody tr").all()]
+    assert rows == [
+        ["ci.md", "make test or go test", "1", "1", "1", "1"],
+        ["<b>.md", "make docs", "1", "0", "0", "0"],
+        ["ci.md", "make lint", "2", "0", "0", "0"],
+    ]
+    expect(page.locator(".tally")).to_contain_text(["3 followed1 skipped", "1 followed"])
+    expect(ranked(page)).to_have_text(["ci.md", "<b>.md"])
+    expect(page.locator(".ranking tbody td:nth-child(5)")).to_have_text(["2", "1"])
+    expect(page.locator("#rule-list")).not_to_contain_text("never fired")
+    expect(page.locator("#rule-list")).to_contain_text(
+        "changed *.go, requires make lint | make test or go test"
+    )
+    page.get_by_label("Evidence", exact=True).select_option("skipped")
+    expect(page.locator(".timeline tbody tr")).to_contain_text(["at command git commit, after a reminder"])
+    assert page.evaluate("document.documentElement.scrollWidth") == 380

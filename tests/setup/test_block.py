@@ -92,3 +92,25 @@ def test_the_first_block_has_the_rules_that_init_switches_on_and_never_names_its
     text = (world.project / "CLAUDE.md").read_text()
     assert "`.claude/rules/sql.md`: before touching `db/**`" in text and "`CLAUDE.md`" not in text
     assert world.json("init", "--block")["changes"] == []
+
+
+def test_it_tells_commands_the_finish_and_their_options_and_knows_those_lines_again(world):
+    heads = {
+        "ci": "commands: [git commit]\nchanged: ['*.go']\nrequires: [make lint, [make test, go test]]",
+        "done": "finish: true",
+        "metrics": "paths: ['*.ts']\ntouches: [read, write]\ncontains: [counter, gauge]",
+        "odd": "paths: ['*.js']\ncontains: [plain, '`tick`']",
+    }
+    for name, head in heads.items():
+        world.write(f".claude/knowledge/{name}.md", f"---\n{head}\n---\nPELICAN\n")
+    world.kload("init", "--block", "--yes")
+    text = (world.project / "AGENTS.md").read_text()
+    assert [line.partition(".md`: ")[2] for line in text.splitlines() if ".md`: " in line] == [
+        "before running `git commit`, once you have changed `*.go`, "
+        "and first run `make lint`, `make test` or `go test`",
+        "before you end a turn in which you wrote files",
+        "before touching `*.ts`, to read or write it, if it contains `counter` or `gauge`",
+        "before touching `*.js`",
+    ]
+    world.kload("init", "--block", "--yes")
+    assert (world.project / "AGENTS.md").read_text() == text
