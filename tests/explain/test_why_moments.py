@@ -68,6 +68,8 @@ def test_met_requirements_are_silent_and_do_not_meet_expect(world, ci):
         ("git tag -m 'before git commit'", "`git commit` is only quoted"),
         ("cd x && git push", "it is for `git commit`, and this is `git push`"),
         ("git comit -m x", "the command has `comit`, but the rule's `git commit` has `commit`"),
+        ("gti commit", "the command has `gti`"),
+        ("sudo git -C x commit", "`git commit` matches, but no file"),
         ("gh pr craete", "the command has `craete`"),
     ],
 )

@@ -50,11 +50,19 @@ def _misspelt(named: str, steps: Sequence[Step], script: str) -> str:
     """One word is off, in the rule or in the script."""
     for step in steps:
         for position, word in enumerate(step.words):
-            meant = near_match(word, named.split())
+            meant = _meant_by(word, named.split())
             corrected = (*step.words[:position], meant, *step.words[position + 1 :])
             if meant and commands.matches(named, corrected):
                 return f"the command has `{word}`, but the rule's `{named}` has `{meant}`"
     return ""
+
+
+def _meant_by(word: str, candidates: Sequence[str]) -> str:
+    """Two swapped letters make a short word such as `gti` too unlike `git` for `near_match`."""
+    for candidate in candidates:
+        if sorted(candidate) == sorted(word):
+            return candidate
+    return near_match(word, candidates)
 
 
 def _other_arguments(named: str, steps: Sequence[Step], script: str) -> str:
