@@ -75,7 +75,7 @@ def test_a_name_gets_a_true_verdict_where_the_ledger_has_no_word_of_it(project):
 def test_a_name_that_is_no_rule_gets_the_question_that_was_meant(world):
     declare(world, {"a.md": "ALPHA"})
     world.write(".claude/knowledge/plain.md", "text")
-    for name, hint in [("rev", "--agent rev"), ("db/1.sql", "--path db/1.sql"), ("plain", "has no paths")]:
+    for name, hint in [("rev", "--agent rev"), ("db/1.sql", "--path db/1.sql"), ("plain", "has no trigger")]:
         assert hint in world.kload("why", name, code=1).stderr
     rule(world, "core.md", "always: true")
     assert "no agent named nope" in world.kload("why", "--agent", "nope").stderr

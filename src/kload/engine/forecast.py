@@ -30,8 +30,9 @@ def of_events(
     roomiest = max(appending or channels, key=lambda channel: channel.capacity * channel.parts)
     call = HookCall(events, "", project.cwd, agent_id=subagent, agent=subagent, channels=(roomiest,))
     if may_deny:
-        denial = next(channel for channel in channels if channel.kind == "deny")
-        call = call.replace(channels=(denial,) if call.event(Stop) else (roomiest, denial))
+        denials = {channel.name: channel for channel in channels if channel.kind == "deny"}
+        at_stop = denials.get("stop", denials["denial"])
+        call = call.replace(channels=(at_stop,) if call.event(Stop) else (roomiest, denials["denial"]))
     context = context.resumed_as(subagent) if context else Context()
     return _decision(call, context, project) if work is None else decide(call, context, project, work=work)
 
