@@ -24,7 +24,7 @@ class Observation:
 
 
 @dataclass
-class Tally:
+class RequirementTally:
     """Of one requirement of one rule."""
 
     rule: str
@@ -55,13 +55,13 @@ class Tally:
 
 class Tallies:
     def __init__(self, observations: Iterable[Observation] = ()) -> None:
-        self._found: dict[tuple[str, str], Tally] = {}
+        self._found: dict[tuple[str, str], RequirementTally] = {}
         self.add(observations)
 
     def add(self, observations: Iterable[Observation]) -> None:
         for each in observations:
             key = (each.rule, each.requirement)
-            tally = self._found.setdefault(key, Tally(*key))
+            tally = self._found.setdefault(key, RequirementTally(*key))
             if each.outcome == "followed":
                 tally.followed += 1
                 tally.followed_reminded += each.reminded
@@ -69,5 +69,5 @@ class Tallies:
                 tally.skipped += 1
                 tally.skipped_reminded += each.reminded
 
-    def most_skipped_first(self) -> list[Tally]:
+    def most_skipped_first(self) -> list[RequirementTally]:
         return sorted(self._found.values(), key=lambda tally: (-tally.skipped, tally.rule))
