@@ -35,6 +35,7 @@ SEAMS = {
         "engine.respond": "engine.subagents",
         "engine.load_report": "declared.source engine.forecast",
     },
+    "a context starts, or a cited file is touched": {"vault.cited": "vault.citing"},
     "a shell command": {"hosts.touches": "formats.shellwords"},
     "a cache miss": {
         "codemap": "codemap.lenient",

@@ -151,10 +151,14 @@ def imports(world, payload):
     return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
 
 
-def test_a_warm_prompt_loads_no_indexer_and_a_tool_call_no_vault(ferry):
+def test_a_warm_prompt_loads_no_indexer_and_a_tool_call_only_the_cited_paths(ferry):
     prompt = {"hook_event_name": "UserPromptSubmit", "prompt": QUESTION}
     *_, warm = (imports(ferry, prompt) for _ in range(3))
     assert "kload.vault.ranking" in warm
     assert not warm & {"kload.vault.indexing", "kload.vault.journal", "datetime", "re"}
     call = {"hook_event_name": "PreToolUse", "tool_name": "Read", "tool_input": {"file_path": "a.py"}}
-    assert not [name for name in imports(ferry, call) if name.startswith("kload.vault")]
+    *_, warm = (imports(ferry, call) for _ in range(2))
+    assert {name for name in warm if "vault" in name or "sqlite" in name} == {
+        "kload.vault",
+        "kload.vault.cited",
+    }

@@ -65,6 +65,12 @@ def _concerns_notes(event: Event) -> bool:
     return isinstance(event, Prompt) or _opens_markdown(event)
 
 
+def _concerns_citations(event: Event) -> bool:
+    if isinstance(event, (BeforeTool, AfterTool)):
+        return any(touch.how != "search" for touch in event.touches)
+    return isinstance(event, Start)
+
+
 class _Registered(Record):
     module: str
     source: Source
@@ -85,6 +91,7 @@ _REGISTRY = (
     _Registered("kload.codemap.source", "map", _has_map),
     _Registered("kload.vault.continuity", "memory", _has_vault, _concerns_continuity),
     _Registered("kload.vault.source", "memory", _has_vault, _concerns_notes),
+    _Registered("kload.vault.cited", "memory", _has_vault, _concerns_citations),
 )
 
 

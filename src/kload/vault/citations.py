@@ -30,9 +30,8 @@ class Citation(Record):
 
 def of(vault: Vault, note: str, text: str) -> list[Citation]:
     """A word that only may be a path, such as `and/or`, counts only where its first folder exists."""
-    root = vault.project.root
-    starts = list(dict.fromkeys([vault.base, root, os.path.dirname(note), vault.folder]))
-    is_in_project = is_inside(note, root)  # a personal vault also speaks of other projects
+    starts = _starts(vault, note)
+    is_in_project = is_inside(note, vault.project.root)  # a personal vault also speaks of other projects
     found: dict[str, Citation] = {}
     for number, (word, line, is_certain) in enumerate(_candidates(text)):
         if number > _MAX_CITATIONS:
@@ -50,6 +49,22 @@ def of(vault: Vault, note: str, text: str) -> list[Citation]:
 
 def gone(vault: Vault, note: str, text: str) -> list[Citation]:
     return [citation for citation in of(vault, note, text) if citation.is_gone]
+
+
+def possible_paths(vault: Vault, note: str, text: str) -> set[str]:
+    """Every path that `of` could give, whichever files exist."""
+    starts = _starts(vault, note)
+    found = set()
+    for number, (word, _, _) in enumerate(_candidates(text)):
+        if number > _MAX_CITATIONS:
+            break
+        found.update(_places(vault, word, starts))
+    return found
+
+
+def _starts(vault: Vault, note: str) -> list[str]:
+    """The folders from which a relative path may be meant."""
+    return list(dict.fromkeys([vault.base, vault.project.root, os.path.dirname(note), vault.folder]))
 
 
 def _places(vault: Vault, word: str, starts: list[str]) -> list[str]:

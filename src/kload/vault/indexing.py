@@ -7,7 +7,7 @@ import os
 import time
 
 from kload.store import files
-from kload.vault import editorial, notes, words
+from kload.vault import cited, editorial, notes, words
 from kload.vault.location import IndexingUnfinished
 from kload.vault.ranking import PASSAGE_BITS
 
@@ -43,6 +43,7 @@ def update(
 ) -> None:
     """Commits what it has done, even where it raises IndexingUnfinished."""
     deadline = _IndexingDeadline(until)
+    cited.mark_outdated(vault.project)
     try:
         _forget_other_folders(db, folders, deadline)
         if not editorial_stamp or (editorial_stamp,) != db.execute("SELECT editorial FROM state").fetchone():
