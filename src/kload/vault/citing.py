@@ -35,7 +35,9 @@ def paths_since(version: int, project: Project) -> tuple[int, set[str]] | None:
         return None
     folders = list(walk(vault, {}))
     fingerprints = [folder.fingerprint() for folder in folders]
-    current = hash(tuple(fingerprints)) if all(fingerprints) else 0
+    current = hash(tuple(fingerprints))
+    if not all(fingerprints):
+        current = time.time_ns()  # a folder cannot be checked, so the next start looks again
     if version and current == version:
         return None
 
