@@ -28,7 +28,7 @@ SEAMS = {
         "engine.decide": "engine.deliver",
         "engine.respond": "engine.load_report",
         "engine.subagents": "engine.deliver engine.read",
-        "vault.associations": "vault.index",
+        "vault.associations": "vault.index vault.ranking",
         "vault.continuity": "vault.journal",
     },
     "an agent or skill is launched or named": {

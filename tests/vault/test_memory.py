@@ -162,3 +162,36 @@ def test_a_warm_prompt_loads_no_indexer_and_a_tool_call_only_the_cited_paths(fer
         "kload.vault",
         "kload.vault.cited",
     }
+
+
+@pytest.mark.parametrize("text", ["ok, continue", "2"])
+def test_a_prompt_with_no_word_to_search_for_loads_no_search(ferry, text):
+    modules = imports(ferry, {"hook_event_name": "UserPromptSubmit", "prompt": text})
+    assert "kload.vault.associations" in modules
+    assert not modules & {"_sqlite3", "kload.vault.index", "kload.vault.ranking", "math"}
+
+
+def test_the_numbers_of_a_list_bring_up_nothing_but_a_code_does(ferry):
+    ferry.write(".knowledge/gate.md", "# Boarding\n\n1. Scan.\n2. Weigh.\n3. A 409 or 410 means sold out.")
+    assert named(Claude(ferry).prompt("do 1, 2 and 3")) == []
+    assert named(Claude(ferry).prompt("409 or 410?")) == [".knowledge/gate.md"]
+
+
+def test_a_long_note_needs_more_than_two_of_a_sentences_words(ferry):
+    def named_with(paragraphs, session):
+        ferry.write(
+            ".knowledge/harbour.md", "# Harbour\n\n" + "Ropes lie coiled. " * 35 * paragraphs + "Tide"
+        )
+        return named(Claude(ferry, session).prompt("harbour tide pelican heron gull"))
+
+    for number in range(20):
+        ferry.write(f".knowledge/other/{number}.md", "Unrelated.")
+    assert named_with(8, "short") == [".knowledge/harbour.md"]
+    assert named_with(14, "long") == []
+
+
+def test_a_wide_ranging_prompt_brings_only_what_it_is_most_about(ferry):
+    aside = "How many cars fit on the ferry?"
+    plan = [f"{start} a sailing cancelled for weather is refunded." for start in ("So", "If", "When", "Once")]
+    assert sorted(named(Claude(ferry).prompt(f"{plan[0]} {aside}"))) == [".knowledge/deck.md", REFUNDS]
+    assert named(Claude(ferry, "s2").prompt(" ".join([*plan, aside]))) == [REFUNDS]

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import time
-from math import log2
 
 from kload.record import Record
-from kload.vault import ranking, words
+from kload.vault import words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,10 +24,18 @@ class _Gate(Record):
     subject_share: float  # where the note has one of the words as its subject
     least_share: float  # where one of the words is in every passage of the note
     slope: float  # how much more it takes where none is in more than a small part of the note
+    pair_surcharge: float  # how much more it takes where a long note has only two of the words
+    leader_share: float  # of the best score, which a long note needs, and any note for a wide-ranging prompt
 
 
 LIMIT = 5
-_GATES = {"loose": _Gate(0.25, 0.15, 0.3), "normal": _Gate(0.45, 0.22, 1.3), "strict": _Gate(0.6, 0.4, 2.5)}
+_GATES = {
+    "loose": _Gate(0.25, 0.15, 0.3, 0.0, 0.0),
+    "normal": _Gate(0.45, 0.22, 1.3, 0.3, 0.8),
+    "strict": _Gate(0.6, 0.4, 2.5, 0.3, 0.8),
+}
+_LONG_NOTE = 10  # passages; a longer note has most of a project's common words somewhere
+_WIDE_RANGING = 4  # sentences that each bring up a note, as those of a pasted plan or log do
 _ROUTINE_WEIGHT = 0.5
 _RUNNER_UP_SHARE = 0.7  # once a note passes, so does any with this much of the best score
 _MAX_CHARACTERS = 8000
@@ -49,7 +56,7 @@ def find(
     sentences = _sentences(text)
     if not sentences or strictness not in _GATES:
         return []
-    from kload.vault import index  # SQLite, which a tool call or a plain "yes" must not pay for
+    from kload.vault import index, ranking  # and SQLite, which a plain "yes" must not pay for
 
     def query(db: Connection) -> list[SearchHit]:
         until = time.monotonic() + seconds / 2
@@ -82,39 +89,56 @@ def _best_matches(
     ranker: Ranker, sentences: list[list[Term]], gate: _Gate, limit: int, until: float
 ) -> list[NoteMatch]:
     best: dict[int, NoteMatch] = {}
+    totals: dict[int, float] = {}  # each note's score over the whole prompt
+    fruitful_sentences = 0
     for terms in sentences:
-        for match in _sentence_matches(ranker, terms, gate, limit):
+        ranked, matches = _sentence_matches(ranker, terms, gate, limit)
+        for match in ranked:
+            totals[match.note] = totals.get(match.note, 0) + match.score
+        for match in matches:
             if match.note not in best or match.score > best[match.note].score:
                 best[match.note] = match
+        if matches:
+            fruitful_sentences += 1
         if time.monotonic() > until:
             break
-    return sorted(best.values(), key=lambda match: -match.score)[:limit]
+
+    found = sorted(best.values(), key=lambda match: -match.score)
+    if fruitful_sentences >= _WIDE_RANGING:
+        least = max(totals[match.note] for match in found) * gate.leader_share
+        found = [match for match in found if totals[match.note] >= least]
+    return found[:limit]
 
 
-def _sentence_matches(ranker: Ranker, terms: list[Term], gate: _Gate, limit: int) -> list[NoteMatch]:
+def _sentence_matches(
+    ranker: Ranker, terms: list[Term], gate: _Gate, limit: int
+) -> tuple[list[NoteMatch], list[NoteMatch]]:
+    """The best notes, and those of them that the gate lets through."""
     rarity = {term: ranker.rarity(term) * _importance(term) for term in terms}
-    # In a small vault most words are missing by chance, so their absence says less.
-    size_factor = min(1.0, log2(ranker.passages + 1) / 7)
-    total = sum(rarity.values()) * size_factor
+    total = sum(rarity.values()) * ranker.size_factor
     attainable = sum(rarity[term] for term in terms if ranker.count(term))
     if not total or attainable < total * min(gate.subject_share, gate.least_share):
-        return []
+        return [], []
 
     ranked = ranker.rank(terms, limit, hurried=True)
+    contenders = []
     passed = set()
     for match in ranked:
+        if match.length > _LONG_NOTE and match.score < ranked[0].score * gate.leader_share:
+            continue
+        contenders.append(match)
         share = sum(rarity[term] for term in match.spread) / total
         if _passes(ranker, match, share, gate):
             passed.add(match.note)
     if not passed:
-        return []
+        return ranked, []
 
     matches = []
-    for match in ranked:
+    for match in contenders:
         is_runner_up = match.score >= ranked[0].score * _RUNNER_UP_SHARE and _word_count(match.spread) >= 2
         if match.note in passed or is_runner_up:
             matches.append(match)
-    return matches
+    return ranked, matches
 
 
 def _passes(ranker: Ranker, match: NoteMatch, share: float, gate: _Gate) -> bool:
@@ -128,6 +152,8 @@ def _passes(ranker: Ranker, match: NoteMatch, share: float, gate: _Gate) -> bool
             surcharge = min(surcharge, 0.3)
         elif count >= 3:
             surcharge = min(surcharge, 0.65)
+        elif match.length > _LONG_NOTE:
+            surcharge += gate.pair_surcharge
         if share >= gate.least_share + surcharge:
             return True
     if share < gate.subject_share:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from math import log
+from math import log, log2
 
 from kload.record import Record
 from kload.store import files
@@ -39,6 +39,7 @@ class NoteMatch(Record):
     passage: int
     score: float
     spread: dict[Term, float]  # each term of that passage, with the share of the note's passages that hold it
+    length: int  # of the note, in passages
 
 
 class Ranker:
@@ -48,6 +49,11 @@ class Ranker:
         self.db = db
         self.passages, self.notes = db.execute("SELECT passages, notes FROM state").fetchone()
         self._counts: dict[str, int] = {}
+
+    @property
+    def size_factor(self) -> float:
+        """Below 1 in a small vault, where most words are missing by chance, and absence says less."""
+        return min(1.0, log2(self.passages + 1) / 7)
 
     def count(self, term: Term) -> int:
         """Of the passages that hold it."""
@@ -87,7 +93,7 @@ class Ranker:
                     spread[term] = len(by_note[note]) / lengths[note]
             score += sum(map(rarity.__getitem__, spread))
             if note not in best or score > best[note].score:
-                best[note] = NoteMatch(note, passage, score, spread)
+                best[note] = NoteMatch(note, passage, score, spread, lengths[note])
 
         totals = {}
         for note, match in best.items():

@@ -39,17 +39,18 @@ STOP_WORDS = frozenset(
 # Searched for, but people say them to a coding agent whatever the subject, so they justify no association.
 _ROUTINE_WORDS = frozenset(
     """
-    actually add added adding agree ahead already alright always apply approve approved argument awesome back
-    bad best better bit branch break broken bug build call called carry case change changed check class clean
-    code command comment commit continue cool correct create current delete diff directory edit error exactly
-    example explain fail failed failing failure feature file find fine finish first fix fixed folder function
-    get give go going good got great happen hello help hi idea implement import instead issue job keep know
-    last later lgtm like line list little log look looking looks loop main make merge message method missing
-    module move name need never new next nice nope old one open option output parameter part pass perfect plan
-    print problem proceed project push put read really refactor remove rename replace repo result return
-    revert right run running say script second see seem sense set show simple small sorry sound start step
-    still stop string stuff take tell test thing think time try two type undo unused update use used using
-    value variable version wait want way well work worked working write wrong
+    actually add added adding additional agree ahead already alright always apply approve approved argument
+    awesome back bad best better bit branch break broken bug build call called carry case change changed check
+    class clean code com command comment commit continue cool correct create current default delete diff
+    directory edit ensure error exactly example explain fail failed failing failure false feature file find
+    fine finish first fix fixed folder following function get give go going good got great happen hello help
+    hi http idea implement import improve improvement instead issue job keep know last later lgtm like line
+    list little log look looking looks loop main make md merge message method missing module move name need
+    never new next nice nope old one open option output parameter part pass perfect plan print problem proceed
+    project push put read really refactor remove rename replace repo result return revert right run running
+    say script second see seem sense set show simple small sorry sound start step still stop string stuff take
+    tell test thing think time true try two type undo unused update use used using value variable version wait
+    want way well work worked working write wrong www
     """.split()
 )
 
@@ -75,7 +76,10 @@ class Term:
         self.text = text  # letters, digits and marks only
         self.weight = weight  # 1 for a whole word, less for a piece of one
         self.weight_if_absent = weight if weight_if_absent is None else weight_if_absent  # from every note
-        self.is_routine = text in _ROUTINE_WORDS or text.removesuffix("s") in _ROUTINE_WORDS
+        is_small_number = text.isdigit() and len(text) <= 2  # of a list's item or a version, unlike a 404
+        self.is_routine = (
+            is_small_number or text in _ROUTINE_WORDS or text.removesuffix("s") in _ROUTINE_WORDS
+        )
 
 
 def terms(text: str, keep_stop_words: bool = False) -> list[Term]:
