@@ -28,13 +28,14 @@ SEAMS = {
         "engine.decide": "engine.deliver",
         "engine.respond": "engine.load_report",
         "engine.subagents": "engine.deliver engine.read",
-        "vault.associations": "vault.index",
+        "vault.associations": "vault.index vault.ranking",
         "vault.continuity": "vault.journal",
     },
     "an agent or skill is launched or named": {
         "engine.respond": "engine.subagents",
         "engine.load_report": "declared.source engine.forecast",
     },
+    "a context starts, or a cited file is touched": {"vault.cited": "vault.citing"},
     "a shell command": {"hosts.touches": "formats.shellwords"},
     "a cache miss": {
         "codemap": "codemap.lenient",
