@@ -84,4 +84,5 @@ def test_no_word_is_made_up_from_a_broken_script():
 
 @pytest.mark.parametrize("folder", ["$(pwd)", "`pwd`", '"$(pwd)"'])
 def test_a_path_that_begins_with_a_substitution_is_not_guessed(folder):
-    assert [each.path for each in touches.of_shell(f"touch {folder}/a.go b.go", "/app")] == ["/app/b.go"]
+    call = touches.before_shell(f"touch {folder}/a.go b.go", "/app")
+    assert [each.path for each in call.touches] == ["/app/b.go"]

@@ -88,7 +88,7 @@ def test_a_write_has_the_text_for_its_own_file(seen, tmp_path, command, expected
         ("bash -lc 'make lint && git commit'", ["make lint", "git commit"]),
         (
             "make lint 2>&1 | tee lint.log; touch a.py",
-            ["make lint > lint.log", "tee lint.log", "touch a.py > a.py"],
+            ["make lint", "tee lint.log > lint.log", "touch a.py > a.py"],
         ),
         ("make lint >/dev/null", ["make lint"]),
     ],

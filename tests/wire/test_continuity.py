@@ -3,7 +3,7 @@
 import pytest
 
 from kload.hosts.launching import Call
-from kload.verify.script import Compact, Finish, Shell, Write
+from kload.verify.script import Compact, EndTurn, Shell, Write
 from tests.vault.sample import STATE, STATE_FILE
 from tests.wire.hosts import HOSTS
 
@@ -14,7 +14,7 @@ NOTE = "# Ferry refunds\n\nA sailing cancelled for fog is refunded automatically
 def test_the_session_state_is_in_the_first_request_after_a_compaction(stage, host):
     s = stage(host, {STATE_FILE: STATE})
     s.install()
-    first = s.run(Finish("Next I handle midnight sailings."))
+    first = s.run(EndTurn("Next I handle midnight sailings."))
 
     run = s.run(Shell("echo one"), Compact(), Shell("echo two"), resume=True)
 
@@ -30,7 +30,7 @@ def test_the_session_state_is_in_the_first_request_after_a_compaction(stage, hos
 def test_the_session_state_is_in_the_first_request_after_a_clear(stage):
     s = stage("claude", {STATE_FILE: STATE})
     s.install()
-    s.run(Finish("Next I handle midnight sailings."), prompt="Count the lifeboats.")
+    s.run(EndTurn("Next I handle midnight sailings."), prompt="Count the lifeboats.")
 
     s.run(prompt="/clear", resume=True)
     after = s.run(resume=True).first().text

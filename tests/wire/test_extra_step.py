@@ -11,7 +11,7 @@ from kload.hosts.launching import Call
 from kload.verify import samples
 from kload.verify.protocols import APIS
 from kload.verify.samples import Sample, markdown
-from kload.verify.script import Finish, Meanwhile, Shell, SpawnAgent, Write
+from kload.verify.script import EndTurn, Meanwhile, Shell, SpawnAgent, Write
 
 HOSTS = ("gemini", "opencode", "grok")
 CORE, BILLING = Sample("core"), Sample("billing")
@@ -42,7 +42,7 @@ def test_the_extra_step_is_no_prompt_and_no_new_turn(stage, host):
     s.install()
     s.install("--project")
 
-    run = s.run(Write("a.txt"), Finish(), Write("b.txt"), Shell("sh lint 0"), Write("c.txt"))
+    run = s.run(Write("a.txt"), EndTurn(), Write("b.txt"), Shell("sh lint 0"), Write("c.txt"))
 
     assert (len(run.turns()), run.exit_code) == (6, 0)
     assert LAST_CHECK not in run.turn(1).text
@@ -57,7 +57,7 @@ def test_a_subagent_gets_its_own_extra_step_and_its_parent_none(stage, host):
     s = stage(host, FILES)
     s.install()
 
-    run = s.run(SpawnAgent("writer", Write("a.txt"), Finish("FIRST"), Shell("sh lint 0"), Finish("SECOND")))
+    run = s.run(SpawnAgent("writer", Write("a.txt"), EndTurn("FIRST"), Shell("sh lint 0"), EndTurn("SECOND")))
 
     assert len(run.turns("writer")) == 4
     assert LAST_CHECK in run.turn(2, "writer").text
@@ -100,7 +100,7 @@ def test_opencode_run_does_not_wait_for_a_permission_in_the_extra_step(stage):
     s = stage("opencode", {**FILES, "~/.config/opencode/opencode.json": {"permission": {"bash": "ask"}}})
     s.install()
 
-    run = s.run(Write("a.txt"), Finish(), Shell("touch ran"))
+    run = s.run(Write("a.txt"), EndTurn(), Shell("touch ran"))
 
     assert LAST_CHECK in run.turn(2).text
     assert not s.box.path("ran").exists()
@@ -111,7 +111,7 @@ def test_a_gemini_subagent_that_is_out_of_turns_keeps_its_result(stage):
     s = stage("gemini", {**FILES, ".claude/agents/hasty.md": hasty})
     s.install()
 
-    run = s.run(SpawnAgent("hasty", Write("a.txt"), Finish("RESULT")))
+    run = s.run(SpawnAgent("hasty", Write("a.txt"), EndTurn("RESULT")))
 
     assert "RESULT" in run.turn(1).text
     assert LAST_CHECK in run.turn(2).text
@@ -176,7 +176,7 @@ def test_an_opencode_that_stays_open_takes_the_extra_step_unless_interrupted(sta
         while s.box.path("abort").exists():
             time.sleep(0.1)
 
-    run = s.run(Write("a.txt"), *[Meanwhile(interrupt)] * interrupted, Finish(), Shell("sh lint 0"))
+    run = s.run(Write("a.txt"), *[Meanwhile(interrupt)] * interrupted, EndTurn(), Shell("sh lint 0"))
 
     assert len(run.turns()) == (2 if interrupted else 4), run.output
     assert "MY AGENT" in run.last().system

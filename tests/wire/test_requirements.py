@@ -8,7 +8,7 @@ from kload import registry
 from kload.hosts.launching import Call
 from kload.verify import samples
 from kload.verify.samples import Sample, markdown
-from kload.verify.script import Finish, Shell, SpawnAgent, Write
+from kload.verify.script import EndTurn, Shell, SpawnAgent, Write
 from tests.wire.checks import faults
 
 HOSTS = ("claude", "codex", "copilot")
@@ -30,12 +30,11 @@ def test_two_installs_hold_a_writing_subagent_once_and_not_its_parent(stage, nam
     host.install()
     host.install("--project")
 
-    run = host.run(SpawnAgent("rev", Write("a.py"), Finish(), Finish()))
+    run = host.run(SpawnAgent("rev", Write("a.py"), EndTurn(), EndTurn()))
 
     assert [FINISHING.lines_in(turn) > 0 for turn in run.turns("rev")] == [False, False, True]
     assert not faults(run.last("rev"), FINISHING)
-    if not host.launch.spawns_in_background:  # or the parent may stop first, and answer for the write too
-        assert not FINISHING.lines_in(run.last())
+    assert not FINISHING.lines_in(run.last())
 
 
 @pytest.mark.parametrize("name", HOSTS)

@@ -150,19 +150,11 @@ def after_shell(script: str, output: str, cwd: str, *, failed: bool = False) -> 
 
 
 def _steps(commands: list[_Command], writes: list[list[Touch]]) -> tuple[Step, ...]:
-    steps: list[Step] = []
+    steps = []
     for command, touched in zip(commands, writes, strict=True):
         written = tuple(touch.path for touch in touched[:MAX_TOUCHES])
-        if steps and _passes_output_on(command):
-            # The file is the output of the command before, which it must not make out of date.
-            steps[-1] = steps[-1].replace(written=steps[-1].written + written)
-            written = ()
         steps.append(Step(tuple(command.typed.words[:_MAX_WORDS]), written))
     return tuple(steps)
-
-
-def _passes_output_on(command: _Command) -> bool:
-    return command.program == "tee" and not (command.typed.document or command.typed.inputs)
 
 
 def _touches(commands: list[_Command], writes: list[list[Touch]]) -> tuple[Touch, ...]:

@@ -17,7 +17,7 @@ from kload.verify.recording import Request, Run, arrival
 from kload.verify.samples import Sample, markdown
 from kload.verify.script import (
     Compact,
-    Finish,
+    EndTurn,
     Meanwhile,
     Read,
     Search,
@@ -384,9 +384,9 @@ def _finish_and_content(stage: Stage) -> RowChecks:
     writing = stage.run(
         Write("src/new_plain.py", "pass\n"),
         Write("src/new_counted.py", _COUNTS),
-        Finish(),
+        EndTurn(),
         Write("src/afterthought.py", "pass\n"),
-        Finish(),
+        EndTurn(),
     )
 
     def finish_rule() -> None:

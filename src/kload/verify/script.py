@@ -50,7 +50,7 @@ class Compact:
 
 
 @dataclass(frozen=True)
-class Finish:
+class EndTurn:
     """End the turn, as a script does that has run out. Later steps are played if a hook turns that back."""
 
     text: str = "Done."
@@ -74,7 +74,7 @@ class SpawnAgent:
 
 
 Action = Read | Write | Shell | Search | Skill | SpawnAgent | Compact | Call
-Step = Action | Sequence[Action] | Finish | Meanwhile
+Step = Action | Sequence[Action] | EndTurn | Meanwhile
 """A sequence of actions is several calls in one reply."""
 
 

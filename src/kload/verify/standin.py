@@ -19,7 +19,7 @@ from kload.verify.script import (
     SUMMARY,
     Action,
     Compact,
-    Finish,
+    EndTurn,
     Meanwhile,
     SpawnAgent,
     Step,
@@ -101,11 +101,11 @@ class StandIn:
 
     def _next_step(self, thread: str) -> ModelReply:
         script = self._scripts.get(thread)
-        step = script.popleft() if script else Finish()
+        step = script.popleft() if script else EndTurn()
         if isinstance(step, Meanwhile):
             step.do()
             return self._next_step(thread)
-        if isinstance(step, Finish):
+        if isinstance(step, EndTurn):
             return self._finish(thread, step.text)
         if isinstance(step, Sequence):
             return self._call_tools(thread, step)

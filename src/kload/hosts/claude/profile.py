@@ -25,7 +25,7 @@ _LEAN_AGENTS = ("Explore", "Plan")
 PROFILE = Profile(
     "claude",
     "Claude Code",
-    channels=(CONTEXT, TOOL_CONTEXT, TASK, DENIAL),
+    channels=(CONTEXT, TOOL_CONTEXT, TASK, DENIAL, STOP),
     project_folder=".claude",
     instruction_names=("CLAUDE.md", "CLAUDE.local.md"),
     loads=(

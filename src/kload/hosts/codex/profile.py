@@ -13,7 +13,7 @@ STOP = Channel("stop", "deny", 10_000, "bytes", escapes=(("&", "&amp;"), ("<", "
 PROFILE = Profile(
     "codex",
     "Codex",
-    channels=(CONTEXT, DENIAL),
+    channels=(CONTEXT, DENIAL, STOP),
     user_folders=(UserFolder("codex", ".codex", ("KLOAD_CODEX_DIR", "CODEX_HOME")),),
     project_folder=".codex",
     instruction_names=("AGENTS.override.md",),
@@ -21,4 +21,5 @@ PROFILE = Profile(
     skill_dirs=(".agents/skills", ".codex/skills", "{skills}", "{codex}/skills"),
     loads=(NativeRule("agents-md", scoped=False, user=True, unless=("AGENTS.override.md",)),),
     framed=True,
+    holds_subagent_stops=True,
 )

@@ -23,7 +23,7 @@ _UNREAD = (".claude/CLAUDE.md", "CLAUDE.local.md")
 PROFILE = Profile(
     "copilot",
     "Copilot CLI",
-    channels=(CONTEXT, PROMPT, TOOL_RESULT, DENIAL),
+    channels=(CONTEXT, PROMPT, TOOL_RESULT, DENIAL, STOP),
     user_folders=(UserFolder("copilot", ".copilot", ("COPILOT_HOME",)),),
     project_folder=".github",
     configs=("{copilot}/kload.json", ".github/copilot/kload.json"),
@@ -39,4 +39,5 @@ PROFILE = Profile(
         NativeRule("agents-md", scoped=False, not_for=_LEAN_AGENTS),
         NativeRule("agents-md", scoped=True, tools=_VIEW, once=True),
     ),
+    holds_subagent_stops=True,
 )
