@@ -176,6 +176,7 @@ class Touch(Record):
     how: Access
     tool: Tool  # hosts load their own rules after some tools only
     text: str = ""  # that a write puts into it, as far as the call shows
+    is_past: bool = False  # `text` stands for the whole file as it was, so today's is not read
 
 
 class Step(Record):

@@ -31,6 +31,7 @@ _SECTIONS = {
     "Proof": {
         "demo": "Deliver and prove a sample project; touches nothing of yours.",
         "verify": "Run real hosts against a stand-in model and see what arrives.",
+        "replay": "Run today's rules over past sessions or commits; changes nothing.",
         "report": "Write one self-contained HTML page about all of it.",
     },
     "Setup": {

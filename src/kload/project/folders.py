@@ -210,10 +210,10 @@ def _started_in(call: HookCall, host: str) -> str:
 
 
 def _are_one_repository(root: str, other: str) -> bool:
-    return os.path.exists(os.path.join(root, ".git")) and _repository(root) == _repository(other)
+    return os.path.exists(os.path.join(root, ".git")) and repository(root) == repository(other)
 
 
-def _repository(root: str) -> str:
+def repository(root: str) -> str:
     """The folder of git's that all worktrees share. A worktree's `.git` is a file that leads below it."""
     own = os.path.join(root, ".git")
     try:

@@ -17,7 +17,7 @@ from kload.check import linter
 from kload.check.findings import Finding
 from kload.explain import history
 from kload.project import Project
-from kload.report import forecasts, rankings, redaction, timelines
+from kload.report import forecasts, rankings, redaction, replayed, timelines
 from kload.store.text import counted, one_line, tokens
 from kload.verify import evidence
 from kload.verify.history import recorded
@@ -42,6 +42,7 @@ def render(cwd: str) -> str:
         starts = forecasts.before_typing(views, redact)
         recipients = forecasts.recipients(views, redact)
         findings = _findings_by_code(root, redact)
+        replay = replayed.of_project(views[0])
     script = "\n".join(map(_asset, _SCRIPTS))
     titles = {view.profile.name: view.profile.title for view in views}
     script_data = {
@@ -64,6 +65,7 @@ def render(cwd: str) -> str:
         statuses=usage.statuses,
         failures=model.FAILURES,
         ranked=ranked,
+        replay=replay,
         findings=findings,
         evidence=list(records),
         capabilities=evidence.CAPABILITIES,

@@ -297,7 +297,7 @@ BY_KEY = {kind.key: kind for kind in BY_RANK if kind.key}
 _ANY_PATH = "any"  # a key of the index, beside "/NAME" for a file or folder and "*EXTENSION"
 
 
-_MOST_SEARCHED_BYTES = 2_000_000  # of a file, for `contains`
+MOST_SEARCHED_BYTES = 2_000_000  # of a file, for `contains`
 
 
 def _touched(event: Event, project: Project) -> list[Subject]:
@@ -318,7 +318,7 @@ def _narrowed_out(rule: Rule, touch: Touch) -> str:
     if not options.contains or any(literal in touch.text for literal in options.contains):
         return ""
     try:
-        text = files.read_text(touch.path, _MOST_SEARCHED_BYTES)
+        text = "" if touch.is_past else files.read_text(touch.path, MOST_SEARCHED_BYTES)
     except files.TooLarge:
         return ""  # a rule too many is better than one too few
     except OSError:
