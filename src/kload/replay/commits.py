@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 import subprocess
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from kload.engine import forecast
@@ -69,10 +68,11 @@ def _without_parents(git: Git, root: str) -> list[str]:
 def replay(commits: Iterable[Commit], project: Project) -> Replayed:
     project = ReplayedProject(project.root, project.profile)
     result, tally = Replayed(project), Tally(project)
-    literals = set()
+    literals: set[str] = set()
     for rule in inventory.every(project):
         literals.update(rule.options.contains)
-    with _blobs(project.root) as blobs:
+    with Git(project.root).converse("cat-file", "--batch") as process:
+        blobs = _Blobs(process)
         for commit in commits:
             touches = []
             for name, blob in commit.blobs.items():
@@ -117,17 +117,3 @@ class _Blobs:
         except OSError:
             return []
         return [literal for literal in literals if literal in text]
-
-
-@contextmanager
-def _blobs(root: str) -> Iterator[_Blobs]:
-    environment = {name: value for name, value in os.environ.items() if name != "GIT_DIR"}
-    with subprocess.Popen(
-        ["git", "cat-file", "--batch"],
-        cwd=root,
-        env=environment | {"GIT_NO_LAZY_FETCH": "1"},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-    ) as process:
-        yield _Blobs(process)

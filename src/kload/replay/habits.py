@@ -100,7 +100,7 @@ class Observer:
 
 
 def _checks_in(step: Step) -> set[str]:
-    found = set()
+    found: set[str] = set()
     for program in commands.lookup_keys(step.words):
         found.update(check for check in _CHECKS.get(program, ()) if commands.matches(check, step.words))
     return found

@@ -10,12 +10,14 @@ import os
 import re
 import shlex
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kload.hosts import text
 from kload.project import folders
-from kload.registry import Host
 from kload.store.places import is_inside
+
+if TYPE_CHECKING:
+    from kload.registry import Host
 
 Payload = dict[str, Any]
 

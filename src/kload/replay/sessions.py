@@ -76,7 +76,7 @@ class _Run:
         return []
 
     def _play(self, session: PastSession, calls: list[PastCall], moved: Relocation) -> None:
-        """What a resumed session has copied from an earlier one shapes its state, but is not counted again."""
+        """What a session has copied from an earlier one shapes its state, but is not counted again."""
         host = registry.load(session.host)
         player = Player(self._view(session.host, moved.text(session.threads[0].cwd)))
         observer = Observer(self.result.habits, self._root)

@@ -55,6 +55,17 @@ class Git:
             arguments += ("--pathspec-from-file=-", "--pathspec-file-nul")
         return self._run(_NO_HOOKS, arguments, paths or [])
 
+    def converse(self, *arguments: str) -> subprocess.Popen[bytes]:
+        """For a command that answers line by line. It has no deadline, and fetches nothing."""
+        return subprocess.Popen(
+            [*_GIT, *_NO_HOOKS, *arguments],
+            cwd=self.folder,
+            env=_environment() | {"GIT_NO_LAZY_FETCH": "1"},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+
     def hooks_folder(self) -> str:
         """Where the user's own git looks for hooks."""
         named = self._run((), ("rev-parse", "--git-path", "hooks"), [])
