@@ -19,6 +19,7 @@ Row = dict[str, Any]  # one line of a transcript
 
 _MAX_LINE_BYTES = 32 << 20
 _OPENING_ROWS = 500
+_DECODER = json.JSONDecoder()
 
 
 class DamagedTranscript(Exception):
@@ -78,22 +79,30 @@ def rows(path: str) -> Iterator[Row]:
             for number, line in enumerate(iter(lambda: stream.readline(_MAX_LINE_BYTES), b""), 1):
                 if len(line) == _MAX_LINE_BYTES:
                     raise DamagedTranscript(path, f"line {number} is over {_MAX_LINE_BYTES >> 20} MB long")
-                row = _parsed(line)
+                found = _parsed(line)
                 is_unfinished = number > 1 and not line.endswith(b"\n")
-                if row is not None:
-                    yield row
-                elif line.strip() and not is_unfinished:
+                if found is not None:
+                    yield from found
+                elif not is_unfinished:
                     raise DamagedTranscript(path, f"line {number} is not a JSON object")
     except OSError as error:
         raise DamagedTranscript(path, files.cause(error)) from None
 
 
-def _parsed(line: bytes) -> Row | None:
-    try:
-        row = json.loads(line.decode("utf-8", "replace").removeprefix("\ufeff"))
-    except (ValueError, RecursionError):
-        return None
-    return row if isinstance(row, dict) else None
+def _parsed(line: bytes) -> list[Row] | None:
+    """A host that resumes a session may go on in the same line."""
+    rest = line.decode("utf-8", "replace").removeprefix("\ufeff").strip()
+    found = []
+    while rest:
+        try:
+            row, end = _DECODER.raw_decode(rest)
+        except (ValueError, RecursionError):
+            return None
+        if not isinstance(row, dict):
+            return None
+        found.append(row)
+        rest = rest[end:].lstrip()
+    return found
 
 
 def opening(path: str) -> list[Row]:

@@ -128,6 +128,8 @@ def _touched(calls: list[Payload], relocation: Relocation, host: Host, root: str
     for payload in calls:
         call = host.decode(relocation.payload(payload), "")
         for touch in call.events[0].touches if call else ():
+            if touch.tool == "shell" and not os.path.exists(touch.path):
+                continue  # a word that only looks like a path
             if touch.how != "search" and touch.tool != "create" and is_inside(touch.path, root):
                 paths.add(touch.path)
         if len(paths) >= _SAMPLED_FILES:

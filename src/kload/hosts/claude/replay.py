@@ -81,6 +81,7 @@ class _Thread:
     agent: str
     cwd: str
     running: dict[str, _ToolUse] = field(default_factory=dict)
+    message_id: str = ""  # of the model's latest reply, which may take several rows
     last_reply: str = ""  # the id of the model's last row in this turn
     has_answered: bool = False  # that row calls no tool
 
@@ -148,6 +149,10 @@ class _Session:
         return "general-purpose"
 
     def _reply(self, thread: _Thread, row: Row) -> Iterator[PastCall]:
+        message = mapping(row, "message")
+        if text(message, "id") != thread.message_id:
+            thread.message_id = text(message, "id")
+            yield from self._unanswered(thread)
         for block in _blocks(row, "tool_use"):
             use = _ToolUse(text(block, "id"), text(block, "name"), mapping(block, "input"), thread.cwd)
             thread.running[use.id] = use
@@ -156,7 +161,7 @@ class _Session:
                 yield self._tool_call(thread, "PreToolUse", use)
         thread.last_reply = text(row, "uuid")
         thread.has_answered = not thread.running and not row.get("isApiErrorMessage")
-        if thread.agent_id and mapping(row, "message").get("stop_reason") == "end_turn":
+        if thread.agent_id and message.get("stop_reason") == "end_turn":
             yield from self._stop(thread)
 
     def _from_user(self, thread: _Thread, row: Row) -> Iterator[PastCall]:
@@ -201,7 +206,7 @@ class _Session:
             yield self._tool_call(thread, "PostToolUse", use, tool_response=response)
 
     def _unanswered(self, thread: _Thread) -> Iterator[PastCall]:
-        """Calls that were under way when the host quit, or when the transcript was copied."""
+        """Calls whose result is not on record, as when the transcript was copied while they ran."""
         for use in thread.running.values():
             if use.name not in _LAUNCHERS:
                 yield self._tool_call(thread, "PreToolUse", use)
