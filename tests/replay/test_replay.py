@@ -275,7 +275,7 @@ def test_without_rules_it_says_what_agents_did_and_its_suggestion_works(world):
 
     printed = world.kload("replay").stdout
 
-    assert "2 commits after a write. Before 1, no well-known" in printed
+    assert "git commit 2 times after a write. For 1, no well-known" in printed
     assert "pytest  2 runs; had passed before 1 of those commits" in printed
     assert "Most written: src/ (1 session)" in printed
     suggestion = printed.partition("replay again:\n")[2].replace("\n  ", "\n").lstrip()

@@ -4,8 +4,9 @@ import json
 
 import pytest
 
+from kload.hosts.launching import Call
 from kload.verify.samples import markdown
-from kload.verify.script import Compact, Shell, SpawnAgent, Write
+from kload.verify.script import Compact, Shell, SpawnAgent, Write, marker
 
 FILES = {
     ".claude/knowledge/gate.md": markdown("Lint.", commands=["git commit"], requires=["sh lint.sh"]),
@@ -42,3 +43,17 @@ def test_a_session_that_ran_without_rules_is_judged_by_todays(stage, host, varia
     assert rules["sql.md"]["paths"] == {"db/1.sql": 1}
     assert rules["role.md"]["fired"] == 1
     assert rules["topic.md"]["triggers"] == {"keyword invoice": 1, "again after a compaction": 1}
+
+
+def test_a_forked_codex_subagent_has_its_parents_rules_and_repeats_none_of_its_calls(stage):
+    codex = stage("codex", FILES | {".claude/knowledge/core.md": markdown("Core.", always=True)}, "plain")
+    codex.install()
+    task = {"message": f"Go. {marker('fork')}", "fork_context": True}
+    spawn = Call("spawn_agent", task, "multi_agent_v1")
+    steps = (Shell("sh lint.sh 0"), Shell("git commit --dry-run"), spawn, Shell("sleep 2"))
+    codex.run(*steps, threads={"fork": []})
+
+    result = json.loads(codex.box.kload("replay", "--json").stdout)
+
+    rules = {each["name"]: each for each in result["rules"]}
+    assert (result["contexts"], rules["core.md"]["fired"], rules["gate.md"]["due"]) == (2, 1, 1)

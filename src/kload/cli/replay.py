@@ -154,8 +154,8 @@ def _habit_lines(result: Replayed) -> list[str]:
         lines.append(f"Most written: {', '.join(named)}")
     if habits.commits:
         lines.append(
-            f"Your agents made {counted(habits.commits, 'commit')} after a write. "
-            f"Before {habits.unchecked:,}, no well-known test, linter or formatter had passed since."
+            f"Your agents ran {COMMIT} {counted(habits.commits, 'time')} after a write. "
+            f"For {habits.unchecked:,}, no well-known test, linter or formatter had passed since."
         )
     checks = habits.runs.most_common(_MOST_CHECKS)
     if checks and not habits.commits:

@@ -65,6 +65,6 @@ class Player:
         waiting = self._handovers.get(call.agent) if call.agent_id else None
         context = waiting.pop() if waiting else Context()
         start = call.event(Start)
-        if start and start.cause == "cloned":
+        if start and start.cause in ("cloned", "forked"):
             return context.cloned_from(self._contexts.get("", Context()))
         return context

@@ -60,9 +60,8 @@ class _Thread:
         kind = text(body, "type") or text(row, "type")
         if kind == "session_meta" and not self._agent:  # a fork goes on with a copy of its parent's
             self._agent = text(_launch_of(body), "agent_role") or "default"
-            yield self._call(
-                "SubagentStart" if agent_id else "SessionStart", text(body, "id"), source="startup"
-            )
+            event = "SubagentStart" if agent_id else "SessionStart"
+            yield self._call(event, text(body, "id"), source="startup", transcript_path=self._recording.path)
         elif kind == "turn_context":
             self._cwd = text(body, "cwd") or self._cwd
         elif kind == "compacted":
