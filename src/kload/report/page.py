@@ -65,6 +65,7 @@ def render(cwd: str) -> str:
         statuses=usage.statuses,
         failures=model.FAILURES,
         ranked=ranked,
+        requirements=usage.requirements.most_skipped_first(),
         replay=replay,
         findings=findings,
         evidence=list(records),
