@@ -18,7 +18,7 @@ _PAID_FOR = ("sent", "native")
 
 
 @dataclass
-class RequirementTally:
+class ReplayedRequirement:
     followed: int = 0
     skipped: int = 0
     last_skipped_in: str = ""  # a session's id
@@ -30,7 +30,7 @@ class RuleTally:
     path: str  # as it is shown; empty for the index of rules that have only a description
     tokens: int  # of one copy
     kinds: set[str] = field(default_factory=set)  # of its triggers
-    requirements: dict[str, RequirementTally] = field(default_factory=dict)
+    requirements: dict[str, ReplayedRequirement] = field(default_factory=dict)
     fired: int = 0
     spent: int = 0  # tokens
     turned_back: int = 0
@@ -70,7 +70,7 @@ class Tally:
         if row:
             row.kinds.update(trigger.kind for trigger in rule.triggers)
             for alternatives in rule.options.requires:
-                row.requirements[requirements.label(alternatives)] = RequirementTally()
+                row.requirements[requirements.label(alternatives)] = ReplayedRequirement()
 
     def _row_of(self, document: Document) -> RuleTally:
         if document.identity not in self._by_identity:
@@ -136,7 +136,7 @@ class Tally:
             row.due += 1
             row.all_followed += all(check.outcome == "followed" for check in own)
             for check in own:
-                requirement = row.requirements.setdefault(check.requirement, RequirementTally())
+                requirement = row.requirements.setdefault(check.requirement, ReplayedRequirement())
                 if check.outcome == "followed":
                     requirement.followed += 1
                 else:
