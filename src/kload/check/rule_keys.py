@@ -10,7 +10,7 @@ from kload.check.repository import Repository
 from kload.model import Problem
 from kload.rules import OPTION_KEYS, Rule, triggers
 from kload.rules.headers import KEYS, OPTION_NEEDS
-from kload.rules.triggers import Always, Finish, ShellCommand
+from kload.rules.triggers import Always, FinishOfTurn, ShellCommand
 from kload.store.places import is_inside
 from kload.store.text import near_match
 
@@ -28,7 +28,7 @@ BANS = (
     *("reject", "allow", "allowed", "ask", "readonly", "protect", "protected", "permission", "permissions"),
     *("enforce", "allowedtools", "disallowedtools"),
 )
-_OWN_KEYS = (ShellCommand.key, Finish.key, *OPTION_KEYS)  # which no other tool's rule has
+_OWN_KEYS = (ShellCommand.key, FinishOfTurn.key, *OPTION_KEYS)  # which no other tool's rule has
 _OTHER_TOOLS = ("claude-rules", "cursor-rules", "copilot-instructions")
 _NO_BANS = "does nothing: a rule neither allows nor forbids; put that in the host's permissions"
 

@@ -27,7 +27,8 @@ def command(session: str, as_json: bool) -> None:
     Each requirement that came due is "followed" or "skipped".
     """
     root = output.project_here().root
-    contexts, unread_before = history.latest(root, _SESSIONS, session)
+    latest = history.latest(root, _SESSIONS, session)
+    contexts, unread_before = latest.contexts, latest.unread_before
     if session and not contexts:
         raise click.ClickException(
             f"no session {one_line(session)} in this project; `kload log` lists the latest"

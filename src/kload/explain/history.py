@@ -69,10 +69,16 @@ class ContextHistory:
         return f"main thread as {self.agent}" if self.agent else "main thread"
 
 
-def latest(root: str, count: int, prefix: str = "") -> tuple[list[ContextHistory], str]:
-    """The latest sessions whose id starts with `prefix`, and the day at which reading stopped early."""
+@dataclass(frozen=True)
+class Latest:
+    contexts: list[ContextHistory]
+    unread_before: str  # the day at which reading stopped early, if it did
+
+
+def latest(root: str, count: int, prefix: str = "") -> Latest:
+    """The latest sessions whose id starts with `prefix`."""
     found = sessions.starting_with(root, prefix) if prefix else sessions.latest(root, count)
-    return _contexts(root, found.records(list(found.latest_first)[:count])), found.unread_before
+    return Latest(_contexts(root, found.records(list(found.latest_first)[:count])), found.unread_before)
 
 
 def of_session(root: str, session: str, host: str) -> list[ContextHistory]:

@@ -79,8 +79,8 @@ class Project:
         self._shared_results: dict[Hashable, Any] = {}
         self.config = Config()
         self._add_layers(("{claude}/kload.json", ".claude/kload.json"))
-        environment, problems = config.read_environment()
-        self.report(*problems)
+        environment = config.read_environment()
+        self.report(*environment.faults)
         self.config = Config((*self.config.layers, environment))
         self._add_layers(profile.configs)
         self._add_preload_layer()
@@ -124,8 +124,8 @@ class Project:
         if refusal:
             self.report(Problem(path, 1, "refused", refusal))
             return Layer(path, folder)
-        layer, problems = config.read_file(path, folder)
-        self.report(*problems)
+        layer = config.read_file(path, folder)
+        self.report(*layer.faults)
         return layer
 
     def _confined(self, layer: Layer) -> Layer:

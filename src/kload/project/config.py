@@ -159,9 +159,13 @@ class Layer(Record):
     text: str = ""
     values: Mapping[str, Any] = {}  # by `Key.name`, parsed
     given: Collection[str] = ()  # the keys that it names, even where their values do not count
+    faults: tuple[Problem, ...] = ()  # found in reading it
 
     def problem(self, key: str, code: str, message: str) -> Problem:
         return Problem(self.file, jsontext.line_of(self.text, key), code, message)
+
+    def with_fault(self, line: int, code: str, message: str) -> Layer:
+        return self.replace(faults=(*self.faults, Problem(self.file, line, code, message)))
 
     def without(self, key: str) -> Layer:
         return self.replace(values={name: value for name, value in self.values.items() if name != key})
@@ -258,18 +262,18 @@ KEYS: dict[str, Key[Any]] = {key.name: key for key in vars(Config).values() if i
 LIST_KEYS = tuple(name for name, key in KEYS.items() if key.parse is _list_of_rules)
 
 
-def read_file(path: str, folder: str) -> tuple[Layer, list[Problem]]:
+def read_file(path: str, folder: str) -> Layer:
     layer = Layer(path, folder)
     try:
         layer = layer.replace(text=files.read_text(path, MIB))
         data = jsontext.loads_jsonc(layer.text)
     except OSError as error:
-        return layer, [Problem(path, 1, "config-syntax", f"{files.cause(error)}; the file is ignored")]
+        return layer.with_fault(1, "config-syntax", f"{files.cause(error)}; the file is ignored")
     except ValueError as error:
         fault = jsontext.describe(error)
-        return layer, [Problem(path, fault.line, "config-syntax", f"{fault.message}; the file is ignored")]
+        return layer.with_fault(fault.line, "config-syntax", f"{fault.message}; the file is ignored")
     if not isinstance(data, dict):
-        return layer, [Problem(path, 1, "config-syntax", "must hold one JSON object; the file is ignored")]
+        return layer.with_fault(1, "config-syntax", "must hold one JSON object; the file is ignored")
     by_lower_case = {name.lower(): key for name, key in KEYS.items()}
     given, unknown = [], []
     for spelling, value in data.items():
@@ -278,7 +282,8 @@ def read_file(path: str, folder: str) -> tuple[Layer, list[Problem]]:
             given.append((spelling, key, value))
         elif not key and not spelling.startswith(("$", "_", "//")):
             unknown.append(spelling)
-    layer, problems = _parsed(layer, given)
+    layer = _parsed(layer, given)
+    problems = list(layer.faults)
     for spelling in unknown[:20]:
         hint = did_you_mean(spelling, KEYS)
         problems.append(layer.problem(spelling, "config-key", f"unknown key {spelling}{hint}"))
@@ -286,10 +291,10 @@ def read_file(path: str, folder: str) -> tuple[Layer, list[Problem]]:
         if name not in RULE_SOURCES:
             message = f"ruleSources has no {name}; choose from {', '.join(RULE_SOURCES)}"
             problems.append(layer.problem("ruleSources", "config-value", message))
-    return layer, problems
+    return layer.replace(faults=tuple(problems))
 
 
-def read_environment() -> tuple[Layer, list[Problem]]:
+def read_environment() -> Layer:
     given: list[tuple[str, Key[Any], object]] = []
     for key in KEYS.values():
         text = os.environ.get(key.variable) if key.variable else None
@@ -300,7 +305,7 @@ def read_environment() -> tuple[Layer, list[Problem]]:
     return _parsed(Layer(ENVIRONMENT), given)
 
 
-def _parsed(layer: Layer, given: list[tuple[str, Key[Any], object]]) -> tuple[Layer, list[Problem]]:
+def _parsed(layer: Layer, given: list[tuple[str, Key[Any], object]]) -> Layer:
     """`given` has each key as it was spelled, the key itself, and its value as written."""
     values, problems = {}, []
     for spelling, key, value in given:
@@ -310,4 +315,4 @@ def _parsed(layer: Layer, given: list[tuple[str, Key[Any], object]]) -> tuple[La
             problems.append(
                 layer.problem(spelling, "config-value", f"{spelling} must be {expected}; ignored")
             )
-    return layer.replace(values=values, given=[key.name for _, key, _ in given]), problems
+    return layer.replace(values=values, given=[key.name for _, key, _ in given], faults=tuple(problems))

@@ -18,7 +18,7 @@ from kload.rules import inventory, triggers
 from kload.store import files
 from kload.vault.git import Git, GitFailed
 
-_BEYOND_COMMITS = {triggers.ShellCommand.kind, triggers.Finish.kind, triggers.Agent.kind}
+_BEYOND_COMMITS = {triggers.ShellCommand.kind, triggers.FinishOfTurn.kind, triggers.Agent.kind}
 # Whatever the repository's configuration says, git then runs no other program and prints only this.
 _LOG = (
     *("log", "-z", "--raw", "--root", "--no-merges", "--no-renames", "--no-abbrev", "--no-color"),

@@ -8,8 +8,8 @@ from kload.formats import commands, globs
 from kload.model import AfterTool, BeforeTool, Check, Prompt, Stop, Want
 from kload.record import Record
 from kload.rules import Hit, Subject, source, triggers
-from kload.rules.triggers import Finish, ShellCommand
-from kload.rules.work import Reminder, Run, Work
+from kload.rules.triggers import FinishOfTurn, ShellCommand
+from kload.rules.work import BegunScript, Reminder, Work
 from kload.store.places import in_main_worktree
 from kload.store.text import checksum, one_line
 
@@ -81,7 +81,7 @@ def review(call: HookCall, work: Work, situation: Situation, project: Project) -
             reminder = Reminder(context, rule, kind, work.count, each.last_write, each.missing)
             turned_back = turned_back.having_reminded(reminder)
     for reminder in passed.reminders if stop else ():  # of a rule that has been deleted or muted since
-        passed = passed.having_settled(context, reminder.rule, Finish.kind)
+        passed = passed.having_settled(context, reminder.rule, FinishOfTurn.kind)
     return Review(
         if_passed=passed,
         if_turned_back=turned_back,
@@ -150,7 +150,7 @@ def _with_call(event: BeforeTool, due: list[Due], work: Work, context: str, proj
     for each in due:
         if each.rests_on_script:
             checks += _checks(each, work, context, project)
-    run = Run(passes, tuple(checks))
+    run = BegunScript(passes, tuple(checks))
     return hoped.replace(passes=work.passes).having_begun(_script_key(event.steps, context), run)
 
 
@@ -238,7 +238,9 @@ def _reminder_name(rule: Rule) -> str:
 
 def _due_at_finish(stop: Stop, work: Work, context: str, situation: Situation, project: Project) -> list[Due]:
     turn_began = work.turns.get(context, 0)
-    reminders = [each for each in work.reminders if (each.context, each.trigger) == (context, Finish.kind)]
+    reminders = [
+        each for each in work.reminders if (each.context, each.trigger) == (context, FinishOfTurn.kind)
+    ]
     # Whatever is written in the extra step, a turn gets only one.
     is_retry = stop.continued or any(each.number >= turn_began for each in reminders)
     answers_for_subagents = not (situation.is_subagent or project.profile.holds_subagent_stops)
@@ -250,10 +252,10 @@ def _due_at_finish(stop: Stop, work: Work, context: str, situation: Situation, p
     if not (of_this_turn or reminders):
         return []
     found = []
-    for hit in _active(source.hits_of_kind(Finish, [Subject()], (), project), project):
+    for hit in _active(source.hits_of_kind(FinishOfTurn, [Subject()], (), project), project):
         rule = hit.rule
         has_written = bool(last_write(rule, of_this_turn))
-        if has_written or work.reminder(context, rule.identity, Finish.kind):
+        if has_written or work.reminder(context, rule.identity, FinishOfTurn.kind):
             found.append(
                 Due(hit, _missing(rule, work), last_write(rule, work.writes), is_retry or not has_written)
             )
@@ -314,7 +316,7 @@ def _wants(due: list[Due], situation: Situation, project: Project) -> list[Want]
         )
         if each.missing:
             wants.append(reminder.replace(text=_naming_what_is_missing(each), priority=(-1,)))
-        elif isinstance(each.hit.trigger, Finish) and real in situation.has:
+        elif isinstance(each.hit.trigger, FinishOfTurn) and real in situation.has:
             body = select.text_of(rule.path, project)
             text = f"Apply the rule {one_line(rule.name)}, which you were given earlier"
             text += f":\n\n{body}\n\n" if 0 < len(body) <= _LONGEST_REPEAT else ".\n\n"

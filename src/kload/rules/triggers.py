@@ -265,7 +265,7 @@ class ShellCommand(Trigger):
         return self.value == subject.text or commands.matches(self.value, subject.words)
 
 
-class Finish(Trigger):
+class FinishOfTurn(Trigger):
     """The agent is about to end a turn in which it wrote files."""
 
     kind = "finish"
@@ -289,7 +289,7 @@ KINDS: tuple[type[Trigger], ...] = (
     PathGlob,
     Extension,
     ShellCommand,
-    Finish,
+    FinishOfTurn,
 )
 BY_NAME = {kind.kind: kind for kind in KINDS}
 BY_RANK = sorted(KINDS, key=lambda kind: kind.rank)

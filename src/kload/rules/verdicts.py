@@ -20,7 +20,7 @@ from kload.rules import (
     triggers,
 )
 from kload.rules.requirements import Due
-from kload.rules.triggers import Always, Description, Finish, PathGlob, ShellCommand
+from kload.rules.triggers import Always, Description, FinishOfTurn, PathGlob, ShellCommand
 
 # "indexed" is a line of the index of rules; "copy" has the text of another; "mapped" is a unit of the map.
 # "named" is in the line that a search brings; "met" is due, and silent since its requirements are met.
@@ -138,9 +138,9 @@ def _missed_moment(rule: Rule, events: tuple[Event, ...], progress: Progress) ->
     for trigger in rule.triggers:
         if isinstance(trigger, ShellCommand) and command_slips.is_run(trigger.value, steps):
             slip = f"`{trigger.value}` matches, but no file {wanted} was written before it"
-        elif isinstance(trigger, Finish) and stops and wanted:
+        elif isinstance(trigger, FinishOfTurn) and stops and wanted:
             slip = f"no file {wanted} was written in this turn"
-        elif isinstance(trigger, Finish) and stops:
+        elif isinstance(trigger, FinishOfTurn) and stops:
             slip = "no file of the project was written in this turn"
         else:
             continue

@@ -31,14 +31,14 @@ class Reminder(Record):
     missing: tuple[str, ...]  # the requirements that it named
 
 
-class Run(Record, nested={"checks": Check}):
+class BegunScript(Record, nested={"checks": Check}):
     """A script with required commands that has begun. All of this counts only once it has succeeded."""
 
     passes: Mapping[str, int]  # numbered from its start, so that a write meanwhile outdates them
     checks: tuple[Check, ...] = ()  # that rest on its own earlier steps
 
 
-class Work(Record, nested={"writes": LatestWrite, "reminders": Reminder, "runs": Run}):
+class Work(Record, nested={"writes": LatestWrite, "reminders": Reminder, "runs": BegunScript}):
     """Each thing that happens takes the next number, so that no clock is needed to tell which came first."""
 
     count: int = 0
@@ -46,7 +46,7 @@ class Work(Record, nested={"writes": LatestWrite, "reminders": Reminder, "runs":
     passes: Mapping[str, int] = {}  # when each required command last succeeded, by the rule's spelling
     turns: Mapping[str, int] = {}  # when each context's turn last began or ended
     reminders: tuple[Reminder, ...] = ()
-    runs: Mapping[str, Run] = {}  # by a checksum of the context and the script
+    runs: Mapping[str, BegunScript] = {}  # by a checksum of the context and the script
 
     def having_written(self, paths: Iterable[str], context: str) -> Work:
         new = dict.fromkeys(paths, LatestWrite(self.count + 1, context))
@@ -59,14 +59,14 @@ class Work(Record, nested={"writes": LatestWrite, "reminders": Reminder, "runs":
         new = dict.fromkeys(commands, self.count + 1)
         return self.replace(count=self.count + 1, passes={**self.passes, **new}) if new else self
 
-    def having_begun(self, script: str, run: Run) -> Work:
+    def having_begun(self, script: str, run: BegunScript) -> Work:
         others = list(self.without_run(script).runs.items())[-_MOST_RUNS:]
         return self.replace(runs=dict(others) | {script: run})
 
     def without_run(self, script: str) -> Work:
         return self.replace(runs={key: run for key, run in self.runs.items() if key != script})
 
-    def with_passes_of(self, run: Run) -> Work:
+    def with_passes_of(self, run: BegunScript) -> Work:
         later = {name: when for name, when in run.passes.items() if when > self.passes.get(name, 0)}
         return self.replace(passes={**self.passes, **later})
 
