@@ -265,7 +265,7 @@ class ShellCommand(Trigger):
         return self.value == subject.text or commands.matches(self.value, subject.words)
 
 
-class Finish(Trigger):
+class FinishOfTurn(Trigger):
     """The agent is about to end a turn in which it wrote files."""
 
     kind = "finish"
@@ -289,7 +289,7 @@ KINDS: tuple[type[Trigger], ...] = (
     PathGlob,
     Extension,
     ShellCommand,
-    Finish,
+    FinishOfTurn,
 )
 BY_NAME = {kind.kind: kind for kind in KINDS}
 BY_RANK = sorted(KINDS, key=lambda kind: kind.rank)
@@ -301,7 +301,7 @@ BY_KEY = {kind.key: kind for kind in BY_RANK if kind.key}
 _ANY_PATH = "any"  # a key of the index, beside "/NAME" for a file or folder and "*EXTENSION"
 
 
-_MOST_SEARCHED_BYTES = 2_000_000  # of a file, for `contains`
+MOST_SEARCHED_BYTES = 2_000_000  # of a file, for `contains`
 
 
 def _touched(event: Event, project: Project) -> list[Subject]:
@@ -322,7 +322,7 @@ def _narrowed_out(rule: Rule, touch: Touch) -> str:
     if not options.contains or any(literal in touch.text for literal in options.contains):
         return ""
     try:
-        text = files.read_text(touch.path, _MOST_SEARCHED_BYTES)
+        text = "" if touch.is_past else files.read_text(touch.path, MOST_SEARCHED_BYTES)
     except files.TooLarge:
         return ""  # a rule too many is better than one too few
     except OSError:
