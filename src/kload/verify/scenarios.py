@@ -327,7 +327,8 @@ def _commands(stage: Stage) -> RowChecks:
     def commit(subject: str) -> Shell:
         return Shell(f"echo committing && git commit --allow-empty -m {subject}")
 
-    held = stage.run(Shell(f"echo {_DEPLOY}"), Shell(_DEPLOY), look, Shell(_DEPLOY), look)
+    # Into a file, since Gemini refuses a command that it has seen in a tool's output.
+    held = stage.run(Shell(f"echo {_DEPLOY} > said.txt"), Shell(_DEPLOY), look, Shell(_DEPLOY), look)
     run = stage.run(
         Write("done.py", "pass\n"),
         commit("unlinted"),
