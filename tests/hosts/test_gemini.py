@@ -9,7 +9,7 @@ from kload.hosts.gemini import PROFILE
 from kload.hosts.gemini.install import WIRING
 from kload.project import Project
 
-RULE = "---\npaths: ['db/**/*.sql']\n---\nSQL RULE\n"
+RULE = "---\npaths: ['db/**/*.sql']\ntouches: [read, write, search]\n---\nSQL RULE\n"
 OPENING = {"messages": [{"role": "user", "content": "<session_context>x</session_context>Go."}]}
 
 

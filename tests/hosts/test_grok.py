@@ -22,7 +22,10 @@ def before(world, tool, arguments):
     ],
 )
 def test_every_way_of_touching_a_file_brings_its_rule(world, tool, arguments):
-    world.write(".claude/knowledge/sql.md", "---\npaths: ['db/*.sql']\n---\nSQL RULE\n")
+    world.write(
+        ".claude/knowledge/sql.md",
+        "---\npaths: ['db/*.sql']\ntouches: [read, write, search]\n---\nSQL RULE\n",
+    )
 
     assert "SQL RULE" in before(world, tool, arguments)["additionalContext"]
 

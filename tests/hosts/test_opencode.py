@@ -147,7 +147,10 @@ def test_a_spawn_is_marked_but_a_resumed_task_is_not(world):
 )
 def test_every_way_of_touching_a_file_fires_its_rule(world, tool, arguments):
     world.write("db/a.sql", "select 1;\n")
-    world.write(".claude/knowledge/sql.md", "---\npaths: ['db/**/*.sql']\n---\nSQL RULE\n")
+    world.write(
+        ".claude/knowledge/sql.md",
+        "---\npaths: ['db/**/*.sql']\ntouches: [read, write, search]\n---\nSQL RULE\n",
+    )
     watch = ask(world, "config")["watch"]
 
     replies = [

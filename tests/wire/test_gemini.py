@@ -40,7 +40,7 @@ def both_scopes(module_stage):
             "a.py": "needle = 1\n",
             **samples.skill("helper", HUGE),
             **samples.rule(CORE, always=True),
-            **samples.rule(PYTHON, paths=["*.py"]),
+            **samples.rule(PYTHON, paths=["*.py"], touches=["read", "search"]),
         },
     )
     s.install()
