@@ -185,6 +185,7 @@ class Step(Record):
 
     words: tuple[str, ...]  # as typed, with any variables and wrappers in front
     written: tuple[str, ...] = ()  # absolute paths
+    in_background: bool = False  # so the script's exit status says nothing of it
 
 
 class Mention(Record):

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from benchmarks.ledger import write_days, write_project
 from kload import model
-from kload.cli import log
+from kload.cli import root as kload
 from kload.engine import ledger, ledger_reading
 from kload.explain import sessions
 from kload.report import page, timelines
@@ -43,7 +43,7 @@ def test_only_the_records_that_are_shown_are_parsed(root, monkeypatch):
     monkeypatch.setattr(ledger_reading, "parse", lambda line: parsed.append(line) or parse(line))
     for arguments, expected in (([], written[-5:]), (["--session", written[0][:8]], written[:1])):
         parsed.clear()
-        result = json.loads(CliRunner().invoke(log.command, [*arguments, "--json"]).stdout)
+        result = json.loads(CliRunner().invoke(kload, ["log", *arguments, "--json"]).stdout)
         assert list(dict.fromkeys(session for session, _, _ in logged(result))) == expected
         assert {status for _, _, status in logged(result)} == {"received"}
         assert {json.loads(line)["session"] for line in parsed} == set(expected)
@@ -57,11 +57,11 @@ def test_a_session_that_is_resumed_after_a_long_pause(root, world, monkeypatch):
     assert first in logged(json.loads(done.stdout)) and not done.stderr
 
     monkeypatch.setattr(sessions, "LOOK_BACK_BYTES", 300_000)
-    done = CliRunner().invoke(log.command, ["--json"])
+    done = CliRunner().invoke(kload, ["log", "--json"])
     assert first not in logged(json.loads(done.stdout))
     assert re.match(r"Read back to \d{4}-\d\d-\d\d\. .*--session", done.stderr)
     assert first in logged(
-        json.loads(CliRunner().invoke(log.command, ["--json", "--session", resumed]).stdout)
+        json.loads(CliRunner().invoke(kload, ["log", "--json", "--session", resumed]).stdout)
     )
     assert "never.md was sent" in world.kload("why", "never").stdout
 

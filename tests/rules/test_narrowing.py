@@ -119,6 +119,7 @@ def test_reads_leave_room_for_a_write_and_a_command(world, budget):
         ("paths: a/**\nrequires: [make]", "x.md:3: requires does nothing without commands or finish"),
         ("finish: true\ncontains: [a]", "x.md:3: contains does nothing without paths"),
         ("paths: a/**\ntouches:\n- read\n- edit", "x.md:5: touches takes read, write and search, not edit"),
+        ("finish: true\nrequire: [make]", "x.md:3: require does nothing; did you mean requires?"),
         ("paths: a/**\nguard: maybe", "x.md:3: guard must be true or false"),
         ("finish: true\nrequires:\n- make\n- {a: b}", "x.md:5: requires must be a list of commands"),
         ("finish: true\nchanged: ['!a']", "x.md:3: globs with ! only take paths out"),

@@ -310,3 +310,26 @@ def test_an_edited_finish_rule_comes_once(world, agent):
         rule(world, "done.md", "finish: true", body)
         agent.edit("a.py")
         assert words(agent.finish()) == [body[1:-1]] and agent.finish(again=True) == ""
+
+
+@pytest.mark.parametrize(
+    ("script", "has_passed"),
+    [
+        ("make lint > /tmp/log 2>&1 &", False),
+        ("nohup make lint | tail && echo ok & sleep 1", False),
+        ("(cd a; make lint) &", False),
+        ("make lint; serve &", True),
+        ("make lint &> /tmp/log && make docs |& tail", True),
+        ("make lint & make docs & wait", True),
+    ],
+)
+def test_a_command_in_the_background_has_not_passed(world, agent, script, has_passed):
+    rule(world, "ci.md", LINT)
+    agent.run(script)
+    assert bool(agent.run("git commit").denial) != has_passed
+
+
+def test_the_log_says_that_a_call_was_turned_back(world, agent):
+    rule(world, "infra.md", "commands: [terraform apply]")
+    agent.run("terraform apply")
+    assert "turned back" in world.kload("log").stdout

@@ -9,7 +9,7 @@ from kload.check.pages import Page
 from kload.check.repository import Repository
 from kload.model import Problem
 from kload.rules import OPTION_KEYS, Rule, triggers
-from kload.rules.headers import KEYS, OPTION_NEEDS
+from kload.rules.headers import KEYS, OPTION_NEEDS, misspelt_option
 from kload.rules.triggers import Always, FinishOfTurn, ShellCommand
 from kload.store.places import is_inside
 from kload.store.text import near_match
@@ -60,7 +60,7 @@ def _in_rule(key: str, page: Page, rule: Rule) -> str:
         return "does nothing, as the rule is always on"
     if key in KEYS["knowledge"] or key in OPTION_KEYS or _is_metadata(key, page):
         return ""
-    if _is_misspelt_trigger(key, page):
+    if _is_misspelt_trigger(key, page) or misspelt_option(key):
         return ""  # reported where the rule is read
     if key in BANS:
         return _NO_BANS

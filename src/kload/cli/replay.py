@@ -153,10 +153,10 @@ def _habit_lines(result: Replayed) -> list[str]:
             named.append(f"{one_line(folder, 100)}/ ({counted(number, unit)})")
         lines.append(f"Most written: {', '.join(named)}")
     if habits.commits:
-        lines.append(
-            f"Your agents ran {COMMIT} {counted(habits.commits, 'time')} after a write. "
-            f"For {habits.unchecked:,}, no well-known test, linter or formatter had passed since."
-        )
+        verdict = "Each time, a well-known test, linter or formatter had passed since."
+        if habits.unchecked:
+            verdict = f"For {habits.unchecked:,}, no well-known test, linter or formatter had passed since."
+        lines.append(f"Your agents ran {COMMIT} {counted(habits.commits, 'time')} after a write. {verdict}")
     checks = habits.runs.most_common(_MOST_CHECKS)
     if checks and not habits.commits:
         lines.append("Your agents made no commit after a write. They ran:")

@@ -9,7 +9,7 @@ from kload.engine.context import Rewrite
 from kload.engine.decision import Decision
 from kload.engine.message import guard_preface
 from kload.engine.multipart import Part
-from kload.model import AfterTool, BeforeTool
+from kload.model import AfterTool, BeforeTool, Stop
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -96,6 +96,8 @@ def _carry(
     timing = ""
     if call.written:
         timing = "before the write" if turned_back else "after the write"
+    elif turned_back and (call.event(BeforeTool) or call.event(Stop)):
+        timing = "turned back"
     proofs = [evidence.proof_of(text, channel) for text in message.parts]
     parts = []
     for number, text in enumerate(message.parts):

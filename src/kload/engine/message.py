@@ -30,11 +30,11 @@ _HEADING_CHARACTERS = 20  # besides a document's name and note
 def guard_preface(wants: Sequence[Want], call: HookCall) -> str:
     """Why a call or a stop is turned back."""
     if call.event(Stop):
-        return "kload gives you one more step before this turn ends. See to what follows, then finish.\n\n"
+        return "kload gives you one more step before this turn ends. Do what is asked below, then finish.\n\n"
     rules = [want for want in wants if want.lifetime != "once"]
     if len(rules) < len(wants):
         return (
-            "kload turned this call back once, and nothing was run. See to what follows, then make the call "
+            "kload turned this call back once, and nothing was run. Do what is asked below, then make the call "
             "again. If it does not apply here, say why; the call will go through.\n\n"
         )
     subject = "what it writes" if all(want.is_for_write for want in rules) else "it"

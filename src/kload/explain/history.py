@@ -131,7 +131,9 @@ def _observation(entry: Entry, check: Check) -> Observation:
 
 def _arrival(entry: Entry, item: Item) -> Arrival:
     is_about_rules = item.source == "rules" and item.fleeting
-    points_to = tuple(key.removeprefix("named:") for key in item.covers) if is_about_rules else ()
+    points_to = tuple(
+        key.removeprefix("named:") for key in item.covers if is_about_rules and key.startswith("named:")
+    )
     detail = item.detail
     if points_to and not detail:
         detail = "names only: " + first_few([os.path.basename(path) for path in points_to], _MOST_NAMES)

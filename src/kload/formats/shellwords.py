@@ -14,7 +14,7 @@ _SPECIAL_IN_QUOTES = bytes.maketrans(b'\0$"\\`', b"?" + bytes(4))
 
 
 class SimpleCommand:
-    __slots__ = ("words", "inputs", "outputs", "document", "depth")
+    __slots__ = ("words", "inputs", "outputs", "document", "depth", "in_background")
 
     def __init__(self, depth: int) -> None:
         self.words: list[str] = []
@@ -22,12 +22,17 @@ class SimpleCommand:
         self.outputs: list[str] = []
         self.document = ""  # its here-document
         self.depth = depth  # of subshells, whose `cd` does not outlast them
+        self.in_background = False
 
 
 def commands(script: str) -> list[SimpleCommand]:
     """In the order in which they run: those of a `$(...)` before the one that has it, as typed, in a word."""
     scanner = _Scanner(script, 0, 0, _MAX_READ)
     scanner.scan()
+    is_waited_for = False
+    for command in reversed(scanner.found):
+        is_waited_for = is_waited_for or command.words[:1] == ["wait"]
+        command.in_background = command.in_background and not is_waited_for
     return scanner.found
 
 
@@ -45,6 +50,9 @@ class _Scanner:
         self.word: str | None = None
         self.redirect = ""  # the operator that the next word belongs to
         self.awaited: list[tuple[SimpleCommand, str]] = []  # here-documents that start at the next line
+        self.chain_starts = {
+            depth: 0
+        }  # by depth: where in `found` the commands that one `&` would cover begin
 
     def scan(self, in_substitution: bool = False) -> None:
         """To the end of the script, or past the parenthesis that closes the substitution."""
@@ -212,7 +220,15 @@ class _Scanner:
                 command.document = self._document(delimiter)
             self.awaited = []
         self.found.append(self.command)
-        self.command = SimpleCommand(self.command.depth + (separator == "(") - (separator == ")"))
+        depth = self.command.depth + (separator == "(") - (separator == ")")
+        before, after = self.script[self.at - 2 : self.at - 1], self.script[self.at : self.at + 1]
+        is_ampersand = separator == "&" and before not in ("&", "|") and after != "&"
+        if is_ampersand:
+            for command in self.found[self.chain_starts.get(depth, 0) :]:
+                command.in_background = True
+        if is_ampersand or separator in (";", "\n", "("):
+            self.chain_starts[depth] = len(self.found)
+        self.command = SimpleCommand(depth)
 
     def _document(self, delimiter: str) -> str:
         start = self.at

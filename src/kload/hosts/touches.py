@@ -153,7 +153,7 @@ def _steps(commands: list[_Command], writes: list[list[Touch]]) -> tuple[Step, .
     steps = []
     for command, touched in zip(commands, writes, strict=True):
         written = tuple(touch.path for touch in touched[:MAX_TOUCHES])
-        steps.append(Step(tuple(command.typed.words[:_MAX_WORDS]), written))
+        steps.append(Step(tuple(command.typed.words[:_MAX_WORDS]), written, command.typed.in_background))
     return tuple(steps)
 
 

@@ -98,7 +98,7 @@ class _Reader:
         if patterns and all(pattern.value.startswith("!") for pattern in patterns):
             self.report(patterns[0].line, "rule-value", _ONLY_NEGATIVE)
         if self.kind == "knowledge":
-            self._report_misspelt_keys(head)
+            self._report_misspelt_keys(head, is_rule=bool(found))
             self._read_options(head, found)
             return [each for each in found if not isinstance(each, ShellCommand) or self._is_command(each)]
         return self._as_its_tool_reads(found, head)
@@ -216,13 +216,21 @@ class _Reader:
                 literals.append(str(item))
         return tuple(literals)
 
-    def _report_misspelt_keys(self, head: Frontmatter) -> None:
+    def _report_misspelt_keys(self, head: Frontmatter, *, is_rule: bool) -> None:
         for key in head.fields:
             is_known = key in KEYS["knowledge"] or key in OPTION_KEYS
             meant = "" if is_known else near_match(key, triggers.BY_KEY)
             if meant and meant not in head.fields:
                 message = f"{head.spellings[key]} triggers nothing; did you mean {meant}?"
                 self.report(head.lines[(key,)], "rule-key", message)
+            elif not is_known and is_rule and misspelt_option(key):
+                message = f"{head.spellings[key]} does nothing; did you mean {misspelt_option(key)}?"
+                self.report(head.lines[(key,)], "rule-key", message)
+
+
+def misspelt_option(key: str) -> str:
+    """The option that an unknown key is probably meant to be, or nothing."""
+    return "" if key in OPTION_KEYS else near_match(key, OPTION_KEYS)
 
 
 def _with_slashes(pattern: str) -> str:

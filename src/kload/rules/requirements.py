@@ -111,7 +111,9 @@ def _in_project(paths: Iterable[str], project: Project) -> list[str]:
 
 
 def _required_in(step: Step, project: Project) -> list[str]:
-    """The required commands that this step runs."""
+    """The required commands that this step runs to their end."""
+    if step.in_background:
+        return []
     programs = commands.lookup_keys(step.words)
     found = []
     for each in source.indexes(project):
@@ -330,7 +332,9 @@ def _naming_what_is_missing(due: Due) -> str:
     since = "in this session"
     if due.last_write or rule.options.changed:
         since = f"since the last change to {', '.join(rule.options.changed) or 'the project'}"
-    lines = [one_line(f"The rule {rule.name} requires these, and they have not passed {since}:", 1_000)]
+    lines = [
+        one_line(f"These commands, which the rule {rule.name} requires, have not passed {since}:", 1_000)
+    ]
     for alternatives in rule.options.requires:
         if label(alternatives) in due.missing:
             lines.append("- " + label(f"`{one_line(named)}`" for named in alternatives))
