@@ -34,8 +34,8 @@ def guard_preface(wants: Sequence[Want], call: HookCall) -> str:
     rules = [want for want in wants if want.lifetime != "once"]
     if len(rules) < len(wants):
         return (
-            "kload turned this call back once, and nothing was run. Do what is asked below, then make the call "
-            "again. If it does not apply here, say why; the call will go through.\n\n"
+            "kload turned this call back once, and nothing was run. Do what is asked below, then make the "
+            "call again. If it does not apply here, say why; the call will go through.\n\n"
         )
     subject = "what it writes" if all(want.is_for_write for want in rules) else "it"
     return (
