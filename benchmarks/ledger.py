@@ -12,8 +12,7 @@ from pathlib import Path
 
 from kload import model
 from kload.engine import ledger, ledger_reading
-from kload.store import files, jsontext
-from kload.store.places import project_path
+from kload.store import files, jsontext, project_path
 from tests.world import BIN, World
 
 RULES = 100

@@ -20,7 +20,6 @@ SEAMS = {
     "a rule comes at a command or at the finish": {
         "engine.respond": "rules.work",
         "engine.sources": "rules.requirements",
-        "rules.triggers": "formats.commands",
     },
     "a rule fired": {"rules.source": "rules.select", "rules.requirements": "rules.select"},
     "a rule is listed by name": {"rules.source": "rules.listed_files", "rules.select": "rules.listed_files"},
@@ -36,12 +35,11 @@ SEAMS = {
         "engine.load_report": "declared.source engine.forecast",
     },
     "a context starts, or a cited file is touched": {"vault.cited": "vault.citing"},
-    "a shell command": {"hosts.touches": "formats.shellwords"},
     "a cache miss": {
         "codemap": "codemap.lenient",
         "declared.definitions": "declared.declarations",
         "formats.frontmatter": "formats.yamldata",
-        "rules.index": "formats.commands rules.headers rules.listed",
+        "rules.index": "rules.headers rules.listed",
         "rules.listed_files": "formats.dependencies",
         "vault.index": "vault.indexing",
     },
@@ -144,7 +142,7 @@ def test_no_two_public_classes_share_a_name():
 
 def test_the_page_names_files_that_exist():
     named = re.findall(r"`([\w/]+(?:\.py|/))`", (ROOT / "ARCHITECTURE.md").read_text("utf-8"))
-    places = (ROOT, PACKAGE, PACKAGE / "hosts/codex")
+    places = (ROOT, PACKAGE, PACKAGE / "hosts/codex", PACKAGE / "hosts/gemini")
     assert len(named) > 30
     assert [
         name for name in named if "NAME" not in name and not any((p / name).exists() for p in places)

@@ -12,12 +12,12 @@ from tests.samples import declare
 STANDARD_LIBRARY = {"__future__", "_json", "fcntl", "zlib"}
 SILENT = {"kload", "errorlog", "hook", "model", "record", "registry"}
 for package, modules in {
-    "store": "cache cpython files jsonc jsontext places text",
-    "formats": "globs keywords",
-    "project": "config folders names trust walk",
+    "store": "cache cpython files jsonc jsontext text",
+    "formats": "",
+    "project": "config folders names walk",
     "rules": "index source triggers",
-    "engine": "commit context decide decision ledger multipart respond sources unfinished",
-    "hosts": "claude claude.profile touches",
+    "engine": "commit context decide ledger multipart respond sources unfinished",
+    "hosts": "claude",
 }.items():
     SILENT |= {package, *(f"{package}.{module}" for module in modules.split())}
 PROMPT = {"hook_event_name": "UserPromptSubmit", "prompt": "How do weather refunds get paid?"}
@@ -51,11 +51,13 @@ def warm_run(world, payload):
     return said, {module.removeprefix("kload.") for module in ours}, modules - ours
 
 
-@pytest.mark.parametrize("payload", [PROMPT, READ], ids=["prompt", "tool call"])
-def test_the_silent_path(project, payload):
+@pytest.mark.parametrize(
+    ("payload", "own"), [(PROMPT, "formats.keywords"), (READ, "hosts.touches")], ids=["prompt", "tool call"]
+)
+def test_the_silent_path(project, payload, own):
     said, ours, others = warm_run(project, payload)
     assert said == "" and "engine.commit" in ours
-    assert (ours - SILENT, others - STANDARD_LIBRARY) == (set(), set())
+    assert (ours - SILENT, others - STANDARD_LIBRARY) == ({own}, set())
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,7 @@ import time
 
 from kload import registry
 from kload.project import Project
-from kload.vault import associations, embedding, index, search
-from kload.vault.location import open_vault
+from kload.vault import associations, embedding, index, open_vault, search
 from kload.vault.words import STOP_WORDS
 
 

@@ -9,7 +9,7 @@ _MAX_BYTES = 256 * 1024
 
 
 def state_folder() -> str:
-    """Where all of kload's state is. Other code asks `store.places`."""
+    """Where all of kload's state is. Other code asks `store`."""
     env = os.environ
     if env.get("KLOAD_HOME"):
         return env["KLOAD_HOME"]

@@ -7,7 +7,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from kload.check import linter, options, rule_keys
-from kload.hosts.claude.profile import PROFILE
+from kload.hosts.claude import PROFILE
 from kload.project import Project
 from kload.project.config import KEYS, RULE_SOURCES, Choice, Number, boolean
 from kload.rules import OPTION_KEYS, headers

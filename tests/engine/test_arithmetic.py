@@ -2,9 +2,9 @@
 
 import pytest
 
+from kload.engine import Budget
 from kload.engine import context as contexts
 from kload.engine.context import GIVE_UP_SECONDS, MENTION_SECONDS, PAUSE_SECONDS, Context, WriteGuard
-from kload.engine.decision import Budget
 from kload.engine.multipart import SAME_EVENT_SECONDS, Command, Outbox
 from kload.hosts.codex import PROFILE
 from kload.model import BatchEnd, BeforeTool, Document, HookCall, Touch, Want

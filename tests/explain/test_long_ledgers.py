@@ -13,8 +13,7 @@ from kload.cli import root as kload
 from kload.engine import ledger, ledger_reading
 from kload.explain import sessions
 from kload.report import page, timelines
-from kload.store import files, jsontext
-from kload.store.places import project_path
+from kload.store import files, jsontext, project_path
 
 
 @pytest.fixture

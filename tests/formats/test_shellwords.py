@@ -5,7 +5,7 @@ import random
 import pytest
 
 from kload.formats import shellwords
-from kload.hosts import touches
+from kload.hosts import shell
 
 MESSAGE = """Don't say "done" (yet
 
@@ -84,5 +84,5 @@ def test_no_word_is_made_up_from_a_broken_script():
 
 @pytest.mark.parametrize("folder", ["$(pwd)", "`pwd`", '"$(pwd)"'])
 def test_a_path_that_begins_with_a_substitution_is_not_guessed(folder):
-    call = touches.before_shell(f"touch {folder}/a.go b.go", "/app")
+    call = shell.before(f"touch {folder}/a.go b.go", "/app")
     assert [each.path for each in call.touches] == ["/app/b.go"]

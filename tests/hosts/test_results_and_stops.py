@@ -10,7 +10,7 @@ from kload.engine import multipart
 from kload.hosts.launching import add_file_patch
 from kload.hosts.wiring import wiring_of
 from kload.model import Reply, Stop
-from kload.store.places import session_path
+from kload.store import session_path
 from tests.hosts.players import Player
 
 HOSTS = ("claude", "codex", "copilot")

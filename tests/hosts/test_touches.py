@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from kload.hosts import touches
+from kload.hosts import shell, touches
 
 PATCH = (
     "*** Begin Patch\n*** Update File: a.py\n*** Move to: b.py\n+x > y\n*** Add File: c d.py\n*** End Patch"
@@ -52,7 +52,7 @@ def seen(tmp_path):
     ],
 )
 def test_shell(seen, tmp_path, command, expected):
-    assert seen(touches.before_shell(command, str(tmp_path)).touches) == expected
+    assert seen(shell.before(command, str(tmp_path)).touches) == expected
 
 
 DIFF = "--- a/a.py\n+++ b/a.py\n@@\n kept\n-old\n+one\n--- /dev/null\n+++ b/b.py\n@@\n+two\n+three"
@@ -76,7 +76,7 @@ DIFF = "--- a/a.py\n+++ b/a.py\n@@\n kept\n-old\n+one\n--- /dev/null\n+++ b/b.py
     ],
 )
 def test_a_write_has_the_text_for_its_own_file(seen, tmp_path, command, expected):
-    found = touches.before_shell(command, str(tmp_path)).touches
+    found = shell.before(command, str(tmp_path)).touches
     assert {os.path.relpath(t.path, tmp_path): t.text for t in found if t.how == "write"} == expected
 
 
@@ -94,10 +94,10 @@ def test_a_write_has_the_text_for_its_own_file(seen, tmp_path, command, expected
     ],
 )
 def test_steps_are_as_typed_and_the_same_before_and_after(tmp_path, command, expected):
-    steps = touches.before_shell(command, str(tmp_path)).steps
+    steps = shell.before(command, str(tmp_path)).steps
     shown = [" > ".join([" ".join(step.words), *map(os.path.basename, step.written)]) for step in steps]
     assert shown == expected
-    assert touches.after_shell(command, "", str(tmp_path)).steps == steps
+    assert shell.after(command, "", str(tmp_path)).steps == steps
 
 
 def test_no_text_breaks_the_shell_reader(tmp_path):
@@ -120,21 +120,19 @@ def test_no_text_breaks_the_shell_reader(tmp_path):
     ]
     for _ in range(3_000):
         command = "".join(pick.choices(pieces + [" "] * 8, k=pick.randint(0, 12)))
-        assert all(
-            os.path.isabs(touch.path) for touch in touches.before_shell(command, str(tmp_path)).touches
-        ), command
+        assert all(os.path.isabs(touch.path) for touch in shell.before(command, str(tmp_path)).touches), (
+            command
+        )
 
 
 def test_only_a_searchs_output_is_kept_and_its_files_are_touched(seen, tmp_path):
-    found = touches.after_shell(
-        "cd db && grep -rn x .", "./1.sql:3:x\n./1.sql:4:x\ngone.sql:1:x", str(tmp_path)
-    )
+    found = shell.after("cd db && grep -rn x .", "./1.sql:3:x\n./1.sql:4:x\ngone.sql:1:x", str(tmp_path))
     assert (seen(found.touches), found.cwd) == (["search db/1.sql"], str(tmp_path / "db")) and found.text
-    other = touches.after_shell("ls", "a.py", str(tmp_path))
+    other = shell.after("ls", "a.py", str(tmp_path))
     assert not other.text and not other.touches
 
 
 def test_reading_a_skills_file_loads_the_skill(seen, tmp_path):
-    (event,) = touches.skill_events(touches.before_shell("sed -n 1,99p s/SKILL.md", str(tmp_path)).touches)
+    (event,) = touches.skill_events(shell.before("sed -n 1,99p s/SKILL.md", str(tmp_path)).touches)
     assert event.name == str(tmp_path / "s/SKILL.md")
     assert not touches.skill_events(touches.of_file("s/SKILL.md", "edit", str(tmp_path)))

@@ -6,14 +6,13 @@ from pathlib import Path
 
 import pytest
 
-from kload import hook
+from kload import hook, vault
 from kload.codemap import reading
 from kload.declared import declarations
 from kload.formats import frontmatter, globs, yamldata
 from kload.project import walk
 from kload.rules import index, listed
 from kload.store import jsontext
-from kload.vault import location
 from tests.robustness import conditions, forked
 from tests.samples import definition
 
@@ -107,7 +106,7 @@ def test_the_page_states_the_limits_of_the_code():
         "YAML": [yamldata.MAX_DEPTH, yamldata.MAX_VALUES],
         "JSON": [jsontext.MAX_DEPTH],
         "glob": [globs.MAX_CHARACTERS, globs.MAX_ALTERNATIVES, index.MAX_GLOBS],
-        "folder": [walk.MAX_DEPTH, walk.MAX_ENTRIES, location.MAX_DEPTH],
+        "folder": [walk.MAX_DEPTH, walk.MAX_ENTRIES, vault.MAX_DEPTH],
         "ules": [listed.MAX_RULES],
         "roups": [listed.MAX_GROUP_DEPTH],
         "map": [reading.MAX_UNITS, reading.MAX_MANIFESTS, reading.MAX_DEPTH],

@@ -8,7 +8,7 @@ import pytest
 
 from kload import chores, registry
 from kload.project import Project
-from kload.vault.location import Vault
+from kload.vault import Vault
 from tests.world import SHARED
 
 SAMPLE = SHARED / "data/vault"

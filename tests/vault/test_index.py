@@ -11,8 +11,7 @@ import pytest
 from kload import registry
 from kload.project import Project
 from kload.store.files import Lock
-from kload.vault import associations, editorial, index, indexing, search
-from kload.vault.location import IndexingUnfinished, open_vault
+from kload.vault import IndexingUnfinished, associations, editorial, index, indexing, open_vault, search
 from tests.claude_mock import Claude
 
 QUESTION = "Is a cancelled sailing refunded?"

@@ -15,7 +15,7 @@ WRITER = """
 import os, sys
 from kload.cli.output import project_here
 from kload.vault import journal
-from kload.vault.location import Vault
+from kload.vault import Vault
 vault = Vault(project_here())
 {setup}
 for n in range({count}):

@@ -4,8 +4,7 @@ import pytest
 
 from kload import registry
 from kload.project import Project
-from kload.vault import search
-from kload.vault.location import open_vault
+from kload.vault import open_vault, search
 from tests.world import SHARED
 
 NOTE = "---\ndescription: Café refunds\n---\n# Refunds\n\nA crème brûlée that is cancelled is refunded.\n"

@@ -2,8 +2,7 @@ import pytest
 
 from kload import registry
 from kload.project import Project
-from kload.vault import citations
-from kload.vault.location import open_vault
+from kload.vault import citations, open_vault
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,7 @@ from collections.abc import Iterator
 from kload.check.pages import TOOL_FOLDERS
 from kload.check.repository import Repository
 from kload.model import Problem
-from kload.store import files
-from kload.store.places import is_inside
+from kload.store import files, is_inside
 
 _SUBMODULE = re.compile(r"^[ \t]*path[ \t]*=[ \t]*\"?(.+?)\"?[ \t\r]*$", re.MULTILINE)
 _LINK_TEXT = re.compile(r"[^\s@#\0][^\n\0]{0,300}")  # git writes the target, with no line end

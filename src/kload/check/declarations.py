@@ -14,7 +14,7 @@ from kload.declared.definitions import Definition
 from kload.engine import read
 from kload.formats.frontmatter import strings
 from kload.model import Document, Problem
-from kload.store.places import is_inside, tilde
+from kload.store import is_inside, tilde
 from kload.store.text import near_match
 
 _CODES = {"refused": "refused", "held": "over-capacity"}

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from kload.check.pages import Page
 from kload.check.repository import Repository
 from kload.model import Problem
-from kload.store.places import is_inside
+from kload.store import is_inside
 from kload.vault import citations
 
 _LINK = re.compile(r"""\]\((?:<([^<>\n]{1,300})>|([^()\s]{1,300}))(?: +["'][^\n()]{0,300}["'])?\)""")

@@ -27,7 +27,7 @@ from kload.model import Problem
 from kload.project.folders import project_chain
 from kload.project.listing import MAX_ENTRIES
 from kload.setup.sync import drift
-from kload.store.places import is_inside
+from kload.store import is_inside
 
 # Findings that something is nowhere, which only a search of everything can show.
 _NEED_EVERY_PROJECT_FILE = ("broken-path", "unused-knowledge")

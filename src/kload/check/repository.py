@@ -13,14 +13,12 @@ from kload.check.pages import Page, PageKind
 from kload.declared import definitions
 from kload.engine import read, sources
 from kload.model import Document, Problem
-from kload.project import Project, listing
+from kload.project import Project, listing, never_sent
 from kload.project.gitignore import GitIgnore
-from kload.project.trust import never_sent
 from kload.project.walk import files_below
 from kload.rules import Rule, inventory
-from kload.store import files
-from kload.store.places import is_inside
-from kload.vault.location import note_paths, open_vault
+from kload.store import files, is_inside
+from kload.vault import note_paths, open_vault
 
 
 def unmuted(folder: str, host: str) -> Project:

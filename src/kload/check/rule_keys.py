@@ -11,7 +11,7 @@ from kload.model import Problem
 from kload.rules import OPTION_KEYS, Rule, triggers
 from kload.rules.headers import KEYS, OPTION_NEEDS, misspelt_option
 from kload.rules.triggers import Always, FinishOfTurn, ShellCommand
-from kload.store.places import is_inside
+from kload.store import is_inside
 from kload.store.text import near_match
 
 # What people and other tools commonly note about a file, as `frontmatter.normal_key` spells it.

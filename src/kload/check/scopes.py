@@ -14,7 +14,7 @@ from kload.model import Problem
 from kload.project.config import switch
 from kload.rules import FORMATS, Rule, Subject, Trigger
 from kload.rules.triggers import Always, Extension, PathGlob
-from kload.store.places import is_inside
+from kload.store import is_inside
 
 if TYPE_CHECKING:
     from kload.model import Dialect

@@ -18,7 +18,7 @@ from kload.model import Problem, Situation, Touch
 from kload.project import Project
 from kload.project.walk import files_below
 from kload.rules import Rule, native
-from kload.store.places import is_inside
+from kload.store import is_inside
 
 if TYPE_CHECKING:
     from kload.model import DefinitionKind

@@ -13,8 +13,7 @@ from kload.check.findings import titles
 from kload.check.pages import LINT_FACTS, Page
 from kload.check.repository import Repository
 from kload.declared import definitions
-from kload.engine import read, sources
-from kload.engine.decision import Budget
+from kload.engine import Budget, read, sources
 from kload.engine.message import Offer
 from kload.hosts.lint import InstructionLimit
 from kload.hosts.wiring import wiring_of

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import os
 
-from kload.project.trust import CURE
-from kload.store import files
+from kload.project import CURE
+from kload.store import files, project_path
 from kload.store.files import Lock
-from kload.store.places import project_path
 from kload.store.text import one_line
 
 TYPE_CHECKING = False

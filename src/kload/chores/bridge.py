@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from kload.project import config, folders
-from kload.vault.location import open_vault
+from kload.vault import open_vault
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,10 +6,9 @@ import os
 
 from kload.model import BeforeCompaction, End
 from kload.project import config
-from kload.store import files, jsontext
-from kload.store.places import project_path
+from kload.store import files, jsontext, project_path
 from kload.store.text import counted, one_line
-from kload.vault.location import AUTO_CHECKPOINT, Vault, open_vault
+from kload.vault import AUTO_CHECKPOINT, Vault, open_vault
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

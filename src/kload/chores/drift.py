@@ -6,8 +6,7 @@ import os
 
 from kload.declared import definitions
 from kload.model import Start
-from kload.store import cache, files
-from kload.store.places import home
+from kload.store import cache, files, home
 from kload.store.text import first_few, one_line
 
 TYPE_CHECKING = False

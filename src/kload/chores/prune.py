@@ -8,8 +8,7 @@ import time
 from kload import registry
 from kload.engine import unfinished
 from kload.model import End
-from kload.store import files
-from kload.store.places import state_path
+from kload.store import files, state_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from kload import registry
 from kload.model import BeforeCompaction, End
-from kload.vault import session
-from kload.vault.location import open_vault
+from kload.vault import open_vault, session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -10,8 +10,7 @@ import click
 
 from kload import __version__, errorlog
 from kload.cli.lazy import LazyGroup
-from kload.store import files
-from kload.store.places import home, state_path
+from kload.store import files, home, state_path
 from kload.store.text import one_line
 
 # Hosts and git spell file names in UTF-8 in any locale. Python does in a UTF-8 locale, or in UTF-8 mode.

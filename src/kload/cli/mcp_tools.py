@@ -8,12 +8,10 @@ from kload.cli.output import project_here
 from kload.codemap import source as map_source
 from kload.codemap import units
 from kload.engine import context, ledger, loaded
-from kload.store import files, secrets
-from kload.store.places import is_inside
+from kload.store import files, is_inside, secrets
 from kload.store.text import one_line, sha256
-from kload.vault import journal, notes
+from kload.vault import Vault, journal, note_paths, notes, open_vault
 from kload.vault import search as searching
-from kload.vault.location import Vault, note_paths, open_vault
 
 _MAX_RESULTS = 50
 _RETURNED_CHARACTERS = 20_000

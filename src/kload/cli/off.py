@@ -12,7 +12,7 @@ from kload.model import SOURCES, Want
 from kload.project import Project, names
 from kload.rules import inventory
 from kload.store.text import did_you_mean, one_line
-from kload.vault.location import note_paths, open_vault
+from kload.vault import note_paths, open_vault
 
 
 @click.command()

@@ -17,7 +17,7 @@ from kload.replay import commits, finding, sessions
 from kload.replay.habits import COMMIT
 from kload.replay.outcome import Replayed
 from kload.replay.tally import RuleTally
-from kload.store.places import tilde
+from kload.store import tilde
 from kload.store.text import counted, first_few, one_line
 from kload.vault.git import GitFailed
 

@@ -9,7 +9,7 @@ import click
 from kload.cli import output
 from kload.explain import trust_requests
 from kload.project import Project
-from kload.store.places import is_inside, tilde
+from kload.store import is_inside, tilde
 from kload.store.text import one_line
 
 

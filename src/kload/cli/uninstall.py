@@ -10,8 +10,7 @@ from kload.cli.output import HOST, json_option
 from kload.hosts.wiring import Scope
 from kload.setup import install
 from kload.setup.draft import Draft
-from kload.store import ownership
-from kload.store.places import state_path, tilde
+from kload.store import ownership, state_path, tilde
 from kload.store.text import first_few
 
 

@@ -13,9 +13,8 @@ from kload.codemap import reading
 from kload.codemap.reading import Reader, WrittenUnit, WrittenUnits, mapping, mappings, moment, text
 from kload.codemap.units import Manifest, Unit, build_index
 from kload.formats.frontmatter import strings
-from kload.project import Project
+from kload.project import Project, never_sent
 from kload.project.config import switch
-from kload.project.trust import never_sent
 from kload.store.text import one_line
 
 if TYPE_CHECKING:

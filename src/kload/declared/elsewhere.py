@@ -9,8 +9,7 @@ from kload.declared import definitions
 from kload.project import once_per_project
 from kload.project.folders import expand
 from kload.project.walk import files_below
-from kload.store import files, jsontext
-from kload.store.places import is_inside
+from kload.store import files, is_inside, jsontext
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

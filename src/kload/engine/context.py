@@ -11,8 +11,7 @@ from kload.engine.ledger import Proof
 from kload.engine.multipart import Outbox
 from kload.model import BatchEnd, BeforeTool, Prompt, Situation, Start, Stop, Want
 from kload.record import Record
-from kload.store import jsontext
-from kload.store.places import safe_name, session_path
+from kload.store import jsontext, safe_name, session_path
 from kload.store.text import checksum
 
 TYPE_CHECKING = False

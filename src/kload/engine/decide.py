@@ -8,8 +8,7 @@ from __future__ import annotations
 import os
 import time
 
-from kload.engine import ledger, sources
-from kload.engine.decision import Budget, Decision
+from kload.engine import Budget, Decision, ledger, sources
 from kload.model import FAILURES, BatchEnd, Prompt, SkillLoad, Start, Stop
 from kload.store import files
 

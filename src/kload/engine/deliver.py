@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import time
 
-from kload.engine import evidence, ledger, plan, read
+from kload.engine import Decision, ledger, plan, read
 from kload.engine.context import Rewrite
-from kload.engine.decision import Decision
 from kload.engine.message import guard_preface
 from kload.engine.multipart import Part
 from kload.model import AfterTool, BeforeTool, Stop
@@ -98,7 +97,7 @@ def _carry(
         timing = "before the write" if turned_back else "after the write"
     elif turned_back and (call.event(BeforeTool) or call.event(Stop)):
         timing = "turned back"
-    proofs = [evidence.proof_of(text, channel) for text in message.parts]
+    proofs = [ledger.proof_of(text, channel) for text in message.parts]
     parts = []
     for number, text in enumerate(message.parts):
         items = []

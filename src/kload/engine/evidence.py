@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import os
-
 from kload import registry
-from kload.engine.ledger import Proof
+from kload.engine.ledger import OPENING_CHARACTERS, Proof
 from kload.record import Record
 from kload.store.text import sha256
 
@@ -14,21 +12,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
     from kload.engine.ledger import Entry, Item
-    from kload.model import Channel
-
-_HEAD_CHARACTERS = 12
-_OPENING_CHARACTERS = 400  # within the preview that a host keeps of a text that it cuts
-
-
-def proof_of(text: str, channel: Channel) -> Proof:
-    """Of the text as the host will pass it on: its known escaping is no cut."""
-    shown = channel.escaped(text).strip()
-    proof = Proof(
-        shown[:_HEAD_CHARACTERS], sha256(shown[:_OPENING_CHARACTERS])[:16], len(shown), sha256(shown)
-    )
-    if shown != text.strip():
-        proof = proof.replace(escaped=True)
-    return proof.replace(id=os.urandom(4).hex())
 
 
 class Sighting(Record):
@@ -44,7 +27,7 @@ def sightings(proof: Proof, texts: list[str]) -> list[Sighting]:
     for number, text in enumerate(texts):
         start = text.find(proof.head)
         while start >= 0:
-            opening = text[start : start + min(_OPENING_CHARACTERS, proof.length)]
+            opening = text[start : start + min(OPENING_CHARACTERS, proof.length)]
             if sha256(opening)[:16] == proof.opening:
                 found.append(
                     Sighting(number, start, sha256(text[start : start + proof.length]) == proof.sha256)

@@ -9,7 +9,7 @@ from kload.model import HookCall, SkillLoad, Spawn, Start, Stop
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kload.engine.decision import Decision
+    from kload.engine import Decision
     from kload.model import DefinitionKind, Event
     from kload.project import Project
     from kload.rules.work import Work

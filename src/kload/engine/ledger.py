@@ -7,21 +7,23 @@ import time
 
 from kload.model import Check
 from kload.record import Record
-from kload.store import files, jsontext
-from kload.store.places import project_path, state_path
+from kload.store import files, jsontext, project_path, state_path
+from kload.store.text import sha256
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
     from typing import Literal
 
-    from kload.model import Document, EventKind, HookCall, Source, Status
+    from kload.model import Channel, Document, EventKind, HookCall, Source, Status
 
     # An "adoption" names the context that an earlier launch was for; a "receipt" settles earlier documents.
     EntryKind = EventKind | Literal["compaction", "adoption", "receipt"]
 
 
 VERSION = 1
+_HEAD_CHARACTERS = 12
+OPENING_CHARACTERS = 400  # within the preview that a host keeps of a text that it cuts
 
 
 class Proof(Record):
@@ -33,6 +35,17 @@ class Proof(Record):
     sha256: str
     escaped: bool = False  # the host changes some of its characters
     id: str = ""
+
+
+def proof_of(text: str, channel: Channel) -> Proof:
+    """Of the text as the host will pass it on: its known escaping is no cut."""
+    shown = channel.escaped(text).strip()
+    proof = Proof(
+        shown[:_HEAD_CHARACTERS], sha256(shown[:OPENING_CHARACTERS])[:16], len(shown), sha256(shown)
+    )
+    if shown != text.strip():
+        proof = proof.replace(escaped=True)
+    return proof.replace(id=os.urandom(4).hex())
 
 
 class Item(Record, nested={"parts": Proof}):

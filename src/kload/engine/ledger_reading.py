@@ -6,8 +6,7 @@ import mmap
 import os
 
 from kload.engine.ledger import VERSION, Entry
-from kload.store import jsontext
-from kload.store.places import project_path
+from kload.store import jsontext, project_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

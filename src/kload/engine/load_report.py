@@ -7,14 +7,14 @@ import time
 
 from kload.engine.context import Announcement
 from kload.model import SkillLoad, Spawn, Start
-from kload.store.places import tilde
+from kload.store import tilde
 from kload.store.text import one_line, tokens
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
-    from kload.engine.decision import Decision
+    from kload.engine import Decision
     from kload.model import DefinitionKind, Document, HookCall, Mention, Problem
     from kload.project import Project
 

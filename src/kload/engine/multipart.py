@@ -17,8 +17,7 @@ import time
 from kload.engine.ledger import Entry
 from kload.model import Spawn
 from kload.record import Record
-from kload.store import files
-from kload.store.places import session_path
+from kload.store import files, session_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from kload.engine import message
-from kload.engine.decision import Budget
+from kload.engine import Budget, message
 from kload.engine.message import Offer
 from kload.model import SOURCES, SkillLoad, Start
 from kload.record import Record

@@ -12,16 +12,15 @@ from kload.engine.decide import decide
 from kload.engine.multipart import WORK, Markers
 from kload.model import AfterTool, BeforeTool, Prompt, Reply, SkillLoad, Spawn, Start, Stop
 from kload.record import Record
-from kload.store import files
-from kload.store.places import session_path
+from kload.store import files, session_path
 from kload.store.text import checksum
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
+    from kload.engine import Decision
     from kload.engine.context import Announcement, Context
-    from kload.engine.decision import Decision
     from kload.engine.ledger import Entry
     from kload.engine.subagents import PlannedLaunch
     from kload.engine.unfinished import Unfinished

@@ -11,16 +11,14 @@ import time
 
 from kload import registry
 from kload.declared import source as declared
+from kload.engine import Decision, evidence, ledger
 from kload.engine import context as contexts
-from kload.engine import evidence, ledger
 from kload.engine.context import Context
 from kload.engine.decide import decide
-from kload.engine.decision import Decision
 from kload.engine.multipart import Part
 from kload.model import HookCall, SkillLoad, Spawn, Start
 from kload.record import Record
-from kload.store import files
-from kload.store.places import safe_name, session_path
+from kload.store import files, safe_name, session_path
 from kload.store.text import one_line
 
 TYPE_CHECKING = False

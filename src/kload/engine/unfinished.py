@@ -12,9 +12,8 @@ import time
 from kload.engine.multipart import Command
 from kload.model import Event, Start
 from kload.record import Record
-from kload.store import files, jsontext
+from kload.store import files, jsontext, safe_name, session_path
 from kload.store.files import Lock
-from kload.store.places import safe_name, session_path
 from kload.store.text import checksum
 
 TYPE_CHECKING = False

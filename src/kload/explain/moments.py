@@ -5,10 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Literal
 
-from kload.engine import forecast
+from kload.engine import Decision, forecast
 from kload.engine.context import Context
-from kload.engine.decision import Decision
-from kload.hosts import touches
+from kload.hosts import shell
 from kload.model import BatchEnd, Event, HookCall, Stop
 from kload.project import Project
 from kload.rules import command_slips, requirements
@@ -70,14 +69,14 @@ def rehearse(
             found.demands += _demands(due, moment, script, project)
         context, work = decision.context, reviewed.if_passed
         if moment == "command":
-            work = review(touches.after_shell(script, "", project.cwd), work).if_passed
+            work = review(shell.after(script, "", project.cwd), work).if_passed
     return found
 
 
 def _demands(due: Due, moment: MomentKind, script: str, project: Project) -> list[Demand]:
     rule, trigger = due.hit.rule, due.hit.trigger
     at = f"{trigger.kind} {trigger.shown(rule, project)}".rstrip()
-    steps = touches.before_shell(script, project.cwd).steps
+    steps = shell.before(script, project.cwd).steps
     found = []
     for alternatives in rule.options.requires:
         requirement = requirements.label(alternatives)

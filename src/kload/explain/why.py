@@ -11,18 +11,17 @@ from kload.codemap import source as map_source
 from kload.codemap import units
 from kload.declared import definitions
 from kload.declared import source as declared
-from kload.engine import forecast, sources
-from kload.engine.decision import Decision
+from kload.engine import Decision, forecast, sources
 from kload.explain import moments
 from kload.explain.moments import Demand, MomentKind
-from kload.hosts import touches
+from kload.hosts import shell, touches
 from kload.model import BeforeTool, Document, Event, Prompt, Situation, SkillLoad, Start, Stop, Touch
 from kload.project import Project
 from kload.project.names import spellings
 from kload.rules import inventory, triggers, verdicts
 from kload.rules.triggers import PathGlob
 from kload.rules.verdicts import Outcome, Progress, Verdict
-from kload.store.places import is_inside
+from kload.store import is_inside
 from kload.store.text import near_match
 
 if TYPE_CHECKING:
@@ -140,7 +139,7 @@ def _events(question: Question, project: Project) -> tuple[Event, ...]:
 def _command_and_stop(question: Question, project: Project) -> tuple[Event, ...]:
     events: list[Event] = []
     if question.command:
-        events.append(touches.before_shell(question.command, project.cwd))
+        events.append(shell.before(question.command, project.cwd))
     if question.finish:
         events.append(Stop())
     return tuple(events)

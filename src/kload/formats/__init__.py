@@ -2,6 +2,16 @@
 
 import os
 
+from kload import _on_first_use
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kload.formats import commands as commands
+    from kload.formats import globs as globs
+    from kload.formats import keywords as keywords
+else:
+    __getattr__ = _on_first_use(__name__, "commands", "globs", "keywords")
+
 
 def is_skill_file(path: str) -> bool:
     return os.path.basename(path).lower() == "skill.md"

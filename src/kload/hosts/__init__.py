@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from kload import _on_first_use
 from kload.model import Stop
 from kload.record import Record
 from kload.store import jsontext
@@ -13,9 +14,13 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
+    from kload.hosts import shell as shell
+    from kload.hosts import touches as touches
     from kload.model import Channel, Event
 
     Payload = Mapping[str, Any]  # a JSON object as the host wrote it
+else:
+    __getattr__ = _on_first_use(__name__, "shell", "touches")
 
 
 # The reason of a denial whose rules travel beside it.

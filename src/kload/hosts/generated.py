@@ -18,8 +18,7 @@ from kload.formats import is_skill_file
 from kload.hosts.translation import is_agent
 from kload.hosts.wiring import wiring_of
 from kload.project import Project, folders
-from kload.store import files
-from kload.store.places import home, is_inside
+from kload.store import files, home, is_inside
 from kload.store.text import sha256
 
 if TYPE_CHECKING:

@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 
 from kload.project import folders
-from kload.store import files, jsontext
-from kload.store.places import is_inside
+from kload.store import files, is_inside, jsontext
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

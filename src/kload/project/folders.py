@@ -6,8 +6,7 @@ import os
 
 from kload import registry
 from kload.model import Profile, Start, UserFolder
-from kload.store import files, jsontext
-from kload.store.places import home, is_inside, session_path
+from kload.store import files, home, is_inside, jsontext, session_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

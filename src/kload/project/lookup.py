@@ -8,7 +8,7 @@ from kload.formats import is_skill_file
 from kload.project import Root, folders, once_per_project
 from kload.project.walk import every_file_below
 from kload.record import Record
-from kload.store.places import tilde
+from kload.store import tilde
 from kload.store.text import near_match
 
 TYPE_CHECKING = False

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 
-from kload.store import jsontext
-from kload.store.places import is_inside, project_path, tilde
+from kload.store import is_inside, jsontext, project_path, tilde
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

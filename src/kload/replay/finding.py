@@ -10,8 +10,7 @@ from dataclasses import dataclass, field
 from kload.hosts import recordings
 from kload.hosts.recordings import DamagedTranscript, Recording
 from kload.project import folders
-from kload.store import files
-from kload.store.places import is_inside
+from kload.store import files, is_inside
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from kload.engine import subagents
+from kload.engine import Decision, subagents
 from kload.engine.context import Context
 from kload.engine.decide import decide
-from kload.engine.decision import Decision
 from kload.engine.multipart import Outbox
 from kload.model import BatchEnd, HookCall, Profile, SkillLoad, Spawn, Start, Stop, Want
 from kload.project import Project

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from kload.hosts import text
 from kload.project import folders
-from kload.store.places import is_inside
+from kload.store import is_inside
 
 if TYPE_CHECKING:
     from kload.registry import Host

@@ -17,7 +17,7 @@ from kload.replay.outcome import Replayed
 from kload.replay.player import Player, ReplayedProject
 from kload.replay.relocation import AnotherProject, Relocation
 from kload.replay.tally import Tally
-from kload.store.places import is_inside
+from kload.store import is_inside
 
 
 def replay(sessions: Iterable[PastSession], project: Project) -> Replayed:

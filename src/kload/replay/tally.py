@@ -6,8 +6,7 @@ import os
 from collections import Counter
 from dataclasses import dataclass, field
 
-from kload.engine import read
-from kload.engine.decision import Decision
+from kload.engine import Decision, read
 from kload.model import Check, Document, HookCall, Start
 from kload.project import Project
 from kload.rules import Rule, inventory, requirements

@@ -18,7 +18,7 @@ from kload.project import Project
 from kload.project.names import EVERYTHING, spellings
 from kload.report.redaction import Redact
 from kload.rules import RuleOptions, inventory, requirements
-from kload.vault.location import note_paths, open_vault
+from kload.vault import note_paths, open_vault
 
 _PAID_FOR = ("sent", "received", "cut", "native")
 

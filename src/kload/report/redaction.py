@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cache
 
 from kload.check.findings import Finding
-from kload.store.places import home, tilde
+from kload.store import home, tilde
 from kload.store.text import one_line
 
 Redact = Callable[[str], str]

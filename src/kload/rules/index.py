@@ -9,7 +9,7 @@ from __future__ import annotations
 import marshal
 import os
 
-from kload.formats import globs
+from kload import formats
 from kload.model import Problem
 from kload.project import once_per_project
 from kload.project.config import LIST_KEYS
@@ -158,7 +158,7 @@ def _built(rules: list[Rule], problems: list[Problem]) -> RuleIndex:
                     raise ValueError(f"is past the {MAX_GLOBS:,} alternatives that a rule may have")
                 keys = trigger.index_keys(rule, of_kind)
             except ValueError as error:
-                alternatives += globs.MAX_ALTERNATIVES // 2  # about the work that it took to find out
+                alternatives += formats.globs.MAX_ALTERNATIVES // 2  # about the work that it took to find out
                 problems.append(Problem(rule.origin, trigger.line, "limit", f"this glob {error}; ignored"))
                 continue
             alternatives += len(keys) if is_glob else 0
@@ -175,13 +175,11 @@ def _built(rules: list[Rule], problems: list[Problem]) -> RuleIndex:
 
 
 def _required(rules: list[Rule]) -> dict[str, list[str]]:
-    from kload.formats import commands
-
     required: dict[str, list[str]] = {}
     for rule in rules:
         for alternatives in rule.options.requires:
             for named in alternatives:
-                required.setdefault(commands.index_key(named), []).append(named)
+                required.setdefault(formats.commands.index_key(named), []).append(named)
     return {program: list(dict.fromkeys(names)) for program, names in required.items()}
 
 

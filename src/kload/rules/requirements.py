@@ -10,7 +10,7 @@ from kload.record import Record
 from kload.rules import Hit, Subject, source, triggers
 from kload.rules.triggers import FinishOfTurn, ShellCommand
 from kload.rules.work import BegunScript, Reminder, Work
-from kload.store.places import in_main_worktree
+from kload.store import in_main_worktree
 from kload.store.text import checksum, one_line
 
 TYPE_CHECKING = False

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import os
 
-from kload.formats import globs, keywords
+from kload import formats
 from kload.model import BeforeTool, Prompt, Spawn, Start, Stop
 from kload.rules import Subject, Trigger
-from kload.store import files
-from kload.store.places import is_inside
+from kload.store import files, is_inside
 from kload.store.text import near_match
 
 TYPE_CHECKING = False
@@ -98,18 +97,18 @@ class Keyword(Trigger):
         if not (isinstance(event, (Prompt, Spawn)) and event.text):
             return []
         tags = project.config.trigger_ignore_tags
-        whole = keywords.searchable(event.text, tags)
-        typed = keywords.typed_part(event.text, tags)
+        whole = formats.keywords.searchable(event.text, tags)
+        typed = formats.keywords.typed_part(event.text, tags)
         if typed == event.text:
             return [Subject(whole)]
-        return [Subject(keywords.searchable(typed, tags)), Subject(whole, is_pasted=True)]
+        return [Subject(formats.keywords.searchable(typed, tags)), Subject(whole, is_pasted=True)]
 
     def index_keys(self, rule: Rule, filed: Mapping[str, Sized]) -> list[str]:
-        return [self.sample if rule.kind == "listed" else keywords.index_key(self.sample)]
+        return [self.sample if rule.kind == "listed" else formats.keywords.index_key(self.sample)]
 
     @classmethod
     def lookup_keys(cls, subject: Subject, filed: Collection[str], project: Project) -> Iterable[str]:
-        folded = keywords.folded(subject.text)
+        folded = formats.keywords.folded(subject.text)
         if folded == subject.text:
             return [key for key in filed if key in folded]
         return [key for key in filed if key in folded or key in subject.text]  # a listed rule's is not folded
@@ -117,21 +116,21 @@ class Keyword(Trigger):
     def matches(self, rule: Rule, subject: Subject) -> bool:
         if rule.kind == "listed":
             return self.sample in subject.text
-        return keywords.occurs(self.sample, subject.text)
+        return formats.keywords.occurs(self.sample, subject.text)
 
     @property
     def sample(self) -> str:
-        return keywords.searchable(self.value)
+        return formats.keywords.searchable(self.value)
 
     def near_miss(self, rule: Rule, event: Event, situation: Situation, project: Project) -> str:
         if not isinstance(event, (Prompt, Spawn)):
             return ""
-        if self.sample in keywords.searchable(event.text, project.config.trigger_ignore_tags):
+        if self.sample in formats.keywords.searchable(event.text, project.config.trigger_ignore_tags):
             return f'"{self.value}" occurs only inside a longer word'
-        whole = keywords.searchable(event.text)
+        whole = formats.keywords.searchable(event.text)
         if self.sample in whole or self.matches(rule, Subject(whole)):
             return f'"{self.value}" occurs only inside an element of triggerIgnoreTags'
-        word = keywords.with_other_ending(self.sample, event.text)
+        word = formats.keywords.with_other_ending(self.sample, event.text)
         return f'the prompt has "{word}", but the keyword is "{self.value}"' if word else ""
 
 
@@ -153,7 +152,7 @@ class PathGlob(Trigger):
         """For each alternative, the least crowded of the names and endings that a match must have."""
         dialect = rule.format.dialect
         keys = []
-        for glob in globs.compile(globs.unsigned(self.value, dialect, rule.base), dialect):
+        for glob in formats.globs.compile(formats.globs.unsigned(self.value, dialect, rule.base), dialect):
             keys.append(
                 min(_keys_required_by(glob), key=lambda key: len(filed.get(key, ())), default=_ANY_PATH)
             )
@@ -173,9 +172,9 @@ class PathGlob(Trigger):
         names = names_from(rule.base, path)
         for trigger in reversed(rule.triggers) if names else ():
             if isinstance(trigger, cls):
-                pattern = globs.unsigned(trigger.value, dialect, rule.base)
-                if globs.covers(pattern, dialect, names):
-                    return None if globs.is_negative(trigger.value, dialect) else trigger
+                pattern = formats.globs.unsigned(trigger.value, dialect, rule.base)
+                if formats.globs.covers(pattern, dialect, names):
+                    return None if formats.globs.is_negative(trigger.value, dialect) else trigger
         return None
 
     def shown(self, rule: Rule, project: Project) -> str:
@@ -249,20 +248,18 @@ class ShellCommand(Trigger):
         return [Subject(words=step.words) for step in event.steps] if isinstance(event, BeforeTool) else []
 
     def index_keys(self, rule: Rule, filed: Mapping[str, Sized]) -> list[str]:
-        from kload.formats import commands
-
-        return [commands.index_key(self.value)]
+        return [formats.commands.index_key(self.value)]
 
     @classmethod
     def lookup_keys(cls, subject: Subject, filed: Collection[str], project: Project) -> Iterable[str]:
-        from kload.formats import commands
-
-        return [commands.index_key(subject.text)] if subject.text else commands.lookup_keys(subject.words)
+        return (
+            [formats.commands.index_key(subject.text)]
+            if subject.text
+            else formats.commands.lookup_keys(subject.words)
+        )
 
     def matches(self, rule: Rule, subject: Subject) -> bool:
-        from kload.formats import commands
-
-        return self.value == subject.text or commands.matches(self.value, subject.words)
+        return self.value == subject.text or formats.commands.matches(self.value, subject.words)
 
 
 class FinishOfTurn(Trigger):
@@ -345,8 +342,10 @@ def keys_of_path(names: list[str]) -> set[str]:
     return keys
 
 
-def _keys_required_by(glob: globs.Glob) -> list[str]:
-    keys = ["/" + name.lower() for name in reversed(glob) if isinstance(name, str) and name != globs.DEEP]
+def _keys_required_by(glob: formats.globs.Glob) -> list[str]:
+    keys = [
+        "/" + name.lower() for name in reversed(glob) if isinstance(name, str) and name != formats.globs.DEEP
+    ]
     last_name = glob[-1]
     if isinstance(last_name, list) and isinstance(last_name[-1], str) and "." in last_name[-1]:
         keys.append("*" + last_name[-1].lower().rpartition(".")[2])
@@ -356,15 +355,15 @@ def _keys_required_by(glob: globs.Glob) -> list[str]:
 def _slip_in_glob(written: str, rule: Rule, names: list[str]) -> str:
     """Tries the usual slips, one at a time."""
     dialect = rule.format.dialect
-    pattern, path = globs.unsigned(written, dialect, rule.base), "/".join(names)
+    pattern, path = formats.globs.unsigned(written, dialect, rule.base), "/".join(names)
 
     def fits(changed: str, changed_path: str = path, read_as: Dialect = dialect) -> bool:
         try:
-            return bool(names) and globs.covers(changed, read_as, changed_path.split("/"))
+            return bool(names) and formats.globs.covers(changed, read_as, changed_path.split("/"))
         except ValueError:
             return False
 
-    if globs.is_negative(written, dialect):
+    if formats.globs.is_negative(written, dialect):
         return f"{written} rules {path} out" if fits(pattern) else ""
     if fits(pattern):
         return ""  # so a later `!` glob decided, and will say so

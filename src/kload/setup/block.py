@@ -16,7 +16,7 @@ from kload.project import Project
 from kload.rules import RuleOptions, inventory, select, triggers
 from kload.setup import presence
 from kload.setup.draft import Draft, Refusal, newline
-from kload.store.places import is_inside
+from kload.store import is_inside
 
 BEGIN = "<!-- KLOAD:BEGIN project-context"
 END = "<!-- KLOAD:END project-context -->"

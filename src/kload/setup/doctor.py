@@ -17,8 +17,7 @@ from kload.hosts.wiring import Scope, wiring_of
 from kload.project import Project
 from kload.setup import edits, install, launcher, predecessors, presence, sync
 from kload.setup.draft import Draft, Refusal
-from kload.store import files
-from kload.store.places import tilde
+from kload.store import files, tilde
 from kload.store.text import first_few
 
 _LOG_LINES = 5

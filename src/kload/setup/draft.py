@@ -10,12 +10,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from kload import registry
-from kload.project import folders
-from kload.project.trust import never_sent
+from kload.project import folders, never_sent
 from kload.setup import undo
-from kload.store import files, ownership
+from kload.store import files, home, is_inside, ownership, tilde
 from kload.store.jsonc import JsoncError
-from kload.store.places import home, is_inside, tilde
 
 _MAX_FILE_BYTES = 64 * 1024 * 1024
 

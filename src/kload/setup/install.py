@@ -8,7 +8,7 @@ from kload.hosts.wiring import Edit, OwnFile, Scope, wiring_of
 from kload.project import folders
 from kload.setup import block, edits, launcher, presence, sync
 from kload.setup.draft import Draft
-from kload.store.places import is_inside, tilde
+from kload.store import is_inside, tilde
 
 _HOW_TO_UNWIRE = {
     "user": "your own hooks; `kload uninstall {host}` removes them",

@@ -10,8 +10,7 @@ from kload.hosts.wiring import Scope, wiring_of
 from kload.project import folders
 from kload.setup import edits
 from kload.setup.draft import Draft, Refusal
-from kload.store import files
-from kload.store.places import is_inside
+from kload.store import files, is_inside
 
 # In a JSON map of enabled plugins, or as a TOML table that does not switch it off.
 _PLUGIN = re.compile(r'"kload@kload"(?:\s*:\s*true|\](?!\s*enabled\s*=\s*false))')

@@ -4,8 +4,7 @@ import os
 from dataclasses import dataclass, field
 from typing import Any
 
-from kload.store import files, jsontext, ownership
-from kload.store.places import state_path
+from kload.store import files, jsontext, ownership, state_path
 
 
 @dataclass(frozen=True)

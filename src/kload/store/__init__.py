@@ -1,1 +1,69 @@
-"""Reading and writing files, and kload's own state: where it lives, its JSON, and the parse cache."""
+"""Files, and kload's own state. This module says where that state is.
+
+`SHELL_STATE_DIR` says the same for hook commands, so keep the two alike.
+"""
+
+from __future__ import annotations
+
+import os
+
+from kload.errorlog import state_folder
+from kload.store.text import checksum
+
+SHELL_STATE_DIR = "${KLOAD_HOME:-${XDG_STATE_HOME:-${LOCALAPPDATA:-$HOME/.local/state}}/kload}"
+_WORKTREES = f"{os.sep}.claude{os.sep}worktrees"
+_NAME_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-")
+
+
+def home() -> str:
+    return os.path.abspath(os.path.expanduser("~"))
+
+
+def state_path(*parts: str) -> str:
+    return os.path.join(state_folder(), *parts)
+
+
+def safe_name(text: str) -> str:
+    """A file name for any text: itself where that is safe, else a readable tail and a checksum."""
+    if 0 < len(text) <= 80 and _NAME_CHARACTERS.issuperset(text):
+        return text
+    tail = ""
+    for character in text[-40:]:
+        tail += character if character in _NAME_CHARACTERS else "_"
+    return f"{tail}-{checksum(text)}"
+
+
+def owner(root: str) -> str:
+    """The project whose state `root` shares: an isolated subagent works in PROJECT/.claude/worktrees/NAME."""
+    folder = os.path.dirname(root)
+    if folder.endswith(_WORKTREES):
+        return folder.removesuffix(_WORKTREES)
+    return root
+
+
+def in_main_worktree(path: str) -> str:
+    """The same place in the project that such a worktree belongs to."""
+    project, found, rest = path.partition(_WORKTREES + os.sep)
+    return os.path.join(project, *rest.split(os.sep)[1:]) if found else path
+
+
+def project_path(root: str, *parts: str) -> str:
+    """Inside the state that belongs to the project at `root`."""
+    return state_path("projects", safe_name(owner(root)), *parts)
+
+
+def session_path(host: str, session: str, *parts: str) -> str:
+    return state_path("sessions", host, safe_name(session), *parts)
+
+
+def is_inside(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or below it, by their spelling alone."""
+    path, folder = os.path.normcase(path), os.path.normcase(folder)
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def tilde(path: str) -> str:
+    folder = home()
+    if len(folder) > 1 and is_inside(path, folder):
+        return "~" + path[len(folder) :]
+    return path

@@ -8,8 +8,7 @@ import sys
 import time
 import zlib
 
-from kload.store import files
-from kload.store.places import safe_name, state_path
+from kload.store import files, safe_name, state_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -13,8 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from kload import errorlog
-from kload.store import files
-from kload.store.places import state_path
+from kload.store import files, state_path
 
 _RECORD = rb'\{"version":\d+,'
 _CHECKSUM = "[0-9a-f]{16}"

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
     from sqlite3 import Connection
 
+    from kload.vault import Vault
     from kload.vault.journal.entry import JournalEntry
-    from kload.vault.location import Vault
     from kload.vault.ranking import NoteMatch, Ranker, SearchHit
     from kload.vault.words import Term
 

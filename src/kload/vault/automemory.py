@@ -7,13 +7,11 @@ from urllib.parse import quote
 
 from kload.formats import frontmatter
 from kload.record import Record
-from kload.store import files, jsontext, secrets
-from kload.store.places import project_path
+from kload.store import files, jsontext, project_path, secrets
 from kload.store.rewriting import Lines
 from kload.store.text import one_line, timestamp
-from kload.vault import journal, session
+from kload.vault import Vault, journal, session
 from kload.vault.journal.entry import JournalEntry
-from kload.vault.location import Vault
 
 # The older tool's markers, so that either tool takes over the other's files.
 MARKER = "<!-- AUTO-GENERATED from .knowledge/ by knowledge-claude-code/auto-memory-bridge -->"

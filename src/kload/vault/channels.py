@@ -10,7 +10,7 @@ from kload.store import jsontext
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kload.vault.location import Vault
+    from kload.vault import Vault
 
 VARIABLE = "KNOWLEDGE_ENRICH_RULES"
 _OPENING = r'<channel((?:\s++[\w:-]++="[^"]*+")*+)\s*+>'

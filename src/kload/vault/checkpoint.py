@@ -9,13 +9,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatch
 
-from kload.store import files, secrets
+from kload.store import files, project_path, secrets
 from kload.store.files import Lock
-from kload.store.places import project_path
 from kload.store.text import first_few
-from kload.vault import journal, session
+from kload.vault import Vault, journal, session
 from kload.vault.git import COMMIT_HOOKS, Git, GitFailed, run_commit_hooks, run_push_hook
-from kload.vault.location import Vault
 
 # Transcripts, databases and leftovers stay out even of a vault whose .gitignore does not know them.
 NEVER_COMMITTED = (

@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 
 from kload.record import Record
-from kload.store.places import is_inside
+from kload.store import is_inside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Literal
 
-    from kload.vault.location import Vault
+    from kload.vault import Vault
 
     _Markup = Literal["code", "link", "prose"]
 

@@ -10,8 +10,7 @@ import os
 import zlib
 
 from kload.model import Start
-from kload.store import cache
-from kload.store.places import is_inside
+from kload.store import cache, is_inside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,17 +6,15 @@ import os
 import time
 
 from kload.model import Want
-from kload.store import cache, files
-from kload.store.places import is_inside
+from kload.store import cache, files, is_inside
 from kload.store.text import first_few, one_line
-from kload.vault import citations, notes
-from kload.vault.location import open_vault, walk
+from kload.vault import citations, notes, open_vault, walk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kload.model import Situation
     from kload.project import Project
-    from kload.vault.location import Vault
+    from kload.vault import Vault
 
     # By note: its stamp, and every path that its citations may mean.
     _Cited = dict[str, tuple[str, tuple[str, ...]]]

@@ -6,16 +6,15 @@ import os
 import time
 
 from kload.model import BeforeTool, Start, Want
-from kload.store.places import is_inside
+from kload.store import is_inside
 from kload.store.text import holds_private_key
-from kload.vault import session
-from kload.vault.location import open_vault
+from kload.vault import open_vault, session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kload.model import Event, Situation, Touch
     from kload.project import Project
-    from kload.vault.location import Vault
+    from kload.vault import Vault
 
 _RECOVERY_SECONDS = 15 * 60  # an older record is about an earlier compaction, or another piece of work
 _FIRST = -2  # before associations, should the budget run short

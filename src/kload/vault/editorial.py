@@ -11,8 +11,7 @@ import time
 
 from kload.formats import frontmatter
 from kload.record import Record
-from kload.store import files
-from kload.store.places import is_inside
+from kload.store import files, is_inside
 from kload.store.text import sha256
 
 TYPE_CHECKING = False
@@ -20,7 +19,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any, Literal
 
-    from kload.vault.location import Vault
+    from kload.vault import Vault
 
 _RECORD_VERSION = 1
 _OLDER_ID_PREFIX = "0-"  # sorts before the name of any record of ours

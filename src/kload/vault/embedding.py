@@ -11,11 +11,9 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
-from kload.store import files
-from kload.store.places import project_path, safe_name
-from kload.vault import notes
+from kload.store import files, project_path, safe_name
+from kload.vault import Vault, notes
 from kload.vault.journal.entry import JournalEntry
-from kload.vault.location import Vault
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 WEIGHTS = "onnx/model_quantized.onnx"

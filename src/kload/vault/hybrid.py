@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy
 
-from kload.vault import embedding, index
+from kload.vault import Vault, embedding, index
 from kload.vault.journal.entry import JournalEntry
-from kload.vault.location import Vault
 from kload.vault.ranking import SearchHit, new_hit
 from kload.vault.words import Term
 

@@ -9,11 +9,9 @@ import os
 import time
 import zlib
 
-from kload.store import cache, cpython, files
+from kload.store import cache, cpython, files, project_path, safe_name
 from kload.store.files import Lock
-from kload.store.places import project_path, safe_name
-from kload.vault import ranking
-from kload.vault.location import FolderListing, IndexingUnfinished, walk
+from kload.vault import FolderListing, IndexingUnfinished, ranking, walk
 from kload.vault.words import TOKENIZER
 
 TYPE_CHECKING = False
@@ -22,8 +20,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import TypeVar
 
+    from kload.vault import Vault
     from kload.vault.journal.entry import JournalEntry
-    from kload.vault.location import Vault
     from kload.vault.ranking import SearchHit
     from kload.vault.words import Term
 

@@ -7,8 +7,7 @@ import os
 import time
 
 from kload.store import files
-from kload.vault import cited, editorial, notes, words
-from kload.vault.location import IndexingUnfinished
+from kload.vault import IndexingUnfinished, cited, editorial, notes, words
 from kload.vault.ranking import PASSAGE_BITS
 
 TYPE_CHECKING = False
@@ -16,8 +15,8 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
     from sqlite3 import Connection
 
+    from kload.vault import NoteFolder, Vault
     from kload.vault.journal.entry import JournalEntry
-    from kload.vault.location import NoteFolder, Vault
 
 
 class _IndexingDeadline:

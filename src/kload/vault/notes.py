@@ -6,13 +6,13 @@ from kload.formats import frontmatter
 from kload.record import Record
 from kload.store import files
 from kload.store.text import holds_private_key
-from kload.vault.location import note_paths
+from kload.vault import note_paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from kload.vault.location import Vault
+    from kload.vault import Vault
 
 MAX_BYTES = 4 * 1024 * 1024
 _PASSAGE_CHARACTERS = 600

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from sqlite3 import Connection
     from typing import Literal
 
-    from kload.vault.location import Vault
+    from kload.vault import Vault
     from kload.vault.words import Term
 
     # The rowids of the passages that hold a term, by note.

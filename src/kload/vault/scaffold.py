@@ -6,14 +6,12 @@ import re
 from dataclasses import dataclass
 from importlib import resources
 
-from kload.project.trust import CURE, never_sent
-from kload.store import files
-from kload.store.places import is_inside
+from kload.project import CURE, never_sent
+from kload.store import files, is_inside
 from kload.store.rewriting import Lines
 from kload.store.text import sha256
-from kload.vault import session
+from kload.vault import AUTO_CHECKPOINT, PathRefused, Vault, session
 from kload.vault.checkpoint import NEVER_COMMITTED
-from kload.vault.location import AUTO_CHECKPOINT, PathRefused, Vault
 
 _QUIZ_ANSWERS = "experiments/.calibration-answers.json"
 _IGNORED = (session.FILE, *NEVER_COMMITTED, _QUIZ_ANSWERS)

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 
 from kload.store.text import clipped
-from kload.vault import embedding, index, notes, words
+from kload.vault import Vault, embedding, index, notes, words
 from kload.vault.journal import entries as journal_entries
 from kload.vault.journal.entry import JournalEntry
-from kload.vault.location import Vault
 from kload.vault.ranking import SearchHit
 from kload.vault.words import Term
 

@@ -10,9 +10,8 @@ import os
 import time
 
 from kload.record import Record
-from kload.store import files, jsontext
+from kload.store import files, jsontext, project_path, safe_name
 from kload.store.files import Lock
-from kload.store.places import project_path, safe_name
 from kload.store.rewriting import Lines
 from kload.store.text import clipped
 
@@ -21,7 +20,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from kload.project import Project
-    from kload.vault.location import Vault
+    from kload.vault import Vault
 
 FILE = "meta/session-state.md"
 DIRECTIONS = "HUMAN DIRECTIONS IN FORCE"

@@ -7,14 +7,13 @@ import time
 
 from kload.model import Prompt, Want
 from kload.store.text import one_line
-from kload.vault import associations
-from kload.vault.location import HISTORY_PERMISSION, WRITTEN, IndexingUnfinished, note_paths, open_vault
+from kload.vault import HISTORY_PERMISSION, WRITTEN, IndexingUnfinished, associations, note_paths, open_vault
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kload.model import Event, Situation
     from kload.project import Project
-    from kload.vault.location import Vault
+    from kload.vault import Vault
     from kload.vault.ranking import SearchHit
 
 _INDEXING_SECONDS = 1.0  # of the hook's four

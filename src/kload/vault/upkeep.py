@@ -3,14 +3,13 @@
 import os
 from dataclasses import asdict, dataclass
 
-from kload.project.trust import CURE
-from kload.store.places import is_inside
+from kload.project import CURE
+from kload.store import is_inside
 from kload.store.secrets import redact
 from kload.store.text import timestamp
-from kload.vault import citations, editorial, notes
+from kload.vault import HISTORY_PERMISSION, Vault, citations, editorial, notes
 from kload.vault.citations import Citation
 from kload.vault.git import Git, GitFailed
-from kload.vault.location import HISTORY_PERMISSION, Vault
 
 _OPENING_LINES = 3
 _MAX_PATHSPEC = 20_000  # characters; past this, reading the whole log is safer than a long command line

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-from kload.vault import journal, session
+from kload.vault import Vault, journal, note_paths, session
 from kload.vault.journal.entry import JournalEntry
-from kload.vault.location import Vault, note_paths
 
 Quiz = Literal["calibration", "handoff"]
 Grade = Literal["pass", "partial", "fail"]

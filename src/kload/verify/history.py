@@ -3,8 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from kload.store import files, ownership
-from kload.store.places import state_path
+from kload.store import files, ownership, state_path
 from kload.verify import evidence
 from kload.verify.evidence import CAPABILITIES, Cell, Evidence
 from kload.verify.survey import installed_version

@@ -10,7 +10,7 @@ from kload.declared import definitions
 from kload.engine import read
 from kload.model import Document, Want
 from kload.project import Project
-from kload.store.places import safe_name
+from kload.store import safe_name
 from kload.store.text import counted
 from kload.verify import samples
 from kload.verify.recording import Request, Run, arrival

@@ -6,7 +6,7 @@ import click
 
 from kload.cli.output import WARN, project_here
 from kload.store.text import near_match, one_line
-from kload.vault.location import Vault, note_paths, open_vault
+from kload.vault import Vault, note_paths, open_vault
 
 
 def _use_vault(ctx: click.Context, param: click.Parameter, folder: str | None) -> None:

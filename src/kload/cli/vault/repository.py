@@ -11,14 +11,13 @@ from kload.cli import drafts
 from kload.cli.output import GOOD, NEUTRAL, WARN, echo_json, json_option, project_here
 from kload.cli.vault.arguments import vault_here
 from kload.hosts import generated
-from kload.project.trust import CURE
+from kload.project import CURE
 from kload.registry import NAMES
 from kload.setup.draft import Draft, Link
 from kload.store.text import counted, one_line
-from kload.vault import scaffold, session
+from kload.vault import Vault, scaffold, session
 from kload.vault.checkpoint import CheckpointResult, dated
 from kload.vault.checkpoint import make as make_checkpoint
-from kload.vault.location import Vault
 
 _NEXT = (
     "Write what agents should remember as markdown files in {}, or ask an agent to use knowledge-save.",

@@ -14,8 +14,7 @@ from kload.cli.output import echo_json, json_option
 from kload.cli.vault.arguments import TextCommand, vault_here
 from kload.store import files, secrets
 from kload.store.text import one_line, printable, timestamp
-from kload.vault import journal, session
-from kload.vault.location import Vault, note_paths
+from kload.vault import Vault, journal, note_paths, session
 from kload.vault.session import SavedMessage
 from kload.vault.vitals import Grade, Quiz, gauges, recommendation, record_quiz
 

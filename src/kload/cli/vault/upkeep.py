@@ -9,10 +9,9 @@ from kload.cli.output import GOOD, WARN, echo_json, json_option
 from kload.cli.vault.arguments import TextCommand, note_named, vault_here
 from kload.store import files, secrets
 from kload.store.text import counted, one_line
-from kload.vault import editorial, notes, upkeep
+from kload.vault import Vault, editorial, notes, upkeep
 from kload.vault import index as search_index
 from kload.vault.editorial import NoteDescription
-from kload.vault.location import Vault
 
 
 @click.command()

@@ -1,19 +1,22 @@
-"""Claude Code: hook payloads to events, and replies to hook output."""
+"""Claude Code, as measured on version 2.1.358: hook payloads to events, and replies to hook output."""
 
 from __future__ import annotations
 
 import os
 
+from kload import hosts
 from kload.engine import multipart
-from kload.hosts import Moment, denial, envelope, folder, mapping, stopping, text, touches
-from kload.hosts.claude.profile import CONTEXT, DENIAL, ONE_PART, PROFILE, STOP, TASK, TOOL_CONTEXT
+from kload.hosts import Moment, denial, envelope, folder, mapping, stopping, text
 from kload.model import (
     BatchEnd,
     BeforeCompaction,
     BeforeTool,
+    Channel,
     End,
     HookCall,
     Mention,
+    NativeRule,
+    Profile,
     Prompt,
     SkillLoad,
     Spawn,
@@ -27,7 +30,46 @@ if TYPE_CHECKING:
     from kload.model import AfterTool, Channel, Reply, StartCause, Tool
 
 
-__all__ = ["PROFILE", "decode", "encode"]
+COMMANDS = 12  # per event; one more than the parts, so that a crash of one costs nothing
+_ESCAPES = (("<system-reminder>", "&lt;system-reminder>"), ("</system-reminder>", "&lt;/system-reminder>"))
+
+CONTEXT = Channel("context", "append", 10_000, parts=COMMANDS - 1, escapes=_ESCAPES)
+ONE_PART = Channel("context", "append", 10_000, escapes=_ESCAPES)  # while the extra commands are skipped
+TOOL_CONTEXT = Channel("tool context", "append", 10_000, parts=COMMANDS - 1, relayed=True, escapes=_ESCAPES)
+TASK = Channel("task", "rewrite", 1_000_000)
+DENIAL = Channel("denial", "deny", 50_000)
+STOP = Channel("stop", "deny", 10_000, escapes=_ESCAPES)
+
+_LOADING_TOOLS: tuple[Tool, ...] = ("read", "edit", "create", "cat", "mention")
+_HIDES_AGENTS_MD = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
+_LEAN_AGENTS = ("Explore", "Plan")
+
+PROFILE = Profile(
+    "claude",
+    "Claude Code",
+    channels=(CONTEXT, TOOL_CONTEXT, TASK, DENIAL, STOP),
+    project_folder=".claude",
+    instruction_names=("CLAUDE.md", "CLAUDE.local.md"),
+    loads=(
+        NativeRule("claude-rules", scoped=False, user=True, not_for=_LEAN_AGENTS),
+        NativeRule("claude-rules", scoped=True, tools=_LOADING_TOOLS, user=True),
+        NativeRule("claude-md", scoped=False, user=True, not_for=_LEAN_AGENTS),
+        NativeRule("claude-md", scoped=True, tools=_LOADING_TOOLS),
+        NativeRule("agents-md", scoped=False, unless=_HIDES_AGENTS_MD, not_for=_LEAN_AGENTS),
+        NativeRule("agents-md", scoped=True, tools=("read",), unless=_HIDES_AGENTS_MD),
+    ),
+    context_bytes=1_048_576,
+    needs_inject=True,
+    reads_mentions=True,
+    subagent_start=CONTEXT,
+    colour=True,
+    forks_skills=True,
+    prefers_user_skills=True,
+    finds_nested_skills=True,
+    ends_batches=True,
+    holds_subagent_stops=True,
+)
+
 
 _CAUSES: dict[str, StartCause] = {
     "resume": "resumed",
@@ -200,12 +242,14 @@ _FILE_TOOLS: dict[str, Tool] = {
 def _before_tool(tool: str, arguments: Payload, cwd: str) -> BeforeTool:
     if tool in _FILE_TOOLS:
         path = text(arguments, "file_path", "notebook_path")
-        return BeforeTool(touches=touches.of_file(path, _FILE_TOOLS[tool], cwd, _new_text(arguments)))
+        return BeforeTool(touches=hosts.touches.of_file(path, _FILE_TOOLS[tool], cwd, _new_text(arguments)))
     if tool in _SHELLS:
-        return touches.before_shell(text(arguments, "command"), cwd, tells_searches=True)
+        return hosts.shell.before(text(arguments, "command"), cwd, tells_searches=True)
     if tool in ("Grep", "Glob"):
         pattern = text(arguments, "glob" if tool == "Grep" else "pattern")
-        return BeforeTool(touches=touches.of_search(text(arguments, "path"), pattern, cwd), searches=True)
+        return BeforeTool(
+            touches=hosts.touches.of_search(text(arguments, "path"), pattern, cwd), searches=True
+        )
     return BeforeTool()
 
 
@@ -220,9 +264,9 @@ def _after_tool(tool: str, arguments: Payload, result: Payload, cwd: str) -> Aft
     if tool not in _SHELLS:
         names = result.get("filenames")
         listed = "\n".join(map(str, names)) if isinstance(names, list) else ""
-        return touches.after_search(text(result, "content") or listed, cwd)
+        return hosts.touches.after_search(text(result, "content") or listed, cwd)
     failed = result.get("interrupted") is True or _is_excused_failure(result)
-    after = touches.after_shell(text(arguments, "command"), text(result, "stdout"), cwd, failed=failed)
+    after = hosts.shell.after(text(arguments, "command"), text(result, "stdout"), cwd, failed=failed)
     if result.get("backgroundTaskId") or arguments.get("run_in_background") is True:
         return after.replace(steps=())  # they have neither passed nor failed
     return after

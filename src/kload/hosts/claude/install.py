@@ -18,11 +18,11 @@ from kload.engine.multipart import (
     WORK,
 )
 from kload.hosts import commands, hostfiles
-from kload.hosts.claude.profile import COMMANDS
+from kload.hosts.claude import COMMANDS
 from kload.hosts.lint import LintFacts
 from kload.hosts.wiring import Edit, Folders, JsonEntries, Scope, TrustState, Wiring
 from kload.project import Project, folders
-from kload.store.places import SHELL_STATE_DIR
+from kload.store import SHELL_STATE_DIR
 
 _FILES = {"user": "{claude}/settings.json", "project": ".claude/settings.json", "plugin": "hooks/hooks.json"}
 _TIMEOUT_SECONDS = 20  # well past the hook's own deadlines, since a timeout discards what was printed

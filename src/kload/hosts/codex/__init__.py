@@ -1,9 +1,10 @@
-"""Codex: hook payloads to events, and replies to hook output."""
+"""Codex, as measured on version 0.177.3: hook payloads to events, and replies to hook output."""
 
 from __future__ import annotations
 
 import os
 
+from kload import hosts
 from kload.engine import multipart
 from kload.hosts import (
     TURNED_BACK,
@@ -15,11 +16,22 @@ from kload.hosts import (
     prompts,
     stopping,
     text,
-    touches,
 )
 from kload.hosts.codex import transcript
-from kload.hosts.codex.profile import CONTEXT, DENIAL, PROFILE, STOP
-from kload.model import AfterTool, BatchEnd, BeforeCompaction, BeforeTool, End, HookCall, Start, Stop
+from kload.model import (
+    AfterTool,
+    BatchEnd,
+    BeforeCompaction,
+    BeforeTool,
+    Channel,
+    End,
+    HookCall,
+    NativeRule,
+    Profile,
+    Start,
+    Stop,
+    UserFolder,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,7 +39,26 @@ if TYPE_CHECKING:
     from kload.model import Event, Reply, StartCause
 
 
-__all__ = ["PROFILE", "answer", "decode", "encode"]
+# Our hook entries lift the host's limit, which would cut at 10,000 bytes.
+CONTEXT = Channel("context", "append", 1_200_000, "bytes")
+DENIAL = Channel("denial", "deny", 1_200_000, "bytes")
+# No entry can lift the limit at a stop.
+STOP = Channel("stop", "deny", 10_000, "bytes", escapes=(("&", "&amp;"), ("<", "&lt;"), (">", "&gt;")))
+
+PROFILE = Profile(
+    "codex",
+    "Codex",
+    channels=(CONTEXT, DENIAL, STOP),
+    user_folders=(UserFolder("codex", ".codex", ("KLOAD_CODEX_DIR", "CODEX_HOME")),),
+    project_folder=".codex",
+    instruction_names=("AGENTS.override.md",),
+    configs=("{codex}/kload.json", ".codex/kload.json"),
+    skill_dirs=(".agents/skills", ".codex/skills", "{skills}", "{codex}/skills"),
+    loads=(NativeRule("agents-md", scoped=False, user=True, unless=("AGENTS.override.md",)),),
+    framed=True,
+    holds_subagent_stops=True,
+)
+
 
 _CAUSES: dict[str, StartCause] = {
     "resume": "resumed",
@@ -116,12 +147,12 @@ def _before_tool(payload: Payload) -> tuple[Event, ...]:
     tool, arguments, cwd = text(payload, "tool_name"), mapping(payload, "tool_input"), folder(payload, "cwd")
     event = BeforeTool()
     if tool == "Bash":
-        event = touches.before_shell(text(arguments, "command"), cwd)
+        event = hosts.shell.before(text(arguments, "command"), cwd)
     elif tool == "apply_patch":
-        event = BeforeTool(touches=touches.of_patch(text(arguments, "command"), cwd))
+        event = BeforeTool(touches=hosts.touches.of_patch(text(arguments, "command"), cwd))
     elif tool == "view_image":
-        event = BeforeTool(touches=touches.of_file(text(arguments, "path"), "read", cwd))
-    return (event, *touches.skill_events(event.touches))
+        event = BeforeTool(touches=hosts.touches.of_file(text(arguments, "path"), "read", cwd))
+    return (event, *hosts.touches.skill_events(event.touches))
 
 
 def _after_tool(payload: Payload) -> AfterTool:
@@ -129,7 +160,7 @@ def _after_tool(payload: Payload) -> AfterTool:
     if text(payload, "tool_name") != "Bash":
         return AfterTool()
     script, output = text(mapping(payload, "tool_input"), "command"), text(payload, "tool_response")
-    return touches.after_shell(script, output, folder(payload, "cwd"), failed=_has_failed(payload))
+    return hosts.shell.after(script, output, folder(payload, "cwd"), failed=_has_failed(payload))
 
 
 def _has_failed(payload: Payload) -> bool:

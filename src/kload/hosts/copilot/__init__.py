@@ -1,28 +1,31 @@
-"""Copilot CLI: hook payloads to events, and replies to hook output."""
+"""Copilot CLI, as measured on version 1.0.102: hook payloads to events, and replies to hook output."""
 
 from __future__ import annotations
 
 import os
 
+from kload import hosts
 from kload.engine import context as contexts
-from kload.hosts import TURNED_BACK, Moment, denial, folder, mapping, prompts, stopping, text, touches
+from kload.hosts import TURNED_BACK, Moment, denial, folder, mapping, prompts, stopping, text
 from kload.hosts.copilot import transcript
-from kload.hosts.copilot.profile import CONTEXT, DENIAL, PROFILE, PROMPT, STOP, TOOL_RESULT
 from kload.model import (
     BeforeCompaction,
     BeforeTool,
+    Channel,
     End,
     Event,
     HookCall,
+    NativeRule,
+    Profile,
     Prompt,
     Reply,
     SkillLoad,
     Start,
     Stop,
     Touch,
+    UserFolder,
 )
-from kload.store import jsontext
-from kload.store.places import session_path
+from kload.store import jsontext, session_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,7 +35,40 @@ if TYPE_CHECKING:
     from kload.model import Tool
 
 
-__all__ = ["PROFILE", "decode", "encode"]
+_UNCUT = 1_200_000
+
+CONTEXT = Channel("context", "append", _UNCUT, "bytes", lost_on=("resumed",))
+PROMPT = Channel("prompt", "append", _UNCUT, "bytes")
+TOOL_RESULT = Channel("tool result", "append", 10_000, "bytes")  # of 10,240 that all hooks share
+DENIAL = Channel("denial", "deny", _UNCUT, "bytes", lost_on=("resumed",))
+STOP = Channel("stop", "deny", _UNCUT, "bytes")
+
+_LEAN_AGENTS = ("*", "!general-purpose")
+_VIEW: tuple[Tool, ...] = ("read",)
+_UNREAD = (".claude/CLAUDE.md", "CLAUDE.local.md")
+
+PROFILE = Profile(
+    "copilot",
+    "Copilot CLI",
+    channels=(CONTEXT, PROMPT, TOOL_RESULT, DENIAL, STOP),
+    user_folders=(UserFolder("copilot", ".copilot", ("COPILOT_HOME",)),),
+    project_folder=".github",
+    configs=("{copilot}/kload.json", ".github/copilot/kload.json"),
+    skill_dirs=(".github/skills", ".agents/skills", "{copilot}/skills", "{skills}"),
+    loads=(
+        NativeRule("copilot-md", scoped=False, not_for=_LEAN_AGENTS),
+        NativeRule("copilot-instructions", scoped=False, not_for=_LEAN_AGENTS),
+        NativeRule("copilot-instructions", scoped=True, tools=_VIEW, once=True),
+        NativeRule("claude-rules", scoped=False, not_for=_LEAN_AGENTS),
+        NativeRule("claude-rules", scoped=True, tools=_VIEW, once=True, dialect="floating"),
+        NativeRule("claude-md", scoped=False, not_for=_LEAN_AGENTS, skips=_UNREAD),
+        NativeRule("claude-md", scoped=True, tools=_VIEW, once=True, skips=_UNREAD),
+        NativeRule("agents-md", scoped=False, not_for=_LEAN_AGENTS),
+        NativeRule("agents-md", scoped=True, tools=_VIEW, once=True),
+    ),
+    holds_subagent_stops=True,
+)
+
 
 # A payload does not name its event. Without `--event`, the first of these keys tells.
 _TELLING_KEYS = (
@@ -196,29 +232,29 @@ def _before_tool(tool: str, given: Any, cwd: str) -> tuple[Event, ...]:
     if tool == "str_replace_editor":
         tool = text(arguments, "command")
     if tool in _SHELLS:
-        return (touches.before_shell(text(arguments, "command"), cwd),)
+        return (hosts.shell.before(text(arguments, "command"), cwd),)
     touched: tuple[Touch, ...] = ()
     if tool in _FILE_TOOLS:
         new_text = text(arguments, "file_text", "new_str", "insert_text")
-        touched = touches.of_file(text(arguments, "path"), _FILE_TOOLS[tool], cwd, new_text)
+        touched = hosts.touches.of_file(text(arguments, "path"), _FILE_TOOLS[tool], cwd, new_text)
     elif tool == "apply_patch":
-        touched = touches.of_patch(text(arguments, "input", "patch"), cwd)
+        touched = hosts.touches.of_patch(text(arguments, "input", "patch"), cwd)
     elif tool in _SEARCHES:
         pattern = text(arguments, "pattern" if tool == "glob" else "glob")
         paths = arguments.get("paths")
         for path in paths if isinstance(paths, list) and paths else [text(arguments, "paths", "path")]:
-            touched += touches.of_search(str(path), pattern, cwd)
+            touched += hosts.touches.of_search(str(path), pattern, cwd)
     return (BeforeTool(touches=touched),)
 
 
 def _after_tool(tool: str, given: Any, output: str, cwd: str, record: str) -> Event:
     if tool in _SEARCHES:
-        return touches.after_search(output, cwd)
+        return hosts.touches.after_search(output, cwd)
     status = transcript.exit_status(output)
     script = ""
     if tool in _SHELLS:
         script = text(_arguments(given), "command")
     elif tool in _SHELL_READERS and status:
         script = transcript.running_command(record, text(_arguments(given), "shellId"))
-    after = touches.after_shell(script, output, cwd, failed=status not in ("", "0"))
+    after = hosts.shell.after(script, output, cwd, failed=status not in ("", "0"))
     return after if status else after.replace(steps=())  # it is still running

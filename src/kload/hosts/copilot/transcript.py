@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from kload.hosts import jsonlines, mapping, text
 from kload.project import folders
-from kload.store.places import safe_name
+from kload.store import safe_name
 
 _OF_AGENT = "#agent="
 _HEAD_BYTES = 32_000

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from kload.hosts import Moment, envelope, folder, mapping, text, touches
+from kload import hosts
+from kload.hosts import Moment, envelope, folder, mapping, text
 from kload.hosts.gemini import callers, history, profile
 from kload.hosts.gemini.profile import PROFILE, PROMPT, REQUEST, STOP, UNKEPT
 from kload.hosts.gemini.transcript import NOT_A_PROMPT
@@ -91,7 +92,7 @@ def _prompt(prompt: str, cwd: str) -> tuple[Event, ...]:
     touched: tuple[Touch, ...] = ()
     for line in attached.split("\n"):
         if line.startswith("Content from @") and line.endswith(":"):
-            touched += touches.of_file(line.removeprefix("Content from @")[:-1], "mention", cwd)
+            touched += hosts.touches.of_file(line.removeprefix("Content from @")[:-1], "mention", cwd)
     words = typed.strip()
     event = Prompt(text=words, touches=touched)
     # Headless, the host leaves a typed `/name` as it is.
@@ -159,7 +160,7 @@ def _before(tool: str, arguments: Payload, call: HookCall, is_typed: bool) -> Mo
     if tool == HAND_BACK and call.agent_id:
         return Moment((Stop(),), () if history.is_out_of_turns(call) else turning_back)
     if tool == _SHELL:
-        shell = touches.before_shell(text(arguments, "command"), _folder(arguments, call.cwd))
+        shell = hosts.shell.before(text(arguments, "command"), _folder(arguments, call.cwd))
         return Moment((shell,), turning_back, profile.result())
     if tool != _SKILL:
         return Moment(
@@ -184,13 +185,13 @@ def _result(tool: str, arguments: Payload, call: HookCall, is_typed: bool) -> Mo
 def _touched(tool: str, arguments: Payload, cwd: str) -> tuple[Touch, ...]:
     if tool in _FILE_TOOLS:
         written = text(arguments, "content", "new_string")
-        return touches.of_file(text(arguments, "file_path"), _FILE_TOOLS[tool], cwd, written)
+        return hosts.touches.of_file(text(arguments, "file_path"), _FILE_TOOLS[tool], cwd, written)
     if tool in _SEARCHERS:
         pattern = text(arguments, "pattern") if tool == "glob" else text(arguments, "include_pattern")
-        return touches.of_search(text(arguments, "dir_path"), pattern, cwd)
+        return hosts.touches.of_search(text(arguments, "dir_path"), pattern, cwd)
     patterns = arguments.get("include") if tool == "read_many_files" else None
     listed = patterns if isinstance(patterns, list) else []
-    return tuple(touch for pattern in listed for touch in touches.of_search("", str(pattern), cwd))
+    return tuple(touch for pattern in listed for touch in hosts.touches.of_search("", str(pattern), cwd))
 
 
 def _after(tool: str, arguments: Payload, call: HookCall) -> Event:
@@ -200,14 +201,21 @@ def _after(tool: str, arguments: Payload, call: HookCall) -> Event:
         result = output.removeprefix("<untrusted_context>\n")
         failed = bool(response.get("error")) or not _has_passed(result)
         script = text(arguments, "command")
-        after = touches.after_shell(script, result.removeprefix("Output: "), folder, failed=failed)
+        after = hosts.shell.after(script, result.removeprefix("Output: "), folder, failed=failed)
         return after.replace(steps=()) if result.startswith(_IN_BACKGROUND) else after
     if tool == "read_many_files":
         headings = [line[4:-4] for line in output.split("\n") if line[:4] == "--- " and line[-4:] == " ---"]
-        read = (t for path in headings if os.path.isfile(path) for t in touches.of_file(path, "read", folder))
+        read = (
+            t
+            for path in headings
+            if os.path.isfile(path)
+            for t in hosts.touches.of_file(path, "read", folder)
+        )
         return AfterTool(touches=tuple(read))
     if tool in _SEARCHERS and tool != "list_directory":
-        return touches.after_search(output, os.path.dirname(folder) if os.path.isfile(folder) else folder)
+        return hosts.touches.after_search(
+            output, os.path.dirname(folder) if os.path.isfile(folder) else folder
+        )
     # Again, for where no state can be kept between the two moments.
     return AfterTool(touches=_touched(tool, arguments, call.cwd) if tool in _FILE_TOOLS else ())
 
@@ -222,7 +230,7 @@ def _has_passed(result: str) -> bool:
 
 
 def _folder(arguments: Payload, cwd: str) -> str:
-    return touches.absolute(text(arguments, "dir_path"), cwd)
+    return hosts.touches.absolute(text(arguments, "dir_path"), cwd)
 
 
 def _output(response: Payload) -> str:

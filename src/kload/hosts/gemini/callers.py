@@ -8,9 +8,8 @@ import os
 
 from kload.hosts import mapping, text
 from kload.hosts.gemini import transcript as records
-from kload.store import jsontext
+from kload.store import jsontext, session_path
 from kload.store.files import Lock
-from kload.store.places import session_path
 from kload.store.text import sha256
 
 TYPE_CHECKING = False

@@ -5,8 +5,7 @@ from __future__ import annotations
 from kload.hosts import frames, mapping
 from kload.hosts.gemini import transcript as records
 from kload.model import HookCall, Start
-from kload.store import jsontext
-from kload.store.places import session_path
+from kload.store import jsontext, session_path
 
 _SUMMARY_THANKS = b'"type":"gemini","content":[{"text":"Got it. Thanks for the additional context!"}]'
 _REWIND = b'{"$rewindTo"'

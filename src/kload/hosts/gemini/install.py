@@ -13,7 +13,7 @@ from kload.hosts.gemini.host_settings import FILES
 from kload.hosts.lint import LintFacts
 from kload.hosts.wiring import Edit, Folders, JsonEntries, Scope, TrustState, Wiring
 from kload.project import Project, folders
-from kload.store.places import is_inside
+from kload.store import is_inside
 
 _TIMEOUT_MS = 20_000
 _CHORE_TIMEOUT_MS = 60_000

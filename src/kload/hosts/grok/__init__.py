@@ -1,23 +1,29 @@
-"""Grok: payloads to events, and replies to hook output. Only tool events and stops reach its model."""
+"""Grok, as measured on version 1.0.41.
+
+Payloads to events, and replies to hook output. Only tool events and stops reach its model."""
 
 from __future__ import annotations
 
-from kload.hosts import Moment, envelope, folder, mapping, prompts, text, touches
+from kload import hosts
+from kload.hosts import Moment, envelope, folder, mapping, prompts, text
 from kload.hosts.grok import transcript
-from kload.hosts.grok.profile import BESIDE_DENIAL, DENIAL, PROFILE, STOP, TASK, TOOL_CONTEXT
 from kload.model import (
     AfterTool,
     BatchEnd,
     BeforeCompaction,
     BeforeTool,
+    Channel,
     End,
     Event,
     HookCall,
+    NativeRule,
+    Profile,
     Reply,
     Spawn,
     Start,
     Stop,
     Touch,
+    UserFolder,
 )
 from kload.store import jsontext
 
@@ -29,7 +35,34 @@ if TYPE_CHECKING:
     from kload.model import StartCause, Tool
 
 
-__all__ = ["PROFILE", "decode", "encode"]
+COMMANDS = 12  # per event; one more than the parts, so that a crash of one costs nothing
+_ESCAPES = (("<system-reminder>", "<\\system-reminder>"), ("</system-reminder>", "<\\/system-reminder>"))
+
+TOOL_CONTEXT = Channel("tool context", "append", 10_000, "chars", parts=COMMANDS - 1, escapes=_ESCAPES)
+# A denial shares one command's 10,000 characters with the first part beside it.
+BESIDE_DENIAL = Channel("tool context", "append", 8_400, "chars", parts=COMMANDS - 1, escapes=_ESCAPES)
+DENIAL = Channel("denial", "deny", 1_590, "chars", escapes=_ESCAPES)
+STOP = Channel("stop", "deny", 10_000, "chars")
+# Grok drops a very long reply whole. 900 KB pass, and JSON may spell a text in three times its bytes.
+TASK = Channel("task", "rewrite", 300_000, "bytes", kept=True)
+
+PROFILE = Profile(
+    "grok",
+    "Grok",
+    channels=(TOOL_CONTEXT, TASK, DENIAL, STOP),
+    user_folders=(UserFolder("grok", ".grok", ("GROK_HOME",)),),
+    project_folder=".grok",
+    configs=("{grok}/kload.json", ".grok/kload.json"),
+    skill_dirs=(".grok/skills", ".agents/skills", "{grok}/skills", "{skills}"),
+    loads=(
+        NativeRule("claude-rules", scoped=False, user=True, flat=True),
+        NativeRule("claude-rules", scoped=True, user=True, flat=True),  # it ignores `paths`
+        NativeRule("claude-md", scoped=False, user=True),
+        NativeRule("agents-md", scoped=False),
+    ),
+    ends_batches=True,
+)
+
 
 _CAUSES: dict[str, StartCause] = {
     "load": "resumed",
@@ -128,15 +161,17 @@ _LONGEST_ESCAPE = 6
 def _before_tool(payload: Payload, cwd: str) -> tuple[Event, ...]:
     tool, arguments = text(payload, "tool_name"), _arguments(payload)
     if tool == _SHELL:
-        shell = touches.before_shell(text(arguments, "command"), cwd)
-        return (shell, *touches.skill_events(shell.touches))
+        shell = hosts.shell.before(text(arguments, "command"), cwd)
+        return (shell, *hosts.touches.skill_events(shell.touches))
     touched: tuple[Touch, ...] = ()
     if tool in _FILE_TOOLS:
         path, written = text(arguments, "file_path", "target_file"), text(arguments, "content", "new_string")
-        touched = touches.of_file(path, _FILE_TOOLS[tool], cwd, written)
+        touched = hosts.touches.of_file(path, _FILE_TOOLS[tool], cwd, written)
     elif tool in ("grep", "list_dir"):
-        touched = touches.of_search(text(arguments, "path", "target_directory"), text(arguments, "glob"), cwd)
-    return (BeforeTool(touches=touched), *touches.skill_events(touched))
+        touched = hosts.touches.of_search(
+            text(arguments, "path", "target_directory"), text(arguments, "glob"), cwd
+        )
+    return (BeforeTool(touches=touched), *hosts.touches.skill_events(touched))
 
 
 def _arguments(payload: Payload) -> dict[str, Any]:
@@ -158,12 +193,12 @@ def _after_tool(payload: Payload, cwd: str) -> Event:
     if tool == TASK_OUTPUT:
         task = mapping(result, "Result")
         return _after_shell(text(task, "command"), text(task, "output"), task.get("exit_code"), cwd)
-    return touches.after_search(_printed(result, "stdout"), cwd) if tool == "grep" else AfterTool()
+    return hosts.touches.after_search(_printed(result, "stdout"), cwd) if tool == "grep" else AfterTool()
 
 
 def _after_shell(script: str, output: str, status: object, cwd: str) -> AfterTool:
     """A command with no exit status, as in the background, has neither passed nor failed."""
-    after = touches.after_shell(script, output, cwd, failed=status not in (0, None))
+    after = hosts.shell.after(script, output, cwd, failed=status not in (0, None))
     return after.replace(steps=()) if status is None else after
 
 

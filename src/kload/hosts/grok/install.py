@@ -9,12 +9,11 @@ import os
 from typing import Any
 
 from kload.hosts import commands, hostfiles, mapping
-from kload.hosts.grok import TASK_OUTPUT
-from kload.hosts.grok.profile import COMMANDS
+from kload.hosts.grok import COMMANDS, TASK_OUTPUT
 from kload.hosts.lint import LintFacts
 from kload.hosts.wiring import Edit, Folders, JsonEntries, Scope, TrustState, Wiring
 from kload.project import Project
-from kload.store.places import SHELL_STATE_DIR
+from kload.store import SHELL_STATE_DIR
 
 _FILES = {"user": "{grok}/hooks/kload.json", "project": ".grok/hooks/kload.json"}
 _TIMEOUT_SECONDS = 20

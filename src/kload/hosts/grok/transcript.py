@@ -6,7 +6,7 @@ import os
 
 from kload.hosts import jsonlines, text
 from kload.project import folders
-from kload.store.places import safe_name
+from kload.store import safe_name
 
 _UNQUOTED = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.~"
 _SUMMARY_BYTES = 64_000

@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import os
 
-from kload.hosts import Moment, folder, frames, mapping, text, texts, touches
+from kload import hosts
+from kload.hosts import Moment, folder, frames, mapping, text, texts
 from kload.hosts.opencode.profile import DENIAL, MESSAGE, PROFILE, RESULT, SEARCHERS, STOP, SYSTEM, WRITERS
 from kload.model import (
     AfterTool,
@@ -95,7 +96,7 @@ def _moment(name: str, payload: Payload, cwd: str) -> Moment:
 def _prompt(payload: Payload, cwd: str) -> tuple[Event, ...]:
     attached: tuple[Touch, ...] = ()
     for path in texts(payload, "files"):
-        attached += touches.of_file(path, "mention", cwd)
+        attached += hosts.touches.of_file(path, "mention", cwd)
     prompt = Prompt(text=text(payload, "text"), touches=attached)
     command = text(payload, "command")
     return (SkillLoad(name=command, typed=True), prompt) if command else (prompt,)
@@ -127,7 +128,7 @@ _FILE_TOOLS: dict[str, Tool] = {"read": "read", "write": "create", "edit": "edit
 def _before_tool(payload: Payload, cwd: str) -> Moment:
     tool, arguments = text(payload, "tool"), mapping(payload, "args")
     if tool == "bash":
-        shell = touches.before_shell(text(arguments, "command"), _shell_folder(arguments, cwd))
+        shell = hosts.shell.before(text(arguments, "command"), _shell_folder(arguments, cwd))
         return Moment((shell,), (DENIAL,), later=RESULT)
     if tool != "task":
         return Moment((BeforeTool(touches=_touched(tool, arguments, cwd)),), (DENIAL,), later=RESULT)
@@ -148,23 +149,25 @@ def _after_tool(payload: Payload, cwd: str) -> Moment:
     elif tool == "bash":
         failed = payload.get("exit", 0) != 0  # null after a timeout; an older plugin does not tell
         script = text(arguments, "command")
-        events = [touches.after_shell(script, output, _shell_folder(arguments, cwd), failed=failed)]
+        events = [hosts.shell.after(script, output, _shell_folder(arguments, cwd), failed=failed)]
     elif tool in WRITERS:  # again, for where no state can be kept between the two moments
         events = [AfterTool(touches=_touched(tool, arguments, cwd))]
     else:
-        done = touches.after_search(output, cwd) if tool in SEARCHERS else events[0]
+        done = hosts.touches.after_search(output, cwd) if tool in SEARCHERS else events[0]
         events = [BeforeTool(touches=_touched(tool, arguments, cwd)), done]
     return Moment(tuple(events), (RESULT, SYSTEM))
 
 
 def _touched(tool: str, arguments: Payload, cwd: str) -> tuple[Touch, ...]:
     if tool in _FILE_TOOLS:
-        return touches.of_file(text(arguments, "filePath"), _FILE_TOOLS[tool], cwd, _new_text(arguments))
+        return hosts.touches.of_file(
+            text(arguments, "filePath"), _FILE_TOOLS[tool], cwd, _new_text(arguments)
+        )
     if tool == "apply_patch":
-        return touches.of_patch(text(arguments, "patchText"), cwd)
+        return hosts.touches.of_patch(text(arguments, "patchText"), cwd)
     if tool in SEARCHERS:
         pattern = text(arguments, "pattern" if tool == "glob" else "include")
-        return touches.of_search(text(arguments, "path"), pattern, cwd)
+        return hosts.touches.of_search(text(arguments, "path"), pattern, cwd)
     return ()
 
 
@@ -176,4 +179,4 @@ def _new_text(arguments: Payload) -> str:
 
 
 def _shell_folder(arguments: Payload, cwd: str) -> str:
-    return touches.absolute(text(arguments, "workdir"), cwd)
+    return hosts.touches.absolute(text(arguments, "workdir"), cwd)

@@ -12,10 +12,9 @@ from contextlib import closing
 from datetime import UTC, datetime
 
 from kload.project import folders
-from kload.store import cache, files, secrets
-from kload.store.places import is_inside
+from kload.store import cache, files, is_inside, secrets
 from kload.store.text import one_line, sha256
-from kload.vault import words
+from kload.vault import Vault, words
 from kload.vault.journal import legacy
 from kload.vault.journal.entry import (
     MAX_BYTES,
@@ -27,7 +26,6 @@ from kload.vault.journal.entry import (
     plain_id,
     read_entry,
 )
-from kload.vault.location import Vault
 
 _FOLDER = "journal"
 _IDS_IN_A_NOTICE = 12
