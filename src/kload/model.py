@@ -52,8 +52,9 @@ if TYPE_CHECKING:
     # "cloned" is a subagent with all of its parent's history; of a "forked" one, only its transcript tells.
     # "pruned" means that the host has blanked or removed old messages, with no summary.
     StartCause = Literal["new", "resumed", "forked", "cloned", "cleared", "compacted", "pruned"]
-    # "cat" is a shell call of just that program, and "mention" a file attached to a prompt.
-    Tool = Literal["read", "edit", "create", "patch", "search", "shell", "cat", "mention"]
+    # "cat" is a shell call of just that program, and "mention" a file attached to a prompt. "other" is a tool
+    # that we do not know, such as an MCP server's.
+    Tool = Literal["read", "edit", "create", "patch", "search", "shell", "cat", "mention", "other"]
     # "listed" is a rule that the configuration lists by name. Those after it are other tools' files.
     RuleKind = Literal[
         "knowledge",
