@@ -21,7 +21,14 @@ SEAMS = {
         "engine.respond": "rules.work",
         "engine.sources": "rules.requirements",
     },
-    "a rule fired": {"rules.source": "rules.select", "rules.requirements": "rules.select"},
+    "a rule fired": {
+        "rules.source": "rules.select",
+        "rules.requirements": "formats.frontmatter rules.native rules.select",
+    },
+    "the host may load a rule by itself": {
+        "rules.select": "formats.essence formats.imports rules.native",
+        "engine.decide": "engine.assumptions",
+    },
     "a rule is listed by name": {"rules.source": "rules.listed_files", "rules.select": "rules.listed_files"},
     "something is due": {
         "engine.decide": "engine.deliver",

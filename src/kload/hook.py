@@ -127,7 +127,8 @@ class _Process:
         if self._project is None:
             from kload.project import Project, folders
 
-            self._project = Project(folders.of_session(call, self.host.PROFILE.name), self.host.PROFILE)
+            session = folders.of_session(call, self.host.PROFILE.name)
+            self._project = Project(session.cwd, self.host.PROFILE, began_in=session.began_in)
         return self._project
 
     def restart_deadline(self) -> None:

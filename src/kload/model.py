@@ -29,13 +29,15 @@ if TYPE_CHECKING:
     # "once" is about one moment: it is never deduplicated, restored or charged to the budget.
     Lifetime = Literal["restored", "until compaction", "once"]
     Shaping = Literal["body", "mdc links", "summary", "standard", "aggressive"]
-    # "ok" is read and not yet sent; "native" is left to the host; "held" found no room.
+    # "ok" is read and not yet sent; "native" is left to the host; "held" found no room; "excluded" is
+    # kept out by a setting of the user's for some host.
     Status = Literal[
         "ok",
         "sent",
         "received",
         "already",
         "native",
+        "excluded",
         "cut",
         "held",
         "missing",
@@ -62,10 +64,13 @@ if TYPE_CHECKING:
         "claude-rules",
         "claude-md",
         "cursor-rules",
+        "cursorrules",
         "copilot-instructions",
         "copilot-md",
         "agents-md",
+        "gemini-md",
     ]
+    ImportStyle = Literal["claude", "gemini", "copilot"]  # whose reading of `@PATH` a file follows
     Dialect = Literal["rooted", "floating", "ignore", "preload"]  # explained in `formats.globs`
 
 
@@ -110,22 +115,6 @@ class Channel(Record):
         return len(codecs.utf_16_le_encode(text, "replace")[0]) // 2
 
 
-class NativeRule(Record):
-    """A kind of rule file that a host loads by itself, and when."""
-
-    files: RuleKind | None  # None where the host has an instruction file of its own: `own_file`
-    scoped: bool  # this is about files with globs or in subfolders, rather than always-on ones
-    own_file: str = ""  # it counts where it carries the text of a CLAUDE.md or AGENTS.md beside it
-    tools: tuple[Tool, ...] = ()  # after which the host loads it; none for "when the context starts"
-    user: bool = False  # the user's own files of this kind load too
-    unless: tuple[str, ...] = ()  # files that stop it: beside the rule or, unless spelt ./NAME, at the root
-    not_for: tuple[str, ...] = ()  # agents that go without; "*" for every subagent, "!NAME" to except one
-    flat: bool = False  # not the files in subfolders of a rules folder
-    skips: tuple[str, ...] = ()  # endings of paths that it does not load
-    once: bool = False  # never again after a compaction
-    dialect: Dialect | None = None  # where it reads globs otherwise than the files' own tool
-
-
 class UserFolder(Record):
     """A folder of the user's that the placeholder `{name}` stands for in a path."""
 
@@ -145,7 +134,7 @@ class Profile(Record):
     instruction_names: tuple[str, ...] = ()  # the names of instruction files that began as this host's
     configs: tuple[str, ...] = ()  # its own kload.json files
     skill_dirs: tuple[str, ...] = ()  # its own skill folders, searched last
-    loads: tuple[NativeRule, ...] = ()
+    overrides: Mapping[str, str] = {}  # by an instruction file's name, that of one which takes its place
     context_bytes: int = 196_608  # the default of `maxContextBytes`
     needs_inject: bool = False  # declared files are only displayed until `inject` is on
     reads_mentions: bool = False  # prompts name agents and skills, so `trigger` and `announceOnPrompt` apply
@@ -335,6 +324,11 @@ class Situation(Record):
     has: Collection[str] = ()  # the `Document.identity` of all that it holds, and what those wants cover
     session: str = ""
     unread: Collection[str] = ()  # identities of the guarding rules that were sent since the last reply
+    epoch: int = 0  # compactions so far
+    call: HookCall | None = None  # of a running session; None in a forecast
+
+    def __hash__(self) -> int:
+        return hash((self.agent, self.is_subagent, self.session))
 
 
 class Owner(Record):
@@ -396,6 +390,13 @@ class Want(Record, nested={"owner": Owner, "causes": Cause}):
     note: str = ""  # one line for the model under the heading, such as where the rule applies
     covers: tuple[str, ...] = ()  # keys that join `Situation.has` once this is sent
     native: bool = False  # the host loads it by itself, so it counts as there and is never sent
+    is_assumed: bool = False  # no record of the host's has confirmed that yet
+    assumed_for: str = ""  # the path for whose touch the host should load it; none for "at the start"
+    hosts_lines: tuple[
+        int, ...
+    ] = ()  # where the host loads only these: the first, and the one after the last
+    withheld: Literal["excluded", "cut"] | None = None  # it is only recorded, with this status
+    detail: str = ""  # on any of those, for people
     guards: bool = False  # due before the call that this event announces
     may_guard: bool = False  # it would be, were the call a write
     standing: bool = False  # the user asked for the system prompt
@@ -431,6 +432,7 @@ class Document(Record):
     text: str = ""
     sha256: str = ""
     file_sha256: str = ""  # of the file's whole text, before any shaping
+    essence: str = ""  # of that text too, and equal for copies: see `formats.essence`
     size: int = 0  # of the text, in UTF-8 bytes
     stamp: str = ""  # of the file as it was read
     shortened: str = ""  # how the text differs from the file, such as "summary"

@@ -1,8 +1,8 @@
 """The hosts, by name. Each is a folder in `hosts/`, imported only when it is asked for.
 
 The package itself meets `Host`, and its `install.py` has a `WIRING`. A `transcript.py` that meets
-`Transcripts`, a `replay.py` that meets `hosts.recordings.Recorder` and a `launch.py` with a `LAUNCH` are
-optional.
+`Transcripts`, a `loading.py` that meets `rules.native.Loader`, a `replay.py` that meets
+`hosts.recordings.Recorder` and a `launch.py` with a `LAUNCH` are optional.
 """
 
 from __future__ import annotations

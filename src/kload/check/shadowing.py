@@ -14,6 +14,7 @@ from kload.check.pages import LINT_FACTS, Page, is_below
 from kload.check.repository import Repository
 from kload.declared import definitions
 from kload.declared import source as declared
+from kload.hosts.wiring import wiring_of
 from kload.model import Problem, Situation, Touch
 from kload.project import Project
 from kload.project.walk import files_below
@@ -149,15 +150,14 @@ def _has_own_text(page: Page, hider: Page | None) -> bool:
 def _hider(rule: Rule, view: Project) -> str:
     """The file without which this host would load the rule."""
     touch = Touch(os.path.join(rule.base, "file"), "read", "read")
-    if native.loading(rule, touch, Situation(), view):
+    wiring = wiring_of(view.profile.name)
+    name = os.path.basename(rule.path)
+    is_loaded = native.loading(rule.path, touch, Situation(), view)
+    if is_loaded or not wiring.reads_first_only or name not in wiring.instruction_files:
         return ""
-    is_nested = rule.base != view.root
-    for load in view.profile.loads:
-        if load.files != rule.kind or load.scoped != is_nested:
-            continue
-        for folder in (rule.base, view.root):
-            for name in load.unless:
-                path = os.path.join(folder, *name.split("/"))
-                if os.path.exists(path):
-                    return path
+    for folder in (rule.base, view.root):
+        for earlier in wiring.instruction_files[: wiring.instruction_files.index(name)]:
+            path = os.path.join(folder, *earlier.split("/"))
+            if os.path.exists(path):
+                return path
     return ""

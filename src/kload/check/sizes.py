@@ -285,7 +285,7 @@ def always_on(view: Project, repository: Repository) -> list[Page]:
     if wiring.reads_first_only:
         paths = paths[:1]
     for rule in repository.rules:
-        if rule.path and native.loading(rule, None, Situation(), view):
+        if rule.path and native.loading(rule.path, None, Situation(), view):
             paths.append(rule.path)
     for document in at_start(view):
         if document.path and document.want.source == "rules":

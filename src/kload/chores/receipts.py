@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 
+from kload.engine import assumptions, evidence, ledger, ledger_reading, multipart
 from kload.engine import context as contexts
-from kload.engine import evidence, ledger, ledger_reading, multipart
 from kload.store import files
 from kload.store.files import Lock
+from kload.store.text import first_few, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,13 +26,29 @@ def run(call: HookCall, project: Project) -> str:
         return ""
     files.remove(path + contexts.UNPROVEN)
     own = []
-    for entry in evidence.joined(ledger_reading.read(project.root, session=call.session, last_days=2)):
+    for entry in evidence.joined(ledger_reading.read(project.first_root, session=call.session, last_days=2)):
         if entry.agent_id == call.agent_id:
             own.append(entry.replace(transcript=call.transcript or entry.transcript))
     receipts = evidence.receipts(own)
-    ledger.append(project.root, receipts)
+    ledger.append(project.first_root, receipts)
     _take_back_cuts(path, evidence.joined(own + receipts))
-    return ""
+    return _check_assumptions(path, call, project)
+
+
+def _check_assumptions(path: str, call: HookCall, project: Project) -> str:
+    """By the end of a turn, a host's record is as complete as it will get."""
+    if not contexts.read(path).assumed:
+        return ""
+    with Lock(path + ".lock", 2):
+        before = contexts.read(path)
+        checked = assumptions.checked(call, before, project)
+        contexts.write(path, checked.context)
+    ledger.append(project.first_root, checked.entries)
+    missed = [want.name for want in before.assumed if not checked.context.wanted[want.key].native]
+    if not missed:
+        return ""
+    names = one_line(first_few(missed, 5))
+    return f"kload: {project.profile.title} did not load all of {names}. That goes with the next prompt."
 
 
 def _take_back_cuts(path: str, entries: list[Entry]) -> None:

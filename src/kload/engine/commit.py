@@ -79,7 +79,7 @@ def _with_state(host: str, path: str, call: HookCall, command: Command, process:
     else:
         stored = _made_good(path, call, stored, command, process.project(call))
         context, reply, entries = _planned(call, stored, command, process.project(call))
-        ledger.note_call(process.project(call).root, host, call.session)
+        ledger.note_call(process.project(call).first_root, host, call.session)
     if context.outbox.may_print(call, reply):
         part = context.outbox.parts[0]
         context = context.with_outbox(context.outbox.after_printing())
@@ -119,9 +119,10 @@ def _planned(
 
 
 def _record(entries: Sequence[Entry], path: str, project: Project) -> None:
-    ledger.append(project.root, entries)
+    ledger.append(project.first_root, entries)
     for entry in entries:
-        if entry.event == "adoption" or any(item.parts and not item.fleeting for item in entry.documents):
+        lasting = [item for item in entry.documents if not item.fleeting]
+        if entry.event == "adoption" or any(item.parts or item.status == "native" for item in lasting):
             files.set_marker(path + contexts.UNPROVEN, True)
 
 

@@ -84,6 +84,8 @@ class Held(Record):
     native: bool = False  # the host loaded it
     lost_on: tuple[StartCause, ...] = ()  # as for the channel that it came by
     kept: bool = False
+    essence: str = ""
+    note: str = ""  # that the model got with it, on where it applies
 
 
 class Attempt(Record):
@@ -97,6 +99,8 @@ class Attempt(Record):
     bytes: int
     characters: int
     sha256: str = ""
+    entry: str = ""  # for what was not sent: the id of its entry in the ledger, and its place in that
+    position: int = 0
 
 
 class Announcement(Record):
@@ -153,7 +157,13 @@ class Context(
     def situation(self, call: HookCall) -> Situation:
         has = {*self.held, *self.covered}
         unread = self.guard.unread if self.guard else ()
-        return Situation(self.agent, bool(call.agent_id), has, call.session, unread)
+        live = call if call.session else None
+        return Situation(self.agent, bool(call.agent_id), has, call.session, unread, self.epoch, live)
+
+    @property
+    def assumed(self) -> list[Want]:
+        """What is left to the host, with no record of the host's to show that it arrived."""
+        return [want for want in self.wanted.values() if want.is_assumed]
 
     def holds(self, document: Document) -> bool:
         """Its text, or another form of the same file that is no shorter."""
@@ -232,7 +242,7 @@ class Context(
         for key, want in self.wanted.items():
             if cause == "compacted" and _returns_after_compaction(want):
                 # Only a rule that the host will not load again is both native and restored.
-                returning[key] = want.replace(native=False)
+                returning[key] = _as_ours(want)
         return context.replace(
             epoch=self.epoch + 1,
             wanted=returning,
@@ -339,15 +349,21 @@ class Context(
                 sha256=document.sha256,
                 file_sha256=document.file_sha256,
                 whole=not document.shortened,
-                bytes=document.size,
+                bytes=0 if document.status == "already" else document.size,
                 native=document.status == "native",
                 lost_on=channel.lost_on if channel else (),
                 kept=channel.kept if channel else False,
+                essence=document.essence,
+                note=want.note,
             )
         return self.replace(held=held, outdated=tuple(outdated))._covering(covers)
 
-    def having_tried(self, documents: Sequence[Document]) -> Context:
+    def having_tried(
+        self, documents: Sequence[Document], entry: str = "", listed: Sequence[str] = ()
+    ) -> Context:
+        """`listed` has the keys of the wants in the ledger's `entry`."""
         attempts = dict(self.attempts)
+        positions = {key: position for position, key in enumerate(listed)}
         for document in documents:
             if document.want.key in self.wanted:
                 attempts[document.want.key] = Attempt(
@@ -360,8 +376,23 @@ class Context(
                     characters=len(document.text),
                     sha256=document.sha256,
                 )
+            if document.want.is_assumed and document.want.key in positions and document.want.key in attempts:
+                key = document.want.key
+                attempts[key] = attempts[key].replace(entry=entry, position=positions[key])
         done = [document.want.key for document in documents if document.want.lifetime == "once"]
         return self.replace(attempts=attempts)._forgetting(done)
+
+    def having_confirmed(self, want: Want, detail: str) -> Context:
+        """The host's record has what we assumed that it would load."""
+        return self.replace(wanted={**self.wanted, want.key: want.replace(is_assumed=False, detail=detail)})
+
+    def having_refuted(self, want: Want, hosts_lines: tuple[int, ...]) -> Context:
+        """The host's record has only these lines of it, or none, so the rest is due."""
+        ours = _as_ours(want).replace(hosts_lines=hosts_lines, lifetime="restored")
+        attempts = dict(self.attempts)
+        last = attempts.pop(want.key, None)
+        context = self.replace(wanted={**self.wanted, want.key: ours}, attempts=attempts)
+        return context.losing([last.identity] if last else [])
 
     def losing(self, identities: Collection[str]) -> Context:
         return self.replace(held={key: held for key, held in self.held.items() if key not in identities})
@@ -413,6 +444,12 @@ class Context(
             outdated=parent.outdated,
             covered=parent.covered,
         )
+
+
+def _as_ours(want: Want) -> Want:
+    if not (want.native or want.hosts_lines):
+        return want
+    return want.replace(native=False, is_assumed=False, assumed_for="", hosts_lines=(), detail="")
 
 
 def _returns_after_compaction(want: Want) -> bool:

@@ -45,7 +45,13 @@ def decide(
     review = None if work is None else sources.review(call, work, context.situation(call), project)
     if review:
         raised += [want.replace(moment=call.events[-1].kind) for want in review.wants]
-    decision = _for_wants(raised, call, context.without_launch_wants().wanting(raised), project, history)
+    context = context.without_launch_wants().wanting(raised)
+    if context.assumed and call.session:
+        from kload.engine import assumptions
+
+        checked = assumptions.checked(call, context, project)
+        context, entries = checked.context, entries + checked.entries
+    decision = _for_wants(raised, call, context, project, history)
     decision = decision.replace(entries=entries + decision.entries)
     return _with_review(decision, review, call, project) if review else decision
 
@@ -152,6 +158,8 @@ def _may_be_sent(want: Want, project: Project) -> bool:
 def _needs_another_try(
     want: Want, last: Attempt, call: HookCall, context: Context, project: Project, *, between_turns: bool
 ) -> bool:
+    if want.withheld:
+        return False
     if last.status in FAILURES and not last.characters:
         return between_turns  # it could not be read
     if last.path and (not last.stamp or last.stamp != files.stamp(last.path)):
@@ -179,7 +187,10 @@ def _still_applying(wants: list[Want], call: HookCall, context: Context, project
     for want in wants:
         todays = {each.key: each for each in sources.as_of_today(want, situation, project)}
         if want.key in todays:
-            found[want.key] = want.replace(text=todays[want.key].text, note=todays[want.key].note)
+            today = todays[want.key]
+            found[want.key] = want.replace(text=today.text, note=today.note)
+            if today.withheld != want.withheld:
+                found[want.key] = today.replace(moment=want.moment, guards=False)
             continue
         may_be_renamed = bool(want.path) and not os.path.lexists(want.path)
         for key, other in todays.items():

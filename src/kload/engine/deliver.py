@@ -43,16 +43,19 @@ def deliver(
         reply=decision.reply.replace(deny=_denial_for_unread(guarding, context, call))
     )
     turned_back = bool(decision.reply.deny) or any(each.channel.kind == "deny" for each in made.messages)
-    unsent = [
-        ledger.item(each) for each in made.news if each.status != "sent" and each.want.lifetime != "once"
-    ]
+    unsent = [each for each in made.news if each.status != "sent" and each.want.lifetime != "once"]
+    entry = _entry(call, context, project, list(map(ledger.item, unsent)))
     if unsent:
-        decision = decision.replace(entries=(_entry(call, context, project, unsent),))
+        decision = decision.replace(entries=(entry,))
     for message in made.messages:
         decision = _carry(message, decision, call, project, turned_back=turned_back)
 
-    native = [each for each in made.documents if each.status == "native"]
-    context = decision.context.holding(native).having_tried(made.documents)
+    # A copy counts as held, so that it is not read again at every event.
+    copies = [each for each in made.documents if each.status == "already" and each.path]
+    present = [each for each in made.documents if each.status == "native"]
+    present += [each for each in copies if each.identity not in decision.context.held]
+    context = decision.context.holding(present)
+    context = context.having_tried(made.documents, entry.id, [each.want.key for each in unsent])
     may_guard = guarding or any(each.want.may_guard for each in made.documents)
     if may_guard and isinstance(call.events[-1], (BeforeTool, AfterTool)):
         rules = [each for each in made.documents if each.status == "sent" and each.want.source == "rules"]

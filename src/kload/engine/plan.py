@@ -6,12 +6,13 @@ from kload.engine import Budget, message
 from kload.engine.message import Offer
 from kload.model import SOURCES, SkillLoad, Start
 from kload.record import Record
+from kload.store.text import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Sequence
 
-    from kload.engine.context import Context
+    from kload.engine.context import Context, Held
     from kload.engine.message import Message
     from kload.model import Document, HookCall
     from kload.project import Project
@@ -92,9 +93,13 @@ def _admitted(
     budget = Budget.left_in(context, project)
     native = {document.identity for document in documents if document.want.native}
     going: dict[str, str] = {}  # keys, by identity
+    going_texts: dict[str, str] = {}  # keys, by essence
+    native_texts = {each.essence for each in documents if each.want.native}
+    held_texts = {held.essence: held for held in context.held.values()}
     outcomes, repeats = {}, {}
     for document in documents:
         want, identity = document.want, document.identity
+        text = document.essence if want.source == "rules" else ""  # a declared file is always given whole
         if document.status != "ok" or _is_display_only(document, project):
             pass
         elif want.lifetime == "once":
@@ -103,16 +108,28 @@ def _admitted(
         elif context.holds(document):
             document = document.replace(status="already")
         elif identity in native:
-            document = document.replace(status="native")
-        elif identity in going:
+            document = document.replace(status="native", detail=want.detail)
+        elif identity in going or (text and text in going_texts):
             document = document.replace(status="already")
-            repeats[want.key] = going[identity]
+            repeats[want.key] = going.get(identity) or going_texts[text]
+        elif text and text in native_texts:
+            document = document.replace(status="already")
+        elif text and text in held_texts:
+            document = _as_copy(document, held_texts[text])
         else:
             document = _charged(document, budget, is_update=identity in context.held)
             if document.status == "ok":
-                going[identity] = want.key
+                going[identity] = going_texts[document.essence] = want.key
         outcomes[want.key] = document
     return outcomes, repeats
+
+
+def _as_copy(document: Document, original: Held) -> Document:
+    """The model was told where the original applies, so it must learn of a copy for other files."""
+    if original.note in ("", document.want.note):
+        return document.replace(status="already", detail=f"it has the same text as {original.name}")
+    text = f"The text of {one_line(original.name)}, which you were given earlier, applies here too.\n"
+    return document.replace(text=text, size=len(text.encode("utf-8", "replace")), shortened="")
 
 
 def _charged(document: Document, budget: Budget, *, is_update: bool) -> Document:

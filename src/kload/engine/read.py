@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from kload.formats import frontmatter, is_skill_file
+from kload.formats import essence, frontmatter, is_skill_file
 from kload.model import Document
 from kload.project import lookup
 from kload.project.config import switch
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 def document(want: Want, project: Project) -> Document:
     if want.text:
         return _with_text(Document(want, "ok"), want.text, want.text)
+    if want.withheld:
+        return Document(want, want.withheld, want.detail, want.path, os.path.realpath(want.path))
     place = lookup.locate(want, project)
     if place is None:
         return Document(want, "missing", lookup.why_missing(want, project))
@@ -49,7 +51,13 @@ def document(want: Want, project: Project) -> Document:
         return failed("unreadable", files.cause(error))
     if holds_private_key(whole):
         return failed("refused", "private keys are never sent")
-    found = _shaped(found, whole, project) if want.shape else found.replace(text=_without_triggers(whole))
+    found = found.replace(essence=essence.key_of(whole))
+    if want.hosts_lines:
+        found = _rest(found, whole)
+    elif want.shape:
+        found = _shaped(found, whole, project)
+    else:
+        found = found.replace(text=_without_triggers(whole))
     if not found.text.strip():
         return failed("empty", "0 bytes of content").replace(text="")
     return _with_text(found, found.text, whole)
@@ -60,6 +68,14 @@ def _with_text(found: Document, text: str, whole: str) -> Document:
     digest = sha256(data)
     file_digest = digest if text is whole else sha256(whole)
     return found.replace(text=text, size=len(data), sha256=digest, file_sha256=file_digest)
+
+
+def _rest(found: Document, whole: str) -> Document:
+    """Without the lines that the host loads by itself."""
+    first, end = found.want.hosts_lines
+    lines = whole.split("\n")
+    text = frontmatter.split("\n".join(lines[:first] + lines[end:]))[1].strip("\r\n") + "\n"
+    return found.replace(text=text, detail=f"You have lines {first + 1} to {end} already. This is the rest.")
 
 
 def _without_triggers(text: str) -> str:

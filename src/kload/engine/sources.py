@@ -7,6 +7,7 @@ import sys
 
 from kload import errorlog
 from kload.model import AfterTool, BeforeTool, Prompt, SkillLoad, Start, Stop
+from kload.project import folders
 from kload.record import Record
 
 TYPE_CHECKING = False
@@ -80,6 +81,15 @@ class _Registered(Record):
     def applies(self, project: Project) -> bool:
         return self.source not in project.muted and (self.is_present is None or self.is_present(project))
 
+    def is_in_package(self, events: tuple[Event, ...], project: Project) -> bool:
+        """A monorepo may have rules in its packages alone."""
+        for event in events if self.source == "rules" and "rules" not in project.muted else ():
+            for touch in event.touches:
+                for folder in folders.packages_along(os.path.realpath(touch.path), project.root):
+                    if os.path.isdir(os.path.join(folder, ".claude", "knowledge")):
+                        return True
+        return False
+
     def load(self) -> SourceModule:
         __import__(self.module)
         return sys.modules[self.module]
@@ -99,7 +109,7 @@ def wants(events: tuple[Event, ...], situation: Situation, project: Project) -> 
     found = []
     for each in _REGISTRY:
         concerning = [event for event in events if each.concerns is None or each.concerns(event)]
-        if not concerning or not each.applies(project):
+        if not concerning or not (each.applies(project) or each.is_in_package(events, project)):
             continue
         try:
             for event in concerning:

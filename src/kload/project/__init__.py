@@ -115,15 +115,22 @@ class Project:
     """Read afresh for each event. Whatever is wrong in the user's files is collected in `problems`.
 
     With `surveying`, everything is allowed and nothing is muted, to learn what it would ask trust for.
+    `began_in` is the folder in which the session started, if that lies in another worktree.
     """
 
-    def __init__(self, cwd: str, profile: Profile, *, surveying: bool = False, mutes: bool = True) -> None:
+    def __init__(
+        self, cwd: str, profile: Profile, *, surveying: bool = False, mutes: bool = True, began_in: str = ""
+    ) -> None:
         self.profile = profile
         self.chain = folders.project_chain(cwd)  # from the session's folder up to the root
         self.cwd = self.chain[0]
         self.root = self.chain[-1]
-        self.trust = Trust(self.root, surveying=surveying)
-        self.muted = names.read_muted(self.root) if mutes and not surveying else ()
+        # The host stays with the folder of its launch, and so do the session's trust, mutes and ledger.
+        self.first_chain = folders.project_chain(began_in) if began_in else self.chain
+        self.first_root = self.first_chain[-1]
+        self._repository = folders.shared_repository(self.root)
+        self.trust = Trust(self.first_root, surveying=surveying)
+        self.muted = names.read_muted(self.first_root) if mutes and not surveying else ()
         self._problems: list[Problem] = []
         self._results: dict[Hashable, Any] = {}
         self._shared_results: dict[Hashable, Any] = {}
@@ -137,7 +144,7 @@ class Project:
 
     def afresh(self, profile: Profile | None = None, *, mutes: bool = True) -> Project:
         """The same folder read again, by default for the same host."""
-        copy = Project(self.cwd, profile or self.profile, mutes=mutes)
+        copy = Project(self.cwd, profile or self.profile, mutes=mutes, began_in=self.first_chain[0])
         copy._shared_results = self._shared_results
         return copy
 
@@ -155,13 +162,57 @@ class Project:
         """Not yet safe for a terminal: see `store.text.one_line`."""
         return f"{self.shown(problem.file)}:{problem.line}: {problem.message}"
 
+    # The other checkouts of its repository
+
+    def checkout_of(self, path: str) -> str:
+        """The root of the project's own checkout, or of another worktree, that holds `path`; or nothing."""
+        folder = path
+        while self._repository and folder not in (self.root, os.path.dirname(folder)):
+            if folders.is_checkout(folder, self._repository):
+                return folder
+            folder = os.path.dirname(folder)
+        return self.root if is_inside(path, self.root) else ""
+
+    @once_per_project
+    def in_checkout(self, root: str) -> Project:
+        """As it would be, were the session to move there. Its faults are reported here."""
+        same_place = folders.moved(self.cwd, self.root, root)
+        view = Project(
+            same_place if os.path.isdir(same_place) else root, self.profile, began_in=self.first_chain[0]
+        )
+        self.report(*view.problems)
+        view._problems = self._problems
+        return view
+
+    def with_stand_in(self, path: str) -> list[str]:
+        """`path`, and then the same place in the checkout that lends a worktree what is not committed.
+
+        That is the one in which the session began. One that began in a worktree borrows from the main
+        checkout, but only a file or folder that is missing altogether.
+        """
+        if not self._repository or not is_inside(path, self.root):
+            return [path]
+        lender = self.first_root
+        if lender == self.root and os.path.basename(self._repository) == ".git" and not os.path.lexists(path):
+            lender = os.path.dirname(self._repository)
+        return [path] if lender == self.root else [path, folders.moved(path, self.root, lender)]
+
+    def existing(self, path: str) -> str:
+        """The file or its stand-in, or nothing."""
+        return next(filter(os.path.lexists, self.with_stand_in(path)), "")
+
+    def in_own_checkout(self, path: str) -> str:
+        """The same place in the project's own checkout, for a path in another."""
+        checkout = self.checkout_of(path) if self._repository else ""
+        return folders.moved(path, checkout, self.root) if checkout else path
+
     # Configuration
 
     def _add_layers(self, templates: tuple[str, ...]) -> None:
         for template in templates:
             for folder in reversed(self.chain) if _is_relative(template) else ("",):
-                path = folders.expand(template, folder or self.root)
-                if not os.path.lexists(path):
+                path = self.existing(folders.expand(template, folder or self.root))
+                if not path:
                     continue
                 known = [os.path.realpath(layer.file) for layer in self.config.layers] if folder else []
                 if known and os.path.realpath(path) in known:
@@ -218,8 +269,8 @@ class Project:
             places += [(os.path.join(folder, ".opencode"), folder), (folder, folder)]
         places.append((folders.expand("{opencode}", self.root), ""))
         for place, folder in places:
-            path = os.path.join(place, "preload-skills.json")
-            if not os.path.lexists(path):
+            path = self.existing(os.path.join(place, "preload-skills.json"))
+            if not path:
                 continue
             layer = self._read_layer(path, folder)
             for key in layer.values:
@@ -318,7 +369,12 @@ class Project:
         for template in templates:
             for folder in searched if _is_relative(template) else searched[:1]:
                 named.append((folders.expand(template, folder), False))
-        return list(dict.fromkeys(named))
+        named = list(dict.fromkeys(named))
+        borrowed = [
+            (other, by_project) for path, by_project in named for other in self.with_stand_in(path)[1:]
+        ]
+        own = [each for each in named if is_inside(each[0], self.root)] if borrowed else []
+        return list(dict.fromkeys(own + borrowed + named))
 
     def _user_roots(self, *more_keys: str) -> list[str]:
         templates = [*_USER_ROOTS, *self.profile.skill_dirs, os.environ.get("KNOWLEDGE_VAULT", "")]
@@ -336,7 +392,11 @@ class Project:
         if is_inside(path, folders.expand("{claude}", self.root)):
             return False
         # It can spell its own files from outside too, as /proc/self/cwd does.
-        return is_inside(path, self.root) or folders.leads_through(path, self.root)
+        return (
+            is_inside(path, self.root)
+            or bool(self.checkout_of(path))
+            or folders.leads_through(path, self.root)
+        )
 
     def is_users(self, path: str) -> bool:
         """Whether the file lies where only the user puts files, so that its word needs no trust."""
@@ -348,12 +408,12 @@ class Project:
     def in_reach(self, path: str, asker: str = "") -> bool:
         """Whether `path` leads to a place that the project's file `asker` may name without trust.
 
-        A git checkout has one author. Outside git, a folder that was unpacked inside another may be a
-        stranger's, so its files and links reach only that folder.
+        The checkouts of a git repository have one author. Outside git, a folder that was unpacked inside
+        another may be a stranger's, so its files and links reach only that folder.
         """
         real = os.path.realpath(path)
         if not is_inside(real, self.root):
-            return False
+            return bool(self.checkout_of(real))
         if os.path.exists(os.path.join(self.root, ".git")):
             return True
         limits = folders.configured_folders(path, self.root, self.profile)

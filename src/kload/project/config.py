@@ -25,7 +25,7 @@ else:
 
 MIB = 1024 * 1024
 ENVIRONMENT = "environment"
-RULE_SOURCES = ("claude", "cursor", "copilot", "agents-md")
+RULE_SOURCES = ("claude", "cursor", "copilot", "agents-md", "gemini")
 IGNORED_TAGS = (
     "session-history",
     "session-history-since",

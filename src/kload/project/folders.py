@@ -6,6 +6,7 @@ import os
 
 from kload import registry
 from kload.model import Profile, Start, UserFolder
+from kload.record import Record
 from kload.store import files, home, is_inside, jsontext, session_path
 
 TYPE_CHECKING = False
@@ -27,6 +28,8 @@ _ROOT_SIGNS = (
 # Spelt out, since the hook cannot afford to ask every host. The running host adds its own folder.
 _AGENT_FILES = (*_ROOT_SIGNS, ".agents", ".gemini", ".grok", "AGENTS.md", "CLAUDE.md", "llms.txt")
 DEPENDENCY_FOLDERS = frozenset(("node_modules", "site-packages", ".venv", ".git"))
+_NO_PACKAGES = (".claude", ".cursor", ".github", ".yarn", "bower_components", "dist-packages", "Pods")
+_VENDORING = ("go.mod", "composer.json", "Gemfile", "Cargo.toml")
 # kload reads these under every host: its own files are kept beside Claude Code's, and preload-skills.json
 # beside OpenCode's.
 _COMMON_FOLDERS = (
@@ -177,16 +180,20 @@ def _location(folder: UserFolder) -> str:
 # The folder from which a session's project is found. The model's `cd` must not move it.
 
 
-def of_session(call: HookCall, host: str) -> str:
-    """Where the session started or, while it works in another worktree, the same place in that one."""
+class SessionFolders(Record):
+    cwd: str  # where it started or, while it works in another worktree, the same place in that one
+    began_in: str  # only in that case
+
+
+def of_session(call: HookCall, host: str) -> SessionFolders:
     started_in = _started_in(call, host)
-    if started_in == call.cwd:
-        return started_in
-    first_chain, root = project_chain(started_in), project_chain(call.cwd)[-1]
-    if root == first_chain[-1] or not _are_one_repository(root, first_chain[-1]):
-        return started_in
-    same_place = os.path.normpath(os.path.join(root, os.path.relpath(first_chain[0], first_chain[-1])))
-    return same_place if os.path.isdir(same_place) else root
+    if started_in != call.cwd:
+        first_chain, root = project_chain(started_in), project_chain(call.cwd)[-1]
+        shared = shared_repository(root) if root != first_chain[-1] else ""
+        if shared and is_checkout(first_chain[-1], shared):
+            same_place = moved(first_chain[0], first_chain[-1], root)
+            return SessionFolders(same_place if os.path.isdir(same_place) else root, started_in)
+    return SessionFolders(started_in, "")
 
 
 def _started_in(call: HookCall, host: str) -> str:
@@ -208,16 +215,69 @@ def _started_in(call: HookCall, host: str) -> str:
     return named
 
 
-def _are_one_repository(root: str, other: str) -> bool:
-    return os.path.exists(os.path.join(root, ".git")) and repository(root) == repository(other)
+# The checkouts of one repository
 
 
 def repository(root: str) -> str:
     """The folder of git's that all worktrees share. A worktree's `.git` is a file that leads below it."""
+    own = _git_folder(root)
+    parent = os.path.dirname(own)
+    return os.path.dirname(parent) if os.path.basename(parent) == "worktrees" else own
+
+
+def _git_folder(root: str) -> str:
     own = os.path.join(root, ".git")
     try:
-        own = os.path.join(root, files.read_text(own, 4096).removeprefix("gitdir:").strip())
+        return os.path.realpath(
+            os.path.join(root, files.read_text(own, 4096).removeprefix("gitdir:").strip())
+        )
     except OSError:
         return os.path.realpath(own)
-    parent = os.path.dirname(os.path.realpath(own))
-    return os.path.dirname(parent) if os.path.basename(parent) == "worktrees" else os.path.realpath(own)
+
+
+def shared_repository(root: str) -> str:
+    """As `repository`, but only where `root` is one of several checkouts."""
+    own = os.path.join(root, ".git")
+    if not (os.path.isfile(own) or os.path.isdir(os.path.join(own, "worktrees"))):
+        return ""
+    shared = repository(root)
+    return shared if os.path.isdir(os.path.join(shared, "worktrees")) and is_checkout(root, shared) else ""
+
+
+def is_checkout(folder: str, shared: str) -> bool:
+    """Anyone can write a `.git` that names a repository, so the repository must name the folder too."""
+    own = os.path.join(folder, ".git")
+    if not os.path.exists(own) or repository(folder) != shared:
+        return False
+    if own == shared:
+        return True
+    try:
+        named = files.read_text(os.path.join(_git_folder(folder), "gitdir"), 4096).strip()
+    except OSError:
+        return False
+    return os.path.realpath(os.path.join(_git_folder(folder), named)) == own
+
+
+def moved(path: str, checkout: str, other: str) -> str:
+    """The same place in another checkout."""
+    return other + path[len(checkout) :]
+
+
+# Packages
+
+
+def packages_along(path: str, root: str) -> list[str]:
+    """The folders below `root` that lead to `path`, as far as they are the project's own."""
+    if not is_inside(path, root):
+        return []
+    found = [root]
+    for name in path[len(root) :].strip(os.sep).split(os.sep)[:-1]:
+        if name in DEPENDENCY_FOLDERS or name in _NO_PACKAGES or _is_vendored(name, found[-1]):
+            break
+        found.append(os.path.join(found[-1], name))
+    return found[1:]
+
+
+def _is_vendored(name: str, parent: str) -> bool:
+    """A shop's `vendor` folder may be about its vendors."""
+    return name == "vendor" and any(os.path.exists(os.path.join(parent, each)) for each in _VENDORING)

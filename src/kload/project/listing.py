@@ -40,6 +40,7 @@ def _walk(project: Project, gitignore: GitIgnore | None) -> Listing:
         prefix = "" if folder == project.root else project.shown(folder) + "/"
         skipped = _UNWALKED | {"worktrees"} if prefix.endswith(".claude/") else _UNWALKED
         below[:] = sorted(name for name in below if name not in skipped)
+        below[:] = [name for name in below if project.checkout_of(os.path.join(folder, name)) == project.root]
         names = [prefix + name for name in sorted(here) if name != ".git"]
         if gitignore and not prefix.startswith(host_folders):
             below[:] = [name for name in below if _is_walked(prefix + name, host_folders, gitignore)]

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Iterable, Mapping, Sized
     from typing import ClassVar, Literal
 
-    from kload.model import Access, Dialect, Event, RuleKind, Situation, Touch
+    from kload.model import Access, Dialect, Event, ImportStyle, RuleKind, Situation, Touch
     from kload.project import Project
 
 
@@ -20,19 +20,26 @@ class RuleFormat(Record):
     source: str = ""  # the value of `ruleSources` that bridges it, for another tool's files
     folder: str = ""  # where a project keeps them, if in a folder
     suffixes: tuple[str, ...] = ()  # of the files in that folder
-    file_name: str = ""  # of a file that holds for whichever folder it lies in
-    at_root: str = ""  # of a file that counts at the project's root only
+    files: tuple[str, ...] = ()  # each holds for the whole folder that this path starts from
+    imports: ImportStyle | None = None
 
 
 FORMATS: dict[RuleKind, RuleFormat] = {
-    "knowledge": RuleFormat("floating", suffixes=(".md", ".mdc")),
+    "knowledge": RuleFormat("floating", folder=".claude/knowledge", suffixes=(".md", ".mdc")),
     "listed": RuleFormat("preload"),
-    "claude-rules": RuleFormat("ignore", "claude", ".claude/rules", (".md",)),
-    "claude-md": RuleFormat("rooted", "claude", file_name="CLAUDE.md", at_root=".claude/CLAUDE.md"),
+    "claude-rules": RuleFormat("ignore", "claude", ".claude/rules", (".md",), imports="claude"),
+    "claude-md": RuleFormat(
+        "rooted", "claude", files=("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"), imports="claude"
+    ),
     "cursor-rules": RuleFormat("floating", "cursor", ".cursor/rules", (".mdc",)),
+    "cursorrules": RuleFormat("rooted", "cursor", files=(".cursorrules",)),
     "copilot-instructions": RuleFormat("floating", "copilot", ".github/instructions", (".instructions.md",)),
-    "copilot-md": RuleFormat("rooted", "copilot", at_root=".github/copilot-instructions.md"),
-    "agents-md": RuleFormat("rooted", "agents-md", file_name="AGENTS.md"),
+    "copilot-md": RuleFormat(
+        "rooted", "copilot", files=(".github/copilot-instructions.md",), imports="copilot"
+    ),
+    # The format has no imports of its own, and those that teams write into it are meant for Claude Code.
+    "agents-md": RuleFormat("rooted", "agents-md", files=("AGENTS.md",), imports="claude"),
+    "gemini-md": RuleFormat("rooted", "gemini", files=("GEMINI.md",), imports="gemini"),
 }
 
 
@@ -66,6 +73,7 @@ class RuleOptions(Record):
     touches: tuple[Access, ...] = ()
     contains: tuple[str, ...] = ()
     guard: bool = False
+    is_for_no_agent: bool = False  # by Copilot's `excludeAgent`
 
 
 OPTION_KEYS = ("changed", "requires", "touches", "contains", "guard")
@@ -148,6 +156,7 @@ class Rule(Record, nested={"conditions": Condition, "options": RuleOptions}):
     order: int = 0  # among the listed rules
     conditions: tuple[Condition, ...] = ()
     options: RuleOptions = RuleOptions()
+    is_import: bool = False  # of `origin`, and due whenever that is
 
     @property
     def format(self) -> RuleFormat:

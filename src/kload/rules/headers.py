@@ -26,6 +26,7 @@ KEYS: dict[RuleKind, dict[str, type[Trigger]]] = {
     "cursor-rules": _CURSOR_KEYS,
     "copilot-instructions": _COPILOT_KEYS,
 }
+_CODING_AGENTS = ("coding-agent", "cloud-agent")  # as `excludeAgent` has called them over time
 _ONLY_NEGATIVE = 'globs with ! only take paths out; put "**" in front of them'
 _ACCESSES: tuple[Access, ...] = ("read", "write", "search")
 # An option does nothing without one of these triggers.
@@ -104,6 +105,9 @@ class _Reader:
         return self._as_its_tool_reads(found, head)
 
     def _as_its_tool_reads(self, found: list[Trigger], head: Frontmatter) -> list[Trigger]:
+        not_for = {agent.lower() for agent in frontmatter.strings(head.fields.get("excludeagent"))}
+        if not not_for.isdisjoint(_CODING_AGENTS):
+            self.options = RuleOptions(is_for_no_agent=True)
         patterns = [trigger.value for trigger in found if isinstance(trigger, PathGlob)]
         if self.kind != "cursor-rules" and globs.means_everything(patterns, FORMATS[self.kind].dialect):
             return [Always("", found[0].line)]

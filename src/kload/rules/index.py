@@ -13,7 +13,7 @@ from kload import formats
 from kload.model import Problem
 from kload.project import once_per_project
 from kload.project.config import LIST_KEYS
-from kload.project.folders import DEPENDENCY_FOLDERS, expand
+from kload.project.folders import expand
 from kload.project.walk import files_below
 from kload.record import Record
 from kload.rules import FORMATS, Rule, triggers
@@ -69,12 +69,13 @@ def every(project: Project, bridged: tuple[RuleKind, ...]) -> list[RuleIndex]:
     found = [_of_lists(project)]
     project.report_refused_roots("knowledge")
     for root in project.roots("knowledge"):
-        configured = os.path.dirname(os.path.dirname(root))
+        configured = project.in_own_checkout(os.path.dirname(os.path.dirname(root)))
         base = configured if configured in project.chain else project.root
         found.append(_of_folder("knowledge", root, base, project))
     for kind in bridged:
         for base in reversed(project.chain) if FORMATS[kind].folder else ():
-            found.append(_of_folder(kind, expand(FORMATS[kind].folder, base), base, project))
+            for folder in project.with_stand_in(expand(FORMATS[kind].folder, base)):
+                found.append(_of_folder(kind, folder, base, project))
     if "claude-rules" in bridged:
         found.append(
             _of_folder("claude-rules", expand("{claude}/rules", project.root), project.root, project)
@@ -86,7 +87,8 @@ def _of_folder(kind: RuleKind, folder: str, base: str, project: Project) -> Rule
     if not os.path.isdir(folder):
         return None
     by_project = project.in_project(folder)
-    refusal = "" if kind == "knowledge" else project.refusal(folder, by_project=by_project)
+    is_judged = kind == "knowledge" and base in project.chain  # as one of the project's roots
+    refusal = "" if is_judged else project.refusal(folder, by_project=by_project)
     if refusal:
         project.report(Problem(folder, 1, "refused", refusal))
         return None
@@ -102,9 +104,7 @@ def _of_folder(kind: RuleKind, folder: str, base: str, project: Project) -> Rule
         problems: list[Problem] = []
         for path, header in headers.of_files(paths, kind, folder).items():
             problems += header.problems
-            name = (
-                path[len(folder) + 1 :].replace(os.sep, "/") if kind == "knowledge" else project.shown(path)
-            )
+            name = path[len(folder) + 1 :].replace(os.sep, "/") if is_judged else _name(path, project)
             if header.triggers or kind != "knowledge":
                 rules.append(
                     Rule(kind, name, path, path, header.triggers, base, by_project, options=header.options)
@@ -183,49 +183,56 @@ def _required(rules: list[Rule]) -> dict[str, list[str]]:
     return {program: list(dict.fromkeys(names)) for program, names in required.items()}
 
 
-# Files that hold for the folder they lie in
+def _name(path: str, project: Project) -> str:
+    return project.shown(project.in_own_checkout(path))
+
+
+def is_replaced(rule: Rule, project: Project) -> bool:
+    """Whether it is another checkout's file, and the project's own has a version of it."""
+    own = project.in_own_checkout(rule.path) if rule.path else rule.path
+    return own != rule.path and os.path.lexists(own)
+
+
+# Files that hold for the folder they lie in, and the rules of packages
 
 
 def in_session_folders(project: Project, bridged: tuple[RuleKind, ...]) -> list[Rule]:
     """From the project's root down to the session's folder. These are always on."""
     found = []
     for folder in reversed(project.chain):
-        for kind in bridged:
-            found += _instruction_file(kind, FORMATS[kind].file_name, folder, Always("", 1), project)
-    for kind in bridged:
-        found += _instruction_file(kind, FORMATS[kind].at_root, project.root, Always("", 1), project)
+        found += _instruction_files(folder, bridged, project)
     return found
-
-
-def folders_along(names: list[str], project: Project) -> list[str]:
-    """The folders of a path, given from the project's root, that `in_session_folders` has not covered."""
-    folders = [project.root]
-    for name in names[:-1]:
-        if name in DEPENDENCY_FOLDERS or name == ".claude":
-            break
-        folders.append(os.path.join(folders[-1], name))
-    return [folder for folder in folders if folder not in project.chain]
 
 
 @once_per_project
-def in_subfolder(project: Project, folder: str, bridged: tuple[RuleKind, ...]) -> list[Rule]:
-    """What would be always on in that folder applies to every path inside it."""
+def in_package(project: Project, folder: str, bridged: tuple[RuleKind, ...]) -> list[Rule]:
+    """For a folder that `every` and `in_session_folders` have not covered."""
+    found = _instruction_files(folder, bridged, project)
+    kinds: tuple[RuleKind, ...] = ("knowledge", *bridged) if project.config.auto_discover else bridged
+    for kind in kinds:
+        places = project.with_stand_in(expand(FORMATS[kind].folder, folder)) if FORMATS[kind].folder else ()
+        for place in filter(os.path.isdir, places):
+            index = None if place in project.roots("knowledge") else _of_folder(kind, place, folder, project)
+            found += index.rules() if index else ()
+    return [once_touched(rule) for rule in found if not is_replaced(rule, project)]
+
+
+def once_touched(rule: Rule) -> Rule:
+    """What would be always on in its own folder applies to every path inside that."""
+    if not rule.values(Always):
+        return rule
+    others = [each for each in rule.triggers if not isinstance(each, (Always, PathGlob))]
+    return rule.replace(triggers=(PathGlob("**", rule.line), *others))
+
+
+def _instruction_files(folder: str, bridged: tuple[RuleKind, ...], project: Project) -> list[Rule]:
     found = []
     for kind in bridged:
-        found += _instruction_file(kind, FORMATS[kind].file_name, folder, PathGlob("**", 1), project)
-    if "cursor-rules" in bridged:
-        index = _of_folder("cursor-rules", os.path.join(folder, ".cursor", "rules"), folder, project)
-        for rule in index.rules() if index else ():
-            found.append(rule.replace(triggers=(PathGlob("**", rule.line),)) if rule.values(Always) else rule)
+        names = FORMATS[kind].files
+        overrides = [project.profile.overrides[name] for name in names if name in project.profile.overrides]
+        for name in (*names, *overrides):
+            path = project.existing(os.path.join(folder, *name.split("/")))
+            # An empty one is a placeholder, and its absence no loss to warn the model of.
+            if path and not os.path.isdir(path) and (not os.path.isfile(path) or os.path.getsize(path)):
+                found.append(Rule(kind, _name(path, project), path, path, (Always("", 1),), folder))
     return found
-
-
-def _instruction_file(
-    kind: RuleKind, name: str, folder: str, trigger: Trigger, project: Project
-) -> list[Rule]:
-    path = os.path.join(folder, *name.split("/"))
-    if not name or not os.path.lexists(path):
-        return []
-    if os.path.isfile(path) and not os.path.getsize(path):
-        return []  # an empty one is a placeholder, and its absence no loss to warn the model of
-    return [Rule(kind, project.shown(path), path, path, (trigger,), folder)]

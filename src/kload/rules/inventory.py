@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass, replace
 
 from kload.formats import frontmatter, globs
 from kload.model import Situation, Want
-from kload.project import Project, listing
+from kload.project import Project, folders, listing, once_for_all_hosts
 from kload.project.config import RULE_SOURCES
-from kload.rules import Hit, Rule, bridged_kinds, index, listed_files, select, triggers
+from kload.rules import FORMATS, Hit, Rule, bridged_kinds, index, listed_files, select, triggers
 from kload.rules.triggers import Always, Description, PathGlob
 from kload.store import files
 from kload.store.text import tokens
@@ -25,15 +26,26 @@ def every(project: Project, every_source: bool = False) -> list[Rule]:
     for each in index.every(project, bridged):
         for rule in each.rules():
             found.append(rule if rule.path else listed_files.with_path(rule, project))
+    found = [rule for rule in found if not index.is_replaced(rule, project)]
     found += index.in_session_folders(project, bridged)
-    folders: dict[str, None] = {}
-    for name in listing.of(project).files if bridged else ():
-        if name.endswith(("/CLAUDE.md", "/AGENTS.md", ".mdc")):
-            leading = name.partition(".cursor/rules/")[0].split("/")
-            folders |= dict.fromkeys(index.folders_along(leading, project))
-    for folder in folders:
-        found += index.in_subfolder(project, folder, bridged)
+    for folder in _packages(project):
+        found += index.in_package(project, folder, bridged)
     return found
+
+
+@once_for_all_hosts
+def _packages(project: Project) -> list[str]:
+    """The folders with rule files of their own, but for those from the root down to the session's."""
+    names = tuple("/" + name for each in FORMATS.values() for name in each.files)
+    names += tuple("/" + name for name in folders.instruction_names())
+    places = [f"/{each.folder}/" for each in FORMATS.values() if each.folder]
+    found: dict[str, None] = {}
+    for name in listing.of(project).files:
+        if name.endswith(names) or any(place in name for place in places):
+            found |= dict.fromkeys(
+                folders.packages_along(os.path.join(project.root, *name.split("/")), project.root)
+            )
+    return [folder for folder in found if folder not in project.chain]
 
 
 def every_want(project: Project) -> list[Want]:
@@ -43,7 +55,7 @@ def every_want(project: Project) -> list[Want]:
         listed_files.unmet_condition(rule, project)  # which may ask for trust
         if rule.triggers and rule.path:
             hits.append(Hit(rule, rule.triggers[0]))
-    return select.wants(hits, Situation(), project, with_copies=True)
+    return select.wants(hits, Situation(), project)
 
 
 @dataclass(frozen=True)

@@ -1,81 +1,219 @@
-"""Whether the host loads a rule by itself at this moment, by what its Profile says."""
+"""What the host does with a rule by itself: whether it loads the text, and whether the user keeps it out.
+
+A host's `loading.py` works out which files the host loads, and reads what record it keeps of that. Here those
+are compared with a rule by their content, so it does not matter in which file the host found the text.
+"""
 
 from __future__ import annotations
 
 import os
 
-from kload.formats import globs
-from kload.rules import FORMATS
-from kload.rules.triggers import Always, PathGlob
+from kload import registry
+from kload.formats import essence
+from kload.project import once_per_project
+from kload.record import Record
 from kload.store import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kload.model import Dialect, NativeRule, Situation, Touch
+    from collections.abc import Iterable
+    from typing import Protocol
+
+    from kload.model import Situation, Touch
     from kload.project import Project
     from kload.rules import Rule
 
-_IMPORTS_OF_AGENTS_MD = {"@AGENTS.md", "@./AGENTS.md"}
+    class Loader(Protocol):
+        """A host's `loading.py`. It may leave out any of these that would give nothing."""
+
+        def at_start(self, situation: Situation, project: Project) -> list[LoadedFile]:
+            """What the host gives this context when it starts, imports included."""
+
+        def at_touch(self, touch: Touch, situation: Situation, project: Project) -> list[LoadedFile]:
+            """What it adds for this touch, should the call succeed."""
+
+        def evidence(self, touched: str, situation: Situation, project: Project) -> list[str] | None:
+            """The instructions that its own record shows this context to hold, since the last compaction.
+
+            None unless that record is complete by now: for the touch of the path `touched` or, without one,
+            for the start. Every event asks until there is an answer, so None must come quickly.
+            """
+
+        def switched_off(self, situation: Situation, project: Project) -> str:
+            """The setting or flag by which the user keeps all instruction files from this context."""
+
+        def exclusion(self, path: str, situation: Situation, project: Project) -> str:
+            """The setting by which the user keeps this file out. For its own formats, every host asks."""
 
 
-def loading(rule: Rule, touch: Touch | None, situation: Situation, project: Project) -> NativeRule | None:
-    """How the host has loaded the rule at the context's start, or else will for this touch."""
-    dialect = _hosts_own_dialect(rule, project)
-    is_scoped = bool(rule.values(PathGlob)) and not rule.values(Always)
-    if dialect and not rule.format.file_name and globs.means_everything(rule.values(PathGlob), dialect):
-        is_scoped = False
-    for load in sorted(project.profile.loads, key=lambda load: bool(load.tools)):
-        if load.scoped != is_scoped or not (rule.by_project or load.user) or not _reaches(load, situation):
-            continue
-        if load.tools and not (touch and touch.tool in load.tools and _matches(rule, touch, dialect)):
-            continue
-        if _is_loaded_file(load, rule, project):
-            return load
-    return None
+_LEAST_CUT_CHARACTERS = 20
 
 
-def _hosts_own_dialect(rule: Rule, project: Project) -> Dialect | None:
-    for load in project.profile.loads:
-        if load.files == rule.kind and load.dialect:
-            return load.dialect
-    return None
+class LoadedFile(Record):
+    """A file that a host loads by itself."""
+
+    path: str
+    text: str  # the file's own, with no import put into it
+    is_cut: bool = False  # `text` is only its start
+    comes_back: bool = True  # after a compaction, the host loads it again when it is due
 
 
-def _reaches(load: NativeRule, situation: Situation) -> bool:
-    is_left_out = situation.agent in load.not_for or (situation.is_subagent and "*" in load.not_for)
-    return not is_left_out or f"!{situation.agent}" in load.not_for
+class Loading(Record):
+    """How much of a text the host gives a context."""
+
+    is_seen: bool  # in the host's own record, rather than worked out from its settings
+    lines: tuple[int, ...] = ()  # where it gives only some: the first, and the one after the last, from 0
+    is_cut: bool = False
+    at_touch: bool = False
+    comes_back: bool = True
+
+    def detail(self, host: str) -> str:
+        if self.is_cut:
+            return f"{host} cuts it after line {self.lines[1]}"
+        if self.lines:
+            return f"{host} loads lines {self.lines[0] + 1} to {self.lines[1]} from another file"
+        if self.is_seen:
+            return f"{host}'s own record has it"
+        return f"assumed from {host}'s settings; no record of its own confirms it"
 
 
-def _matches(rule: Rule, touch: Touch, dialect: Dialect | None) -> bool:
-    dialect = dialect or rule.format.dialect
-    trigger = PathGlob.deciding(rule, touch.path, dialect)
-    return trigger is not None and globs.is_orthodox(trigger.value, dialect)
+def loading(path: str, touch: Touch | None, situation: Situation, project: Project) -> Loading | None:
+    """How the host has loaded this file's text at the context's start, or else will for this touch."""
+    text = text_of(path, project)
+    lines = essence.lines_of(text)
+    if not lines:
+        return None
+    found = _among(_at_start(project, situation), lines)
+    record = _evidence(project, "", situation)
+    if record is not None and found and (found.is_cut or not found.lines):
+        found = _in_record(record, lines)
+    elif record and any(essence.of(text) in essence.of(each) for each in record):
+        found = Loading(is_seen=True)
+    if touch and (found is None or found.lines):
+        for_touch = _among(_at_touch(project, touch.replace(text=""), situation), lines)
+        if for_touch and (found is None or not for_touch.lines):
+            return for_touch.replace(at_touch=True)
+    return found
 
 
-def _is_loaded_file(load: NativeRule, rule: Rule, project: Project) -> bool:
-    loaded_name = FORMATS[load.files].file_name if load.files else load.own_file
-    may_be_carried = load.files != rule.kind and loaded_name and rule.format.file_name
-    if load.files != rule.kind and not may_be_carried:
-        return False
-    for name in load.unless:
-        folders = [rule.base] if name.startswith("./") else [project.root, rule.base]
-        if any(os.path.exists(os.path.join(folder, name)) for folder in folders):
-            return False
-    if may_be_carried:
-        return _carries(os.path.join(rule.base, loaded_name), rule.path, project)
-    if load.flat and rule.format.folder:
-        return os.path.basename(os.path.dirname(rule.path)) == rule.format.folder.rpartition("/")[2]
-    return not rule.path.replace(os.sep, "/").endswith(load.skips)
+def has_record(touched: str, situation: Situation, project: Project) -> bool:
+    return _evidence(project, touched, situation) is not None
 
 
-def _carries(loaded: str, rule: str, project: Project) -> bool:
-    """Projects keep one text for all hosts by a link, a copy, or a line such as `@AGENTS.md`."""
-    if not os.path.exists(loaded) or project.refusal(loaded) or project.refusal(rule):
-        return False
+def recorded(path: str, touched: str, situation: Situation, project: Project) -> Loading | None:
+    """By the host's record alone, for a file that it was expected to load."""
+    record = _evidence(project, touched, situation) or []
+    return _in_record(record, essence.lines_of(text_of(path, project)))
+
+
+def left_out(rule: Rule, situation: Situation, project: Project) -> str:
+    """How the user has told a tool to leave out this file of another tool's, or nothing."""
+    if not rule.format.source:
+        return ""
+    if rule.options.is_for_no_agent:
+        return "its excludeAgent keeps it from coding agents"
+    host = project.profile
+    override = host.overrides.get(os.path.basename(rule.path))
+    if override and os.path.isfile(os.path.join(os.path.dirname(rule.path), override)):
+        return f"{override} takes its place under {host.title}"
+    if _switched_off(project, situation):
+        return f"{_switched_off(project, situation)} turns off {host.title}'s instruction files"
+    for name in dict.fromkeys((host.name, rule.format.source)):
+        loader = _loader(name, "exclusion")
+        # The flags of this run are no other host's.
+        asked = situation if name == host.name else situation.replace(call=None)
+        setting = loader.exclusion(rule.path, asked, project) if loader else ""
+        if setting:
+            return f"{setting} leaves it out"
+    return ""
+
+
+@once_per_project
+def _text_of(project: Project, path: str) -> str:
+    if project.refusal(path, by_project=project.in_project(path)):
+        return ""
     try:
-        carrier, text = files.read_text(loaded), files.read_text(rule).strip()
+        return files.read_text(path)
     except OSError:
-        return False
-    if os.path.basename(rule) == "AGENTS.md" and not _IMPORTS_OF_AGENTS_MD.isdisjoint(carrier.split()):
-        return True
-    return text in carrier or (os.path.basename(loaded) == "AGENTS.md" and text in _IMPORTS_OF_AGENTS_MD)
+        return ""
+
+
+def text_of(path: str, project: Project) -> str:
+    """Nothing where it cannot or may not be read."""
+    return _text_of(project, path)
+
+
+def files_at_start(situation: Situation, project: Project) -> list[LoadedFile]:
+    return list(_at_start(project, situation).values())
+
+
+# Asking the host
+
+
+def _loader(host: str, function: str) -> Loader | None:
+    loader: Loader | None = registry.optional_module(f"{host}.loading") if host in registry.NAMES else None
+    return loader if hasattr(loader, function) else None
+
+
+def _by_essence(loaded: Iterable[LoadedFile]) -> dict[str, LoadedFile]:
+    return {essence.of(each.text): each for each in loaded}
+
+
+@once_per_project
+def _at_start(project: Project, situation: Situation) -> dict[str, LoadedFile]:
+    loader = _loader(project.profile.name, "at_start")
+    return _by_essence(loader.at_start(situation, project)) if loader else {}
+
+
+@once_per_project
+def _at_touch(project: Project, touch: Touch, situation: Situation) -> dict[str, LoadedFile]:
+    loader = _loader(project.profile.name, "at_touch")
+    return _by_essence(loader.at_touch(touch, situation, project)) if loader else {}
+
+
+@once_per_project
+def _evidence(project: Project, touched: str, situation: Situation) -> list[str] | None:
+    loader = _loader(project.profile.name, "evidence") if situation.call else None
+    return loader.evidence(touched, situation, project) if loader else None
+
+
+@once_per_project
+def _switched_off(project: Project, situation: Situation) -> str:
+    loader = _loader(project.profile.name, "switched_off")
+    return loader.switched_off(situation, project) if loader else ""
+
+
+# Comparing texts
+
+
+def _among(loaded: dict[str, LoadedFile], lines: dict[int, str]) -> Loading | None:
+    """The whole text in one of the files; or else its start in one that is cut, or most of it as a file."""
+    whole, numbers = "\n" + "\n".join(lines.values()) + "\n", list(lines)
+    partial = None
+    for text, file in loaded.items():
+        if whole in text:
+            return Loading(is_seen=False, comes_back=file.comes_back)
+        if file.is_cut:
+            text = text if text in whole else text[: text.rfind("\n", 0, -1) + 1]  # without a line cut short
+        is_part = whole.startswith(text) if file.is_cut else len(text) * 2 > len(whole) and text in whole
+        if is_part and text.strip():
+            first = whole.count("\n", 0, whole.find(text))
+            last = first + text.count("\n") - 2
+            partial = Loading(False, (numbers[first], numbers[last] + 1), file.is_cut)
+    return partial
+
+
+def _in_record(record: list[str], lines: dict[int, str]) -> Loading | None:
+    """Line by line, as hosts put imports into the middle of a text, in place of the line that names them."""
+    shown: set[str] = set()
+    for text in record:
+        shown.update(map(str.strip, text.split("\n")), essence.lines_of(text).values())
+    there = []
+    for number, line in lines.items():
+        if line in shown:
+            there.append(number)
+        elif "@" not in line:
+            # A few lines that any text may have are no sign of a cut.
+            is_cut = sum(len(lines[each]) for each in there) > _LEAST_CUT_CHARACTERS
+            return Loading(True, (there[0], number), is_cut=True) if is_cut else None
+    return Loading(is_seen=True)

@@ -301,9 +301,10 @@ def _wants(due: list[Due], situation: Situation, project: Project) -> list[Want]
     objecting = [each for each in due if each.objects]
     if not objecting:
         return []
-    from kload.rules import select
+    from kload.formats import frontmatter
+    from kload.rules import native, select
 
-    wants = select.wants([each.hit for each in objecting], situation, project, with_copies=True)
+    wants = select.wants([each.hit for each in objecting], situation, project)
     for each in objecting:
         rule = each.hit.rule
         real = os.path.realpath(rule.path)
@@ -319,7 +320,7 @@ def _wants(due: list[Due], situation: Situation, project: Project) -> list[Want]
         if each.missing:
             wants.append(reminder.replace(text=_naming_what_is_missing(each), priority=(-1,)))
         elif isinstance(each.hit.trigger, FinishOfTurn) and real in situation.has:
-            body = select.text_of(rule.path, project)
+            body = frontmatter.split(native.text_of(rule.path, project))[1].replace("\r\n", "\n").strip()
             text = f"Apply the rule {one_line(rule.name)}, which you were given earlier"
             text += f":\n\n{body}\n\n" if 0 < len(body) <= _LONGEST_REPEAT else ".\n\n"
             # Last, and covering the file, so that it gives way to the rule itself if that has been edited.

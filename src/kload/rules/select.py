@@ -1,18 +1,16 @@
-"""From the rules that fired to wants: each text once, none that is excluded, and none that the host loads."""
+"""From the rules that fired to wants: with their imports, and marked where the host has the text already."""
 
 from __future__ import annotations
 
 import os
 
-from kload.formats import frontmatter, globs, is_skill_file
+from kload.formats import globs, is_skill_file
 from kload.model import Cause, Want
 from kload.project import names, once_per_project
 from kload.project.config import switch
 from kload.record import Record
-from kload.rules import native
-from kload.rules.triggers import Description
-from kload.store import files
-from kload.store.text import one_line
+from kload.rules.triggers import Always, Description
+from kload.store.text import first_few, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,33 +35,38 @@ class _Candidate(Record):
     def precedence(self) -> tuple[object, ...]:
         """Of several candidates for one file, the lowest wins."""
         want = self.want
-        return not want.guards, not want.native, want.is_incidental, want.priority
+        return not want.guards, not want.native, not want.withheld, want.is_incidental, want.priority
+
+    @property
+    def is_ours(self) -> bool:
+        """Whether it falls to us to send it."""
+        return not (self.want.native or self.want.withheld)
 
 
-def wants(
-    hits: list[Hit], situation: Situation, project: Project, *, with_copies: bool = False
-) -> list[Want]:
+def wants(hits: list[Hit], situation: Situation, project: Project) -> list[Want]:
     """The rules of `hits` must have their paths."""
     whole, described, searched = [], [], []
     for hit in hits:
         if is_excluded(hit.rule, project):
-            continue
-        candidate = _candidate(hit, situation, project)
-        if hit.is_only_named and not hit.rule.values(Description):
-            searched.append(candidate)
-        elif not hit.rule.values(Description):
-            whole.append(candidate)
-        elif not candidate.want.native:
-            described.append(candidate)
-    copies = set() if with_copies else _copies(whole, situation, project)
+            whole += _if_cut(hit, situation, project)
+        elif hit.rule.values(Description):
+            described.append(_candidate(hit, situation, project))
+        elif hit.is_only_named:
+            searched.append(_candidate(hit, situation, project))
+        else:
+            whole += _with_imports(hit, situation, project)
+    # A host may load a rule for a search too.
+    whole += [each for each in searched if each.want.native]
     chosen: dict[str, _Candidate] = {}
     for each in whole:
-        if each.want.path in copies or (each.want.native and not _host_will_load(each, situation)):
+        if _waits_for_host(each) or _is_within_another(each, whole, project):
             continue
         if each.real not in chosen or each.precedence() < chosen[each.real].precedence():
             chosen[each.real] = each
-    found = [each.want for each in chosen.values()] + _indexes(described, project)
-    found += _pointer([each for each in searched if each.real not in chosen], situation, project)
+    found = [each.want for each in chosen.values()]
+    found += _indexes([each for each in described if each.is_ours], project)
+    unread = [each for each in searched if each.is_ours and each.real not in chosen]
+    found += _pointer(unread, situation, project)
     for each in chosen.values():
         skills = [other.skill for other in whole if other.skill and other.real == each.real]
         if skills and skills[0].declared:
@@ -73,31 +76,109 @@ def wants(
     return found
 
 
-def _host_will_load(candidate: _Candidate, situation: Situation) -> bool:
-    """Whether to leave a rule to the host, which loads none for a read of a file that does not exist.
+def _with_imports(hit: Hit, situation: Situation, project: Project) -> list[_Candidate]:
+    """Each file is a want of its own, so that the host's loading, trust and the budget apply to each."""
+    first, style = _candidate(hit, situation, project), hit.rule.format.imports
+    if style is None or first.want.withheld:
+        return [first]
+    from kload.formats import essence, imports
+    from kload.rules import native
 
-    If we have sent the rule ourselves, it stays ours, so that we restore it after a compaction.
-    """
+    def imported(path: str, importer: str) -> Rule:
+        return hit.rule.replace(name=project.shown(path), path=path, origin=importer, is_import=True)
+
+    def text_to_follow(path: str) -> str:
+        rule = imported(path, "")
+        is_out = is_excluded(rule, project) or native.left_out(rule, situation, project)
+        return "" if path != hit.rule.path and is_out else native.text_of(path, project)
+
+    found = [first]
+    for each in imports.followed(hit.rule.path, style, text_to_follow):
+        rule = imported(each.path, each.importer)
+        if not is_excluded(rule, project):
+            found.append(_candidate(hit.replace(rule=rule), situation, project))
+    texts = [native.text_of(each.want.path, project) for each in found]
+    # A file that only points to others is not worth sending.
+    return [each for each, text in zip(found, texts, strict=True) if not text or essence.of(text)]
+
+
+def _waits_for_host(candidate: _Candidate) -> bool:
+    """The read of a file that does not exist fails, and the host will load the rule for a later one."""
     touch = candidate.hit.touch
-    read_fails = touch is not None and touch.how == "read" and not os.path.exists(touch.path)
-    return not read_fails and candidate.real not in situation.has
+    is_read = touch is not None and touch.how == "read" and bool(candidate.want.assumed_for)
+    return is_read and not os.path.exists(candidate.want.assumed_for)
+
+
+def _is_within_another(candidate: _Candidate, others: list[_Candidate], project: Project) -> bool:
+    """As an AGENTS.md is within a CLAUDE.md that adds a few lines to it. The engine finds plain copies."""
+    rule = candidate.hit.rule
+    if not (rule.format.files and candidate.is_ours):
+        return False
+    from kload.formats import essence
+    from kload.rules import native
+
+    own = essence.of(native.text_of(rule.path, project))
+    for other in others if own else ():
+        is_beside = other.hit.rule.format.files and other.hit.rule.base == rule.base
+        if is_beside and other.is_ours and not mute_on(other.hit.rule, project):
+            larger = essence.of(native.text_of(other.want.path, project))
+            if own != larger and own in larger:
+                return True
+    return False
 
 
 def _candidate(hit: Hit, situation: Situation, project: Project) -> _Candidate:
-    rule, skill = hit.rule, None
+    rule, skill, real = hit.rule, None, os.path.realpath(hit.rule.path)
     if rule.kind == "listed":
         from kload.rules import listed_files
 
         skill = listed_files.skill_of(rule, project)
     want = _want(hit, skill, project)
-    load = native.loading(rule, hit.touch, situation, project) if rule.format.source else None
+    # Asking the host is slow, and needless for a text that is there. In a project that shares no files
+    # between tools, it is done only when a context starts.
+    may_be_the_hosts = project.config.rule_sources or rule.format.source or isinstance(hit.trigger, Always)
+    if may_be_the_hosts and real not in situation.has:
+        want = _as_the_host_has_it(want, hit, situation, project)
+    return _Candidate(hit, want, real, skill)
+
+
+def _as_the_host_has_it(want: Want, hit: Hit, situation: Situation, project: Project) -> Want:
+    from kload.rules import native
+
+    loading = native.loading(want.path, hit.touch, situation, project)
     # What the host attaches to a write comes after it, which is too late for a guard.
-    if load and not (want.guards and load.tools):
-        # We restore it only where the host will not load it again by itself.
-        want = want.replace(
-            native=True, guards=False, lifetime=want.lifetime if load.once else "until compaction"
+    if loading and want.guards and loading.at_touch:
+        loading = None
+    if loading and not loading.lines:
+        return want.replace(
+            native=True,
+            is_assumed=not loading.is_seen,
+            assumed_for=hit.touch.path if hit.touch and loading.at_touch else "",
+            detail=loading.detail(project.profile.title),
+            guards=False,
+            # We restore it only where the host will not load it again by itself.
+            lifetime="until compaction" if loading.comes_back else want.lifetime,
         )
-    return _Candidate(hit, want, os.path.realpath(rule.path), skill)
+    reason_to_leave_out = native.left_out(hit.rule, situation, project)
+    if reason_to_leave_out:
+        return want.replace(withheld="excluded", detail=reason_to_leave_out, guards=False)
+    if loading:
+        return want.replace(hosts_lines=loading.lines, detail=loading.detail(project.profile.title))
+    return want
+
+
+def _if_cut(hit: Hit, situation: Situation, project: Project) -> list[_Candidate]:
+    """A file in `exclude` is never sent, but the part that the host loads must not pass for all of it."""
+    if not hit.rule.format.files or hit.is_only_named:
+        return []
+    from kload.rules import native
+
+    loading = native.loading(hit.rule.path, hit.touch, situation, project)
+    if not (loading and loading.is_cut):
+        return []
+    detail = f"{loading.detail(project.profile.title)}, and exclude keeps kload from sending the rest"
+    want = _want(hit, None, project).replace(withheld="cut", detail=detail, guards=False)
+    return [_Candidate(hit, want, os.path.realpath(hit.rule.path), None)]
 
 
 def _want(hit: Hit, skill: Definition | None, project: Project) -> Want:
@@ -113,7 +194,7 @@ def _want(hit: Hit, skill: Definition | None, project: Project) -> Want:
         reason(hit, project),
         path=rule.path,
         origin=rule.origin,
-        line=trigger.line,
+        line=1 if rule.is_import else trigger.line,
         by_project=rule.by_project,
         causes=(_cause(hit, project),),
         moment="prompt" if with_prompt else None,
@@ -153,6 +234,8 @@ def reason(hit: Hit, project: Project) -> str:
     said = f"{hit.trigger.kind} {hit.trigger.shown(hit.rule, project)}".rstrip()
     if hit.touch:
         said += f": {hit.touch.how} of {project.shown(hit.touch.path)}"
+    if hit.rule.is_import:
+        said += f", imported by {project.shown(hit.rule.origin)}"
     return one_line(said + (", in pasted text" if hit.is_pasted else ""))
 
 
@@ -192,12 +275,13 @@ def is_excluded(rule: Rule, project: Project) -> bool:
     """By name, or by a path, folder or glob from the project's root."""
     if not project.config.exclude:
         return False
-    parts = (project.shown(rule.path) if rule.path else rule.name).split("/")
+    parts = (project.shown(project.in_own_checkout(rule.path)) if rule.path else rule.name).split("/")
     leading = [parts[:count] for count in range(1, len(parts) + 1)]
     known = {"/".join(each).lower() for each in leading}
     # `AGENTS.md` means the root's file, and not those of the same name in other folders.
-    if not rule.format.file_name:
-        known |= names.of_file(rule.name, rule.path, project.root)
+    if rule.is_import or os.path.basename(rule.path) not in rule.format.files:
+        own_path = project.in_own_checkout(rule.path) if rule.path else ""
+        known |= names.of_file(rule.name, own_path, project.root)
     if not known.isdisjoint(_excluded_names(project)):
         return True
     return any(globs.matches(glob, each) for glob in _excluded_globs(project) for each in leading)
@@ -220,41 +304,6 @@ def _excluded_globs(project: Project) -> list[globs.Glob]:
     return found
 
 
-# Teams keep a copy of one rule in each tool's folder. A context needs its text once.
-
-
-def text_of(path: str, project: Project) -> str:
-    """What copies have in common: the text below the frontmatter. Nothing where it may not be read."""
-    if project.refusal(path, by_project=project.in_project(path)):
-        return ""
-    try:
-        return frontmatter.split(files.read_text(path))[1].replace("\r\n", "\n").strip()
-    except OSError:
-        return ""
-
-
-def _copies(candidates: list[_Candidate], situation: Situation, project: Project) -> set[str]:
-    """The paths of those that repeat a rule which the context has, or is about to get."""
-    candidates = [each for each in candidates if each.hit.rule.kind != "listed"]
-    if len({each.hit.rule.kind for each in candidates}) < 2:
-        return set()
-    present = {
-        each.real: each.want.path for each in candidates if each.want.native or each.real in situation.has
-    }
-    due = {}
-    for each in sorted(candidates, key=_Candidate.precedence):
-        if each.real not in present and not mute_on(each.hit.rule, project):
-            due[each.real] = each.want.path
-    seen = {text_of(path, project) for path in present.values()} if due else set()
-    copies = set()
-    for path in due.values():
-        text = text_of(path, project)
-        if text and text in seen:
-            copies.add(path)
-        seen.add(text)
-    return copies
-
-
 # A search only names the rules of the files that it passes
 
 
@@ -268,9 +317,8 @@ def _pointer(searched: list[_Candidate], situation: Situation, project: Project)
     if not unnamed:
         return []
     rules = [one_line(each.hit.rule.name, 100) for each in unnamed.values()]
-    more = f", and {len(rules) - _MOST_NAMED} more" if len(rules) > _MOST_NAMED else ""
     first = next(iter(unnamed.values())).want
-    text = f"{_POINTER_HEAD}: {', '.join(rules[:_MOST_NAMED])}{more}.\n"
+    text = f"{_POINTER_HEAD}: {first_few(rules, _MOST_NAMED)}.\n"
     covers = tuple(f"named:{real}" for real in unnamed)
     return [
         Want("rules", POINTER_NAME, first.reason, text=text, priority=(3,), lifetime="once", covers=covers)

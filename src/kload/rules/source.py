@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 
 from kload.model import Cause, Start, Touch
-from kload.project import once_per_project
+from kload.project import folders, once_per_project
 from kload.rules import Hit, Rule, Subject, bridged_kinds, index, triggers
-from kload.rules.triggers import Always, Keyword
+from kload.rules.triggers import Always, Keyword, PathGlob
 from kload.store import cache
 
 TYPE_CHECKING = False
@@ -24,7 +24,7 @@ _HEADING_BYTES = 300
 def wants(event: Event, situation: Situation, project: Project) -> list[Want]:
     found = _wants_for(hits(event, situation, project), situation, project)
     if isinstance(event, Start) and event.cause == "compacted":
-        return [want for want in found if want.lifetime == "restored" or want.native]
+        return [want for want in found if want.lifetime == "restored" or want.native or want.withheld]
     return found
 
 
@@ -54,7 +54,8 @@ def hits(event: Event, situation: Situation, project: Project) -> list[Hit]:
         _check_lists(project)
     found = []
     for kind in triggers.KINDS:
-        if not kind.turns_back and (bridged or has_trigger(kind, project)):
+        # A package that the event touches may have path rules.
+        if not kind.turns_back and (bridged or kind is PathGlob or has_trigger(kind, project)):
             found += hits_of_kind(kind, kind.subjects(event, situation, project), bridged, project)
     return found
 
@@ -65,13 +66,30 @@ def hits_of_kind(
     found: dict[tuple[object, ...], Hit] = {}
     for subject in subjects:
         touch = subject.touch
-        for rule in _candidates(kind, subject, bridged, project):
+        for rule in _in_own_checkout(kind, subject, bridged, project):
             # One hit for each way of touching is enough.
             way = (rule.identity, touch.how, touch.tool) if touch else (rule.identity,)
             trigger = None if way in found else kind.fired(rule, subject)
             if trigger:
                 found[way] = Hit(rule, trigger, touch, subject.is_pasted)
     return list(found.values())
+
+
+def _in_own_checkout(
+    kind: type[Trigger], subject: Subject, bridged: tuple[RuleKind, ...], project: Project
+) -> list[Rule]:
+    """A touched file counts from the worktree that it lies in."""
+    checkout = project.checkout_of(subject.touch.path) if subject.touch else ""
+    if checkout in ("", project.root):
+        return _candidates(kind, subject, bridged, project)
+    view = project.in_checkout(checkout)
+    rules = _candidates(kind, subject, bridged_kinds(view.config.rule_sources), view)
+    return [_named_apart(rule, view, project) for rule in rules]
+
+
+def _named_apart(rule: Rule, view: Project, project: Project) -> Rule:
+    is_worktrees_own = rule.kind != "listed" and project.checkout_of(rule.path) == view.root
+    return rule.replace(name=project.shown(rule.path)) if is_worktrees_own else rule
 
 
 def _candidates(
@@ -81,11 +99,18 @@ def _candidates(
     for position, each in enumerate(index.every(project, bridged)):
         for number in each.numbers_for(kind, subject, project):
             rules.append(_rule(project, bridged, position, number))
+    rules = [rule for rule in rules if not index.is_replaced(rule, project)]
     if bridged and kind is Always:
         rules += index.in_session_folders(project, bridged)
-    if bridged and subject.touch:
-        for folder in index.folders_along(triggers.names_from(project.root, subject.touch.path), project):
-            rules += index.in_subfolder(project, folder, bridged)
+    if subject.touch is None or kind is Always:
+        return rules
+    if kind is PathGlob and project.root != project.first_root:
+        # No start tells of a move into a worktree, whose always-on rules may differ.
+        always_on = _candidates(Always, Subject(), bridged, project)
+        rules += [index.once_touched(rule) for rule in always_on if rule.by_project and rule.path]
+    for folder in folders.packages_along(subject.touch.path, project.root):
+        if folder not in project.chain:
+            rules += index.in_package(project, folder, bridged)
     return rules
 
 
@@ -114,9 +139,7 @@ def _usable(rule: Rule, project: Project) -> Rule | None:
     return rule if rule.path else None
 
 
-def _wants_for(
-    fired: list[Hit], situation: Situation, project: Project, *, with_copies: bool = False
-) -> list[Want]:
+def _wants_for(fired: list[Hit], situation: Situation, project: Project) -> list[Want]:
     usable = []
     for hit in fired:
         rule = _usable(hit.rule, project)
@@ -126,7 +149,7 @@ def _wants_for(
         return []
     from kload.rules import select
 
-    return select.wants(usable, situation, project, with_copies=with_copies)
+    return select.wants(usable, situation, project)
 
 
 def as_of_today(want: Want, situation: Situation, project: Project) -> list[Want]:
@@ -157,7 +180,7 @@ def _for_cause(project: Project, cause: Cause, situation: Situation) -> list[Wan
         subject = Subject(path, Touch(path, cause.how or "read", "shell"))
     bridged = bridged_kinds(project.config.rule_sources)
     fired = hits_of_kind(triggers.BY_NAME[cause.trigger], [subject], bridged, project)
-    return _wants_for(fired, situation, project, with_copies=True)
+    return _wants_for(fired, situation, project)
 
 
 def likely_prompt_bytes(project: Project, *, at_start: bool) -> int:

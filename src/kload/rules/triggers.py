@@ -187,7 +187,7 @@ class PathGlob(Trigger):
 
     def scope_note(self, rule: Rule, project: Project) -> str:
         patterns = [each.shown(rule, project) for each in rule.triggers if isinstance(each, PathGlob)]
-        return f"Applies to: {', '.join(patterns)}"
+        return "" if patterns == ["**"] else f"Applies to: {', '.join(patterns)}"
 
     def near_miss(self, rule: Rule, event: Event, situation: Situation, project: Project) -> str:
         for subject in _touched(event, project):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from kload.formats import essence
 from kload.model import BeforeTool, Event, Situation, Stop
 from kload.project import Project
 from kload.rules import (
@@ -92,13 +93,17 @@ def _judge(
     is_unbridged = tool and tool not in project.config.rule_sources
     if is_unbridged:
         hit = _would_fire(rule, events, situation, project)
-    if hit and tool and native.loading(rule, hit.touch, situation, project):
-        why = f"{select.reason(hit, project)}; {project.profile.title} loads it by itself"
-        return verdict("native", why, hit.trigger.line)
+    loading = native.loading(rule.path, hit.touch, situation, project) if hit and tool else None
+    if hit and loading and not loading.lines:
+        why = f"{select.reason(hit, project)}; {project.profile.title} loads it by itself, as is assumed"
+        return verdict("native", why + " from its settings", hit.trigger.line)
+    partly = f"; {loading.detail(project.profile.title)}" if loading else ""
     if select.is_excluded(rule, project):
-        return verdict("excluded", "it is listed in exclude")
+        return verdict("excluded", "it is listed in exclude" + partly)
+    if native.left_out(rule, situation, project):
+        return verdict("excluded", native.left_out(rule, situation, project))
     if is_unbridged:
-        return verdict("near miss" if hit else "excluded", f'ruleSources does not list "{tool}"')
+        return verdict("near miss" if hit else "excluded", f'ruleSources does not list "{tool}"{partly}')
     mute = select.mute_on(rule, project)
     if mute:
         return verdict("muted", f"`kload on {mute}` undoes that")
@@ -193,8 +198,8 @@ def _narrowing(rule: Rule, kind: type[Trigger]) -> str:
 
 def as_copy(verdict: Verdict, others: dict[str, str], project: Project) -> Verdict | None:
     """The verdict on a rule that has the text of one of `others`, which are names by their paths."""
-    text = select.text_of(verdict.path, project) if verdict.path else ""
+    text = essence.of(native.text_of(verdict.path, project)) if verdict.path else ""
     for path, name in others.items() if text else ():
-        if select.text_of(path, project) == text:
+        if essence.of(native.text_of(path, project)) == text:
             return replace(verdict, outcome="copy", why=f"it has the same text as {name}", carrier=name)
     return None

@@ -15,7 +15,6 @@ from kload.model import (
     End,
     HookCall,
     Mention,
-    NativeRule,
     Profile,
     Prompt,
     SkillLoad,
@@ -40,9 +39,6 @@ TASK = Channel("task", "rewrite", 1_000_000)
 DENIAL = Channel("denial", "deny", 50_000)
 STOP = Channel("stop", "deny", 10_000, escapes=_ESCAPES)
 
-_LOADING_TOOLS: tuple[Tool, ...] = ("read", "edit", "create", "cat", "mention")
-_HIDES_AGENTS_MD = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
-_LEAN_AGENTS = ("Explore", "Plan")
 
 PROFILE = Profile(
     "claude",
@@ -50,14 +46,6 @@ PROFILE = Profile(
     channels=(CONTEXT, TOOL_CONTEXT, TASK, DENIAL, STOP),
     project_folder=".claude",
     instruction_names=("CLAUDE.md", "CLAUDE.local.md"),
-    loads=(
-        NativeRule("claude-rules", scoped=False, user=True, not_for=_LEAN_AGENTS),
-        NativeRule("claude-rules", scoped=True, tools=_LOADING_TOOLS, user=True),
-        NativeRule("claude-md", scoped=False, user=True, not_for=_LEAN_AGENTS),
-        NativeRule("claude-md", scoped=True, tools=_LOADING_TOOLS),
-        NativeRule("agents-md", scoped=False, unless=_HIDES_AGENTS_MD, not_for=_LEAN_AGENTS),
-        NativeRule("agents-md", scoped=True, tools=("read",), unless=_HIDES_AGENTS_MD),
-    ),
     context_bytes=1_048_576,
     needs_inject=True,
     reads_mentions=True,

@@ -26,7 +26,6 @@ from kload.model import (
     Channel,
     End,
     HookCall,
-    NativeRule,
     Profile,
     Start,
     Stop,
@@ -54,7 +53,7 @@ PROFILE = Profile(
     instruction_names=("AGENTS.override.md",),
     configs=("{codex}/kload.json", ".codex/kload.json"),
     skill_dirs=(".agents/skills", ".codex/skills", "{skills}", "{codex}/skills"),
-    loads=(NativeRule("agents-md", scoped=False, user=True, unless=("AGENTS.override.md",)),),
+    overrides={"AGENTS.md": "AGENTS.override.md"},
     framed=True,
     holds_subagent_stops=True,
 )

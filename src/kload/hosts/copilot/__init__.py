@@ -15,7 +15,6 @@ from kload.model import (
     End,
     Event,
     HookCall,
-    NativeRule,
     Profile,
     Prompt,
     Reply,
@@ -43,9 +42,6 @@ TOOL_RESULT = Channel("tool result", "append", 10_000, "bytes")  # of 10,240 tha
 DENIAL = Channel("denial", "deny", _UNCUT, "bytes", lost_on=("resumed",))
 STOP = Channel("stop", "deny", _UNCUT, "bytes")
 
-_LEAN_AGENTS = ("*", "!general-purpose")
-_VIEW: tuple[Tool, ...] = ("read",)
-_UNREAD = (".claude/CLAUDE.md", "CLAUDE.local.md")
 
 PROFILE = Profile(
     "copilot",
@@ -55,17 +51,6 @@ PROFILE = Profile(
     project_folder=".github",
     configs=("{copilot}/kload.json", ".github/copilot/kload.json"),
     skill_dirs=(".github/skills", ".agents/skills", "{copilot}/skills", "{skills}"),
-    loads=(
-        NativeRule("copilot-md", scoped=False, not_for=_LEAN_AGENTS),
-        NativeRule("copilot-instructions", scoped=False, not_for=_LEAN_AGENTS),
-        NativeRule("copilot-instructions", scoped=True, tools=_VIEW, once=True),
-        NativeRule("claude-rules", scoped=False, not_for=_LEAN_AGENTS),
-        NativeRule("claude-rules", scoped=True, tools=_VIEW, once=True, dialect="floating"),
-        NativeRule("claude-md", scoped=False, not_for=_LEAN_AGENTS, skips=_UNREAD),
-        NativeRule("claude-md", scoped=True, tools=_VIEW, once=True, skips=_UNREAD),
-        NativeRule("agents-md", scoped=False, not_for=_LEAN_AGENTS),
-        NativeRule("agents-md", scoped=True, tools=_VIEW, once=True),
-    ),
     holds_subagent_stops=True,
 )
 

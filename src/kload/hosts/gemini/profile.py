@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from kload.model import Channel, NativeRule, Profile, UserFolder
+from kload.model import Channel, Profile, UserFolder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kload.model import Tool
+    pass
 
 _ESCAPES = (("<", "&lt;"), (">", "&gt;"))
-_TOOLS_THAT_LOAD: tuple[Tool, ...] = ("read", "create", "edit")
 RESULT_BYTES = 64 * 1024  # of a tool's result with our text
 SHELL_RESULT_BYTES = 40_000
 
@@ -41,10 +40,6 @@ PROFILE = Profile(
     instruction_names=("GEMINI.md",),
     configs=("{gemini}/kload.json", ".gemini/kload.json"),
     skill_dirs=(".agents/skills", ".gemini/skills", "{skills}", "{gemini}/skills"),
-    loads=(
-        NativeRule(None, own_file="GEMINI.md", scoped=False),
-        NativeRule(None, own_file="GEMINI.md", scoped=True, tools=_TOOLS_THAT_LOAD),
-    ),
     framed=True,
     ends_batches=True,
 )

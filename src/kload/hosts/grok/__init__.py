@@ -16,7 +16,6 @@ from kload.model import (
     End,
     Event,
     HookCall,
-    NativeRule,
     Profile,
     Reply,
     Spawn,
@@ -54,12 +53,6 @@ PROFILE = Profile(
     project_folder=".grok",
     configs=("{grok}/kload.json", ".grok/kload.json"),
     skill_dirs=(".grok/skills", ".agents/skills", "{grok}/skills", "{skills}"),
-    loads=(
-        NativeRule("claude-rules", scoped=False, user=True, flat=True),
-        NativeRule("claude-rules", scoped=True, user=True, flat=True),  # it ignores `paths`
-        NativeRule("claude-md", scoped=False, user=True),
-        NativeRule("agents-md", scoped=False),
-    ),
     ends_batches=True,
 )
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from kload.model import Channel, NativeRule, Profile, UserFolder
+from kload.model import Channel, Profile, UserFolder
 
 _MEASURED = 1_000_000  # no limit was found
 
@@ -30,12 +30,6 @@ PROFILE = Profile(
         "{opencode}/skills",
         "{opencode}/skill",
         "{skills}",
-    ),
-    loads=(
-        NativeRule("agents-md", scoped=False),
-        NativeRule("agents-md", scoped=True, tools=("read",)),
-        NativeRule("claude-md", scoped=False, user=True, unless=("AGENTS.md",)),
-        NativeRule("claude-md", scoped=True, tools=("read",), unless=("./AGENTS.md",)),
     ),
     framed=True,
     ends_batches=True,

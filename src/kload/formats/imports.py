@@ -1,0 +1,166 @@
+"""`@PATH` in an instruction file, as each tool reads it. `re` is too slow to import."""
+
+from __future__ import annotations
+
+import os
+
+from kload.formats import frontmatter
+from kload.record import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from kload.model import ImportStyle
+
+DEPTHS: dict[ImportStyle, int] = {"claude": 4, "gemini": 5, "copilot": 8}
+_MOST_IMPORTS = 200  # of one file, with those of its imports
+_MOST_SIGNS = 2_000  # that are looked at in one text
+_MAX_PATH = 1_000
+_CLOSING = ".,;:!?)]}"
+_CLAUDE_EXTENSIONS = (
+    "md txt text rst adoc org tex json yaml yml toml ini cfg env csv xml html sql sh py js ts go rs"
+)
+
+
+class Import(Record):
+    path: str
+    importer: str
+
+
+def followed(path: str, style: ImportStyle, read: Callable[[str], str]) -> list[Import]:
+    """The existing files that `path` leads to, depth first and each once.
+
+    `read` gives a file's text, or nothing where its imports are not to be followed.
+    """
+    found: list[Import] = []
+    seen = {os.path.realpath(path)}
+
+    def follow(importer: str, depth: int) -> None:
+        folder = os.path.dirname(os.path.realpath(importer) if style == "claude" else importer)
+        for name in named_in(read(importer), style):
+            target = os.path.normpath(os.path.join(folder, os.path.expanduser(name)))
+            if len(found) >= _MOST_IMPORTS or not os.path.isfile(target) or os.path.realpath(target) in seen:
+                continue
+            seen.add(os.path.realpath(target))
+            found.append(Import(target, importer))
+            if depth < DEPTHS[style]:
+                follow(target, depth + 1)
+
+    follow(path, 1)
+    return found
+
+
+def named_in(text: str, style: ImportStyle) -> list[str]:
+    """As they are spelled, whether or not they mean a file."""
+    if "@" not in text:
+        return []
+    if style == "claude":
+        names = _as_claude_reads(text)
+    elif style == "gemini":
+        names = _as_gemini_reads(text)
+    else:
+        names = _as_copilot_reads(text)
+    return [name for name in dict.fromkeys(names) if name and "\0" not in name]
+
+
+def _as_claude_reads(text: str) -> list[str]:
+    prose = "\n".join(_outside_fences(frontmatter.split(text)[1], skips_indented=True))
+    prose = _without(_without_code_spans(prose), "<!--", "-->")
+    names = []
+    for before, word in _signs(prose.replace("\\ ", "\0")):
+        if before in ("*", "_"):
+            word = word.partition(before)[0] if before == "*" else word.rstrip(_CLOSING).removesuffix("_")
+        elif before == "[":
+            word = word.partition("](")[0]
+        elif before == ">":
+            word = word.partition("</")[0]
+        elif before.strip():
+            continue
+        name = word.replace("\0", " ").partition("#")[0].rstrip(_CLOSING + "/")
+        extension = os.path.splitext(name)[1][1:].lower()
+        starts_well = name.startswith(("~/", "/", ".", "_")) or _starts_with_letter(name)
+        if starts_well and (not extension or extension in _CLAUDE_EXTENSIONS.split()):
+            names.append(name)
+    return names
+
+
+def _as_gemini_reads(text: str) -> list[str]:
+    """It knows code by backticks alone, and takes punctuation for a part of the path."""
+    names = []
+    for before, word in _signs(_without_code_spans(text)):
+        if not before.strip() and (word.startswith((".", "/")) or _starts_with_letter(word)):
+            names.append(word)
+    return names
+
+
+def _as_copilot_reads(text: str) -> list[str]:
+    names = []
+    for line in _outside_fences(text, skips_indented=False):
+        outside_spans = " ".join(line.split("`")[::2])
+        for before, word in _signs(outside_spans):
+            if before and before.isascii() and (before.isalnum() or before in "_.+-%@"):
+                continue
+            for end in "<>\"'":
+                word = word.partition(end)[0]
+            name = word.rstrip(_CLOSING)
+            if ("." in name or "/" in name) and not name.startswith(("~", "/")):
+                names.append(name)
+    return names
+
+
+def _starts_with_letter(name: str) -> bool:
+    return name[:1].isascii() and name[:1].isalpha()
+
+
+def _signs(text: str) -> list[tuple[str, str]]:
+    """For each `@`: the character before it, and the word after it."""
+    found: list[tuple[str, str]] = []
+    at = text.find("@")
+    while at >= 0 and len(found) < _MOST_SIGNS:
+        rest = text[at + 1 : at + _MAX_PATH]
+        if rest[:1].strip():
+            found.append((text[at - 1] if at else "", rest.split(maxsplit=1)[0]))
+        at = text.find("@", at + 1)
+    return found
+
+
+def _outside_fences(text: str, *, skips_indented: bool) -> list[str]:
+    lines: list[str] = []
+    fence = ""
+    in_list = False  # where an indented line goes on with an item, and is no code
+    for line in text.split("\n"):
+        content = line.lstrip(" \t>")
+        is_indented = line.startswith(("    ", "\t"))
+        is_item = content.lstrip("0123456789")[:2] in ("- ", "* ", "+ ", ". ", ") ")
+        if content.strip() and not is_indented:
+            in_list = is_item or (in_list and line[0] == " ")
+        is_code = skips_indented and is_indented and not in_list and not (lines and lines[-1].strip())
+        if fence:
+            fence = "" if content.startswith(fence) else fence
+        elif content.startswith(("```", "~~~")):
+            fence = content.removesuffix(content.lstrip(content[0])) if skips_indented else content[:3]
+        elif not is_code:
+            lines.append(line)
+    return lines
+
+
+def _without_code_spans(text: str) -> str:
+    """A run of backticks opens one, and the next such run closes it."""
+    pieces: list[str] = []
+    at = 0
+    while True:
+        start = text.find("`", at)
+        if start < 0:
+            return "".join(pieces) + text[at:]
+        end = start
+        while text[end : end + 1] == "`":
+            end += 1
+        closing = text.find(text[start:end], end)
+        pieces.append(text[at:start] + "`")
+        at = end if closing < 0 else closing + end - start
+
+
+def _without(text: str, opening: str, closing: str) -> str:
+    kept, *rest = text.split(opening)
+    return " ".join([kept, *(piece.partition(closing)[2] for piece in rest)])
