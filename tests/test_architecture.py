@@ -35,6 +35,8 @@ SEAMS = {
         "engine.load_report": "declared.source engine.forecast",
     },
     "a context starts, or a cited file is touched": {"vault.cited": "vault.citing"},
+    "a context starts, or a skill loads": {"engine.sources": "declared.source"},
+    "a name may be a plugin's": {"declared.source": "declared.plugin_contents declared.plugins"},
     "a cache miss": {
         "codemap": "codemap.lenient",
         "declared.definitions": "declared.declarations",
@@ -45,6 +47,7 @@ SEAMS = {
     },
     "unusual input": {
         "declared.elsewhere": "subprocess",
+        "declared.plugins": "tempfile",
         "engine.context": "engine.context_version_1",
         "engine.read": "formats.markdown",
         "formats.commands": "formats.shellwords",

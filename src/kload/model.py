@@ -145,6 +145,8 @@ class Profile(Record):
     instruction_names: tuple[str, ...] = ()  # the names of instruction files that began as this host's
     configs: tuple[str, ...] = ()  # its own kload.json files
     skill_dirs: tuple[str, ...] = ()  # its own skill folders, searched last
+    command_dirs: tuple[str, ...] = ()  # its own folders of command files
+    own_skills: tuple[str, ...] = ()  # the skills and commands that are built into it, and have no file
     loads: tuple[NativeRule, ...] = ()
     context_bytes: int = 196_608  # the default of `maxContextBytes`
     needs_inject: bool = False  # declared files are only displayed until `inject` is on
@@ -236,6 +238,7 @@ class SkillLoad(Event):
     kind = "skill"
     name: str = ""  # or the absolute path of its SKILL.md
     typed: bool = False  # by the user, rather than chosen by the model
+    guessed: bool = False  # from a word of the prompt, so it may be no skill at all
 
 
 class BeforeTool(Event, nested={"steps": Step}):

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from kload.check.pages import Page
 from kload.check.repository import Repository, unmuted
-from kload.declared import definitions
+from kload.declared import definitions, plugins
 from kload.declared import source as declared
 from kload.declared.definitions import Definition
 from kload.engine import read
@@ -66,7 +66,8 @@ def _declared_documents(page: Page, definition: Definition, repository: Reposito
     plugin = ""
     if not page.home:
         two_up = os.path.dirname(os.path.dirname(page.skill_folder or page.path))
-        plugin = repository.plugin_of(page) or two_up
+        offered = (root for root in plugins.offered_by(project) if is_inside(page.path, root))
+        plugin = repository.plugin_of(page) or next(offered, two_up)
     elif page.home != repository.root:
         project = unmuted(page.home, project.profile.name)
     if not is_inside(plugin, repository.root):

@@ -9,6 +9,7 @@ from itertools import islice
 from kload.formats import frontmatter
 from kload.formats.frontmatter import Frontmatter
 from kload.model import Problem
+from kload.record import Record
 from kload.store import jsontext
 
 MAX_DECLARED = 500
@@ -29,8 +30,12 @@ _MAX_ORDERS = 500
 _MAX_CHARACTERS = 500_000
 
 
-def read(head: Frontmatter, path: str) -> tuple[dict[str, int], list[Problem]]:
-    """Each declared name with its line."""
+class Declarations(Record):
+    lines: dict[str, int]  # of each declared name
+    problems: tuple[Problem, ...]
+
+
+def read(head: Frontmatter, path: str) -> Declarations:
     problems = []
     if head.fault and not head.fields:
         problems.append(Problem(path, head.fault.line, "frontmatter", head.fault.message))
@@ -46,7 +51,7 @@ def read(head: Frontmatter, path: str) -> tuple[dict[str, int], list[Problem]]:
     items = frontmatter.split_commas(value) if isinstance(value, str) else value or []
     if not isinstance(items, list):
         message = "knowledge_files must be a list of file names"
-        return {}, [*problems, Problem(path, line, "declaration", message)]
+        return Declarations({}, (*problems, Problem(path, line, "declaration", message)))
     if len(items) > MAX_DECLARED:
         problems.append(
             Problem(path, line, "limit", f"only the first {MAX_DECLARED} knowledge_files are read")
@@ -60,7 +65,7 @@ def read(head: Frontmatter, path: str) -> tuple[dict[str, int], list[Problem]]:
         elif item is not None:
             message = "this entry of knowledge_files is not a file name"
             problems.append(Problem(path, item_line, "declaration", message))
-    return declared, problems
+    return Declarations(declared, tuple(problems))
 
 
 def _from_config(config: object) -> object:

@@ -61,7 +61,11 @@ def below(kind: DefinitionKind, root: str, project: Project) -> list[Definition]
 
 
 def at(kind: DefinitionKind, path: str) -> Definition:
-    return Definition.from_fields(_stored(kind, f"{kind} {path}", [path])[0])
+    return at_each(kind, f"{kind} {path}", [path])[0]
+
+
+def at_each(kind: DefinitionKind, cache_name: str, paths: Iterable[str]) -> list[Definition]:
+    return [Definition.from_fields(fields) for fields in _stored(kind, cache_name, paths)]
 
 
 def find(
@@ -110,26 +114,31 @@ def _stored(kind: DefinitionKind, cache_name: str, paths: Iterable[str]) -> list
 
 
 def _parse(kind: DefinitionKind, path: str) -> Definition:
-    from kload.declared import declarations
-
     folder, file_name = os.path.split(path)
     stem = os.path.basename(folder) if is_skill_file(path) else file_name[:-3].removesuffix(".agent")
     try:
-        head = frontmatter.parse(files.read_text(path))
+        text = files.read_text(path)
     except OSError as error:
         return Definition(
             kind, path, stem, stem, problems=(Problem(path, 1, "unreadable", files.cause(error)),)
         )
-    declared, problems = declarations.read(head, path)
+    return of_text(kind, path, stem, text)
+
+
+def of_text(kind: DefinitionKind, path: str, stem: str, text: str) -> Definition:
+    from kload.declared import declarations
+
+    head = frontmatter.parse(text)
+    declared = declarations.read(head, path)
     name = head.fields.get("name")
     forks = str(head.fields.get("context")).lower() == "fork"
     name = frontmatter.unquote(str(name)) if isinstance(name, (str, int)) else ""
     optional: dict[str, Any] = {
-        "declared": declared,
+        "declared": declared.lines,
         "skills": tuple(frontmatter.strings(head.fields.get("skills"))),
         "fork_agent": str(head.fields.get("agent") or "general-purpose") if forks else "",
-        "stale": tuple(declarations.stale_signs(head.body, declared)),
-        "problems": tuple(problems),
+        "stale": tuple(declarations.stale_signs(head.body, declared.lines)),
+        "problems": declared.problems,
     }
     # Every launch loads all of these from the cache, so the empty fields are left out.
     return Definition(

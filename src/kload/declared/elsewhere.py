@@ -1,4 +1,4 @@
-"""Definitions that a host finds outside the roots: in plugins, command files, added folders and packages."""
+"""Definitions that a host finds outside the roots: in command files, added folders and packages."""
 
 from __future__ import annotations
 
@@ -9,12 +9,10 @@ from kload.declared import definitions
 from kload.project import once_per_project
 from kload.project.folders import expand
 from kload.project.walk import files_below
-from kload.store import files, is_inside, jsontext
+from kload.store import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from kload.declared.definitions import Definition
     from kload.model import DefinitionKind
     from kload.project import Project
@@ -28,62 +26,17 @@ def _readable(paths: list[str], project: Project) -> list[str]:
     return [path for path in paths if not project.refusal(path, by_project=False)]
 
 
-# Plugins
-
-
-def plugin_root(plugin: str, project: Project) -> str:
-    """A plugin given on the host's command line wins over an installed one."""
-    given = [*_folders_given_by("--plugin-dir", project), os.environ.get("CLAUDE_PLUGIN_ROOT", "")]
-    for root in given:
-        if root and (_manifest(root).get("name") or os.path.basename(root)) == plugin:
-            return root
-    installed = installed_plugins(project, plugin)
-    return installed[0] if installed else ""
-
-
-def roots_in_plugin(root: str, kind: DefinitionKind, project: Project) -> list[str]:
-    """The standard folders of agents or of skills, and those that the plugin's manifest adds."""
-    found = []
-    for key in ("agents",) if kind == "agent" else ("skills", "commands"):
-        added = _manifest(root).get(key) or []
-        for name in [key, *added] if isinstance(added, list) else [key, added]:
-            path = os.path.normpath(os.path.join(root, str(name)))
-            folder = os.path.dirname(path) if os.path.isfile(path) else path
-            if is_inside(folder, root) and os.path.isdir(folder) and folder not in found:
-                found.append(folder)
-    return _readable(found, project)
-
-
-def installed_plugins(project: Project, plugin: str = "") -> list[str]:
-    """The roots of all that are installed for this folder, or of those with one name."""
-    listing = jsontext.read_object(expand("{claude}/plugins/installed_plugins.json", project.root)).get(
-        "plugins"
-    )
-    if not isinstance(listing, dict):
-        return []
-    found = []
-    for name, installs in listing.items():
-        for install in installs if isinstance(installs, list) else [installs]:
-            if plugin not in ("", name.partition("@")[0]) or not isinstance(install, dict):
-                continue
-            only_in, path = install.get("projectPath"), str(install.get("installPath"))
-            if (not only_in or is_inside(project.cwd, os.path.realpath(only_in))) and os.path.isdir(path):
-                found.append(os.path.normpath(path))
-    return found
-
-
-def _manifest(root: str) -> dict[str, Any]:
-    return jsontext.read_object(os.path.join(root, ".claude-plugin", "plugin.json"))
-
-
 # Command files
 
 
 def command(name: str, project: Project) -> Definition | None:
     """`group:name` lies in a subfolder."""
-    if not name.replace(":", "").replace("-", "").replace("_", "").isalnum():
+    steps = name.split(":")
+    if not all(step and step[0] != "." and step == os.path.basename(step) for step in steps):
         return None
-    paths = [os.path.join(root, *name.split(":")) + ".md" for root in _command_roots(project)]
+    paths = []
+    for root in _command_roots(project):
+        paths += [os.path.join(root, *steps) + ".md", os.path.join(root, *steps, "SKILL.md")]
     found = _readable([path for path in paths if os.path.isfile(path)], project)
     return definitions.at("skill", found[0]) if found else None
 
@@ -96,22 +49,30 @@ def every_command(project: Project) -> list[Definition]:
 
 
 def _command_roots(project: Project) -> list[str]:
-    return [expand(".claude/commands", folder) for folder in project.chain] + [
-        expand("{claude}/commands", "")
-    ]
+    found = []
+    for template in (".claude/commands", "{claude}/commands", *project.profile.command_dirs):
+        found += [expand(template, folder) for folder in project.chain]
+    found += [expand(".claude/commands", folder) for folder in added_folders(project)]
+    return list(dict.fromkeys(found))
 
 
 # Added folders, and a monorepo's packages
 
 
-def skill_roots(folder: str, project: Project) -> list[str]:
-    return _readable([os.path.join(folder, ".claude", "skills")], project)
+def roots_in(folder: str, kind: DefinitionKind, project: Project) -> list[str]:
+    root = os.path.join(folder, ".claude", definitions.ROOT_KINDS[kind])
+    return _readable([root], project) if os.path.isdir(root) else []
+
+
+@once_per_project
+def added_folders(project: Project) -> list[str]:
+    return folders_given_by("--add-dir", project, takes_several=True)
 
 
 @once_per_project
 def folders_with_skills(project: Project) -> list[str]:
-    """Those given by `--add-dir`, and those below the project's root."""
-    found, level = _folders_given_by("--add-dir", project), [project.root]
+    """The added ones, and those below the project's root."""
+    found, level = list(added_folders(project)), [project.root]
     for _ in range(_MAX_DEPTH):
         below = []
         for folder in level:
@@ -130,14 +91,27 @@ def _subfolders(folder: str) -> list[str]:
         return []
 
 
-def _folders_given_by(option: str, project: Project) -> list[str]:
-    """No payload or variable names these, so we look at the host's own command line."""
-    words = []
-    for word in _host_arguments():
-        words += word.split("=", 1)
-    named = [words[index + 1] for index, word in enumerate(words[:-1]) if word == option]
+# The host's command line
+
+
+def folders_given_by(option: str, project: Project, *, takes_several: bool = False) -> list[str]:
+    """No payload or variable names these."""
     started_in = os.environ.get("CLAUDE_PROJECT_DIR") or project.cwd
-    return [os.path.realpath(expand(name, started_in)) for name in named]
+    names = values_of(option, takes_several=takes_several)
+    return [os.path.realpath(expand(name, started_in)) for name in names]
+
+
+def values_of(option: str, *, takes_several: bool = False) -> list[str]:
+    found, is_value = [], False
+    for word in _host_arguments():
+        if word.startswith(option + "="):
+            found.append(word.removeprefix(option + "="))
+        if word.startswith("-"):
+            is_value = word == option
+        elif is_value and word:
+            found.append(word)
+            is_value = takes_several
+    return found
 
 
 def _host_arguments() -> list[str]:

@@ -42,6 +42,7 @@ def decide(
     events = context.events_of(call)
     context = context.after(call, project.profile, time.time())
     raised = _raised(events, call, context, project, named)
+    entries += _notes_of_unfound(events, call, context, project)
     review = None if work is None else sources.review(call, work, context.situation(call), project)
     if review:
         raised += [want.replace(moment=call.events[-1].kind) for want in review.wants]
@@ -90,6 +91,15 @@ def _note_of_compaction(call: HookCall, context: Context, project: Project) -> t
     if start and start.cause == "compacted" and (context.held or context.covered):
         return (ledger.entry(project.profile.name, call, "compaction", (), context.agent, context.epoch),)
     return ()
+
+
+def _notes_of_unfound(
+    events: tuple[Event, ...], call: HookCall, context: Context, project: Project
+) -> tuple[ledger.Entry, ...]:
+    items = [ledger.item(each) for each in sources.unfound(events, context.situation(call), project)]
+    if not items:
+        return ()
+    return (ledger.entry(project.profile.name, call, events[-1].kind, items, context.agent, context.epoch),)
 
 
 def _raised(

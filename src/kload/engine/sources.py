@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Protocol
 
-    from kload.model import Event, HookCall, Situation, Source, Want
+    from kload.model import Document, Event, HookCall, Situation, Source, Want
     from kload.project import Project
     from kload.rules.requirements import Review
     from kload.rules.work import Work
@@ -107,6 +107,19 @@ def wants(events: tuple[Event, ...], situation: Situation, project: Project) -> 
                     found.append(want if want.moment else want.replace(moment=event.kind))
         except Exception as error:  # one source's failure must not cost the others
             errorlog.note(f"source {each.module.removeprefix('kload.')}", error)
+    return found
+
+
+def unfound(events: tuple[Event, ...], situation: Situation, project: Project) -> list[Document]:
+    """The skills and agents that these events load, and whose definitions we cannot find."""
+    found = []
+    for event in filter(_calls_on_a_name, events):
+        from kload.declared import source
+
+        try:
+            found += source.unfound(event, situation, project)
+        except Exception as error:
+            errorlog.note("source declared.source", error)
     return found
 
 

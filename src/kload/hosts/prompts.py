@@ -30,5 +30,5 @@ def mentions(prompt: str, sigil: str) -> list[str]:
     return names
 
 
-def events(words: str, skills: list[str]) -> tuple[Event, ...]:
-    return (Prompt(text=words), *(SkillLoad(name=name, typed=True) for name in skills))
+def events(words: str, skills: list[str], *, guessed: bool = True) -> tuple[Event, ...]:
+    return (Prompt(text=words), *(SkillLoad(name=name, typed=True, guessed=guessed) for name in skills))

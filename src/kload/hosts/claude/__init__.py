@@ -43,6 +43,11 @@ STOP = Channel("stop", "deny", 10_000, escapes=_ESCAPES)
 _LOADING_TOOLS: tuple[Tool, ...] = ("read", "edit", "create", "cat", "mention")
 _HIDES_AGENTS_MD = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
 _LEAN_AGENTS = ("Explore", "Plan")
+_OWN_SKILLS = """
+    batch claude-api code-review dataviz debug deep-research doctor fewer-permission-prompts init insights
+    keybindings-help loop plugin-authoring review run run-skill-generator schedule security-review simplify
+    statusline team-onboarding update-config verify workflow-authoring
+"""
 
 PROFILE = Profile(
     "claude",
@@ -50,6 +55,7 @@ PROFILE = Profile(
     channels=(CONTEXT, TOOL_CONTEXT, TASK, DENIAL, STOP),
     project_folder=".claude",
     instruction_names=("CLAUDE.md", "CLAUDE.local.md"),
+    own_skills=tuple(_OWN_SKILLS.split()),
     loads=(
         NativeRule("claude-rules", scoped=False, user=True, not_for=_LEAN_AGENTS),
         NativeRule("claude-rules", scoped=True, tools=_LOADING_TOOLS, user=True),

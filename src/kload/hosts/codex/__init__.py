@@ -101,7 +101,8 @@ def _moment(name: str, payload: Payload) -> Moment | None:
         return Moment((Start(cause="forked" if is_fork else "new"),), (CONTEXT,))
     if name == "UserPromptSubmit":
         prompt = text(payload, "prompt")
-        return Moment(prompts.events(prompt, prompts.mentions(prompt, "$")), (CONTEXT,))
+        skills = transcript.skill_files(text(payload, "transcript_path"), prompts.mentions(prompt, "$"))
+        return Moment(prompts.events(prompt, skills), (CONTEXT,))
     if name in ("PreToolUse", "PostToolUse"):
         if name == "PreToolUse":
             return Moment(_before_tool(payload), (CONTEXT, DENIAL))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 
 from kload.hosts import jsonlines, mapping
@@ -12,12 +13,39 @@ if TYPE_CHECKING:
 
 _PREAMBLES = ("<environment_context>", "# AGENTS.md instructions", "<skill>")
 _META_BYTES = 1_000  # the ids lead the first line, which goes on with the whole system prompt
+_OPENING_BYTES = 1 << 20  # the list of skills comes before the first prompt
 _TAIL_BYTES = (1 << 16, 1 << 23)  # a command's entry is among the last, and holds all of its output
 
 
 def is_fork(path: str) -> bool:
     """Whether this thread began with a copy of another's history."""
     return b'"forked_from_id":"' in jsonlines.head(path, _META_BYTES)
+
+
+def skill_files(path: str, names: list[str]) -> list[str]:
+    """For each name, the file that Codex lists for its model under that name, or else the name itself."""
+    if not names:
+        return []
+    roots, listed = {}, {}
+    for line in _skill_listing(path).split("\n"):
+        if line.startswith("- `"):
+            alias, _, folder = line.removeprefix("- ").partition(" = ")
+            roots[alias.strip("`")] = folder.strip("`")
+        elif "(file: " in line:
+            place = line.rpartition("(file: ")[2].removesuffix(")")
+            alias, _, rest = place.partition("/")
+            file = os.path.join(roots[alias], rest) if alias in roots else place
+            listed[line.removeprefix("- ").partition(": ")[0]] = file
+    return [listed[name] if os.path.isfile(listed.get(name, "")) else name for name in names]
+
+
+def _skill_listing(path: str) -> str:
+    opening = jsonlines.entries(jsonlines.head(path, _OPENING_BYTES), b"<skills_instructions>")
+    for item in reversed(_response_items(opening)):
+        for text in jsonlines.texts_of(item.get("content")):
+            if item.get("role") == "developer" and text.startswith("<skills_instructions>"):
+                return text
+    return ""
 
 
 def has_failed(path: str, call_id: str, seconds: float) -> bool:

@@ -54,6 +54,7 @@ PROFILE = Profile(
     user_folders=(UserFolder("copilot", ".copilot", ("COPILOT_HOME",)),),
     project_folder=".github",
     configs=("{copilot}/kload.json", ".github/copilot/kload.json"),
+    own_skills=("customize-cloud-agent", "github-pr-media"),
     skill_dirs=(".github/skills", ".agents/skills", "{copilot}/skills", "{skills}"),
     loads=(
         NativeRule("copilot-md", scoped=False, not_for=_LEAN_AGENTS),
@@ -180,7 +181,7 @@ def _prompt(prompt: str) -> tuple[Event, ...]:
     words, *expansions = prompt.split(_SKILL_OPENS)
     skills = [expansion.partition('"')[0] for expansion in expansions]
     words += "".join(expansion.partition(_SKILL_CLOSES)[2] for expansion in expansions)
-    return prompts.events(words, skills or prompts.mentions(words, "/"))
+    return prompts.events(words, skills or prompts.mentions(words, "/"), guessed=not skills)
 
 
 def encode(call: HookCall, reply: Reply) -> str:

@@ -98,7 +98,7 @@ def _prompt(prompt: str, cwd: str) -> tuple[Event, ...]:
     # Headless, the host leaves a typed `/name` as it is.
     first_word = words.split()[0] if words else ""
     if first_word.startswith("/") and "/" not in first_word[1:]:
-        return SkillLoad(name=first_word[1:], typed=True), event
+        return SkillLoad(name=first_word[1:], typed=True, guessed=True), event
     return (event,)
 
 

@@ -40,6 +40,7 @@ PROFILE = Profile(
     project_folder=".gemini",
     instruction_names=("GEMINI.md",),
     configs=("{gemini}/kload.json", ".gemini/kload.json"),
+    own_skills=("antigravity-support", "skill-creator"),
     skill_dirs=(".agents/skills", ".gemini/skills", "{skills}", "{gemini}/skills"),
     loads=(
         NativeRule(None, own_file="GEMINI.md", scoped=False),

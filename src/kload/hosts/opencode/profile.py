@@ -23,6 +23,8 @@ PROFILE = Profile(
     ),
     project_folder=".opencode",
     configs=("{opencode}/kload.json", ".opencode/kload.json"),
+    command_dirs=(".opencode/commands", ".opencode/command", "{opencode}/commands", "{opencode}/command"),
+    own_skills=("customize-opencode", "init", "review"),
     skill_dirs=(
         ".opencode/skills",
         ".opencode/skill",
