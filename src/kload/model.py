@@ -135,6 +135,8 @@ class Profile(Record):
     configs: tuple[str, ...] = ()  # its own kload.json files
     skill_dirs: tuple[str, ...] = ()  # its own skill folders, searched last
     overrides: Mapping[str, str] = {}  # by an instruction file's name, that of one which takes its place
+    command_dirs: tuple[str, ...] = ()  # its own folders of command files
+    own_skills: tuple[str, ...] = ()  # the skills and commands that are built into it, and have no file
     context_bytes: int = 196_608  # the default of `maxContextBytes`
     needs_inject: bool = False  # declared files are only displayed until `inject` is on
     reads_mentions: bool = False  # prompts name agents and skills, so `trigger` and `announceOnPrompt` apply
@@ -225,6 +227,7 @@ class SkillLoad(Event):
     kind = "skill"
     name: str = ""  # or the absolute path of its SKILL.md
     typed: bool = False  # by the user, rather than chosen by the model
+    guessed: bool = False  # from a word of the prompt, so it may be no skill at all
 
 
 class BeforeTool(Event, nested={"steps": Step}):

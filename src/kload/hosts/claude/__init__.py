@@ -39,6 +39,11 @@ TASK = Channel("task", "rewrite", 1_000_000)
 DENIAL = Channel("denial", "deny", 50_000)
 STOP = Channel("stop", "deny", 10_000, escapes=_ESCAPES)
 
+_OWN_SKILLS = """
+    batch claude-api code-review dataviz debug deep-research doctor fewer-permission-prompts init insights
+    keybindings-help loop plugin-authoring review run run-skill-generator schedule security-review simplify
+    statusline team-onboarding update-config verify workflow-authoring
+"""
 
 PROFILE = Profile(
     "claude",
@@ -46,6 +51,7 @@ PROFILE = Profile(
     channels=(CONTEXT, TOOL_CONTEXT, TASK, DENIAL, STOP),
     project_folder=".claude",
     instruction_names=("CLAUDE.md", "CLAUDE.local.md"),
+    own_skills=tuple(_OWN_SKILLS.split()),
     context_bytes=1_048_576,
     needs_inject=True,
     reads_mentions=True,

@@ -39,6 +39,7 @@ PROFILE = Profile(
     project_folder=".gemini",
     instruction_names=("GEMINI.md",),
     configs=("{gemini}/kload.json", ".gemini/kload.json"),
+    own_skills=("antigravity-support", "skill-creator"),
     skill_dirs=(".agents/skills", ".gemini/skills", "{skills}", "{gemini}/skills"),
     framed=True,
     ends_batches=True,
