@@ -435,7 +435,8 @@ class Document(Record):
     text: str = ""
     sha256: str = ""
     file_sha256: str = ""  # of the file's whole text, before any shaping
-    essence: str = ""  # of that text too, and equal for copies: see `formats.essence`
+    essence: str = ""  # equal for copies: see `formats.essence`
+    original: str = ""  # the name of the document that it is a copy of, where that stands in for it
     size: int = 0  # of the text, in UTF-8 bytes
     stamp: str = ""  # of the file as it was read
     shortened: str = ""  # how the text differs from the file, such as "summary"

@@ -267,9 +267,12 @@ def test_a_retry_passes_though_another_call_of_its_reply_is_held(world, agent):
     assert agent.shell("terraform apply").denial and not agent.shell("git commit").denial
 
 
-def test_a_write_in_a_worktree_is_one_of_the_same_file(world, agent):
+@pytest.mark.parametrize("place", [".claude/worktrees/w", ".worktrees/w", "../beside"])
+def test_a_write_in_a_worktree_is_one_of_the_same_file(world, agent, place):
     rule(world, "ci.md", LINT + "\nchanged: ['src/**']")
-    agent.edit(".claude/worktrees/w/src/a.go")
+    world.git("commit", "-qm", "start", "--allow-empty")
+    world.git("worktree", "add", "-q", place)
+    agent.edit(f"{place}/src/a.go")
     assert agent.run("git commit").denial
 
 

@@ -13,7 +13,7 @@ from kload.store.text import counted, one_line, tokens
 _WORDS = {
     "sent": "would be sent",
     "already": "would be sent once",
-    "native": "the host loads it",
+    "native": "the host loads it (assumed from its settings)",
     "ok": "display only",
 }
 _MOMENTS = {
@@ -37,13 +37,15 @@ def _abridged(misses: list[Verdict], asked: list[Verdict]) -> tuple[list[Verdict
 
 def _outcome(document: Document) -> str:
     want = document.want
-    if document.failed:
+    if document.failed or want.withheld:
         return f"{document.status}: {document.detail}"
     words = _WORDS[document.status]
     if document.status == "sent" and want.is_for_write:
         words += " before the write" if want.guards else " after the write"
     if document.status == "sent" and want.covers and want.source == "rules":
         words += f", and only names {counted(len(want.covers), 'rule')}"
+    if want.hosts_lines:
+        words += f" in part, as {want.detail}"
     lines = counted(document.lines, "line")
     return f"{words} · " + ", ".join(
         filter(None, (document.shortened, lines, token_text(tokens(document.size))))

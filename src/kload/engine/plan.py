@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Sequence
 
-    from kload.engine.context import Context, Held
+    from kload.engine.context import Context
     from kload.engine.message import Message
     from kload.model import Document, HookCall
     from kload.project import Project
@@ -66,7 +66,7 @@ def make(
     for key, first_key in repeats.items():
         first = outcomes[first_key]
         if first.status != "sent":
-            outcomes[key] = outcomes[key].replace(status=first.status, detail=first.detail)
+            outcomes[key] = outcomes[key].replace(status=first.status, detail=first.detail, original="")
 
     # What no channel of this event could take, or name, waits for the next.
     unnamed = set() if naming else {each.want.key for each in named}
@@ -93,8 +93,8 @@ def _admitted(
     budget = Budget.left_in(context, project)
     native = {document.identity for document in documents if document.want.native}
     going: dict[str, str] = {}  # keys, by identity
-    going_texts: dict[str, str] = {}  # keys, by essence
-    native_texts = {each.essence for each in documents if each.want.native}
+    # By essence: the documents that go now, or that the host loads now; and those of earlier events.
+    texts = {each.essence: each for each in documents if each.want.native}
     held_texts = {held.essence: held for held in context.held.values()}
     outcomes, repeats = {}, {}
     for document in documents:
@@ -109,26 +109,33 @@ def _admitted(
             document = document.replace(status="already")
         elif identity in native:
             document = document.replace(status="native", detail=want.detail)
-        elif identity in going or (text and text in going_texts):
+        elif identity in going:
             document = document.replace(status="already")
-            repeats[want.key] = going.get(identity) or going_texts[text]
-        elif text and text in native_texts:
-            document = document.replace(status="already")
+            repeats[want.key] = going[identity]
+        elif text and text in texts:
+            original = texts[text].want
+            fired_together = {each.path for each in original.causes} & {each.path for each in want.causes}
+            document = _as_copy(document, original.name, "" if fired_together else original.note)
+            if not original.native and document.original:
+                repeats[want.key] = original.key
         elif text and text in held_texts:
-            document = _as_copy(document, held_texts[text])
+            document = _as_copy(document, held_texts[text].name, held_texts[text].note)
         else:
             document = _charged(document, budget, is_update=identity in context.held)
             if document.status == "ok":
-                going[identity] = going_texts[document.essence] = want.key
+                going[identity] = want.key
+                texts[document.essence] = document
         outcomes[want.key] = document
     return outcomes, repeats
 
 
-def _as_copy(document: Document, original: Held) -> Document:
-    """The model was told where the original applies, so it must learn of a copy for other files."""
-    if original.note in ("", document.want.note):
-        return document.replace(status="already", detail=f"it has the same text as {original.name}")
-    text = f"The text of {one_line(original.name)}, which you were given earlier, applies here too.\n"
+def _as_copy(document: Document, original: str, its_note: str) -> Document:
+    """The model is told where the original applies, so it must learn of a copy for other files."""
+    if its_note in ("", document.want.note):
+        return document.replace(
+            status="already", original=original, detail=f"it has the same text as {original}"
+        )
+    text = f"The text of {one_line(original)} applies here too.\n"
     return document.replace(text=text, size=len(text.encode("utf-8", "replace")), shortened="")
 
 

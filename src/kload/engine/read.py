@@ -31,6 +31,8 @@ def document(want: Want, project: Project) -> Document:
         return found.replace(status=status, detail=detail)
 
     refusal = project.refusal(place.path, by_project=place.by_project, asker=want.origin)
+    if refusal and want.native:
+        return failed("native", want.detail)  # the host needs no trust of ours
     if refusal:
         return failed("refused", refusal)
     try:
@@ -51,7 +53,6 @@ def document(want: Want, project: Project) -> Document:
         return failed("unreadable", files.cause(error))
     if holds_private_key(whole):
         return failed("refused", "private keys are never sent")
-    found = found.replace(essence=essence.key_of(whole))
     if want.hosts_lines:
         found = _rest(found, whole)
     elif want.shape:
@@ -60,6 +61,7 @@ def document(want: Want, project: Project) -> Document:
         found = found.replace(text=_without_triggers(whole))
     if not found.text.strip():
         return failed("empty", "0 bytes of content").replace(text="")
+    found = found.replace(essence=essence.key_of(found.text if found.shortened else whole))
     return _with_text(found, found.text, whole)
 
 

@@ -92,13 +92,14 @@ def _outcome(seen: list[_Seen]) -> str:
     last, context = latest.arrival, latest.context
     where = f"in {context.title}" if context.agent_id else ""
     cause = ", ".join(filter(None, (last.reason, last.timing, where)))
+    detail = f": {last.detail}" if last.detail else ""
     sentences = {
         "received": f"arrived, and the host's transcript has it whole ({cause}).",
         "sent": f"was sent ({cause}), but no transcript of the host's confirms it.",
-        "already": f"was already in the context ({cause}).",
-        "native": f"was left to the host, which loads it by itself ({cause}).",
+        "already": f"was already in the context ({cause}){detail}.",
+        "native": f"was left to the host, which loads it by itself ({cause}){detail}.",
         "ok": 'was read but not sent: set "inject": true in .claude/kload.json.',
-        "cut": f"was sent but did not arrive whole: {last.detail}.",
+        "cut": f"did not arrive whole: {last.detail}.",
     }
     return f"{last.name} " + sentences.get(last.status, f"was not sent ({last.status}): {last.detail}.")
 
@@ -129,7 +130,7 @@ def _unrecorded(name: str, seen: list[_Seen], project: Project, absent: str) -> 
 def _of_verdict(verdict: verdicts.Verdict, seen: list[_Seen], project: Project, absent: str) -> str:
     name = verdict.name
     if verdict.outcome == "native":
-        return f"{name} is left to {project.profile.title}, which loads it by itself."
+        return f"{name} is left to {project.profile.title}, which is assumed to load it by itself."
     if verdict.outcome == "muted":
         return f"{name} is muted; {verdict.why}."
     if verdict.outcome in ("excluded", "near miss"):

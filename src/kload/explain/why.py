@@ -106,7 +106,7 @@ def ask(question: Question, project: Project, names: tuple[str, ...] = ()) -> An
         for document in decision.documents:
             if document.want.key not in by_key or document.status == "sent":
                 by_key[document.want.key] = document
-    documents = list(by_key.values())
+    documents = [document for document in by_key.values() if not document.original]
     warnings = _require("agent", agent, project, given_something=bool(documents) or len(events) > 1)
     misses = _misses(events, documents, Situation(agent, bool(agent)), rehearsal.progress, project)
     misses += unit_verdicts(question, names, project)
@@ -208,11 +208,12 @@ def _misses(
                 want.name, want.path, want.origin, want.line, "muted", undo
             )
     shown = {document.real: document.want.name for document in documents if document.path}
+    arriving = {each.real: each.want.name for each in documents if each.path and not each.want.withheld}
     for verdict in verdicts.of_every_rule(events, situation, project, progress):
         if verdict.path and os.path.realpath(verdict.path) in shown:
             continue
         if verdict.outcome == "fires":
-            verdict = verdicts.as_copy(verdict, shown, project) or verdict
+            verdict = verdicts.as_copy(verdict, arriving, project) or verdict
         found.setdefault(verdict.path or verdict.name, verdict)
     return list(found.values())
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 
-from kload.formats import commands, globs
+from kload.formats import commands
 from kload.model import AfterTool, BeforeTool, Check, Prompt, Stop, Want
+from kload.project import folders
 from kload.record import Record
 from kload.rules import Hit, Subject, source, triggers
-from kload.rules.triggers import FinishOfTurn, ShellCommand
+from kload.rules.triggers import FinishOfTurn, PathGlob, ShellCommand
 from kload.rules.work import BegunScript, Reminder, Work
-from kload.store import in_main_worktree
 from kload.store.text import checksum, one_line
 
 TYPE_CHECKING = False
@@ -101,12 +101,13 @@ def label(alternatives: Iterable[str]) -> str:
 
 
 def _in_project(paths: Iterable[str], project: Project) -> list[str]:
+    """A write in any worktree counts as one of the same file in the checkout that the session began in."""
     found = []
     for path in paths:
-        real = in_main_worktree(triggers.by_real_root(path, project))
-        names = triggers.names_from(in_main_worktree(project.root), real)
+        real = project.in_own_checkout(triggers.by_real_root(path, project))
+        names = triggers.names_from(project.root, real)
         if names and names[0] != ".git":
-            found.append(real)
+            found.append(folders.moved(real, project.root, project.first_root))
     return found
 
 
@@ -169,28 +170,20 @@ def _with_result(result: AfterTool, work: Work, context: str, project: Project) 
     return _after_steps(result.steps, work, context, project)
 
 
-def last_write(rule: Rule, writes: Mapping[str, LatestWrite]) -> int:
+def last_write(rule: Rule, writes: Mapping[str, LatestWrite], project: Project) -> int:
     """The number of the latest write that `changed` covers, or 0."""
+    covering = rule.replace(
+        triggers=tuple(PathGlob(pattern, rule.line) for pattern in rule.options.changed),
+        base=folders.moved(rule.base, project.root, project.first_root),
+    )
     for path in reversed(list(writes)):
-        if not rule.options.changed or _is_covered(path, rule):
+        if not covering.triggers or PathGlob.deciding(covering, path, rule.format.dialect):
             return writes[path].number
     return 0
 
 
-def _is_covered(path: str, rule: Rule) -> bool:
-    """As with `paths`, the last glob to match decides."""
-    names, dialect = (
-        triggers.names_from(in_main_worktree(rule.base), in_main_worktree(path)),
-        rule.format.dialect,
-    )
-    for pattern in reversed(rule.options.changed) if names else ():
-        if globs.covers(globs.unsigned(pattern, dialect, rule.base), dialect, names):
-            return not globs.is_negative(pattern, dialect)
-    return False
-
-
-def _missing(rule: Rule, work: Work) -> tuple[str, ...]:
-    since = last_write(rule, work.writes)
+def _missing(rule: Rule, work: Work, project: Project) -> tuple[str, ...]:
+    since = last_write(rule, work.writes, project)
     missing = []
     for alternatives in rule.options.requires:
         if not any(work.passes.get(named, 0) > since for named in alternatives):
@@ -212,26 +205,26 @@ def _due_at_command(
         so_far = _after_steps(event.steps[:number], work, context, project) if new_rules else work
         for hit in new_rules:
             rule = hit.rule
-            if rule.options.changed and not last_write(rule, so_far.writes):
+            if rule.options.changed and not last_write(rule, so_far.writes, project):
                 continue
-            missing = _missing(rule, so_far)
+            missing = _missing(rule, so_far, project)
             found[rule.identity] = Due(
                 hit,
                 missing,
-                last_write(rule, work.writes),
-                _is_retry(rule, work, context, situation),
-                rests_on_script=missing != _missing(rule, so_far.replace(passes=work.passes)),
+                last_write(rule, work.writes, project),
+                _is_retry(rule, work, context, situation, project),
+                rests_on_script=missing != _missing(rule, so_far.replace(passes=work.passes), project),
             )
     return list(found.values())
 
 
-def _is_retry(rule: Rule, work: Work, context: str, situation: Situation) -> bool:
+def _is_retry(rule: Rule, work: Work, context: str, situation: Situation, project: Project) -> bool:
     """The model has read a reminder in this turn, and has written nothing since that the rule cares about."""
     reminder = work.reminder(context, rule.identity, ShellCommand.kind)
     if reminder is None or reminder.number < work.turns.get(context, 0):
         return False
     is_unread = f"rules:{_reminder_name(rule)}" in situation.unread
-    return reminder.last_write == last_write(rule, work.writes) and not is_unread
+    return reminder.last_write == last_write(rule, work.writes, project) and not is_unread
 
 
 def _reminder_name(rule: Rule) -> str:
@@ -256,10 +249,15 @@ def _due_at_finish(stop: Stop, work: Work, context: str, situation: Situation, p
     found = []
     for hit in _active(source.hits_of_kind(FinishOfTurn, [Subject()], (), project), project):
         rule = hit.rule
-        has_written = bool(last_write(rule, of_this_turn))
+        has_written = bool(last_write(rule, of_this_turn, project))
         if has_written or work.reminder(context, rule.identity, FinishOfTurn.kind):
             found.append(
-                Due(hit, _missing(rule, work), last_write(rule, work.writes), is_retry or not has_written)
+                Due(
+                    hit,
+                    _missing(rule, work, project),
+                    last_write(rule, work.writes, project),
+                    is_retry or not has_written,
+                )
             )
     return found
 

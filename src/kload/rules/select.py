@@ -79,7 +79,7 @@ def wants(hits: list[Hit], situation: Situation, project: Project) -> list[Want]
 def _with_imports(hit: Hit, situation: Situation, project: Project) -> list[_Candidate]:
     """Each file is a want of its own, so that the host's loading, trust and the budget apply to each."""
     first, style = _candidate(hit, situation, project), hit.rule.format.imports
-    if style is None or first.want.withheld:
+    if style is None or first.want.withheld or mute_on(hit.rule, project):
         return [first]
     from kload.formats import essence, imports
     from kload.rules import native
@@ -88,14 +88,15 @@ def _with_imports(hit: Hit, situation: Situation, project: Project) -> list[_Can
         return hit.rule.replace(name=project.shown(path), path=path, origin=importer, is_import=True)
 
     def text_to_follow(path: str) -> str:
-        rule = imported(path, "")
-        is_out = is_excluded(rule, project) or native.left_out(rule, situation, project)
+        rule = imported(path, hit.rule.path)
+        is_refused = project.refusal(path, by_project=rule.by_project, asker=rule.origin)
+        is_out = is_refused or is_excluded(rule, project) or native.left_out(rule, situation, project)
         return "" if path != hit.rule.path and is_out else native.text_of(path, project)
 
     found = [first]
     for each in imports.followed(hit.rule.path, style, text_to_follow):
         rule = imported(each.path, each.importer)
-        if not is_excluded(rule, project):
+        if not is_excluded(rule, project) and os.path.getsize(each.path):
             found.append(_candidate(hit.replace(rule=rule), situation, project))
     texts = [native.text_of(each.want.path, project) for each in found]
     # A file that only points to others is not worth sending.

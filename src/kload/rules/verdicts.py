@@ -200,6 +200,6 @@ def as_copy(verdict: Verdict, others: dict[str, str], project: Project) -> Verdi
     """The verdict on a rule that has the text of one of `others`, which are names by their paths."""
     text = essence.of(native.text_of(verdict.path, project)) if verdict.path else ""
     for path, name in others.items() if text else ():
-        if essence.of(native.text_of(path, project)) == text:
+        if text in essence.of(native.text_of(path, project)):
             return replace(verdict, outcome="copy", why=f"it has the same text as {name}", carrier=name)
     return None

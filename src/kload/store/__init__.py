@@ -41,12 +41,6 @@ def owner(root: str) -> str:
     return root
 
 
-def in_main_worktree(path: str) -> str:
-    """The same place in the project that such a worktree belongs to."""
-    project, found, rest = path.partition(_WORKTREES + os.sep)
-    return os.path.join(project, *rest.split(os.sep)[1:]) if found else path
-
-
 def project_path(root: str, *parts: str) -> str:
     """Inside the state that belongs to the project at `root`."""
     return state_path("projects", safe_name(owner(root)), *parts)

@@ -1,0 +1,139 @@
+"""Imports, copies and exclusions, in files that Claude Code does not load by itself."""
+
+import pytest
+
+from kload.formats import essence
+from tests.rule_session import CONFIG, Session, rule, words
+
+ALL = {"ruleSources": ["claude", "cursor", "copilot", "agents-md", "gemini"]}
+
+
+@pytest.fixture(autouse=True)
+def bridged(world):
+    world.write(CONFIG, ALL)
+
+
+def under(world, host, *arguments):
+    return world.json("why", "--host", host, "--show", *arguments)
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        "\ufeff# Rules\r\n\r\n- one\r\n  - two",
+        "---\nglobs: a\n---\n# Rules\n- one\n- two\n",
+        "<!-- Generated\nfor Cursor -->\n# Rules\n- one\n- two\n",
+        "# CLAUDE.md\n\n# Rules\n- one\n@docs/more.md\n- two\n",
+    ],
+)
+def test_copies_for_different_tools_go_once(world, copy):
+    world.write("GEMINI.md", "# Rules\n\n- one\n- two\n")
+    world.write(".cursorrules", copy)
+    assert Session(world).start().context.count("- two") == 1
+
+
+@pytest.mark.parametrize(
+    "other", ["- one\n- three", "- two\n- one", "- one <!-- x --> more", "<!-- one\n- two"]
+)
+def test_texts_that_differ_are_no_copies(other):
+    assert essence.key_of(other) not in ("", essence.key_of("- one\n- two"))
+
+
+def test_a_file_that_another_beside_it_holds_whole_is_not_sent(world):
+    world.write("GEMINI.md", "<SHARED>\nand more\n")
+    world.write(".cursorrules", "<EXTRA>\n<SHARED>\nand more\n")
+    assert words(Session(world).start()) == ["EXTRA", "SHARED"]
+    assert [miss["outcome"] for miss in under(world, "claude")["misses"]] == ["copy"]
+
+
+def test_a_copy_for_other_files_costs_one_line_that_says_where_it_applies(world):
+    rule(world, "api.md", "paths: api/**", "<SAME>")
+    rule(world, "web.md", "paths: web/**", "<SAME>")
+    session = Session(world)
+    assert words(session.read("api/a")) == ["SAME"]
+    later = session.read("web/a").context
+    assert words(later) == [] and "Applies to: web/**" in later and "The text of api.md" in later
+    assert session.read("web/b").outputs == []
+    restored = session.start("compact").context
+    assert words(restored) == ["SAME"] and "api/**" in restored and "web/**" in restored
+
+
+def test_a_copy_that_is_edited_is_a_rule_of_its_own(world):
+    world.write("GEMINI.md", "<SAME>\n")
+    world.write(".cursorrules", "<SAME>\n")
+    session = Session(world)
+    assert words(session.start()) == ["SAME"]
+    world.write("GEMINI.md", "<OTHER>\n")
+    assert words(session.prompt("Go on.")) == ["OTHER"]
+
+
+@pytest.mark.parametrize(
+    ("name", "depth"), [("CLAUDE.md", 4), ("GEMINI.md", 5), (".github/copilot-instructions.md", 8)]
+)
+def test_imports_go_to_their_own_tools_depth_and_survive_a_cycle(world, name, depth):
+    world.write(name, f"@{'../' * name.count('/')}docs/d1.md\n")
+    for number in range(1, 11):
+        world.write(f"docs/d{number}.md", f"<D{number}>\n@d{number + 1}.md\n@./d1.md\n")
+    answer = under(world, "codex")
+    assert words(answer["text"]) == [f"D{number}" for number in range(1, depth + 1)]
+    assert answer["documents"][0]["reason"] == f"always, imported by {name}"
+
+
+def test_an_import_comes_and_returns_with_its_rule(world):
+    world.write("api/GEMINI.md", "<API>\n\nSee @../docs/money.md and `@../docs/quoted.md`, or ask @nobody\n")
+    world.write("docs/money.md", "<MONEY>\n")
+    world.write("docs/quoted.md", "<QUOTED>\n")
+    session = Session(world)
+    assert session.start().outputs == []
+    heard = session.read("api/a.py")
+    assert (words(heard), heard.report) == (["API", "MONEY"], "")
+    assert words(session.start("compact")) == ["API", "MONEY"]
+
+
+def test_an_import_from_outside_waits_for_trust_and_a_secret_never_goes(world):
+    world.write("~/notes/a.md", "<OUTSIDE>\n@b.md\n")
+    world.write("~/notes/b.md", "<FURTHER>\n")
+    world.write(".env", "<SECRET>\n")
+    world.write("CLAUDE.md", "Rules\n@~/notes/a.md\n@.env\n")
+    before = under(world, "codex")
+    assert words(before["text"]) == []
+    assert [each["status"] for each in before["documents"]] == ["sent", "refused", "refused"]
+    world.kload("trust")
+    assert words(under(world, "codex")["text"]) == ["OUTSIDE", "FURTHER"]
+
+
+def test_exclude_and_mutes_hold_for_an_import(world):
+    world.write("GEMINI.md", "<TOP>\n@a.md\n@b.md\n")
+    world.write("a.md", "<A>\n@below.md\n")
+    world.write("b.md", "<B>\n")
+    world.write("below.md", "<BELOW>\n")
+    world.write(CONFIG, ALL | {"exclude": ["a.md"]})
+    assert words(Session(world).start()) == ["TOP", "B"]
+    world.kload("off", "GEMINI.md")
+    assert words(Session(world, "s2").start()) == []
+
+
+@pytest.mark.parametrize(
+    ("value", "status"),
+    [
+        ("coding-agent", "excluded"),
+        ('"cloud-agent"', "excluded"),
+        ("[code-review, coding-agent]", "excluded"),
+        ("code-review", "sent"),
+    ],
+)
+def test_exclude_agent_keeps_a_file_from_every_coding_agent(world, value, status):
+    rule(world, "r.instructions.md", f"applyTo: '**'\nexcludeAgent: {value}", folder=".github/instructions")
+    heard = Session(world).start()
+    assert (words(heard), heard.report) == (["R"] if status == "sent" else [], "")
+    assert [each["status"] for each in world.json("log")["contexts"][0]["documents"]] == [status]
+    world.kload("why", "--host", "codex", "--expect", "r", code=status == "excluded")
+
+
+def test_under_codex_an_override_takes_the_place_of_its_folders_file(world):
+    world.write("api/AGENTS.md", "<PLAIN>\n")
+    world.write("api/AGENTS.override.md", "<OVERRIDE>\n")
+    answer = under(world, "codex", "--path", "api/a.py")
+    assert words(answer["text"]) == ["OVERRIDE"]
+    assert {each["name"]: each["status"] for each in answer["documents"]}["api/AGENTS.md"] == "excluded"
+    assert words(under(world, "grok", "--path", "api/a.py")["text"]) == ["PLAIN"]
