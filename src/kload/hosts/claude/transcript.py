@@ -21,7 +21,7 @@ _ROLES = {"user": "user", "assistant": "assistant"}
 def texts(path: str) -> list[str] | None:
     found: list[str] = []
     try:
-        with open(_located(path), "rb") as lines:
+        with open(located(path), "rb") as lines:
             for line in lines:
                 if any(needle in line for needle in _WORTH_PARSING):
                     found += _given(line)
@@ -34,7 +34,7 @@ def messages(path: str) -> list[tuple[str, str]]:
     return jsonlines.conversation(path, _ROLES, wrapper="message", unless=("isMeta", "isCompactSummary"))
 
 
-def _located(path: str) -> str:
+def located(path: str) -> str:
     """A workflow's agents lie deeper than the others."""
     folder, name = os.path.split(path)
     if not os.path.exists(path) and name.startswith("agent-"):

@@ -1,0 +1,97 @@
+"""The instruction files that Claude Code's transcript shows it to have loaded.
+
+The host writes that file a little late, so it counts only up to a request that it already records.
+"""
+
+from __future__ import annotations
+
+import os
+
+from kload.hosts import jsonlines, mapping, text
+from kload.hosts.claude import shell_reads, transcript
+from kload.hosts.touches import absolute
+from kload.model import BeforeTool, Stop
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from kload.model import HookCall
+
+_MAX_BYTES = 64 << 20
+_COMPACTION = b'"subtype":"compact_boundary"'
+_REQUEST = b'"type":"api-request"'
+_REPLY = b'"type":"assistant"'
+_ATTACHMENTS = (b'"type":"instructions"', b'"type":"nested_memory"', b'"hookName":"tool.call"')
+
+
+def texts(touched: str, call: HookCall, compactions: int) -> list[str] | None:
+    """Since the last compaction. None unless it is complete, for the touch of that path or for the start."""
+    before = call.event(BeforeTool)
+    if not (before or call.event(Stop)) or (before and any(each.path == touched for each in before.touches)):
+        return None
+    data = _since_compaction(call.transcript, compactions)
+    # A resumed session gets the files that have changed with its first prompt.
+    turn = data.find(f'"promptId":"{text(call.payload, "prompt_id")}'.encode(errors="replace"))
+    if turn < 0 or max(data.find(_REQUEST, turn), data.find(_REPLY, turn)) < 0:
+        return None
+    if touched and before and not _is_past(touched, data):
+        return None
+    found = []
+    for needle in _ATTACHMENTS:
+        for _, record in _latest_first(data, needle):
+            found += _loaded(mapping(record, "attachment"))
+    return found
+
+
+def _since_compaction(path: str, compactions: int) -> bytes:
+    try:
+        path = transcript.located(path)
+        data = jsonlines.head(path, _MAX_BYTES) if os.path.getsize(path) < _MAX_BYTES else b""
+    except (OSError, ValueError):
+        return b""
+    if compactions and data.count(_COMPACTION) < compactions:
+        return b""
+    return data[max(data.rfind(_COMPACTION), 0) :]
+
+
+def _latest_first(data: bytes, needle: bytes) -> Iterator[tuple[int, dict[str, Any]]]:
+    """The records that hold `needle`, each with the position of its end."""
+    at = data.rfind(needle)
+    while at >= 0:
+        start, end = data.rfind(b"\n", 0, at) + 1, data.find(b"\n", at)
+        for record in jsonlines.entries(data[start:end], needle) if end > 0 else ():
+            yield end, record
+        at = data.rfind(needle, 0, start)
+
+
+def _is_past(touched: str, data: bytes) -> bool:
+    """Whether the last call that touched it has succeeded, and a request has followed."""
+    name = os.path.basename(touched).encode(errors="replace")
+    for end, record in _latest_first(data, name):
+        message = mapping(record, "message")
+        blocks = message.get("content") if record.get("type") == "assistant" else None
+        for block in blocks if isinstance(blocks, list) else ():
+            if isinstance(block, dict) and touched in _paths(mapping(block, "input"), text(record, "cwd")):
+                result = data.find(f'"tool_use_id":"{text(block, "id")}"'.encode(errors="replace"), end)
+                line = data[data.rfind(b"\n", 0, result) + 1 : data.find(b"\n", result)]
+                return result > 0 and b'"is_error":true' not in line and data.find(_REQUEST, result) > 0
+    return False
+
+
+def _paths(arguments: Any, cwd: str) -> list[str]:
+    path = text(arguments, "file_path", "notebook_path")
+    return [absolute(path, cwd)] if path else shell_reads.files_read(text(arguments, "command"), cwd)
+
+
+def _loaded(attachment: Any) -> list[str]:
+    kind, files, content = attachment.get("type"), attachment.get("files"), attachment.get("content")
+    if kind == "instructions" and isinstance(files, list):
+        return [text(file, "content") for file in files if isinstance(file, dict)]
+    if kind == "nested_memory":
+        return [text(mapping(attachment, "content"), "content")]
+    # A nested AGENTS.md comes from a hook of the host's own.
+    if attachment.get("hookName") == "tool.call" and isinstance(content, list):
+        return [str(each).partition(":\n\n")[2] for each in content if str(each).startswith("Contents of ")]
+    return []
