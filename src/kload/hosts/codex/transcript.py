@@ -6,14 +6,18 @@ import os
 import time
 
 from kload.hosts import jsonlines, mapping
+from kload.store import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
 _PREAMBLES = ("<environment_context>", "# AGENTS.md instructions", "<skill>")
 _META_BYTES = 1_000  # the ids lead the first line, which goes on with the whole system prompt
 _OPENING_BYTES = 1 << 20  # the list of skills comes before the first prompt
+_ROLLOUT_BYTES = 64 << 20
+_DEVELOPER_KIND = "generic.developer_instructions"
 _TAIL_BYTES = (1 << 16, 1 << 23)  # a command's entry is among the last, and holds all of its output
 
 
@@ -62,6 +66,54 @@ def has_failed(path: str, call_id: str, seconds: float) -> bool:
             break
         time.sleep(0.01)
     return False
+
+
+def instructions(path: str) -> list[str] | None:
+    """What Codex gave this thread from the user's files and settings. None until that is on record."""
+    try:
+        data = files.read_bytes(path, _ROLLOUT_BYTES)
+    except (OSError, ValueError):
+        return None
+    unfinished = data[data.rfind(b"\n") + 1 :]
+    agents_md = _agents_md(data)
+    if agents_md is None or b'"type":"world_state"' in unfinished:
+        return None
+    return list(filter(None, (agents_md, _own_system_prompt(data), _developer_instructions(data))))
+
+
+def _agents_md(data: bytes) -> str | None:
+    """All the files as one text. A full state follows each compaction, and later ones hold only changes."""
+    for entry in _latest_first(data, b'"type":"world_state"', after=data.rfind(b'"type":"compacted"')):
+        payload = mapping(entry, "payload")
+        agents_md = mapping(payload, "state").get("agents_md")
+        if isinstance(agents_md, dict) and ("text" in agents_md or payload.get("full")):
+            return str(agents_md.get("text") or "")
+    return None
+
+
+def _own_system_prompt(data: bytes) -> str:
+    for entry in jsonlines.entries(data[: data.find(b"\n") + 1], b'"provenance":{"type":"custom"'):
+        return str(mapping(mapping(entry, "payload"), "base_instructions").get("text") or "")
+    return ""
+
+
+def _developer_instructions(data: bytes) -> str:
+    for entry in _latest_first(data, f'"{_DEVELOPER_KIND}"'.encode()):
+        item = mapping(entry, "payload")
+        kinds = mapping(item, "internal_chat_message_metadata_passthrough").get("content_item_kinds")
+        blocks = jsonlines.texts_of(item.get("content"))
+        if isinstance(kinds, list) and _DEVELOPER_KIND in kinds[: len(blocks)]:
+            return blocks[kinds.index(_DEVELOPER_KIND)]
+    return ""
+
+
+def _latest_first(data: bytes, needle: bytes, after: int = -1) -> Iterator[dict[str, Any]]:
+    """The entries that hold `needle`, from the end of a rollout back to the position `after`."""
+    at = data.rfind(needle, after + 1)
+    while at >= 0:
+        start = data.rfind(b"\n", 0, at) + 1
+        yield from jsonlines.entries(data[start : data.find(b"\n", at) + 1], needle)
+        at = data.rfind(needle, after + 1, start)
 
 
 def texts(path: str) -> list[str] | None:

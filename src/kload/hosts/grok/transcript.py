@@ -6,10 +6,12 @@ import os
 
 from kload.hosts import jsonlines, text
 from kload.project import folders
-from kload.store import safe_name
+from kload.store import jsontext, safe_name
 
 _UNQUOTED = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.~"
 _SUMMARY_BYTES = 64_000
+_OPENING_BYTES = 2 << 20
+_OPENING_LINES = 8
 _DEEPEST_NESTING = 10
 _PARENTS: dict[str, dict[str, str]] = {}  # by the place searched, then by subagent
 
@@ -91,6 +93,28 @@ def parent(path: str) -> str:
         if child in _PARENTS[place]:
             return _PARENTS[place][child]
     return ""
+
+
+def files_read(path: str) -> list[str] | None:
+    """The instruction files that the process which keeps this history read when it started."""
+    record = jsontext.read_object(os.path.join(os.path.dirname(path), "prompt_context.json"))
+    listed = record.get("agents_md_files")
+    if not isinstance(listed, list):
+        return None
+    return [text(each, "content") for each in listed if isinstance(each, dict)]
+
+
+def opening(path: str) -> str | None:
+    """The messages that give the model its instruction files. None until a prompt follows them."""
+    lines = jsonlines.head(path, _OPENING_BYTES).split(b"\n", _OPENING_LINES)[:_OPENING_LINES]
+    found: list[str] = []
+    for entry in jsonlines.entries(b"\n".join(lines), b'"type":"user"'):
+        said = "\n".join(jsonlines.texts_of(entry.get("content")))
+        if "prompt_index" in entry or said.startswith("<user_query>"):
+            return "\n".join(found)
+        if said.startswith("<user_info>") or entry.get("synthetic_reason") == "project_instructions":
+            found.append(said)
+    return None
 
 
 def texts(path: str) -> list[str] | None:

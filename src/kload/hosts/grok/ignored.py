@@ -1,0 +1,56 @@
+"""The files that Grok takes for ignored by git, which is not quite what git does.
+
+It reads only the root's .gitignore and then the user's, and asks about a file before its folders.
+"""
+
+from __future__ import annotations
+
+import os
+
+from kload.formats import globs
+from kload.hosts import loading
+from kload.project import folders
+
+
+def among(paths: list[str], root: str) -> set[str]:
+    if not paths or not os.path.exists(os.path.join(root, ".git")):
+        return set()
+    lines = f"{loading.read(os.path.join(root, '.gitignore'))}\n{loading.read(_users_file(root))}".split("\n")
+    patterns = [line.rstrip() for line in reversed(lines) if line.strip() and not line.startswith("#")]
+    verdicts: dict[str, bool | None] = {}
+    found = set()
+    for path in paths:
+        place, verdict = path, None
+        while verdict is None and len(place) > len(root):
+            if place not in verdicts:
+                names = os.path.relpath(place, root).split(os.sep)
+                verdicts[place] = _verdict(patterns, names, is_folder=place != path)
+            place, verdict = os.path.dirname(place), verdicts[place]
+        if verdict:
+            found.add(path)
+    return found
+
+
+def _verdict(patterns: list[str], names: list[str], *, is_folder: bool) -> bool | None:
+    """By the first of the patterns that matches."""
+    for pattern in patterns:
+        if pattern.endswith("/") and not is_folder:
+            continue
+        try:
+            if globs.covers(pattern.removeprefix("!").removesuffix("/"), "floating", names):
+                return not pattern.startswith("!")
+        except ValueError:
+            continue
+    return None
+
+
+def _users_file(root: str) -> str:
+    """`core.excludesFile`, as far as git's own files set it without an include."""
+    named = "~/.gitignore"
+    shared = os.environ.get("XDG_CONFIG_HOME") or "~/.config"
+    for config in (os.path.join(shared, "git", "config"), "~/.gitconfig"):
+        for line in loading.read(folders.expand(config, root)).split("\n"):
+            key, _, value = line.partition("=")
+            if key.strip().lower() == "excludesfile":
+                named = value.strip().strip('"')
+    return folders.expand(named, root)
