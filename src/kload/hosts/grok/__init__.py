@@ -24,6 +24,7 @@ from kload.model import (
     Touch,
     UserFolder,
 )
+from kload.project import folders
 from kload.store import jsontext
 
 TYPE_CHECKING = False
@@ -75,16 +76,20 @@ def decode(payload: Payload, event: str) -> HookCall | None:
     is_subagent = bool(agent)
     if not agent:  # a compaction never names its agent, nor does a session that `--agent` started
         agent, is_subagent = transcript.agent_of(records)
+    main = transcript.main_thread(records) if is_subagent else transcript.MainThread()
+    root = folder(payload, "workspaceRoot", "cwd")
+    is_isolated = main.root not in ("", root) and folders.repository(main.root) == folders.repository(root)
     return HookCall(
         moment.events,
         session=session,
         cwd=cwd,
+        started_in=main.cwd if is_isolated else "",
         agent_id=session if is_subagent else "",
         agent=agent,
         channels=moment.channels,
         transcript=transcript.history(records),
-        group=folder(payload, "workspaceRoot", "cwd"),  # a child has its own session, and names no parent
-        main_session=transcript.main_session(records) if is_subagent else "",
+        group=main.root or root,  # a child has its own session, and names no parent
+        main_session=main.session,
         payload=payload,
         arguments=payload.get("tool_input"),
     )

@@ -62,12 +62,11 @@ def switched_off(situation: Situation, project: Project) -> str:
 
 
 def exclusion(path: str, situation: Situation, project: Project) -> str:
-    names = path.removeprefix(project.checkout_of(path) or home()).split(os.sep)
-    pairs = set(zip(names, names[1:], strict=False))
+    below = path.removeprefix(project.checkout_of(path) or home()).replace(os.sep, "/")
     for vendor in _VENDORS:
-        if (f".{vendor}", "rules") in pairs:
+        if f"/.{vendor}/rules/" in below:
             return _turned_off_by(project, vendor, "rules")
-    if any((".claude", name) in pairs for name in _CLAUDES_NAMES):
+    if any(below.endswith(f"/.claude/{name}") for name in _CLAUDES_NAMES):
         return _turned_off_by(project, "claude", "agents")
     return ""
 

@@ -4,9 +4,14 @@ from __future__ import annotations
 
 import os
 
-from kload.hosts import jsonlines, text
+from kload.hosts import jsonlines, mapping, text
 from kload.project import folders
+from kload.record import Record
 from kload.store import jsontext, safe_name
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 _UNQUOTED = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.~"
 _SUMMARY_BYTES = 64_000
@@ -39,26 +44,37 @@ def history(folder: str) -> str:
 
 def agent_of(folder: str) -> tuple[str, bool]:
     """The agent that a session runs as, unless it is Grok's own, and whether it is a subagent."""
+    summary = _summary(folder)
+    agent = text(summary, "agent_name")
+    if agent.startswith("grok-build"):
+        agent = ""
+    return agent, text(summary, "session_kind").startswith("subagent")
+
+
+def _summary(folder: str) -> dict[str, Any]:
     data = jsonlines.head(os.path.join(folder, "summary.json"), _SUMMARY_BYTES)
-    for summary in jsonlines.entries(data.replace(b"\n", b" "), b"agent_name"):
-        agent = text(summary, "agent_name")
-        if agent.startswith("grok-build"):
-            agent = ""
-        return agent, text(summary, "session_kind").startswith("subagent")
-    return "", False
+    return next(iter(jsonlines.entries(data.replace(b"\n", b" "), b"agent_name")), {})
 
 
-def main_session(folder: str) -> str:
-    """The session that the subagent with this folder descends from; empty where no parent is found."""
-    session = ""
+class MainThread(Record):
+    session: str = ""
+    cwd: str = ""
+    root: str = ""  # of its checkout; empty outside git
+
+
+def main_thread(folder: str) -> MainThread:
+    """The one that the subagent with this folder descends from; empty where no parent is found."""
+    found = ""
     for _ in range(_DEEPEST_NESTING):
         folder = _parent_folder(folder)
         if not folder:
             break
-        session = os.path.basename(folder)
+        found = folder
         if not agent_of(folder)[1]:
             break
-    return session
+    summary = _summary(found) if found else {}
+    cwd, root = text(mapping(summary, "info"), "cwd"), text(summary, "git_root_dir")
+    return MainThread(os.path.basename(found), cwd, root and os.path.normpath(root))
 
 
 def _parent_folder(folder: str) -> str:
