@@ -1,11 +1,13 @@
-"""The instruction files that Copilot CLI loads by itself."""
+"""The instruction files that Copilot CLI loads by itself: at a context's start, and when a file is viewed."""
 
 from __future__ import annotations
 
 import os
 
-from kload.formats import frontmatter, globs
+from kload.formats import essence, frontmatter, globs
 from kload.hosts import loading
+from kload.hosts.copilot.instruction_record import InstructionRecord
+from kload.model import BeforeTool, Prompt, Start
 from kload.project import folders, once_per_project
 from kload.store import is_inside
 
@@ -17,52 +19,108 @@ if TYPE_CHECKING:
     from kload.project import Project
     from kload.rules.native import LoadedFile
 
-    Scoped = tuple[str, list[str]]  # a rule's path and its globs, of which an always-on one has none
+    ScopedFile = tuple[str, list[str]]  # a rule's path and its globs, of which an always-on one has none
 
 _OFF = "--no-custom-instructions"
-_OWN_FILE = ".github/copilot-instructions.md"
-_OF_SESSION_FOLDERS = (_OWN_FILE, "agents.md", "claude.md", "gemini.md")
-_OF_OTHER_FOLDERS = (*_OF_SESSION_FOLDERS, ".claude/claude.md")
+# In lower case, as Copilot takes a file's name in any.
+_OF_ROOT_AND_CWD = (".github/copilot-instructions.md", "agents.md", "claude.md", "gemini.md")
+_OF_OTHER_FOLDERS = (*_OF_ROOT_AND_CWD, ".claude/claude.md")
 _RULE_ENDING = ".instructions.md"
-_THIS_AGENT = ("coding-agent", "cloud-agent")
+_NAMES_OF_THIS_AGENT = ("coding-agent", "cloud-agent")
+_MOST_IMPORTS = 64  # of one file, with those of its imports
+_MOST_IMPORTED_BYTES = 512 << 10
 
 
 def at_start(situation: Situation, project: Project) -> list[LoadedFile]:
     if not _gets_start_files(situation, project):
         return []
     chain, user = _chain(project), folders.expand_own("{copilot}", project.root)
-    found = _whole_files(user, ("copilot-instructions.md",), user)
+    found = _with_imports(_named(user, ("copilot-instructions.md",)), user)
     for folder in chain:
-        names = _OF_SESSION_FOLDERS if folder in (chain[0], chain[-1]) else _OF_OTHER_FOLDERS
-        found += _whole_files(folder, names, chain[0])
-    return found + loading.of_files(path for path, patterns in _session_rules(project) if not patterns)
+        names = _OF_ROOT_AND_CWD if folder in (chain[0], chain[-1]) else _OF_OTHER_FOLDERS
+        found += _with_imports(_named(folder, names), chain[0])
+    return found + loading.of_files(path for path, patterns in _rules_of_session(project) if not patterns)
 
 
 def at_touch(touch: Touch, situation: Situation, project: Project) -> list[LoadedFile]:
     chain = _chain(project)
     root = chain[0]
-    if touch.tool != "read" or os.path.isdir(touch.path) or not is_inside(touch.path, root):
+    if touch.tool != "read" or not is_inside(touch.path, root) or switched_off(situation, project):
         return []
-    if switched_off(situation, project):
-        return []
-    found, rules = [], [rule for rule in _session_rules(project) if rule[1]]
-    for folder in loading.folders_between(root, os.path.dirname(touch.path)):
-        if folder not in chain:
-            found += _whole_files(folder, _OF_OTHER_FOLDERS, root)
-            rules += _rules_of(folder)
+    record = _record(project, situation)
+    # What one context's view has discovered is offered to all of them.
+    discovered = set()
+    for path in (touch.path, *filter(os.path.isfile, record.viewed(chain[-1]))):
+        discovered.update(loading.folders_between(root, os.path.dirname(path)))
+    whole, rules = [], []
+    for folder in sorted(discovered.difference(chain)):
+        whole += [file for file in _named(folder, _OF_OTHER_FOLDERS) if _stays_in(file.path, root)]
+        rules += [rule for rule in _rules_of(folder) if _stays_in(rule[0], root)]
+    rules += [rule for rule in _rules_of_session(project) if rule[1]]
     names = os.path.relpath(touch.path, root).split(os.sep)
-    found += loading.of_files(path for path, patterns in rules if _applies(patterns, names))
+    matching = loading.of_files(path for path, patterns in rules if _applies(patterns, names))
+    lost = record.compacted_away() if situation.epoch else []
+    found = _with_imports(_not_among(lost, whole), root) + _not_among(lost, matching)
     return [file.replace(comes_back=False) for file in found]
+
+
+def evidence(touched: str, situation: Situation, project: Project) -> list[str] | None:
+    call = situation.call
+    start = call.event(Start) if call else None
+    # The system prompt is noted after these, so one that is there may be an earlier run's.
+    if call is None or call.event(Prompt) or (start and start.cause != "compacted"):
+        return None
+    before = call.event(BeforeTool)
+    if touched and before and any(each.path == touched and each.tool == "read" for each in before.touches):
+        return None
+    record = _record(project, situation)
+    return record.held() if not touched or record.has_finished_view(touched, _chain(project)[-1]) else None
 
 
 def switched_off(situation: Situation, project: Project) -> str:
     return _OFF if _OFF in loading.command_line("copilot", situation) else ""
 
 
+@once_per_project
+def _record(project: Project, situation: Situation) -> InstructionRecord:
+    return InstructionRecord(situation.call.transcript if situation.call else "", situation.epoch)
+
+
+def _not_among(lost: list[tuple[str, str]], files: list[LoadedFile]) -> list[LoadedFile]:
+    """A context is given a file only once. Copilot's name for it is some end of its path."""
+    kept = []
+    for file in files:
+        texts = [text for name, text in lost if file.path.endswith(os.path.normpath(name))]
+        if essence.of(file.text) not in map(essence.of, texts):
+            kept.append(file)
+    return kept
+
+
 def _gets_start_files(situation: Situation, project: Project) -> bool:
-    if not situation.is_subagent:
-        return not switched_off(situation, project)
-    return situation.agent == "general-purpose"
+    if situation.is_subagent and situation.agent == "general-purpose":
+        return True  # whatever the flag says
+    if (
+        situation.is_subagent
+        and _agent(situation.agent, project).get("include-custom-instructions") is not True
+    ):
+        return False
+    return not switched_off(situation, project)
+
+
+def _agent(name: str, project: Project) -> dict[str, Any]:
+    """The frontmatter of the agent that goes by this name."""
+    places = [folders.expand_own("{copilot}/agents", project.root)]
+    for folder in reversed(_chain(project)):
+        places += [os.path.join(folder, ".github", "agents"), os.path.join(folder, ".claude", "agents")]
+    for place in places:
+        paths = [os.path.join(place, each) for each in _listed(place) if each.endswith(".md")]
+        for path, header in loading.headers_of(paths, place).items():
+            if name in (
+                header.get("name"),
+                os.path.basename(path).removesuffix(".md").removesuffix(".agent"),
+            ):
+                return header
+    return {}
 
 
 def _chain(project: Project) -> list[str]:
@@ -71,52 +129,78 @@ def _chain(project: Project) -> list[str]:
     return list(project.first_chain[::-1] if has_git else project.first_chain[:1])
 
 
-def _whole_files(folder: str, names: tuple[str, ...], limit: str) -> list[LoadedFile]:
-    found = []
+# Files that hold for a whole folder
+
+
+def _named(folder: str, names: tuple[str, ...]) -> list[LoadedFile]:
+    paths = []
     for name in names:
-        place, wanted = os.path.split(os.path.join(folder, name))
-        for file in loading.of_files(
-            path for path in _listed(place) if os.path.basename(path).lower() == wanted
-        ):
-            if wanted == "gemini.md":
-                found.append(file)
-            else:
-                found += loading.with_imports(
-                    [file], "copilot", lambda path: is_inside(os.path.realpath(path), limit)
-                )
-    return found
+        place, wanted = os.path.split(os.path.normpath(os.path.join(folder, name)))
+        paths += [os.path.join(place, each) for each in _listed(place) if each.lower() == wanted]
+    return loading.of_files(paths)
 
 
 def _listed(folder: str) -> list[str]:
     try:
-        return [os.path.join(folder, name) for name in sorted(os.listdir(folder))]
+        return sorted(os.listdir(folder))
     except OSError:
         return []
 
 
+def _stays_in(path: str, folder: str) -> bool:
+    return is_inside(os.path.realpath(path), os.path.realpath(folder))
+
+
+def _with_imports(files: list[LoadedFile], limit: str) -> list[LoadedFile]:
+    found = list(files)
+    for file in files:
+        if os.path.basename(file.path).lower() == "gemini.md":
+            continue
+        imported = loading.with_imports([file], "copilot", lambda path: _stays_in(path, limit))[1:]
+        room = _MOST_IMPORTED_BYTES
+        for each in imported[:_MOST_IMPORTS]:
+            size = len(each.text.encode(errors="replace"))
+            if size <= room:
+                found.append(each)
+                room -= size
+    return found
+
+
+# Rules, in Copilot's folder or Claude Code's
+
+
 @once_per_project
-def _session_rules(project: Project) -> list[Scoped]:
+def _rules_of_session(project: Project) -> list[ScopedFile]:
     chain = _chain(project)
     found = _rules_in(folders.expand_own("{copilot}/instructions", project.root), _RULE_ENDING)
     for folder in dict.fromkeys((chain[0], chain[-1])):
         found += _rules_of(folder)
+    for named in os.environ.get("COPILOT_CUSTOM_INSTRUCTIONS_DIRS", "").split(","):
+        if named.strip():
+            folder = os.path.normpath(os.path.join(chain[-1], named.strip()))
+            found += _rules_in(folder, _RULE_ENDING) + _rules_of(folder)
     return found
 
 
-def _rules_of(folder: str) -> list[Scoped]:
+def _rules_of(folder: str) -> list[ScopedFile]:
     own = _rules_in(os.path.join(folder, ".github", "instructions"), _RULE_ENDING)
     return own + _rules_in(os.path.join(folder, ".claude", "rules"), ".md")
 
 
-def _rules_in(folder: str, ending: str) -> list[Scoped]:
-    paths = [path for path in loading.files_below(folder, "") if path.lower().endswith(ending)]
+def _rules_in(folder: str, ending: str) -> list[ScopedFile]:
+    paths = []
+    for path in loading.files_below(folder, ""):
+        is_hidden = os.sep + "." in path.removeprefix(folder)
+        if path.lower().endswith(ending) and not is_hidden:
+            paths.append(path)
     headers = loading.headers_of(paths, folder)
     return [(path, _patterns(header)) for path, header in headers.items() if not _is_excluded(header)]
 
 
 def _is_excluded(header: dict[str, Any]) -> bool:
+    """Only by the exact spelling, and only in valid YAML."""
     value = None if "" in header else header.get("excludeAgent")
-    return any(each in _THIS_AGENT for each in (value if isinstance(value, list) else [value]))
+    return any(each in _NAMES_OF_THIS_AGENT for each in (value if isinstance(value, list) else [value]))
 
 
 def _patterns(header: dict[str, Any]) -> list[str]:
@@ -126,12 +210,13 @@ def _patterns(header: dict[str, Any]) -> list[str]:
 
 
 def _applies(patterns: list[str], names: list[str]) -> bool:
+    """Any one pattern is enough, so `!x` adds all but x."""
     for pattern in patterns:
         glob = pattern.removeprefix("!")
         try:
             is_covered = globs.is_orthodox(glob, "floating") and globs.covers(glob, "floating", names)
         except ValueError:
             continue
-        if is_covered == (glob == pattern):
+        if is_covered != pattern.startswith("!"):
             return True
     return not patterns

@@ -17,6 +17,12 @@ def locate(given: str, session: str, agent_id: str) -> str:
     return path + _OF_AGENT + agent_id if agent_id else path
 
 
+def parts(path: str) -> tuple[str, str]:
+    """The file, and the subagent that is meant, if any."""
+    file, _, agent_id = path.partition(_OF_AGENT)
+    return file, agent_id
+
+
 def main_agent(path: str) -> str:
     """The agent that `copilot --agent` started with, which no payload names."""
     for entry in jsonlines.entries(jsonlines.head(path, _HEAD_BYTES), b'"subagent.selected"'):
@@ -39,7 +45,7 @@ def _remark(result: str) -> str:
 
 def running_command(path: str, shell: str) -> str:
     """What was left running in this shell, unless an earlier result has told of its end."""
-    tail = jsonlines.tail(path.partition(_OF_AGENT)[0], _TAIL_BYTES)
+    tail = jsonlines.tail(parts(path)[0], _TAIL_BYTES)
     commands, running = {}, ""
     for entry in jsonlines.entries(tail, b'"command":', b"shellId: "):
         data = mapping(entry, "data")
@@ -54,7 +60,7 @@ def running_command(path: str, shell: str) -> str:
 
 def texts(path: str) -> list[str] | None:
     """Copilot keeps no record of text given before a tool call, so that stays `sent`."""
-    path, _, agent_id = path.partition(_OF_AGENT)
+    path, agent_id = parts(path)
     entries = jsonlines.read(path, b'"user.message"', b'"additionalContext"', b"postToolUse hooks")
     if entries is None:
         return None
