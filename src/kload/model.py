@@ -148,6 +148,7 @@ class Profile(Record):
     finds_nested_skills: bool = False  # it also looks in the `.claude/skills` of subfolders
     ends_batches: bool = False  # it tells us when the tool calls of one reply are over
     holds_subagent_stops: bool = False  # a subagent's end can be turned back
+    reloads_on_resume: bool = False  # a resume drops all the instruction files that it had loaded by itself
 
 
 # What happens in a context, and what it is given

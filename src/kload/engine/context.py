@@ -202,6 +202,9 @@ class Context(
         start = call.event(Start)
         if start:
             context = context.after_start(start.cause, call.intact)
+        if start and start.cause == "resumed" and profile.reloads_on_resume:
+            context = context._forgetting([key for key, want in context.wanted.items() if want.native])
+            context = context.losing([identity for identity, held in context.held.items() if held.native])
         if context.known and call.agent not in ("", context.agent):
             wants = context.wanted.values()
             context = context._forgetting(

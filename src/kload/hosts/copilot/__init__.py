@@ -53,6 +53,7 @@ PROFILE = Profile(
     own_skills=("customize-cloud-agent", "github-pr-media"),
     skill_dirs=(".github/skills", ".agents/skills", "{copilot}/skills", "{skills}"),
     holds_subagent_stops=True,
+    reloads_on_resume=True,
 )
 
 
