@@ -8,7 +8,7 @@ from kload import hosts
 from kload.hosts import Moment, envelope, folder, mapping, text
 from kload.hosts.gemini import callers, history, profile
 from kload.hosts.gemini.profile import PROFILE, PROMPT, REQUEST, STOP, UNKEPT
-from kload.hosts.gemini.transcript import NOT_A_PROMPT
+from kload.hosts.gemini.transcript import NOT_A_PROMPT, output_of
 from kload.model import (
     AfterTool,
     BatchEnd,
@@ -178,7 +178,7 @@ def _result(tool: str, arguments: Payload, call: HookCall, is_typed: bool) -> Mo
     if is_typed or response.get("error"):  # a failed call's result is its error alone
         return Moment(events)
     limit = profile.SHELL_RESULT_BYTES if tool == _SHELL else profile.RESULT_BYTES
-    channel = profile.result(limit - len(_output(response).encode("utf-8", "replace")))
+    channel = profile.result(limit - len(output_of(response).encode("utf-8", "replace")))
     return Moment(events, (channel,), None if call.agent_id else profile.REQUEST)
 
 
@@ -196,7 +196,7 @@ def _touched(tool: str, arguments: Payload, cwd: str) -> tuple[Touch, ...]:
 
 def _after(tool: str, arguments: Payload, call: HookCall) -> Event:
     response = mapping(call.payload, "tool_response")
-    output, folder = _output(response), _folder(arguments, call.cwd)
+    output, folder = output_of(response), _folder(arguments, call.cwd)
     if tool == _SHELL:
         result = output.removeprefix("<untrusted_context>\n")
         failed = bool(response.get("error")) or not _has_passed(result)
@@ -231,12 +231,6 @@ def _has_passed(result: str) -> bool:
 
 def _folder(arguments: Payload, cwd: str) -> str:
     return hosts.touches.absolute(text(arguments, "dir_path"), cwd)
-
-
-def _output(response: Payload) -> str:
-    content = response.get("llmContent")
-    parts = content if isinstance(content, list) else [content]
-    return "\n".join(text(part, "text") if isinstance(part, dict) else str(part or "") for part in parts)
 
 
 def _room_beside_skill(name: str, cwd: str) -> int:

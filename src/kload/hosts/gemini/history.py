@@ -70,6 +70,6 @@ def is_full(call: HookCall) -> bool:
     from kload.hosts.gemini import host_settings
 
     tokens = mapping(records.last_reply(call.transcript), "tokens").get("input")
-    threshold = host_settings.value(call.cwd, "model", "compressionThreshold")
+    threshold = host_settings.value(host_settings.layers(call.cwd), "model", "compressionThreshold")
     share = threshold if isinstance(threshold, (int, float)) else _THRESHOLD
     return isinstance(tokens, int) and tokens >= share * _WINDOW_TOKENS

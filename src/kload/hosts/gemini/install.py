@@ -60,7 +60,7 @@ def _probe(cwd: str) -> tuple[str, str]:
 
 
 def _trust(project: Project, scope: Scope) -> TrustState:
-    if host_settings.value(project.root, "hooksConfig", "enabled") is False:
+    if host_settings.value(host_settings.layers(project.root), "hooksConfig", "enabled") is False:
         return TrustState(False, "remove hooksConfig.enabled from Gemini CLI's settings.json")
     for template in FILES.values():
         disabled = mapping(hostfiles.read(template, project.root), "hooksConfig").get("disabled")

@@ -111,3 +111,10 @@ def texts_of(record: dict[str, Any]) -> list[str]:
         found.append(part.get("text"))
         found += mapping(mapping(part, "functionResponse"), "response").values()
     return [each for each in found if isinstance(each, str) and each]
+
+
+def output_of(response: dict[str, Any]) -> str:
+    """What a tool's response gives the model to read, as a hook is told it."""
+    content = response.get("llmContent")
+    parts = content if isinstance(content, list) else [content]
+    return "\n".join(text(part, "text") if isinstance(part, dict) else str(part or "") for part in parts)

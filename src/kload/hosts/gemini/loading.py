@@ -1,0 +1,187 @@
+"""The context files that Gemini CLI loads by itself, and what its session record shows of them."""
+
+from __future__ import annotations
+
+import os
+
+from kload.hosts import loading, mapping, text, touches
+from kload.hosts.gemini import host_settings
+from kload.hosts.gemini import transcript as records
+from kload.hosts.gemini.profile import RESULT_BYTES
+from kload.project import folders, once_per_project
+from kload.record import Record
+from kload.store import is_inside, jsontext
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kload.hosts import Payload
+    from kload.model import HookCall, Situation, Touch
+    from kload.project import Project
+    from kload.rules.native import LoadedFile
+
+_LOADING_TOOLS = ("read_file", "write_file", "replace", "list_directory", "read_many_files")
+_OPENING, _TASK = "<session_context>", "<loaded_context>"  # the main thread's first message, and a subagent's
+_NESTED = "\n--- Newly Discovered Project Context ---\n"
+_CUT_NOTICE_BYTES = 400  # at most; it names a file
+
+
+class _Setup(Record):
+    names: list[str]
+    boundaries: list[str]  # names that mark the top of a project
+    roots: list[str]  # the folder of launch, and those included with it
+
+
+def at_start(situation: Situation, project: Project) -> list[LoadedFile]:
+    setup = _setup(project, situation)
+    paths = _extensions_files()
+    for root in setup.roots:
+        paths += _files_above(root, root, setup)
+    return _users_files(setup) + _with_imports(paths, setup)
+
+
+def at_touch(touch: Touch, situation: Situation, project: Project) -> list[LoadedFile]:
+    """The host gives each file once in a process, to whichever thread comes first. `evidence` tells which."""
+    tool = text(situation.call.payload, "tool_name") if situation.call else ""
+    if touch.tool not in ("read", "create", "edit", "mention") and tool != "list_directory":
+        return []
+    setup = _setup(project, situation)
+    roots = [root for root in setup.roots if is_inside(touch.path, root)]
+    if not roots:
+        return []
+    paths = _files_above(os.path.dirname(touch.path), max(roots, key=len), setup)
+    return [file.replace(comes_back=False) for file in _with_imports(paths, setup)]
+
+
+@once_per_project
+def _setup(project: Project, situation: Situation) -> _Setup:
+    cwd = project.first_chain[0]
+    settings = host_settings.layers(cwd)
+    names = [name.strip() for name in _strings(host_settings.value(settings, "context", "fileName"))]
+    boundaries = host_settings.value(settings, "context", "memoryBoundaryMarkers")
+    included = os.environ.get("GEMINI_CLI_IDE_WORKSPACE_PATH", "").split(os.pathsep)
+    for listed in host_settings.given(settings, "context", "includeDirectories").values():
+        included += _strings(listed)
+    for listed in loading.values_of(loading.command_line("gemini", situation), "--include-directories"):
+        included += listed.split(",")
+    roots = [cwd, *(os.path.realpath(touches.absolute(each.strip(), cwd)) for each in included)]
+    boundaries = [".git"] if boundaries is None else _strings(boundaries)
+    return _Setup([*names, "GEMINI.md"], boundaries, list(dict.fromkeys(roots)))
+
+
+def _strings(setting: object) -> list[str]:
+    listed = setting if isinstance(setting, list) else [setting]
+    return [os.path.expandvars(each) for each in listed if isinstance(each, str) and "\0" not in each]
+
+
+def _users_files(setup: _Setup) -> list[LoadedFile]:
+    return _with_imports(_named(folders.expand_own("{gemini}", "/"), setup.names), setup)
+
+
+def _extensions_files() -> list[str]:
+    installed = folders.expand_own("{gemini}/extensions", "/")
+    try:
+        extensions = [os.path.join(installed, name) for name in os.listdir(installed)]
+    except OSError:
+        return []
+    paths = []
+    for folder in extensions:
+        manifest = jsontext.read_object(os.path.join(folder, "gemini-extension.json"))
+        if manifest:
+            paths += _named(folder, _strings(manifest.get("contextFileName") or "GEMINI.md"))
+    return paths
+
+
+def _named(folder: str, names: list[str]) -> list[str]:
+    return [os.path.normpath(f"{folder}/{name}") for name in names]
+
+
+def _files_above(folder: str, root: str, setup: _Setup) -> list[str]:
+    paths = []
+    for each in loading.folders_between(_top(root, setup), folder):
+        paths += _named(each, setup.names)
+    return paths
+
+
+def _top(start: str, setup: _Setup) -> str:
+    folder = start
+    while not any(map(os.path.exists, _named(folder, setup.boundaries))):
+        if folder == os.path.dirname(folder):
+            return start
+        folder = os.path.dirname(folder)
+    return folder
+
+
+def _with_imports(paths: list[str], setup: _Setup) -> list[LoadedFile]:
+    def with_own(file: LoadedFile) -> list[LoadedFile]:
+        top = os.path.realpath(_top(os.path.dirname(file.path), setup))
+        return loading.with_imports([file], "gemini", lambda path: is_inside(os.path.realpath(path), top))
+
+    return [each for file in loading.of_files(dict.fromkeys(paths)) for each in with_own(file)]
+
+
+# The host's record
+
+
+def evidence(touched: str, situation: Situation, project: Project) -> list[str] | None:
+    call = situation.call
+    if call is None or (touched and not _has_loaded_for(touched, call)):
+        return None
+    record = records.read(call.transcript)
+    opening = _opening(record, call)
+    if not opening:
+        return None
+    results = [text(call.payload, "prompt")]
+    if _NESTED.strip().encode() in record:
+        results += [each for texts in records.given(record).values() for each in texts]
+    result = records.output_of(mapping(call.payload, "tool_response")).encode("utf-8", "replace")
+    if len(result) > RESULT_BYTES:  # the host cuts it once the hooks have run
+        result = result[: RESULT_BYTES - _CUT_NOTICE_BYTES]
+    results.append(result.decode("utf-8", "ignore"))
+    found = _files_in(opening)
+    for each in results:
+        if _NESTED in each:
+            found += _files_in(each.partition("<hook_context>")[0].rpartition(_NESTED)[2])
+    # These are in the system prompt, which is not recorded.
+    return found + [file.text for file in _users_files(_setup(project, situation))]
+
+
+def _has_loaded_for(touched: str, call: HookCall) -> bool:
+    """Whether the host is done with this folder. A call that failed or was turned back will be made again."""
+    event = text(call.payload, "hook_event_name")
+    if event in ("BeforeAgent", "AfterAgent"):
+        return True
+    if event not in ("AfterTool", "BeforeModel"):
+        return False
+    calls = records.objects(records.last_reply(call.transcript).get("toolCalls"))
+    calls = [each for each in calls if each.get("name") in _LOADING_TOOLS]
+    if event == "BeforeModel":
+        passed = [mapping(each, "args") for each in calls if each.get("status") == "success"]
+        return any(_reaches(arguments, touched, call.cwd) for arguments in passed)
+    # Of several calls in one reply, any may be the one that gets the text.
+    if len(calls) > 1 or mapping(call.payload, "tool_response").get("error"):
+        return False
+    is_loading = text(call.payload, "tool_name") in _LOADING_TOOLS
+    return is_loading and _reaches(mapping(call.payload, "tool_input"), touched, call.cwd)
+
+
+def _reaches(arguments: Payload, touched: str, cwd: str) -> bool:
+    target = touches.absolute(text(arguments, "file_path", "dir_path"), cwd)
+    return is_inside(target, os.path.dirname(touched))
+
+
+def _opening(record: bytes, call: HookCall) -> str:
+    """The context's first message. A resume or a reload records it again."""
+    mark = _TASK if call.agent_id else _OPENING
+    position = record.rfind(f'"type":"user","content":[{{"text":"{mark}'.encode())
+    if position < 0:
+        return ""
+    start, end = record.rfind(b"\n", 0, position) + 1, record.find(b"\n", position)
+    return "".join(records.texts_of(records.parse(record[start:end]))[:1]).partition("</loaded_context>")[0]
+
+
+def _files_in(message: str) -> list[str]:
+    found = []
+    for block in f"\n{message}".split("\n--- Context from: ")[1:]:
+        path, _, rest = block.partition(" ---\n")
+        found.append(rest.partition(f"\n--- End of Context from: {path} ---")[0])
+    return found
