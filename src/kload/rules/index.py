@@ -235,4 +235,4 @@ def _instruction_files(folder: str, bridged: tuple[RuleKind, ...], project: Proj
             # An empty one is a placeholder, and its absence no loss to warn the model of.
             if path and not os.path.isdir(path) and (not os.path.isfile(path) or os.path.getsize(path)):
                 found.append(Rule(kind, _name(path, project), path, path, (Always("", 1),), folder))
-    return found
+    return sorted(found, key=lambda rule: rule.path.count(os.sep))  # those in `.claude` and its kin go last

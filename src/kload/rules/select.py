@@ -105,9 +105,8 @@ def _with_imports(hit: Hit, situation: Situation, project: Project) -> list[_Can
 
 def _waits_for_host(candidate: _Candidate) -> bool:
     """The read of a file that does not exist fails, and the host will load the rule for a later one."""
-    touch = candidate.hit.touch
-    is_read = touch is not None and touch.how == "read" and bool(candidate.want.assumed_for)
-    return is_read and not os.path.exists(candidate.want.assumed_for)
+    touch = candidate.hit.touch if candidate.want.native else None
+    return touch is not None and touch.how == "read" and not os.path.exists(touch.path)
 
 
 def _is_within_another(candidate: _Candidate, others: list[_Candidate], project: Project) -> bool:
