@@ -79,7 +79,8 @@ def _with_state(host: str, path: str, call: HookCall, command: Command, process:
     else:
         stored = _made_good(path, call, stored, command, process.project(call))
         context, reply, entries = _planned(call, stored, command, process.project(call))
-        ledger.note_call(process.project(call).first_root, host, call.session)
+        project = process.project(call)
+        ledger.note_call(project.first_root, host, call.session, project.root)
     if context.outbox.may_print(call, reply):
         part = context.outbox.parts[0]
         context = context.with_outbox(context.outbox.after_printing())

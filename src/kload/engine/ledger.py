@@ -161,15 +161,17 @@ class LastCall(Record):
     host: str
     time: float
     session: str
+    root: str  # of the project whose ledger has the session
 
 
-def note_call(root: str, host: str, session: str) -> None:
-    path = project_path(root, f"fired-{host}.json")
+def note_call(root: str, host: str, session: str, works_in: str = "") -> None:
+    """`works_in` is the worktree that the session has moved to, whose commands must find it too."""
     record = {"root": root, "session": session}
-    if jsontext.read_record(path) == record:
-        os.utime(path)
-    else:
-        jsontext.write_record(path, record)
+    for path in {project_path(each, f"fired-{host}.json") for each in {root, works_in or root}}:
+        if jsontext.read_record(path) == record:
+            os.utime(path)
+        else:
+            jsontext.write_record(path, record)
 
 
 def last_call(hosts: Iterable[str], root: str | None = None) -> LastCall | None:
@@ -181,7 +183,8 @@ def last_call(hosts: Iterable[str], root: str | None = None) -> LastCall | None:
             path = os.path.join(folder, f"fired-{host}.json")
             record = jsontext.read_record(path)
             if record:
-                calls.append(LastCall(host, os.path.getmtime(path), str(record.get("session"))))
+                session, began_in = str(record.get("session")), str(record.get("root") or root)
+                calls.append(LastCall(host, os.path.getmtime(path), session, began_in))
     return max(calls, key=lambda call: call.time, default=None)
 
 
