@@ -330,6 +330,7 @@ class Situation(Record):
     unread: Collection[str] = ()  # identities of the guarding rules that were sent since the last reply
     epoch: int = 0  # compactions so far
     call: HookCall | None = None  # of a running session; None in a forecast
+    is_trusted: bool = False  # take it that the host trusts the project, as a team's would and CI's does not
 
     def __hash__(self) -> int:
         return hash((self.agent, self.is_subagent, self.session))

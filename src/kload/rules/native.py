@@ -144,7 +144,9 @@ def text_of(path: str, project: Project) -> str:
 
 
 def files_at_start(situation: Situation, project: Project) -> list[LoadedFile]:
-    return list(_at_start(project, situation).values())
+    """Copies too, where the host loads them."""
+    loader = _loader(project.profile.name, "at_start")
+    return loader.at_start(situation, project) if loader else []
 
 
 # Asking the host
@@ -161,8 +163,7 @@ def _by_essence(loaded: Iterable[LoadedFile]) -> dict[str, LoadedFile]:
 
 @once_per_project
 def _at_start(project: Project, situation: Situation) -> dict[str, LoadedFile]:
-    loader = _loader(project.profile.name, "at_start")
-    return _by_essence(loader.at_start(situation, project)) if loader else {}
+    return _by_essence(files_at_start(situation, project))
 
 
 @once_per_project

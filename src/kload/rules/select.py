@@ -84,23 +84,24 @@ def _with_imports(hit: Hit, situation: Situation, project: Project) -> list[_Can
     from kload.formats import essence, imports
     from kload.rules import native
 
-    def imported(path: str, importer: str) -> Rule:
-        return hit.rule.replace(name=project.shown(path), path=path, origin=importer, is_import=True)
-
     def text_to_follow(path: str) -> str:
-        rule = imported(path, hit.rule.path)
+        rule = as_import(hit.rule, path, hit.rule.path, project)
         is_refused = project.refusal(path, by_project=rule.by_project, asker=rule.origin)
         is_out = is_refused or is_excluded(rule, project) or native.left_out(rule, situation, project)
         return "" if path != hit.rule.path and is_out else native.text_of(path, project)
 
     found = [first]
     for each in imports.followed(hit.rule.path, style, text_to_follow):
-        rule = imported(each.path, each.importer)
+        rule = as_import(hit.rule, each.path, each.importer, project)
         if not is_excluded(rule, project) and os.path.getsize(each.path):
             found.append(_candidate(hit.replace(rule=rule), situation, project))
     texts = [native.text_of(each.want.path, project) for each in found]
     # A file that only points to others is not worth sending.
     return [each for each, text in zip(found, texts, strict=True) if not text or essence.of(text)]
+
+
+def as_import(rule: Rule, path: str, importer: str, project: Project) -> Rule:
+    return rule.replace(name=project.shown(path), path=path, origin=importer, is_import=True)
 
 
 def _waits_for_host(candidate: _Candidate) -> bool:

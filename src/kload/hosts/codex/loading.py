@@ -51,7 +51,8 @@ def switched_off(situation: Situation, project: Project) -> str:
 @once_per_project
 def _settings(project: Project, situation: Situation) -> settings.Settings:
     keys = (_BUDGET, _FALLBACKS, _SYSTEM_PROMPT, _INLINE)
-    return settings.read(project.first_chain[0], keys, loading.command_line("codex", situation))
+    arguments = loading.command_line("codex", situation)
+    return settings.read(project.first_chain[0], keys, arguments, is_trusted=situation.is_trusted)
 
 
 def _budget(config: settings.Settings) -> int:

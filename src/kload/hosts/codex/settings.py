@@ -33,7 +33,9 @@ class Settings(Record):
         return hostfiles.merged(layer.values for layer in self.layers).get(key)
 
 
-def read(cwd: str, keys: Sequence[str], arguments: Sequence[str] = ()) -> Settings:
+def read(
+    cwd: str, keys: Sequence[str], arguments: Sequence[str] = (), *, is_trusted: bool = False
+) -> Settings:
     """What a Codex that is run in `cwd` with these arguments makes of these keys."""
     own = _outside_the_project(cwd, arguments, (*keys, _MARKERS, "untrusted"))
     chain = _folders(cwd, hostfiles.merged(layer.values for layer in own).get(_MARKERS))
@@ -46,6 +48,8 @@ def read(cwd: str, keys: Sequence[str], arguments: Sequence[str] = ()) -> Settin
     if of_project:
         own = _outside_the_project(cwd, arguments, (*keys, "trust_level"))
     projects = mapping(hostfiles.merged(layer.values for layer in own), "projects")
+    if is_trusted:
+        projects = {folder: {"trust_level": "trusted"} for folder in chain}
     trusted = [layer for folder, layer in of_project.items() if _trust(folder, cwd, projects) == "trusted"]
     options = [layer.file for layer in own].index("")
     layers = own[:options] + trusted + own[options:]
