@@ -6,6 +6,7 @@ from kload.check.repository import unmuted
 from kload.engine import forecast
 from kload.setup import block
 from tests.check.helpers import definition, found, lines
+from tests.rule_session import CONFIG
 
 SKILL = ".claude/skills/s/SKILL.md"
 BILLING = definition("s", "knowledge_files: [a.md]\n", description="Use for: billing")
@@ -182,3 +183,58 @@ def test_ceilings_count_blank_lines_and_frontmatter_and_can_be_moved(world):
     assert found(world, {".claude/kload.json": {"check": {"ceilings": ceilings}}}) == {}
     ceilings |= {"skillWords": 2, "alwaysOnLines": 6}
     assert len(found(world, {".claude/kload.json": {"check": {"ceilings": ceilings}}})) == 2
+
+
+def test_a_cut_is_no_finding_while_kload_sends_the_rest(world):
+    files = {"AGENTS.md": lines("root", 40_000), "svc/AGENTS.md": "All of this is lost.\n"}
+    assert list(found(world, files, "agents-md-cut")) == [
+        "AGENTS.md:328 agents-md-cut",
+        "svc/AGENTS.md:1 agents-md-cut",
+    ]
+    assert found(world, {CONFIG: {"ruleSources": ["agents-md"]}}, "agents-md-cut") == {}
+    excluding = {CONFIG: {"ruleSources": ["agents-md"], "exclude": ["AGENTS.md"]}}
+    (message,) = found(world, excluding, "agents-md-cut").values()
+    assert "exclude keeps kload from sending" in message
+
+
+def test_a_file_that_codex_is_told_to_fall_back_on_is_cut_too(world):
+    assert found(world, {"CLAUDE.md": lines("x", 40_000).replace("\n", "\r\n")}, "agents-md-cut") == {}
+    fallback = {".codex/config.toml": 'project_doc_fallback_filenames = ["CLAUDE.md"]'}
+    assert list(found(world, fallback, "agents-md-cut")) == ["CLAUDE.md:325 agents-md-cut"]
+
+
+def test_a_file_is_hidden_by_the_hosts_real_settings(world):
+    files = {"AGENTS.md": "Use tabs.", "CLAUDE.md": "Use spaces.", ".claude/CLAUDE.md": "Be brief."}
+    files["opencode.json"] = {"instructions": ["CLAUDE.md"]}
+    assert list(found(world, files)) == ["AGENTS.md:1 hidden-instructions"]
+    assert found(world, {CONFIG: {"ruleSources": ["agents-md"]}}) == {}
+    assert len(found(world, {CONFIG: {"ruleSources": ["agents-md"], "exclude": ["AGENTS.md"]}})) == 1
+    assert found(world, {".claude/settings.json": {"claudeMdExcludes": ["**/AGENTS.md"]}}) == {}
+
+
+def test_a_relative_exclusion_is_named_with_its_cure(world):
+    settings = '{\n"claudeMdExcludes": [\n"**/old/**",\n"legacy/CLAUDE.md"\n]}'
+    files = {".claude/settings.json": settings, CONFIG: {"ruleSources": ["claude"]}}
+    files |= {"legacy/CLAUDE.md": "Old.", "CLAUDE.md": "New. @old/a.md\n", "old/a.md": "Older."}
+    findings = found(world, files)
+    assert list(findings) == [".claude/settings.json:4 relative-exclude"]
+    assert findings[".claude/settings.json:4 relative-exclude"].endswith("write **/legacy/CLAUDE.md")
+
+
+def test_a_packages_rules_are_rules(world):
+    folder = "apps/web/.claude/knowledge"
+    files = {
+        "apps/web/src/a.ts": "",
+        f"{folder}/ts.md": "---\npaths: [src/*.ts]\n---\nText",
+        f"{folder}/all.md": "---\nalways: true\n---\nMore",
+        f"{folder}/word.md": "---\nkeywords: [deploy]\n---\nOther",
+        f"tests/fixtures/{folder}/word.md": "---\nkeywords: [deploy]\npaths: 3\n---\nBroken on purpose",
+    }
+    assert list(found(world, files)) == [f"{folder}/word.md:2 package-rule"]
+    assert "starts inside apps/web" in world.kload("why", "word", "--prompt", "deploy").stdout
+
+
+@pytest.mark.parametrize("name", ["GEMINI.md", "CLAUDE.local.md", ".claude/rules/a.md", "AGENTS.md"])
+def test_imports_are_read_as_the_files_own_tool_reads_them(world, name):
+    text = "See `@quoted.md` and\n@gone.md or mail a@b.md\n"
+    assert list(found(world, {name: text, ".cursorrules": "@other.md\n"})) == [f"{name}:2 broken-link"]

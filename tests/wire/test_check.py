@@ -34,10 +34,7 @@ FILE_NAMES = {"file-case": "/skill", "flat": ""}
 
 @pytest.mark.parametrize("host", HOSTS)
 def test_the_table_of_dropped_files_is_true(stage, host):
-    imports = {"GEMINI.md" if host == "gemini" else "CLAUDE.md": "See @docs/a.md too.\n"}
-    s = stage(
-        host, imports | {"docs/a.md": "zimported-once-z\n\n@b.md\n", "docs/b.md": "zimported-twice-z\n"}
-    )
+    s = stage(host, {})
     skills = ".claude/skills" if host == "claude" else ".agents/skills"
     places = {"skill": skills + "/{}/SKILL.md"}
     if host in ("claude", "copilot"):  # the two that both read and list Markdown agents as they are
@@ -59,9 +56,6 @@ def test_the_table_of_dropped_files_is_true(stage, host):
         listed = "<name>z{}-{}-z" if host == "gemini" else "z{}-{}-z"  # it also sends a tree of the folder
         dropped = {flaw for flaw in SAVED if listed.format(kind, flaw) not in request}
         assert dropped == set(skips[kind]), kind
-    assert ["zimported-once-z" in request, "zimported-twice-z" in request] == [
-        bool(facts.importing_files)
-    ] * 2
 
 
 def test_codex_loses_the_line_that_the_check_names(stage):

@@ -79,7 +79,7 @@ def _declared_documents(page: Page, definition: Definition, repository: Reposito
 
 def _judge(document: Document, repository: Repository) -> Problem | None:
     want = document.want
-    if want.text or want.source == "memory" or want.origin == document.path:
+    if want.text or want.withheld or want.native or want.source == "memory" or want.origin == document.path:
         return None
     if document.status != "ok":
         detail = document.detail.replace(tilde(repository.root) + os.sep, "")

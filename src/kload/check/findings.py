@@ -50,6 +50,8 @@ CODES: dict[str, Code] = {
     # Globs, links and the checkout
     "glob-matches-nothing": Code("warning", "Correct the glob, or delete the rule."),
     "glob-matches-all": Code("warning", "Narrow the glob, or mark the rule as always on."),
+    "package-rule": Code("warning", "Give it `paths`, or move it to the root's .claude/knowledge."),
+    "relative-exclude": Code("warning", "Start the pattern with `**/`."),
     "broken-link": Code("warning", "Correct the link, or add the file."),
     "broken-path": Code("warning", "Correct the path, or delete the mention."),
     "manifest": Code("error", "Repair the manifest; `kload map show` prints what the map makes of it."),
@@ -64,7 +66,8 @@ CODES: dict[str, Code] = {
     "skill-cut": Code("warning", "Move detail into files beside SKILL.md, and link to them."),
     "agents-md-cut": Code(
         "error",
-        "Move detail into rules with `paths`, or raise `project_doc_max_bytes` in .codex/config.toml.",
+        "Have kload send the rest through `ruleSources`, move detail into rules with `paths`, or raise "
+        "`project_doc_max_bytes` in .codex/config.toml.",
     ),
     "skill-listing": Code(
         "warning",
@@ -72,7 +75,8 @@ CODES: dict[str, Code] = {
     ),
     "hidden-instructions": Code(
         "warning",
-        "Keep one file, and make the other a symlink to it or the one line `@AGENTS.md`.",
+        "Have kload send it through `ruleSources`, or keep one file and make the other a symlink to it or "
+        "the one line `@AGENTS.md`.",
     ),
     # Authoring ceilings
     "always-on-size": Code(

@@ -10,13 +10,13 @@ from urllib.parse import unquote
 
 from kload.check.pages import Page
 from kload.check.repository import Repository
+from kload.formats import imports
 from kload.model import Problem
 from kload.store import is_inside
 from kload.vault import citations
 
 _LINK = re.compile(r"""\]\((?:<([^<>\n]{1,300})>|([^()\s]{1,300}))(?: +["'][^\n()]{0,300}["'])?\)""")
 _LINK_DEFINITION = re.compile(r"^ {0,3}\[[^\]^\n]{1,100}\]: +<?([^<>\s]{1,300})>?[ \t\r]*$", re.MULTILINE)
-_IMPORT = re.compile(r"^@([\w./-]+\.md)[ \t\r]*$", re.MULTILINE)
 _CITED = re.compile(r"`([\w.@-]++(?:/[\w.@-]++)++)(?::\d+(?:-\d+)?)?`")
 _FILE = re.compile(r"\.[A-Za-z]\w{0,7}$")
 _NO_REAL_PATH = re.compile(
@@ -63,10 +63,10 @@ def _link_matches(page: Page) -> list[re.Match[str]]:
     matches = list(_LINK.finditer(page.text))
     if "]: " in page.text:
         matches += _LINK_DEFINITION.finditer(page.text)
-    imports = page.import_matches
-    if not imports and page.kind == "instructions":
-        imports = list(_IMPORT.finditer(page.text))
-    return matches + imports
+    for name in imports.named_in(page.text, page.import_style) if page.import_style else ():
+        if name.endswith(".md"):  # any other word after an @ may be a package or a person
+            matches += re.finditer(rf"(?<!\w)@({re.escape(name)})", page.text)
+    return matches
 
 
 def _broken_links(page: Page, repository: Repository) -> Iterator[_Missing]:

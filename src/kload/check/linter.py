@@ -100,8 +100,13 @@ def _problems(repository: Repository) -> Iterator[Problem]:
     # Last comes what the delivering code noted on the way, but for two codes that are said more fully above.
     for view in repository.views:
         for problem in view.problems:
-            if problem.code not in ("frontmatter", "manifest"):
+            if problem.code not in ("frontmatter", "manifest") and not _is_passed_over(problem, repository):
                 yield problem
+
+
+def _is_passed_over(problem: Problem, repository: Repository) -> bool:
+    is_in_scope = repository.page(problem.file) is not None or problem.file in repository.named
+    return problem.code.startswith("rule-") and not is_in_scope and repository.is_passed_over(problem.file)
 
 
 def _manifest_problems(repository: Repository) -> Iterator[Problem]:

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import os
-import re
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from kload import registry
 from kload.formats import frontmatter, markdown
 from kload.hosts.lint import LintFacts
 from kload.hosts.wiring import wiring_of
 from kload.project import folders
+from kload.rules import FORMATS
+
+if TYPE_CHECKING:
+    from kload.model import ImportStyle
 
 PageKind = Literal[
     "agent",
@@ -31,9 +34,9 @@ PageKind = Literal[
 
 LINT_FACTS: dict[str, LintFacts] = {host: wiring_of(host).lint for host in registry.NAMES}
 TOOL_FOLDERS = folders.tool_folders()
-_INSTRUCTION_NAMES = (*folders.instruction_names(), "copilot-instructions.md", ".cursorrules")
+_FORMAT_OF_FILE = {os.path.basename(name): each for each in FORMATS.values() for name in each.files}
+_INSTRUCTION_NAMES = (*folders.instruction_names(), *_FORMAT_OF_FILE)
 _FOR_PEOPLE = ("readme.", "changelog.", "license.", "contributing.")
-_IMPORT = re.compile(r"(?<!\S)@([\w./-]+\.md)\b")
 _TEST_DATA = {"fixtures", "__fixtures__", "testdata", "test-data", "test_data"}
 
 
@@ -45,7 +48,7 @@ class Page:
     text: str
     home: str  # the folder whose sessions get it; empty in a collection, which is written for other projects
     skill_folder: str = ""  # of the skill that it belongs to
-    imported: bool = False  # so its own imports are followed too
+    import_style: ImportStyle | None = None  # how `@PATH` is read in it, if at all
 
     @cached_property
     def head(self) -> frontmatter.Frontmatter:
@@ -66,20 +69,6 @@ class Page:
     @property
     def folder(self) -> str:
         return os.path.dirname(self.path)
-
-    @property
-    def import_matches(self) -> list[re.Match[str]]:
-        """Each `@PATH` that pulls a file in, as in a CLAUDE.md. In a code block it is mere text."""
-        name = os.path.basename(self.path)
-        can_import = any(name.startswith(facts.importing_files) for facts in LINT_FACTS.values())
-        if not can_import and not self.imported:
-            return []
-        matches = _IMPORT.finditer(self.text)
-        return [match for match in matches if self.line_at(match.start()) not in self.code_lines]
-
-    @property
-    def imports(self) -> list[str]:
-        return [os.path.normpath(os.path.join(self.folder, match[1])) for match in self.import_matches]
 
     def line_at(self, position: int) -> int:
         return self.text.count("\n", 0, position) + 1
@@ -133,6 +122,12 @@ def kind_of(name: str, in_skill: bool) -> PageKind | None:
     if any(path.endswith(f"/{tool}/agents/{file}") for tool in TOOL_FOLDERS):
         return "agent"
     return "candidate"
+
+
+def import_style_of(path: str, kind: PageKind) -> ImportStyle | None:
+    if kind == "instructions":  # a name that no format has is that of a stand-in for AGENTS.md
+        return _FORMAT_OF_FILE.get(os.path.basename(path), FORMATS["agents-md"]).imports
+    return FORMATS["claude-rules"].imports if kind == "claude-rules" else None
 
 
 def _is_in_toml_agent_folder(path: str) -> bool:

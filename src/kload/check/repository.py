@@ -12,13 +12,16 @@ from kload.check.options import CheckOptions
 from kload.check.pages import Page, PageKind
 from kload.declared import definitions
 from kload.engine import read, sources
-from kload.model import Document, Problem
+from kload.formats import imports
+from kload.model import Document, Problem, Situation
 from kload.project import Project, listing, never_sent
 from kload.project.gitignore import GitIgnore
 from kload.project.walk import files_below
-from kload.rules import Rule, inventory
+from kload.rules import Rule, inventory, native
 from kload.store import files, is_inside
 from kload.vault import note_paths, open_vault
+
+AS_THE_TEAM = Situation(is_trusted=True)
 
 
 def unmuted(folder: str, host: str) -> Project:
@@ -45,8 +48,8 @@ class Repository:
         self._pages: dict[str, Page] = {}
         self._add_configured()
         self._add_by_layout()
-        self._add_wanted()
         self._add_imported()
+        self._add_wanted()
         self._add_named()
         self.pages = list(self._pages.values())
         self.focus = self.pages  # those whose own text is to be searched
@@ -84,7 +87,15 @@ class Repository:
     def rules(self) -> list[Rule]:
         """The project's own, in every tool's format, whether or not `ruleSources` lists it."""
         every = inventory.every(self.project, every_source=True)
-        return [rule for rule in every if self.holds(rule.origin)]
+        return [rule for rule in every if self.holds(rule.origin) and not self.is_passed_over(rule.origin)]
+
+    def is_passed_over(self, path: str) -> bool:
+        """Whether it lies in a package that is test data, or that git ignores."""
+        name = self.project.shown(path)
+        package = pages.home_of(name, "instructions") or ""
+        is_ignored = bool(package) and self.gitignore.covers_folder_of(f"{package}/file")
+        is_configured = any(is_inside(path, root) for root in self.project.roots("knowledge"))
+        return (is_ignored or pages.is_test_data(package)) and not is_configured
 
     @cached_property
     def own_documents(self) -> list[Document]:
@@ -92,7 +103,9 @@ class Repository:
         found = []
         for documents in self.documents.values():
             found += [document for document in documents if self.holds(document.want.origin)]
-        return found
+        return [
+            each for each in found if each.want.source != "rules" or not self.is_passed_over(each.want.origin)
+        ]
 
     def _add_configured(self) -> None:
         """What kload finds by its configuration, wherever that puts it."""
@@ -136,14 +149,16 @@ class Repository:
                 self._add(document.path, "knowledge", self.root)
 
     def _add_imported(self) -> None:
-        importers = list(self._pages.values())
-        for page in importers:  # grows, as imports nest
-            for path in filter(os.path.isfile, page.imports):
-                self._add(path, "other", page.home)
-                imported = self.page(path)
-                if imported and not imported.imported:
-                    imported.imported = True
-                    importers.append(imported)
+        for page in list(self._pages.values()):
+            style = page.import_style
+            for each in imports.followed(page.path, style, self._text_of) if style else ():
+                self._add(each.path, "other", page.home)
+                imported = self.page(each.path)
+                if imported:
+                    imported.import_style = imported.import_style or style
+
+    def _text_of(self, path: str) -> str:
+        return native.text_of(path, self.project)
 
     def _add_named(self) -> None:
         for path in self.named:
@@ -169,7 +184,9 @@ class Repository:
             return
         try:
             data = files.read_stamped(real)[0]
-            page = Page(real, kind, data, files.decode(data), home, skill_folder)
+            page = Page(
+                real, kind, data, files.decode(data), home, skill_folder, pages.import_style_of(path, kind)
+            )
         except OSError as error:
             if kind != "candidate":
                 self.project.report(Problem(path, 1, "unreadable", _cause(path, error)))

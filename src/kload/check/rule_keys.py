@@ -38,7 +38,8 @@ def problems(repository: Repository) -> Iterator[Problem]:
     roots = {os.path.realpath(root) for view in repository.views for root in view.roots("knowledge")}
     for page in repository.focus:
         rule = rules.get(page.path)
-        is_knowledge = page.kind == "knowledge" and any(is_inside(page.path, root) for root in roots)
+        is_in_root = any(is_inside(page.path, root) for root in roots)
+        is_knowledge = page.kind == "knowledge" and (is_in_root or page.home not in ("", repository.root))
         for key, spelled in page.head.spellings.items():
             fault = ""
             if rule:

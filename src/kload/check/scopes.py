@@ -1,18 +1,20 @@
-"""Globs that match nothing, and rules that look scoped but apply to everything."""
+"""Globs and triggers that match nothing, and rules that look scoped but apply to everything."""
 
 from __future__ import annotations
 
+import json
 import os
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from kload.check.pages import Page, PageKind
+from kload.check.findings import titles
+from kload.check.pages import LINT_FACTS, Page, PageKind
 from kload.check.repository import Repository
 from kload.formats import frontmatter, globs
 from kload.model import Problem
 from kload.project.config import switch
-from kload.rules import FORMATS, Rule, Subject, Trigger
+from kload.rules import FORMATS, Rule, Subject, Trigger, native, verdicts
 from kload.rules.triggers import Always, Extension, PathGlob
 from kload.store import is_inside
 
@@ -40,10 +42,34 @@ def problems(repository: Repository) -> Iterator[Problem]:
             yield from _unmatched_globs(rule, repository)
         if rule.options.changed:
             yield from _unmatched_globs(_with_changed_as_paths(rule, repository), repository)
+        if verdicts.needs_session_inside(rule, repository.project):
+            package = repository.project.shown(rule.base)
+            message = f"with no paths, it fires only in a session that starts inside {package}/"
+            yield Problem(rule.origin, rule.line, "package-rule", message)
         if rule.kind == "listed":
             yield from _universal(rule.origin, rule.line, rule.values(PathGlob), rule.format.dialect)
     for page in repository.of_kind(*_GLOB_KEYS):
         yield from _unscoped(page)
+    for host, facts in LINT_FACTS.items():
+        endings = tuple(f"/{name}" for name in facts.exclusion_files)
+        for path in [repository.path(name) for name in repository.files if f"/{name}".endswith(endings)]:
+            if not repository.is_passed_over(path):
+                yield from _relative_exclusions(path, host, repository)
+
+
+def _relative_exclusions(path: str, host: str, repository: Repository) -> Iterator[Problem]:
+    key, text = LINT_FACTS[host].exclusion_key, native.text_of(path, repository.project)
+    try:
+        patterns = json.loads(text)[key]
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return
+    for pattern in patterns if isinstance(patterns, list) else ():
+        if not isinstance(pattern, str) or pattern.startswith(("**", "/", "!")) or os.path.isabs(pattern):
+            continue
+        place = max(text.find(json.dumps(pattern, ensure_ascii=False), text.find(key)), 0)
+        meant = "**/" + pattern.removeprefix("./").removeprefix("~/")
+        message = f"{titles([host])} ignores {pattern} in {key}, and loads those files; write {meant}"
+        yield Problem(path, text.count("\n", 0, place) + 1, "relative-exclude", message)
 
 
 def _with_changed_as_paths(rule: Rule, repository: Repository) -> Rule:

@@ -11,14 +11,15 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from kload.check.pages import LINT_FACTS, Page, is_below
-from kload.check.repository import Repository
+from kload.check.repository import AS_THE_TEAM, Repository
 from kload.declared import definitions
 from kload.declared import source as declared
+from kload.formats import essence
 from kload.hosts.wiring import wiring_of
-from kload.model import Problem, Situation, Touch
+from kload.model import Problem, Touch
 from kload.project import Project
 from kload.project.walk import files_below
-from kload.rules import Rule, native
+from kload.rules import Rule, native, select
 from kload.store import is_inside
 
 if TYPE_CHECKING:
@@ -119,7 +120,8 @@ def _hidden_instructions(rule: Rule, repository: Repository) -> Iterator[Problem
     if page is None or page.skill_folder:
         return
     for view in repository.views:
-        if rule.format.source in view.config.rule_sources:
+        is_sent = rule.format.source in view.config.rule_sources and not select.is_excluded(rule, view)
+        if is_sent or native.left_out(rule, AS_THE_TEAM, view):
             continue
         hider = _hider(rule, view)
         if not hider:
@@ -140,7 +142,7 @@ def _hidden_instructions(rule: Rule, repository: Repository) -> Iterator[Problem
 
 def _has_own_text(page: Page, hider: Page | None) -> bool:
     """More than a fifth of its lines: some teams keep two copies by hand, which never stay quite the same."""
-    lines = set(map(str.strip, page.text.splitlines())) - {""}
+    lines = set(essence.lines_of(page.text).values())
     own = set(lines)
     if hider:
         own -= set(map(str.strip, hider.text.splitlines()))
@@ -151,8 +153,8 @@ def _hider(rule: Rule, view: Project) -> str:
     """The file without which this host would load the rule."""
     touch = Touch(os.path.join(rule.base, "file"), "read", "read")
     wiring = wiring_of(view.profile.name)
-    name = os.path.basename(rule.path)
-    is_loaded = native.loading(rule.path, touch, Situation(), view)
+    name = os.path.relpath(rule.path, rule.base).replace(os.sep, "/")
+    is_loaded = native.loading(rule.path, touch, AS_THE_TEAM, view)
     if is_loaded or not wiring.reads_first_only or name not in wiring.instruction_files:
         return ""
     for folder in (rule.base, view.root):

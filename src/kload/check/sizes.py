@@ -4,24 +4,23 @@ from __future__ import annotations
 
 import os
 import re
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from kload import model
 from kload.check.findings import titles
 from kload.check.pages import LINT_FACTS, Page
-from kload.check.repository import Repository
+from kload.check.repository import AS_THE_TEAM, Repository, unmuted
 from kload.declared import definitions
 from kload.engine import Budget, read, sources
 from kload.engine.message import Offer
-from kload.hosts.lint import InstructionLimit
 from kload.hosts.wiring import wiring_of
 from kload.model import Document, Owner, Problem, Situation, Start
 from kload.project import Project
 from kload.project.config import switch
-from kload.rules import native
-from kload.store import files, secrets
+from kload.rules import inventory, native, select
+from kload.rules.native import LoadedFile
+from kload.store import secrets
 from kload.store.text import counted, one_line
 
 # The kinds of channel that can carry documents on each occasion.
@@ -38,9 +37,9 @@ _BLOCK = re.compile(
 
 def problems(repository: Repository) -> Iterator[Problem]:
     yield from _over_capacity(repository)
-    for host, facts in LINT_FACTS.items():
-        if facts.instruction_limit:
-            yield from _cut_instructions(host, facts.instruction_limit, repository)
+    for view in repository.views:
+        if LINT_FACTS[view.profile.name].cuts_instructions:
+            yield from _cut_instructions(view, repository)
     for page in repository.of_kind("skill"):
         yield from _cut_skill(page)
     for skills in _skills_listed_together(repository):
@@ -75,11 +74,12 @@ def _over_capacity(repository: Repository) -> Iterator[Problem]:
 
 def at_start(project: Project) -> list[Document]:
     """What kload sends to every session of this host."""
-    documents = []
-    for want in sources.wants((Start(),), Situation(), project):
-        if not want.native and want.source in ("rules", "map"):
-            documents.append(read.document(want, project))
-    return documents
+    documents: dict[str, Document] = {}  # one of each text
+    for want in sources.wants((Start(),), AS_THE_TEAM, project):
+        if not (want.native or want.withheld) and want.source in ("rules", "map"):
+            document = read.document(want, project)
+            documents.setdefault(document.essence or want.key, document)
+    return list(documents.values())
 
 
 def _due_together(repository: Repository, project: Project) -> Iterator[_DueTogether]:
@@ -120,58 +120,43 @@ def _roomiest(occasion: str, project: Project) -> Offer:
 # What a host cuts
 
 
-def _cut_instructions(host: str, limit: InstructionLimit, repository: Repository) -> Iterator[Problem]:
+def _cut_instructions(view: Project, repository: Repository) -> Iterator[Problem]:
     """The host spends its bytes from the root down, so what it loses is a folder's own file."""
-    kept = _kept_bytes(limit, repository)
-    folders = [page.home for page in repository.of_kind("instructions") if page.home]
-    for folder in dict.fromkeys(folders):
-        page = _instructions_in(folder, limit, repository)
-        if page is None:
+    bridged = {rule.path: rule for rule in inventory.every(view)}
+    for folder in dict.fromkeys(page.home for page in repository.of_kind("instructions") if page.home):
+        session = unmuted(folder, view.profile.name)
+        loaded = [
+            each for each in hosts_own(session, repository) if os.path.dirname(each.path) in session.chain
+        ]
+        own = next((each for each in loaded if os.path.dirname(each.path) == folder), None)
+        if own is None and loaded:  # those above it may have taken all the bytes
+            own = _first_instructions(folder, view)
+            loaded += [own] if own else []
+        page = repository.page(own.path) if own else None
+        if own is None or page is None or not own.is_cut or not page.text[len(own.text) :].strip():
             continue
-        spent = _bytes_above(folder, limit, repository)
-        lost = page.data[max(kept - spent, 0) :].lstrip()
-        if not lost:
-            continue
-        line = page.data.count(b"\n", 0, len(page.data) - len(lost)) + 1
-        text = secrets.redact(page.line(line).strip())
+        rule = bridged.get(own.path)
+        if rule and not select.is_excluded(rule, view):
+            continue  # kload sends the rest
+        line = page.line_at(len(page.text) - len(page.text[len(own.text) :].lstrip()))
         where = "at the root" if folder == repository.root else f"in {repository.project.shown(folder)}/"
+        size = sum(os.path.getsize(each.path) for each in loaded)
+        kept = sum(len(each.text.encode(errors="replace")) for each in loaded)
+        but = ", which exclude keeps kload from sending" if rule else ""
         message = (
-            f"a {titles([host])} session {where} has {spent + len(page.data):,} bytes of "
-            f"{limit.file_names[-1]} and keeps {kept:,}; it loses all from line {line} on: "
-            f"{one_line(text, 60)}"
+            f"a {view.profile.title} session {where} has {size:,} bytes of {os.path.basename(own.path)} "
+            f"and keeps {kept:,}; it loses all from line {line} on{but}: "
+            f"{one_line(secrets.redact(page.line(line).strip()), 60)}"
         )
         yield Problem(page.path, line, "agents-md-cut", message)
 
 
-def _kept_bytes(limit: InstructionLimit, repository: Repository) -> int:
-    path = repository.path(limit.config_file)
-    try:
-        if repository.project.refusal(path):
-            return limit.default_bytes
-        configured = tomllib.loads(files.read_text(path)).get(limit.config_key)
-    except (OSError, ValueError, RecursionError):
-        return limit.default_bytes
-    if isinstance(configured, int) and configured > 0:
-        return configured
-    return limit.default_bytes
-
-
-def _instructions_in(folder: str, limit: InstructionLimit, repository: Repository) -> Page | None:
-    for name in limit.file_names:
-        page = repository.page(os.path.join(folder, name))
-        if page:
-            return page
+def _first_instructions(folder: str, view: Project) -> LoadedFile | None:
+    """The file that the host would take from this folder, with none of its text."""
+    for name in wiring_of(view.profile.name).instruction_files:
+        if os.path.isfile(os.path.join(folder, name)):
+            return LoadedFile(os.path.join(folder, name), "", is_cut=True)
     return None
-
-
-def _bytes_above(folder: str, limit: InstructionLimit, repository: Repository) -> int:
-    total = 0
-    while folder != repository.root:
-        folder = os.path.dirname(folder)
-        page = _instructions_in(folder, limit, repository)
-        if page:
-            total += len(page.data)
-    return total
 
 
 def _cut_skill(page: Page) -> Iterator[Problem]:
@@ -277,24 +262,18 @@ def _excess(texts: list[str], most_lines: int, most_words: int) -> str:
     return " and ".join(over)
 
 
-def always_on(view: Project, repository: Repository) -> list[Page]:
-    """The project's files that the host loads by itself, what they import, and what kload adds."""
-    wiring = wiring_of(view.profile.name)
-    paths = [repository.path(name) for name in wiring.instruction_files]
-    paths = [path for path in paths if os.path.exists(path)]
-    if wiring.reads_first_only:
-        paths = paths[:1]
-    for rule in repository.rules:
-        if rule.path and native.loading(rule.path, None, Situation(), view):
-            paths.append(rule.path)
-    for document in at_start(view):
-        if document.path and document.want.source == "rules":
-            paths.append(document.path)
-    found: dict[str, Page] = {}
-    for path in paths:  # grows, as imports nest
-        page = repository.page(path)
-        if page and page.path not in found:
-            found[page.path] = page
-            if wiring.lint.importing_files:
-                paths += page.imports
+def hosts_own(view: Project, repository: Repository, situation: Situation = AS_THE_TEAM) -> list[LoadedFile]:
+    """The project's files that the host loads by itself at the start, imports included."""
+    found = {}
+    for file in native.files_at_start(situation, view):
+        if os.path.isabs(file.path) and repository.holds(file.path):
+            found[os.path.realpath(file.path)] = file
     return list(found.values())
+
+
+def always_on(view: Project, repository: Repository) -> list[Page]:
+    """Those, and what kload adds."""
+    paths = [file.path for file in hosts_own(view, repository)]
+    paths += [each.path for each in at_start(view) if each.path and each.want.source == "rules"]
+    pages = filter(None, map(repository.page, paths))
+    return list({page.path: page for page in pages}.values())

@@ -27,16 +27,6 @@ Flaw = Literal[
 
 
 @dataclass(frozen=True)
-class InstructionLimit:
-    """A limit on the instruction files from the project's root down to a session's folder, together."""
-
-    file_names: tuple[str, ...]  # the first that a folder has counts; the last is the usual one
-    default_bytes: int
-    config_file: str  # the project's TOML file that can set another limit
-    config_key: str
-
-
-@dataclass(frozen=True)
 class LintFacts:
     """Folders are from the project's root. A limit of 0 is no limit."""
 
@@ -50,5 +40,6 @@ class LintFacts:
     skill_bytes: int = 0  # of a SKILL.md that reach a model that picks the skill itself
     skill_lines: int = 0
     skill_listing_characters: int = 0  # of its list of skills, in a window of 200,000 tokens
-    importing_files: tuple[str, ...] = ()  # how the names start of files in which it follows `@PATH`
-    instruction_limit: InstructionLimit | None = None
+    cuts_instructions: bool = False  # those from the root down to a session's folder share a limit
+    exclusion_files: tuple[str, ...] = ()  # its JSON settings, which can keep instruction files out
+    exclusion_key: str = ""  # there, the list of globs, which it holds against absolute paths

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from kload.formats import commands
 from kload.model import Step
@@ -11,13 +12,19 @@ from kload.rules import Trigger
 from kload.store.text import near_match, one_line
 
 
-def of_triggers(named: Sequence[Trigger], steps: Sequence[Step], script: str) -> tuple[str, int] | None:
-    """The likeliest slip among a rule's commands, and that command's line."""
+@dataclass(frozen=True)
+class Slip:
+    why: str
+    line: int  # of the trigger that just fails to fire
+
+
+def of_triggers(named: Sequence[Trigger], steps: Sequence[Step], script: str) -> Slip | None:
+    """The likeliest slip among a rule's commands."""
     for find in (_only_mentioned, _misspelt, _other_arguments):
         for trigger in named:
             slip = find(trigger.value, steps, script)
             if slip:
-                return slip, trigger.line
+                return Slip(slip, trigger.line)
     return None
 
 

@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 
-from kload.formats import frontmatter, globs
+from kload import registry
+from kload.formats import essence, frontmatter, globs, imports
 from kload.model import Situation, Want
 from kload.project import Project, folders, listing, once_for_all_hosts
 from kload.project.config import RULE_SOURCES
-from kload.rules import FORMATS, Hit, Rule, bridged_kinds, index, listed_files, select, triggers
+from kload.rules import FORMATS, Hit, Rule, bridged_kinds, index, listed_files, native, select, triggers
 from kload.rules.triggers import Always, Description, PathGlob
-from kload.store import files
 from kload.store.text import tokens
 
 BUDGET_TOKENS = 16_000  # proposed for all rules in one context
 BROAD_TOKENS = 8_000  # of which rules that apply to nearly everything may take this much
 _BROAD_SHARE = 0.9
+_PERSONAL_FILES = ("agents.override.md", "claude.local.md")
 
 
 def every(project: Project, every_source: bool = False) -> list[Rule]:
@@ -45,7 +49,8 @@ def _packages(project: Project) -> list[str]:
             found |= dict.fromkeys(
                 folders.packages_along(os.path.join(project.root, *name.split("/")), project.root)
             )
-    return [folder for folder in found if folder not in project.chain]
+    own = [folder for folder in found if project.checkout_of(folder) == project.root]
+    return [folder for folder in own if folder not in project.chain]
 
 
 def every_want(project: Project) -> list[Want]:
@@ -58,16 +63,32 @@ def every_want(project: Project) -> list[Want]:
     return select.wants(hits, Situation(), project)
 
 
+def imports_of(rule: Rule, project: Project) -> list[Rule]:
+    """The files that it leads to, whether or not a setting then keeps them out."""
+    style = rule.format.imports
+    found = []
+    for each in imports.followed(rule.path, style, partial(native.text_of, project=project)) if style else ():
+        found.append(select.as_import(rule, each.path, each.importer, project))
+    return found
+
+
+def is_personal(path: str) -> bool:
+    """Such a file is never committed, so no committed file may name it."""
+    return os.path.basename(path).lower() in _PERSONAL_FILES
+
+
 @dataclass(frozen=True)
 class Bridgeable:
     """One of another tool's rule files."""
 
     name: str
     source: str
-    tokens: int
+    tokens: int  # with its imports
     matches: int | None  # how many of the project's files; None if unknown, or not scoped by path
     always: bool
-    excluded: bool = False
+    excluded: bool  # by kload's own `exclude`
+    copy_of: str  # the name of an earlier file with the same text
+    left_out: dict[str, str]  # by host, the setting of the user's that keeps it out there
 
 
 @dataclass(frozen=True)
@@ -76,58 +97,146 @@ class Proposal:
     config: dict[str, object]  # for kload.json
 
 
+@dataclass(frozen=True)
+class _Priced:
+    rule: Rule
+    texts: dict[str, int]  # the tokens of its own text and then of its imports', by what copies share
+    matches: int | None
+    is_broad: bool  # it applies to nearly everything
+    left_out: dict[str, str]
+
+    @property
+    def is_left_out(self) -> bool:
+        return len(self.left_out) == len(registry.NAMES)
+
+
 def proposal(project: Project) -> Proposal:
     """What to bridge. Of the rules that would always load, the largest are excluded until the rest fit."""
-    project_files = listing.of(project)
-    coverage = _Coverage(project_files.files, project.root)
+    config, project_files = project.config, listing.of(project)
+    priced = _priced(project, project_files.files)
+    going = [each for each in priced if not each.is_left_out and not select.is_excluded(each.rule, project)]
+    offered = {each.rule.format.source for each in going if _is_other_tools(each.rule)}
+    sources = config.rule_sources if config.is_given("ruleSources") else offered
+    going = [each for each in going if each.rule.format.source in ("", *sources)]
+    # What kload delivers already stays, and what the user has chosen stands.
+    optional = [] if config.is_given("ruleSources") or config.is_given("exclude") else _optional(going)
+    excluded = _too_large(optional)
+    going = [each for each in going if each.rule.name not in excluded]
+
     found = []
-    own_tokens = 0  # of rules that load already, which a new budget must not displace
+    first_with: dict[tuple[str, ...], str] = {}
+    for each in (each for each in priced if _is_other_tools(each.rule)):
+        rule = each.rule
+        is_excluded = rule.name in excluded or select.is_excluded(rule, project)
+        original = first_with.setdefault(tuple(each.texts), rule.name) if each.texts else rule.name
+        found.append(
+            Bridgeable(
+                rule.name,
+                rule.format.source,
+                sum(each.texts.values()),
+                each.matches if project_files.complete else None,  # a count of some would mislead
+                bool(rule.values(Always)),
+                is_excluded,
+                "" if original == rule.name else original,
+                each.left_out,
+            )
+        )
+    proposed: dict[str, object] = {}
+    if offered:
+        proposed["ruleSources"] = [source for source in RULE_SOURCES if source in offered]
+    if excluded:
+        proposed["exclude"] = [each.name for each in found if each.name in excluded]
+    if offered and not config.is_given("maxTokens"):
+        proposed["maxTokens"] = _budget(going, optional)
+    return Proposal(found, proposed)
+
+
+def _is_other_tools(rule: Rule) -> bool:
+    return bool(rule.format.source) and rule.by_project
+
+
+def _priced(project: Project, project_files: list[str]) -> list[_Priced]:
+    """The other tools' files, and the always-on rules that a new budget must not displace."""
+    coverage = _Coverage(project_files, project.root)
+    views = [project.afresh(profile) for profile in registry.profiles()]
+    found = []
     for rule in every(project, every_source=True):
         always = bool(rule.values(Always))
-        if rule.format.source and rule.by_project:
-            matches = None if rule.triggers else 0
-            if rule.values(PathGlob) and not always:
-                matches = coverage.count(rule)
-            found.append(Bridgeable(rule.name, rule.format.source, _cost(rule, project), matches, always))
-        elif rule.path and always:
-            own_tokens += _cost(rule, project)
-    excluded = _too_broad(found, len(project_files.files))
-    found = [replace(each, excluded=each.name in excluded) for each in found]
-    if not project_files.complete:
-        found = [replace(each, matches=None) for each in found]  # a count of some of the files would mislead
-    config: dict[str, object] = {}
-    if found:
-        config["ruleSources"] = [
-            source for source in RULE_SOURCES if any(each.source == source for each in found)
-        ]
-    if excluded:
-        config["exclude"] = [each.name for each in found if each.excluded]
-    if found and not project.config.is_given("maxTokens"):
-        largest = max((each.tokens for each in found if not each.excluded), default=0)
-        budget = max(BUDGET_TOKENS, BROAD_TOKENS + largest) + own_tokens
-        config["maxTokens"] = budget + -budget % 1_000
-    return Proposal(found, config)
+        if not (_is_other_tools(rule) or (rule.path and always)):
+            continue
+        matches = None if rule.triggers else 0
+        if rule.values(PathGlob) and not always:
+            matches = coverage.count(rule)
+        is_broad = always or (matches or 0) > _BROAD_SHARE * len(project_files)
+        reasons = {view.profile.name: native.left_out(rule, Situation(), view) for view in views}
+        left_out = {host: reason for host, reason in reasons.items() if reason}
+        found.append(_Priced(rule, _texts(rule, project), matches, is_broad, left_out))
+    return found
 
 
-def _too_broad(rules: list[Bridgeable], file_count: int) -> set[str]:
-    broad = [each for each in rules if each.always or (each.matches or 0) > _BROAD_SHARE * file_count]
-    spent, excluded = 0, set()
-    for each in sorted(broad, key=lambda each: each.tokens):
-        spent += each.tokens
+def _texts(rule: Rule, project: Project) -> dict[str, int]:
+    descriptions = rule.values(Description)
+    if descriptions:
+        return {rule.name: tokens(len(f"- {rule.name}: {descriptions[0]}".encode()))}
+    found = {}
+    for each in (rule, *imports_of(rule, project)):
+        text = native.text_of(each.path, project)
+        is_out = each.is_import and (
+            select.is_excluded(each, project) or native.left_out(each, Situation(), project)
+        )
+        key = "" if is_out else essence.key_of(text)
+        if key:
+            found[key] = tokens(len(frontmatter.split(text)[1].encode("utf-8", "replace")))
+    return found
+
+
+def _total(rules: Iterable[_Priced]) -> int:
+    """Each text counts once."""
+    texts: dict[str, int] = {}
+    for each in rules:
+        texts |= each.texts
+    return sum(texts.values())
+
+
+def _optional(going: list[_Priced]) -> list[list[_Priced]]:
+    """The rules that their size may exclude, in groups that share a text and so go or stay together.
+
+    An instruction file such as AGENTS.md is a team's main text, and stays at any size.
+    """
+    groups: list[list[_Priced]] = []
+    for each in going:
+        sharing = [group for group in groups if any(each.texts.keys() & other.texts for other in group)]
+        groups = [group for group in groups if not any(group is shared for shared in sharing)]
+        groups.append([*chain.from_iterable(sharing), each])
+
+    def is_optional(each: _Priced) -> bool:
+        return each.is_broad and _is_other_tools(each.rule) and not each.rule.format.files
+
+    return [group for group in groups if all(map(is_optional, group))]
+
+
+def _too_large(groups: list[list[_Priced]]) -> set[str]:
+    spent = 0
+    excluded: set[str] = set()
+    for group in sorted(groups, key=_total):
+        spent += _total(group)
         if spent > BROAD_TOKENS:
-            excluded.add(each.name)
+            excluded.update(each.rule.name for each in group)
     return excluded
 
 
-def _cost(rule: Rule, project: Project) -> int:
-    descriptions = rule.values(Description)
-    if descriptions:
-        return tokens(len(f"- {rule.name}: {descriptions[0]}".encode()))
-    try:
-        text = "" if project.refusal(rule.path) else files.read_text(rule.path)
-    except OSError:
-        return 0
-    return tokens(len(frontmatter.split(text)[1].encode("utf-8", "replace")))
+def _budget(going: list[_Priced], optional: list[list[_Priced]]) -> int:
+    """With room for all that is broad and the most that one read adds: a rule, or a whole package's."""
+    optional_names = {each.rule.name for group in optional for each in group}
+    broad = [each for each in going if each.is_broad]
+    together: dict[str, list[_Priced]] = {}
+    for each in going:
+        is_for_its_folder = each.rule.values(PathGlob) == ["**"]
+        together.setdefault(each.rule.base if is_for_its_folder else each.rule.path, []).append(each)
+    at_once = max((_total(broad + rules) for rules in together.values()), default=0)
+    fixed = _total(each for each in broad if each.rule.name not in optional_names)
+    budget = max(BUDGET_TOKENS + fixed, at_once * 4 // 3)  # a read leaves a quarter free
+    return budget + -budget % 1_000
 
 
 class _Coverage:

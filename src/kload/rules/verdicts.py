@@ -20,6 +20,7 @@ from kload.rules import (
     source,
     triggers,
 )
+from kload.rules.command_slips import Slip
 from kload.rules.requirements import Due
 from kload.rules.triggers import Always, Description, FinishOfTurn, PathGlob, ShellCommand
 
@@ -28,7 +29,8 @@ from kload.rules.triggers import Always, Description, FinishOfTurn, PathGlob, Sh
 Outcome = Literal[
     "fires", "native", "indexed", "named", "met", "muted", "near miss", "excluded", "idle", "copy", "mapped"
 ]
-_MOST_TELLING_FIRST = ("fires", "native", "indexed", "named", "met", "muted", "near miss", "excluded", "idle")
+_DUE = ("fires", "native", "copy", "indexed", "named", "met")
+_MOST_TELLING_FIRST = (*_DUE, "muted", "near miss", "excluded", "idle")
 
 
 @dataclass(frozen=True)
@@ -64,11 +66,45 @@ def of_every_rule(
     wider = project.afresh(mutes=bool(project.muted))
     verdicts = []
     for rule in inventory.every(wider, every_source=True):
-        verdicts.append(_judge(rule, hits.get(rule.identity), events, situation, progress, wider))
+        verdicts += _with_imports(rule, hits.get(rule.identity), events, situation, progress, wider)
     best: dict[str, Verdict] = {}
     for verdict in sorted(verdicts, key=lambda verdict: _MOST_TELLING_FIRST.index(verdict.outcome)):
         best.setdefault(verdict.path or verdict.name, verdict)
     return list(best.values())
+
+
+def _with_imports(
+    rule: Rule,
+    hit: Hit | None,
+    events: tuple[Event, ...],
+    situation: Situation,
+    progress: Progress,
+    project: Project,
+) -> list[Verdict]:
+    """An imported file shares its importer's fate, unless the host loads it or a setting names it."""
+    by_path = {rule.path: _judge(rule, hit, events, situation, progress, project)}
+    imported = inventory.imports_of(rule, project)
+    for each in imported:
+        own = _judge(each, hit and hit.replace(rule=each), events, situation, progress, project)
+        importer = by_path[each.origin]
+        if own.outcome != "native" and importer.outcome not in _DUE:
+            own = replace(
+                own, outcome=importer.outcome, why=f"{importer.name} imports it, and {importer.why}"
+            )
+        by_path[each.path] = replace(own, line=1)
+    # A file that only points to others is not sent, and they stand for it.
+    for each in reversed((rule, *imported)):
+        targets = [by_path[other.path] for other in imported if other.origin == each.path]
+        if targets and not essence.of(native.text_of(each.path, project)):
+            why = f"it only imports {', '.join(target.name for target in targets)}"
+            if all(target.outcome == "native" for target in targets):
+                by_path[each.path] = replace(
+                    by_path[each.path], outcome="native", why=f"{why}, which is native"
+                )
+            elif by_path[each.path].outcome == "fires":
+                carrier = targets[0].carrier or targets[0].name
+                by_path[each.path] = replace(by_path[each.path], outcome="copy", why=why, carrier=carrier)
+    return list(by_path.values())
 
 
 def _judge(
@@ -95,7 +131,7 @@ def _judge(
         hit = _would_fire(rule, events, situation, project)
     loading = native.loading(rule.path, hit.touch, situation, project) if hit and tool else None
     if hit and loading and not loading.lines:
-        why = f"{select.reason(hit, project)}; {project.profile.title} loads it by itself, as is assumed"
+        why = f"{select.reason(hit, project)}; {project.profile.title} loads this text by itself, as is assumed"
         return verdict("native", why + " from its settings", hit.trigger.line)
     partly = f"; {loading.detail(project.profile.title)}" if loading else ""
     if select.is_excluded(rule, project):
@@ -118,9 +154,12 @@ def _judge(
         return verdict("met", why, hit.trigger.line)
     if hit:
         return verdict("fires", select.reason(hit, project), hit.trigger.line)
+    if needs_session_inside(rule, project):
+        folder = project.shown(rule.base)
+        return verdict("idle", f"it has no paths, so it counts only in a session that starts inside {folder}")
     missed_moment = _missed_moment(rule, events, progress)
     if missed_moment:
-        return verdict("near miss", *missed_moment)
+        return verdict("near miss", missed_moment.why, missed_moment.line)
     for trigger in rule.triggers:
         for event in sorted(events, key=lambda event: _is_other_access(rule, event)):
             slip = trigger.near_miss(rule, event, situation, project)
@@ -135,8 +174,8 @@ def _is_other_access(rule: Rule, event: Event) -> bool:
     return bool(allowed) and not any(touch.how in allowed for touch in event.touches)
 
 
-def _missed_moment(rule: Rule, events: tuple[Event, ...], progress: Progress) -> tuple[str, int] | None:
-    """For a rule at a command or at the finish that is not due: why not, and the line."""
+def _missed_moment(rule: Rule, events: tuple[Event, ...], progress: Progress) -> Slip | None:
+    """For a rule at a command or at the finish that is not due."""
     steps = [step for event in events if isinstance(event, BeforeTool) for step in event.steps]
     stops = any(isinstance(event, Stop) for event in events)
     wanted = f"that matches changed ({', '.join(rule.options.changed)})" if rule.options.changed else ""
@@ -149,7 +188,7 @@ def _missed_moment(rule: Rule, events: tuple[Event, ...], progress: Progress) ->
             slip = "no file of the project was written in this turn"
         else:
             continue
-        return f"{slip}; name one with --path", trigger.line
+        return Slip(f"{slip}; name one with --path", trigger.line)
     named = [trigger for trigger in rule.triggers if isinstance(trigger, ShellCommand)]
     return command_slips.of_triggers(named, steps, progress.script)
 
@@ -173,7 +212,7 @@ def _awaited(rule: Rule, project: Project) -> str:
         return f"it waits for a path inside {folder}"
     waits = []
     for kind in triggers.BY_RANK:
-        if kind.awaits and rule.values(kind):
+        if kind.awaits and rule.values(kind) and (kind is PathGlob or rule.base in project.chain):
             waits.append(kind.awaits.format(", ".join(rule.values(kind))) + _narrowing(rule, kind))
     if waits:
         where = "" if rule.base == project.root else f", inside {folder}"
@@ -183,6 +222,12 @@ def _awaited(rule: Rule, project: Project) -> str:
     if rule.base in project.chain:
         return "it is due when a context starts"
     return f"it waits for a path inside {folder}"
+
+
+def needs_session_inside(rule: Rule, project: Project) -> bool:
+    """A package's rules are looked at only for the files in it, which fire no other kind of trigger."""
+    is_packages = rule.kind == "knowledge" and rule.base not in project.chain
+    return is_packages and not rule.values(PathGlob)
 
 
 def _narrowing(rule: Rule, kind: type[Trigger]) -> str:

@@ -133,6 +133,7 @@ WIRING = Wiring(
         skips_skills=("file-case", "flat"),
         skips_agents=("utf-16", "blank-start", "no-frontmatter", "no-name", "no-description", "key-case"),
         skill_listing_characters=8_000,
-        importing_files=("CLAUDE.",),
+        exclusion_files=(".claude/settings.json", ".claude/settings.local.json"),
+        exclusion_key="claudeMdExcludes",
     ),
 )

@@ -14,7 +14,7 @@ from typing import Any
 
 from kload.hosts import commands, hostfiles, mapping
 from kload.hosts.codex import agents
-from kload.hosts.lint import InstructionLimit, LintFacts
+from kload.hosts.lint import LintFacts
 from kload.hosts.wiring import Edit, Folders, JsonEntries, Scope, TrustState, Wiring
 from kload.project import Project, folders
 
@@ -162,11 +162,6 @@ WIRING = Wiring(
         toml_agent_folder=".codex/agents",
         variant_skill_folder=".codex",
         skill_bytes=40_000,
-        instruction_limit=InstructionLimit(
-            file_names=_INSTRUCTION_FILES,
-            default_bytes=32 * 1024,
-            config_file=_PROJECT_CONFIG,
-            config_key="project_doc_max_bytes",
-        ),
+        cuts_instructions=True,
     ),
 )

@@ -131,6 +131,5 @@ WIRING = Wiring(
         ),
         own_agent_endings=(".agent.md", ".chatmode.md"),
         own_agent_folder=".github",
-        importing_files=("CLAUDE.",),
     ),
 )

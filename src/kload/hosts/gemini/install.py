@@ -106,6 +106,5 @@ WIRING = Wiring(
         skips_skills=("blank-start", "no-frontmatter", "no-name", "no-description", "file-case", "flat"),
         strict_agent_folder=".gemini/agents",
         skill_bytes=64 * 1024,
-        importing_files=("GEMINI.",),
     ),
 )
