@@ -107,3 +107,47 @@ def test_it_wires_every_host_that_the_project_has_or_gets_files_of_at_the_first_
 
     assert set(committed) - {".claude/agents", ".claude/kload.json", ".codex/agents/rev.toml"} == wired
     assert world.json("init", "--yes")["changes"] == []
+
+
+def test_it_prices_imports_counts_copies_once_and_keeps_the_main_text(world):
+    text = "Use uuid keys.\n" * 2_400
+    world.write("CLAUDE.md", "# CLAUDE.md\n@docs/all.md\n")
+    world.write("docs/all.md", text)
+    world.write("GEMINI.md", "<!-- generated -->\n" + text)
+    world.write(".cursor/rules/all.mdc", "---\nalwaysApply: true\n---\n" + text)
+    world.write(".cursorrules", "Be brief.\n")
+    plan = world.json("init", "--yes")
+    rules = {each["name"]: each for each in plan["rules"]}
+    assert rules["CLAUDE.md"]["tokens"] == 9_000 and rules["GEMINI.md"]["copy_of"] == ".cursor/rules/all.mdc"
+    assert plan["settings"] == {
+        "inject": True,
+        "ruleSources": ["claude", "cursor", "gemini"],
+        "maxTokens": 26_000,
+    }
+    world.kload("why", "--host", "codex", *(f"--expect={name}" for name in rules))
+
+
+def test_copies_are_excluded_together_and_nothing_that_is_delivered_already(world):
+    text = "word\n" * 8_000
+    world.write(".cursor/rules/a.mdc", "---\nalwaysApply: true\n---\n" + text)
+    world.write(".claude/rules/a.md", text)
+    assert world.json("init")["settings"]["exclude"] == [".claude/rules/a.md", ".cursor/rules/a.mdc"]
+    world.write(".claude/kload.json", {"ruleSources": ["cursor"]})
+    plan = world.json("init", "--yes")
+    assert "exclude" not in plan["settings"] and any('not list "claude"' in note for note in plan["notes"])
+    world.kload("why", "--host", "codex", "--expect", "a.mdc")
+
+
+def test_no_committed_file_names_a_personal_file_or_what_a_setting_leaves_out(world):
+    pretend(world, "claude")
+    for name in ("CLAUDE.local.md", "web/CLAUDE.local.md", "web/CLAUDE.md", "legacy/CLAUDE.md"):
+        world.write(name, f"{name}\n" * 4_000)
+    world.write(".claude/settings.json", {"claudeMdExcludes": ["**/legacy/CLAUDE.md"]})
+    world.write(".github/instructions/a.instructions.md", "---\nexcludeAgent: coding-agent\n---\nReview.")
+    world.write("CLAUDE.md", "Ours.\n")
+    lines = world.kload("init", "--yes", "--block").stdout.splitlines()
+    assert any("legacy/CLAUDE.md" in line and "not sent: claudeMdExcludes" in line for line in lines)
+    assert any(line.strip().startswith("web/CLAUDE.local.md") for line in lines)
+    committed = "".join((world.project / name).read_text() for name in ("CLAUDE.md", ".claude/kload.json"))
+    assert "web/CLAUDE.md" in committed
+    assert [word for word in ("local", "legacy", "copilot", "a.instructions") if word in committed] == []

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from kload import registry
 from kload.cli import drafts, streams
 from kload.cli.output import BAD, echo_json, json_option
 from kload.rules.inventory import Bridgeable
@@ -60,6 +61,12 @@ def _rule_line(rule: Bridgeable, width: int) -> str:
         scope = f"matches {counted(rule.matches, 'file')}"
     if rule.excluded:
         scope += "; excluded"
+    if rule.copy_of:
+        scope += f"; the same text as {rule.copy_of}, sent once"
+    for reason in dict.fromkeys(rule.left_out.values()):
+        hosts = [presence.title(host) for host, each in rule.left_out.items() if each == reason]
+        where = "" if len(hosts) == len(registry.NAMES) else f" to {', '.join(hosts)}"
+        scope += f"; not sent{where}: {reason}"
     return f"{rule.name:{width}}  {rule.tokens:>7,} tok  {scope}"
 
 
@@ -110,4 +117,6 @@ def _rule_as_data(rule: Bridgeable) -> dict[str, Any]:
         "matches": rule.matches,
         "always": rule.always,
         "excluded": rule.excluded,
+        "copy_of": rule.copy_of or None,
+        "left_out": rule.left_out,
     }

@@ -11,9 +11,9 @@ from kload import registry
 from kload.declared import definitions
 from kload.engine import read
 from kload.hosts.wiring import wiring_of
-from kload.model import Want
+from kload.model import Situation, Want
 from kload.project import Project
-from kload.rules import RuleOptions, inventory, select, triggers
+from kload.rules import RuleOptions, inventory, native, select, triggers
 from kload.setup import presence
 from kload.setup.draft import Draft, Refusal, newline
 from kload.store import is_inside
@@ -27,7 +27,6 @@ _MARKER = re.compile(rf"(?:^|(?<=\ufeff))(?:{BEGIN}[^\r\n]*|{END})", re.MULTILIN
 
 _COMMON_FILE = "AGENTS.md"  # which most editors read
 _EDITOR_FILES = (_COMMON_FILE, "CLAUDE.md")
-_PERSONAL_FILES = ("agents.override.md", "claude.local.md")
 
 _INTRODUCTION = (
     "## Project knowledge",
@@ -141,7 +140,7 @@ def _is_team_file(draft: Draft, name: str) -> bool:
         real = draft.locate(name)
     except Refusal:
         return False
-    return all(os.path.basename(path).lower() not in _PERSONAL_FILES for path in (name, real))
+    return not any(map(inventory.is_personal, (name, real)))
 
 
 # Putting it into a text
@@ -233,7 +232,7 @@ def _triggers(project: Project, bridged: Collection[str]) -> dict[str, dict[str,
     found: dict[str, dict[str, list[str]]] = {}
     coming = [rule for rule in inventory.every(project, every_source=True) if rule.name in bridged]
     for rule in (*inventory.every(project), *coming):
-        if select.is_excluded(rule, project):
+        if select.is_excluded(rule, project) or native.left_out(rule, Situation(), project):
             continue
         for trigger in rule.triggers:
             found.setdefault(rule.path, {}).setdefault(trigger.kind, []).append(trigger.value)
@@ -250,6 +249,8 @@ def _triggers(project: Project, bridged: Collection[str]) -> dict[str, dict[str,
 def _may_be_named(path: str, project: Project) -> bool:
     """Whether it is a file that every clone has and may read."""
     if not is_inside(path, project.root) or not is_inside(os.path.realpath(path), project.root):
+        return False
+    if inventory.is_personal(path) or inventory.is_personal(os.path.realpath(path)):
         return False
     return os.path.isfile(path) and not project.refusal(path) and _is_plain(project.shown(path))
 

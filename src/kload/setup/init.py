@@ -45,6 +45,12 @@ def init(draft: Draft, *, with_block: bool) -> ProjectSetup:
     shared = [host for host in found if presence.used_by_project(draft, host)]
     install.install(draft, shared if of_project else of_user, "project")
 
+    if project.config.is_given("ruleSources"):
+        for source in dict.fromkeys(each.source for each in proposal.files if not each.excluded):
+            if source not in project.config.rule_sources:
+                draft.notes.append(
+                    f'ruleSources does not list "{source}", so kload sends none of those files.'
+                )
     values = {"inject": True} | values
     with draft.all_or_nothing("The project's settings were not changed."):
         for key, value in values.items():
