@@ -14,7 +14,8 @@ BEFORE_COMMIT = 'commands: [git commit]\nchanged: ["**/*.go"]\nrequires: [make l
 REJECTED = "The user doesn't want to proceed with this tool use."
 
 
-def rule(world, name, keys, body="x" * 39):
+def rule(world, name, keys, body=""):
+    body = body or name.ljust(39, "x")
     world.write(f".claude/knowledge/{name}.md", f"---\n{keys}\n---\n{body}\n")
 
 
@@ -84,6 +85,19 @@ def test_a_rule_fires_once_in_a_context_and_again_after_a_compaction(world, code
     assert (found["go"]["paths"], found["go"]["tokens"], found["go"]["spent"]) == ({"src/a.go": 2}, 10, 30)
     assert found["topic"]["triggers"]["keyword invoice"] == 1
     assert "Never fired: gate.md, idle.md" in world.kload("replay").stdout
+
+
+def test_copies_cost_once_and_what_a_setting_leaves_out_costs_nothing(world, code):
+    for name in ("CLAUDE.md", "AGENTS.md"):
+        world.write(name, "x" * 39 + "\n")
+    world.write("src/CLAUDE.md", "Old.\n")
+    world.write(".claude/settings.json", {"claudeMdExcludes": ["**/src/CLAUDE.md"]})
+    world.write(".claude/kload.json", {"ruleSources": ["claude", "agents-md"]})
+    Claude(world.project).prompt().read(code).save(world)
+
+    found = rules(world)
+
+    assert set(found) == {"CLAUDE", "AGENTS"} and sum(each["spent"] for each in found.values()) == 10
 
 
 def test_a_search_only_names_a_rule(world, code):

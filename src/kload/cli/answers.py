@@ -13,7 +13,7 @@ from kload.store.text import counted, one_line, tokens
 _WORDS = {
     "sent": "would be sent",
     "already": "would be sent once",
-    "native": "the host loads it (assumed from its settings)",
+    "native": "the host loads this text (assumed from its settings)",
     "ok": "display only",
 }
 _MOMENTS = {
@@ -100,7 +100,7 @@ def _document_lines(document: Document, width: int, project: Project) -> list[st
     want, mark = document.want, output.GOOD
     if document.failed:
         mark = output.BAD
-    elif document.status == "ok":
+    elif document.status in ("ok", "excluded"):
         mark = output.NEUTRAL
     where = f" ({project.shown(want.origin)}:{want.line or 1})" if want.origin else ""
     return [

@@ -19,11 +19,13 @@ def is_offered(project: Project) -> bool:
 
 def listing(context: Context, project: Project) -> str:
     rows, total = [], 0
+    texts = set()  # a copy counts as held, but takes no room
     for want in sorted(inventory.every_want(project), key=lambda want: want.priority):
         if not want.path or os.path.realpath(want.path) not in context.held:
             continue
         document = read.document(want, project)
-        if document.text:
+        if document.text and (document.essence or document.real) not in texts:
+            texts.add(document.essence or document.real)
             total += tokens(document.size)
             form = f", {document.shortened}" if document.shortened else ""
             rows.append(

@@ -7,11 +7,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from kload import registry
 from kload.engine import evidence, ledger
 from kload.engine.ledger import Entry, Item
 from kload.explain import sessions
 from kload.explain.compliance import Observation
 from kload.model import Check
+from kload.store import owner
 from kload.store.text import first_few
 
 _MOST_NAMES = 10
@@ -36,6 +38,11 @@ class Arrival:
     fleeting: bool
     reminds_of: str = ""  # the path of a rule, where this is its reminder
     points_to: tuple[str, ...] = ()  # the real paths of rules, where this is the line that a search brought
+
+    @property
+    def is_cut_by_host(self) -> bool:
+        """It was the host's to load, so kload handed nothing over."""
+        return self.status == "cut" and not self.channel
 
     @property
     def subject(self) -> str:
@@ -63,6 +70,18 @@ class ContextHistory:
         ]
 
     @property
+    def sizes(self) -> list[int]:
+        """Of each document, for sums: none for what was left to the host in vain, or twice as copies."""
+        sizes = []
+        left_to_host = set()
+        for each in self.documents:
+            is_copy = each.status == "native" and (each.time, each.sha256) in left_to_host
+            if each.status == "native":
+                left_to_host.add((each.time, each.sha256))
+            sizes.append(0 if is_copy or each.is_cut_by_host else each.bytes)
+        return sizes
+
+    @property
     def title(self) -> str:
         if self.agent_id:
             return f"subagent {self.agent or self.agent_id}"
@@ -76,9 +95,13 @@ class Latest:
 
 
 def latest(root: str, count: int, prefix: str = "") -> Latest:
-    """The latest sessions whose id starts with `prefix`."""
+    """The latest sessions whose id starts with `prefix`, and one that came here from another worktree."""
     found = sessions.starting_with(root, prefix) if prefix else sessions.latest(root, count)
-    return Latest(_contexts(root, found.records(list(found.latest_first)[:count])), found.unread_before)
+    contexts = _contexts(root, found.records(list(found.latest_first)[:count]))
+    last = ledger.last_call(registry.NAMES, root)
+    if last and owner(last.root) != owner(root) and last.session.startswith(prefix):
+        contexts += of_session(last.root, last.session, last.host)
+    return Latest(contexts, found.unread_before)
 
 
 def of_session(root: str, session: str, host: str) -> list[ContextHistory]:

@@ -49,7 +49,7 @@ def account_of(name: str, host: str | None, project: Project) -> Account:
     project = project.afresh(registry.load(host).PROFILE)
     seen = []
     observed: list[Observation] = []
-    for context in history.of_session(project.root, session, host):
+    for context in history.of_session(latest.root, session, host):
         seen += [_Seen(arrival, context) for arrival in context.documents]
         observed += [each for each in context.requirements if project.is_meant(name, each.rule, each.path)]
     own = [each for each in seen if _is_about(name, each.arrival, project)]
@@ -99,6 +99,7 @@ def _outcome(seen: list[_Seen]) -> str:
         "already": f"was already in the context ({cause}){detail}.",
         "native": f"was left to the host, which loads it by itself ({cause}){detail}.",
         "ok": 'was read but not sent: set "inject": true in .claude/kload.json.',
+        "excluded": f"was kept out by a setting: {last.detail}.",
         "cut": f"did not arrive whole: {last.detail}.",
     }
     return f"{last.name} " + sentences.get(last.status, f"was not sent ({last.status}): {last.detail}.")
@@ -130,7 +131,7 @@ def _unrecorded(name: str, seen: list[_Seen], project: Project, absent: str) -> 
 def _of_verdict(verdict: verdicts.Verdict, seen: list[_Seen], project: Project, absent: str) -> str:
     name = verdict.name
     if verdict.outcome == "native":
-        return f"{name} is left to {project.profile.title}, which is assumed to load it by itself."
+        return f"{name} is left to {project.profile.title}, which is assumed to load this text by itself."
     if verdict.outcome == "muted":
         return f"{name} is muted; {verdict.why}."
     if verdict.outcome in ("excluded", "near miss"):
@@ -139,7 +140,8 @@ def _of_verdict(verdict: verdicts.Verdict, seen: list[_Seen], project: Project, 
     if any(real in each.arrival.points_to for each in seen):
         return f"{name} was only named, after a search; its text comes when a file that it covers is used."
     if not verdict.carrier:
-        sent_files = {each.arrival.path: each.arrival.name for each in seen if each.arrival.path}
+        tried = [each.arrival for each in seen if each.arrival.path and each.arrival.status != "excluded"]
+        sent_files = {arrival.path: arrival.name for arrival in tried}
         verdict = verdicts.as_copy(verdict, sent_files, project) or verdict
     carrying = [each for each in seen if each.arrival.name == verdict.carrier]
     if carrying:

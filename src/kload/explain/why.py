@@ -21,7 +21,6 @@ from kload.project.names import spellings
 from kload.rules import inventory, triggers, verdicts
 from kload.rules.triggers import PathGlob
 from kload.rules.verdicts import Outcome, Progress, Verdict
-from kload.store import is_inside
 from kload.store.text import near_match
 
 if TYPE_CHECKING:
@@ -64,18 +63,41 @@ class Answer:
         return Answer(documents, self.text, misses, [], self.turned_back, demands)
 
     def brings(self, name: str, project: Project) -> bool:
+        """Whether it arrives whole, with all that it imports."""
         named = self.about(name, project)
-        if any(document.status in ARRIVES and not is_reminder(document) for document in named.documents):
-            return True
+        documents = [each for each in named.documents if not is_reminder(each)]
         # A unit of the map that shares a rule's name must not vouch for that rule.
         misses = [miss for miss in named.misses if miss.outcome != "mapped"]
         if not misses and not named.documents:
             misses = named.misses
+        # Nor must a package's AGENTS.md vouch for the root's, which has no longer name.
+        at_root = os.path.normpath(os.path.join(project.root, name))
+        if at_root in [each.path for each in documents] + [miss.path for miss in misses]:
+            documents = [each for each in documents if each.path == at_root]
+            misses = [miss for miss in misses if miss.path == at_root]
+        if any(each.status in ARRIVES and not self._lacks_an_import(each.path) for each in documents):
+            return True
         arriving = {document.want.name for document in self.documents if document.status in ARRIVES}
+        arriving |= {miss.name for miss in self.misses if miss.outcome == "native"}
+        arriving |= {miss.name for miss in self.misses if miss.outcome == "copy" and miss.carrier in arriving}
         for miss in misses:
             is_carried = miss.outcome in ("indexed", "named", "mapped", "copy") and miss.carrier in arriving
-            if is_carried or miss.outcome == "native":
+            if (is_carried or miss.outcome == "native") and not self._lacks_an_import(miss.path):
                 return True
+        return False
+
+    def _lacks_an_import(self, path: str) -> bool:
+        importers = [path] if path else []
+        for importer in importers:  # grows, as imports nest
+            for each in self.documents:
+                if (
+                    each.want.source == "rules"
+                    and each.want.origin == importer
+                    and each.path not in importers
+                ):
+                    if each.failed:
+                        return True
+                    importers += [each.path] if each.path else []
         return False
 
 
@@ -108,13 +130,26 @@ def ask(question: Question, project: Project, names: tuple[str, ...] = ()) -> An
                 by_key[document.want.key] = document
     documents = [document for document in by_key.values() if not document.original]
     warnings = _require("agent", agent, project, given_something=bool(documents) or len(events) > 1)
-    misses = _misses(events, documents, Situation(agent, bool(agent)), rehearsal.progress, project)
+    checkouts = {path: _checkout_of(path, project) for path in question.paths}
+    view = _view_of(set(checkouts.values()), project)
+    misses = _misses(events, documents, Situation(agent, bool(agent)), rehearsal.progress, view)
     misses += unit_verdicts(question, names, project)
-    for path in question.paths:
-        if not is_inside(os.path.realpath(touches.absolute(path, project.cwd)), project.root):
+    for path, checkout in checkouts.items():
+        if not checkout:
             warnings.append(f"{path} is outside the project, so no glob can match it")
     text = "\n".join(decision.text for decision in decisions if decision.text)
     return Answer(documents, text, misses, warnings, rehearsal.turned_back, rehearsal.demands)
+
+
+def _checkout_of(path: str, project: Project) -> str:
+    return project.checkout_of(os.path.realpath(touches.absolute(path, project.cwd)))
+
+
+def _view_of(checkouts: set[str], project: Project) -> Project:
+    """Paths that all lie in one other worktree are held against that worktree's rules."""
+    if len(checkouts) == 1 and checkouts.isdisjoint(("", project.root)):
+        return project.in_checkout(min(checkouts))
+    return project
 
 
 def _events(question: Question, project: Project) -> tuple[Event, ...]:
@@ -153,7 +188,7 @@ def _write(path: str, cwd: str) -> tuple[Touch, ...]:
 
 def _has_rule_for_writes_only(path: str, project: Project) -> bool:
     real = triggers.by_real_root(touches.absolute(path, project.cwd), project)
-    for rule in inventory.every(project):
+    for rule in inventory.every(_view_of({_checkout_of(path, project)}, project)):
         is_for_writes = "write" in rule.options.touches and "read" not in rule.options.touches
         if is_for_writes and PathGlob.deciding(rule, real, rule.format.dialect):
             return True
@@ -207,10 +242,10 @@ def _misses(
             found[want.path or want.name] = Verdict(
                 want.name, want.path, want.origin, want.line, "muted", undo
             )
-    shown = {document.real: document.want.name for document in documents if document.path}
+    shown = {project.in_own_checkout(document.real) for document in documents if document.path}
     arriving = {each.real: each.want.name for each in documents if each.path and not each.want.withheld}
     for verdict in verdicts.of_every_rule(events, situation, project, progress):
-        if verdict.path and os.path.realpath(verdict.path) in shown:
+        if verdict.path and project.in_own_checkout(os.path.realpath(verdict.path)) in shown:
             continue
         if verdict.outcome == "fires":
             verdict = verdicts.as_copy(verdict, arriving, project) or verdict

@@ -52,7 +52,7 @@ class Tally:
         self._project = project
         self._by_identity: dict[str, RuleTally] = {}
         for want in inventory.every_want(project):
-            if want.source == "rules":
+            if want.source == "rules" and not want.withheld:
                 self._row_of(read.document(want, project))
         for rule in inventory.every(project):
             self._describe(rule)
@@ -86,11 +86,15 @@ class Tally:
         start = call.event(Start) if call else None
         is_restoring = start is not None and start.cause == "compacted"
         counted: list[RuleTally] = []  # a rule and its reminder are one firing
+        left_to_host: set[str] = set()  # it loads one file for all the rules with that text
         for document in decision.news:
             row = self._fired_row(document)
             if row is None:
                 continue
-            if document.status in _PAID_FOR:
+            is_copy = document.status == "native" and document.essence in left_to_host
+            if document.status == "native":
+                left_to_host.add(document.essence)
+            if document.status in _PAID_FOR and not is_copy:
                 row.spent += tokens(document.size)
             if not any(row is each for each in counted):
                 counted.append(row)
@@ -100,7 +104,7 @@ class Tally:
 
     def _fired_row(self, document: Document) -> RuleTally | None:
         want = document.want
-        if want.source != "rules":
+        if want.source != "rules" or want.withheld:
             return None
         if want.lifetime != "once":
             return self._row_of(document)

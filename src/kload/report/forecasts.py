@@ -15,7 +15,7 @@ from kload.check import sizes
 from kload.check.repository import Repository
 from kload.declared import definitions
 from kload.engine import forecast
-from kload.model import Document, Start
+from kload.model import Document, Situation, Start
 from kload.project import Project
 from kload.project.config import switch
 from kload.report.redaction import Redact
@@ -86,13 +86,14 @@ class Recipient:
 def before_typing(views: Sequence[Project], redact: Redact) -> list[Load]:
     repository = Repository(views[0].root)
     loads = []
-    for view, unmuted in zip(views, repository.views, strict=True):
+    for view in views:
         documents = forecast.of_events((Start(),), view).documents
-        ours = {document.real for document in (*documents, *sizes.at_start(unmuted))}
-        pieces = _pieces(documents, redact)
-        for page in sizes.always_on(unmuted, repository):
-            if page.path not in ours:
-                pieces.append(Piece(redact(page.path), "host", len(page.text.encode(errors="replace"))))
+        # The host's share comes from its own list, as several rules may have the text of one of its files.
+        pieces = _pieces([each for each in documents if each.status != "native"], redact)
+        names = {document.real: document.want.name for document in documents if document.status == "native"}
+        for file in sizes.hosts_own(view, repository, Situation()):
+            name = names.get(os.path.realpath(file.path), file.path)
+            pieces.append(Piece(redact(name), "host", len(file.text.encode(errors="replace"))))
         listing_bytes = _skill_listing_bytes(repository)
         if listing_bytes:
             pieces.append(Piece("the list of skills", "host", listing_bytes))
@@ -141,7 +142,7 @@ def _pieces(documents: Sequence[Document], redact: Redact) -> list[Piece]:
     pieces = []
     for document in documents:
         status = document.status
-        if status == "already":
+        if status in ("already", "excluded"):
             continue
         fault = ""
         if status == "ok":

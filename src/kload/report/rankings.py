@@ -51,15 +51,16 @@ class Ranking:
     def count(self, context: ContextHistory) -> None:
         """A rule's text, its reminder and the retry that follows them are one firing."""
         texts = {(each.time, each.path) for each in context.documents}
-        for arrival in context.documents:
+        for arrival, size in zip(context.documents, context.sizes, strict=True):
             row = self._row_of(arrival)
-            if not row:
+            # What the host failed to load has another row, if kload then sent it.
+            if not row or arrival.status == "excluded" or arrival.is_cut_by_host:
                 continue
             if not arrival.reminds_of or (arrival.time, arrival.reminds_of) not in texts:
                 row.fired += 1
             row.last = max(row.last, int(arrival.time))
             if arrival.status in _PAID_FOR:
-                row.spent += arrival.bytes
+                row.spent += size
             if arrival.status == "native":
                 row.native = True
         reminded = {(each.time, each.rule) for each in context.requirements if each.reminded}
@@ -107,7 +108,9 @@ def _rules_and_notes(views: Sequence[Project], redact: Redact) -> dict[str, Rank
             identity = document.identity
             if want.source == "rules":
                 when = ", ".join(triggers.get(identity, [want.reason]))
-                found.setdefault(identity, _RuleOrNote("rule", want, document.size, when))
+                # Under some host it may be left out, or sent in part.
+                if identity not in found or found[identity].size < document.size:
+                    found[identity] = _RuleOrNote("rule", want, document.size, when)
             else:
                 names[identity] = [want.name]
             if want.owner:

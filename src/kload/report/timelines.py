@@ -20,6 +20,7 @@ _HASH_DIGITS = 12
 class Usage:
     sessions: int = 0
     contexts: int = 0
+    cut_by_hosts: int = 0  # of those with the status `cut`, the ones that kload never sent
     statuses: Counter[str] = field(default_factory=Counter)
     requirements: Tallies = field(default_factory=Tallies)
     latest: list[ContextHistory] = field(default_factory=list)
@@ -36,6 +37,7 @@ class Usage:
         has_room = self._rows < MAX_TIMELINE_ROWS
         for context in eventful:
             self.statuses.update(arrival.status for arrival in context.documents)
+            self.cut_by_hosts += sum(arrival.is_cut_by_host for arrival in context.documents)
             self.requirements.add(context.requirements)
             if has_room:
                 self.latest.append(context)
@@ -68,7 +70,8 @@ def packed(usage: Usage, redact: Redact) -> PackedTimelines:
     timelines = []
     for context in _latest_first(usage.latest):
         steps = [(time, _COMPACTION) for time in context.compactions]
-        rows = [(each.time, _outcome_texts(each), each.bytes) for each in context.documents]
+        sized = zip(context.documents, context.sizes, strict=True)
+        rows = [(each.time, _outcome_texts(each), size) for each, size in sized]
         rows += [(each.time, _requirement_texts(each), 0) for each in context.requirements]
         for time, texts, size in rows:
             positions = [strings.setdefault(text, len(strings)) for text in texts]
