@@ -37,7 +37,8 @@ def followed(path: str, style: ImportStyle, read: Callable[[str], str]) -> list[
     seen = {os.path.realpath(path)}
 
     def follow(importer: str, depth: int) -> None:
-        folder = os.path.dirname(os.path.realpath(importer) if style == "claude" else importer)
+        follows_link = style == "claude" or (style == "copilot" and depth > 1)
+        folder = os.path.dirname(os.path.realpath(importer) if follows_link else importer)
         for name in named_in(read(importer), style):
             target = os.path.normpath(os.path.join(folder, os.path.expanduser(name)))
             if len(found) >= _MOST_IMPORTS or not os.path.isfile(target) or os.path.realpath(target) in seen:
@@ -97,16 +98,30 @@ def _as_gemini_reads(text: str) -> list[str]:
 def _as_copilot_reads(text: str) -> list[str]:
     names = []
     for line in _outside_fences(text, skips_indented=False):
-        outside_spans = " ".join(line.split("`")[::2])
-        for before, word in _signs(outside_spans):
-            if before and before.isascii() and (before.isalnum() or before in "_.+-%@"):
+        for before, word in _signs(_outside_spans_of_line(line)):
+            if before and before.isascii() and (before.isalnum() or before in "_.+-%"):
                 continue
             for end in "<>\"'":
                 word = word.partition(end)[0]
             name = word.rstrip(_CLOSING)
-            if ("." in name or "/" in name) and not name.startswith(("~", "/")):
+            if ("." in name or "/" in name) and not name.startswith(("~", "/")) and name[-1] != "/":
                 names.append(name)
     return names
+
+
+def _outside_spans_of_line(line: str) -> str:
+    """A run of backticks hides all up to the next run of just that length, or else to the line's end."""
+    first, *pieces = line.split("`")
+    kept = [first]
+    opening = run = 0
+    for piece in pieces:
+        run += 1
+        if piece:
+            if run == opening:
+                kept.append(piece)
+            opening = 0 if run == opening else opening or run
+            run = 0
+    return " ".join(kept)
 
 
 def _starts_with_letter(name: str) -> bool:
@@ -130,7 +145,7 @@ def _outside_fences(text: str, *, skips_indented: bool) -> list[str]:
     fence = ""
     in_list = False  # where an indented line goes on with an item, and is no code
     for line in text.split("\n"):
-        content = line.lstrip(" \t>")
+        content = line.lstrip(" \t>" if skips_indented else " \t")
         is_indented = line.startswith(("    ", "\t"))
         is_item = content.lstrip("0123456789")[:2] in ("- ", "* ", "+ ", ". ", ") ")
         if content.strip() and not is_indented:
