@@ -7,6 +7,8 @@ arrives, so ours would displace the user's own, or be displaced.
 from __future__ import annotations
 
 import json
+import os
+import sys
 from typing import Any
 
 from kload.hosts import commands, hostfiles
@@ -16,11 +18,21 @@ from kload.hosts.wiring import Edit, Folders, JsonEntries, Scope, TrustState, Wi
 from kload.project import Project, folders
 
 _FILES = {"user": "{copilot}/hooks/kload.json", "project": ".github/hooks/kload.json"}
-_SETTINGS = (
+_MANAGED_FOLDERS = {
+    "darwin": "/Library/Application Support/GitHubCopilot",
+    "win32": os.path.join(os.environ.get("PROGRAMFILES", "C:\\Program Files"), "GitHubCopilot"),
+}
+_MANAGED_SETTINGS = os.path.join(
+    _MANAGED_FOLDERS.get(sys.platform, "/etc/github-copilot"), "managed-settings.json"
+)
+_USER_SETTINGS = "{copilot}/settings.json"
+_PROJECT_SETTINGS = (  # the first that has a key decides
     ".github/copilot/settings.local.json",
     ".github/copilot/settings.json",
-    "{copilot}/settings.json",
+    ".claude/settings.local.json",
+    ".claude/settings.json",
 )
+_ALL_OFF = "disableAllHooks"
 _TIMEOUT_SECONDS = 20
 _CHORE_TIMEOUT_SECONDS = 60
 _CHORE_EVENTS = ("sessionStart", "preCompact", "agentStop", "sessionEnd")
@@ -83,14 +95,33 @@ def _probe(cwd: str) -> tuple[str, str]:
 
 
 def _trust(project: Project, scope: Scope) -> TrustState:
-    for template in (_FILES.get(scope, _FILES["user"]), *_SETTINGS):
-        if hostfiles.read(template, project.root).get("disableAllHooks"):
-            path = folders.expand_own(template, project.root)
-            return TrustState(False, f"remove disableAllHooks from {project.shown(path)}")
-    trusted = hostfiles.read("{copilot}/config.json", project.root).get("trustedFolders")
+    def setting(template: str, key: str) -> Any:
+        return hostfiles.read(template, project.root).get(key)
+
+    def removal(key: str, template: str) -> str:
+        return f"remove {key} from {project.shown(folders.expand_own(template, project.root))}"
+
+    for key in ("allowManagedHooksOnly", "strictPluginOnlyCustomization"):
+        value = setting(_MANAGED_SETTINGS, key)
+        if value is True or (isinstance(value, list) and "hooks" in value):
+            return TrustState(False, f"ask your administrator to {removal(key, _MANAGED_SETTINGS)}")
+    trusted = setting("{copilot}/config.json", "trustedFolders")
     is_trusted = isinstance(trusted, list) and hostfiles.covers(trusted, project.root)
+    is_trusted = is_trusted or os.environ.get("COPILOT_ALLOW_ALL") == "true"
     if scope == "project" and not is_trusted:
         return TrustState(False, "run copilot here and let it remember this folder as trusted")
+    if scope == "project" and setting(_FILES[scope], _ALL_OFF) is True:
+        return TrustState(False, removal(_ALL_OFF, _FILES[scope]))
+    deciding = [each for each in _PROJECT_SETTINGS if isinstance(setting(each, _ALL_OFF), bool)]
+    if deciding and setting(deciding[0], _ALL_OFF):
+        # It counts only where the folder is trusted, which a user may grant for a single session.
+        return TrustState(False if is_trusted else None, removal(_ALL_OFF, deciding[0]))
+    # Copilot's help says that these stop hooks, but under `-p` they do not.
+    for template in (_USER_SETTINGS, _FILES.get(scope, _FILES["user"])):
+        if setting(template, _ALL_OFF) is True:
+            return TrustState(None, removal(_ALL_OFF, template))
+    if setting(_USER_SETTINGS, "disabledHooks"):  # it has hashes, which do not show whose hooks they are
+        return TrustState(None, removal("any of kload's hooks in disabledHooks", _USER_SETTINGS))
     return TrustState(True)
 
 
