@@ -221,7 +221,9 @@ def _before_tool(tool: str, given: Any, cwd: str) -> tuple[Event, ...]:
     if tool in _SHELLS:
         return (hosts.shell.before(text(arguments, "command"), cwd),)
     touched: tuple[Touch, ...] = ()
-    if tool in _FILE_TOOLS:
+    if tool == "view" and os.path.isdir(hosts.touches.absolute(text(arguments, "path"), cwd)):
+        touched = hosts.touches.of_search(text(arguments, "path"), "", cwd)  # it lists the folder
+    elif tool in _FILE_TOOLS:
         new_text = text(arguments, "file_text", "new_str", "insert_text")
         touched = hosts.touches.of_file(text(arguments, "path"), _FILE_TOOLS[tool], cwd, new_text)
     elif tool == "apply_patch":

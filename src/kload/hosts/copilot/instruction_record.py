@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _MAX_BYTES = 64 << 20
 _ATTACHED_FROM, _ATTACHED_TEXT = "Custom instructions from ", ". Apply these to any code you write here:\n\n"
-_IMPORT_OPENS, _IMPORT_CLOSES = "\n\n<imported_custom_instruction ", "\n</imported_custom_instruction>\n"
+_IMPORT_OPENS, _IMPORT_CLOSES = "\n\n<imported_custom_instruction ", "</imported_custom_instruction>"
 _ESCAPES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&apos;": "'", "&amp;": "&"}
 
 
@@ -120,7 +120,7 @@ def _with_imports_apart(expanded: str) -> list[str]:
     outer, *openings = expanded.split(_IMPORT_OPENS)
     unclosed, closed = [outer], []
     for opening in openings:
-        tag, _, rest = opening.partition(">\n")
+        tag, _, rest = opening.partition(">")
         if not tag.endswith("/"):  # or it stands for a file that is already there
             unclosed.append("")
         first, *after_closings = rest.split(_IMPORT_CLOSES)
