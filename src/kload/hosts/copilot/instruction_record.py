@@ -10,7 +10,7 @@ import os
 
 from kload.hosts import jsonlines, mapping, text
 from kload.hosts.copilot import transcript
-from kload.store import files, jsontext
+from kload.store import jsontext
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,10 +28,7 @@ class InstructionRecord:
 
     def __init__(self, context_transcript: str, compactions: int) -> None:
         path, self._agent_id = transcript.parts(context_transcript)
-        try:
-            self._data = files.read_bytes(path, _MAX_BYTES)
-        except (OSError, ValueError):
-            self._data = b""
+        self._data = jsonlines.tail(path, _MAX_BYTES)
         marks = (b'\n{"type":"session.resume"', b'\n{"type":"session.shutdown"')
         self._run_start = max(0, *map(self._data.rfind, marks))
         compacted = [
