@@ -325,6 +325,9 @@ class Context(
                 held[document.identity] = held.pop(old_identity).replace(
                     name=document.want.name, path=document.path
                 )
+            elif is_new and old_identity in held and held[old_identity].kept:
+                # A subagent has it in its task from the parent's checkout, and finds it again in its own.
+                held[document.identity] = held[old_identity].replace(path=document.path, bytes=0)
             last = attempts.get(document.want.key)
             if last and last.status == "held" and last.sha256 not in ("", document.sha256):
                 del attempts[document.want.key]
