@@ -38,9 +38,9 @@ def test_a_text_that_its_settings_load_comes_once_and_its_record_confirms_it(sta
     for request in (run.first(), run.first("default"), run.last()):
         assert not faults(request, ROOT, USER, OTHER, system, inline)
     main = logged(codex.box)
-    for name in ("CLAUDE.md", "GEMINI.md", ".cursorrules", "copy.md"):
+    for name in ("CLAUDE.md", "GEMINI.md", ".cursorrules", ".claude/rules/copy.md"):
         assert main[name] == ("native", "Codex's own record has it")
-    assert main["other.md"][0] == "received"
+    assert main[".claude/rules/other.md"][0] == "received"
 
 
 def test_with_no_record_its_flags_tell_and_the_log_says_assumed(stage):
@@ -75,7 +75,7 @@ def test_a_cut_file_that_kload_may_not_send_counts_as_cut(stage):
 
     assert large.text.splitlines()[-1] not in codex.run().last().text
     assert logged(codex.box)["AGENTS.md"][0] == "cut"
-    assert codex.box.kload("log", "--expect", "AGENTS.md").exit_code == 1
+    assert codex.box.kload("why", "--host", "codex", "--expect", "AGENTS.md").exit_code == 1
 
 
 def test_imports_arrive_and_copies_do_not(stage):

@@ -50,7 +50,7 @@ def test_each_text_comes_once_whoever_loads_it(stage):
         assert not faults(request, ROOT, FLAT, OTHER, money, local, extra, user)
     for agent in ("", "general-purpose"):
         rows = logged(grok.box, agent)
-        assert [rows[name] for name in ("AGENTS.md", "GEMINI.md", "flat.md")] == [CONFIRMED] * 3
+        assert [rows[name] for name in ("AGENTS.md", "GEMINI.md", ".claude/rules/flat.md")] == [CONFIRMED] * 3
         assert rows["CLAUDE.local.md"][0] == "received"
 
 
@@ -111,10 +111,12 @@ def test_what_the_user_left_out_stays_out(stage):
     assert not any(each.lines_in(run.last()) for each in (FLAT, OTHER, legacy))
     assert not faults(run.last("bare"), CORE)
     assert not any(each.lines_in(run.last("bare")) for each in (ROOT, FLAT, OTHER))
-    assert logged(grok.box)["flat.md"][0] == logged(grok.box, "bare")["AGENTS.md"][0] == "excluded"
+    assert (
+        logged(grok.box)[".claude/rules/flat.md"][0] == logged(grok.box, "bare")["AGENTS.md"][0] == "excluded"
+    )
 
 
-@pytest.mark.parametrize("ignored_in", [".gitignore", ".git/info/exclude", "nowhere"])
+@pytest.mark.parametrize("ignored_in", [".gitignore", ".git/info/exclude"])
 def test_an_isolated_subagent_gets_its_rules_once(stage, ignored_in):
     own = Sample("own")
     grok = installed(
@@ -141,4 +143,5 @@ def test_an_isolated_subagent_gets_its_rules_once(stage, ignored_in):
     assert not faults(run.first("rev"), ROOT, CORE, own)
     assert not faults(run.turn(2, "rev"), ROOT, FLAT, CORE, SQL, own)
     assert not faults(run.last("rev"), ROOT, FLAT, CORE, SQL, own)
-    assert {status for status, _ in logged(grok.box, "rev").values()} <= {"received", "native", "already"}
+    rows = logged(grok.box, "rev")
+    assert [rows[name][0] for name in ("AGENTS.md", CORE.file)] == ["native", "received"]

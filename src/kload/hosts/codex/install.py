@@ -13,10 +13,11 @@ import re
 from typing import Any
 
 from kload.hosts import commands, hostfiles, mapping
-from kload.hosts.codex import agents
+from kload.hosts.codex import agents, settings
 from kload.hosts.lint import InstructionLimit, LintFacts
 from kload.hosts.wiring import Edit, Folders, JsonEntries, Scope, TrustState, Wiring
 from kload.project import Project, folders
+from kload.store import tilde
 
 _FILES = {"user": "{codex}/hooks.json", "project": ".codex/hooks.json", "plugin": "hooks/hooks.json"}
 _USER_CONFIG = "{codex}/config.toml"
@@ -72,9 +73,10 @@ def _probe(cwd: str) -> tuple[str, str]:
 
 
 def _trust(project: Project, scope: Scope) -> TrustState:
+    cure = _cure_for_hooks_off(project)
+    if cure:
+        return TrustState(False, cure)
     config = hostfiles.read(_USER_CONFIG, project.root)
-    if mapping(config, "features").get("hooks") is False:
-        return TrustState(False, "run codex features enable hooks")
     approvals = mapping(mapping(config, "hooks"), "state")
     if scope == "plugin":
         if any(key.startswith("kload@") for key in approvals):
@@ -87,13 +89,31 @@ def _trust(project: Project, scope: Scope) -> TrustState:
     return _trust_in_entries(_FILES[scope], approvals, project.root)
 
 
+def _cure_for_hooks_off(project: Project) -> str:
+    """Nothing, unless a setting stops all of our hooks. Requirements win over every layer."""
+    path = os.path.join(settings.SYSTEM_FOLDER, "requirements.toml")
+    required = hostfiles.read(path, project.root)
+    if required.get("allow_managed_hooks_only") is True:
+        return f"ask your administrator to remove allow_managed_hooks_only from {path}"
+    layers = [*settings.read(project.cwd, ("hooks",)).layers, settings.Layer(path, required)]
+    for layer in reversed(layers):
+        for key in ("hooks", "codex_hooks"):
+            is_on = mapping(layer.values, "features").get(key)
+            if isinstance(is_on, bool):
+                return "" if is_on else f"remove {key} = false from [features] in {tilde(layer.file)}"
+    return ""
+
+
 def _trust_in_entries(hooks_file: str, approvals: dict[str, Any], root: str) -> TrustState:
     path = folders.expand_own(hooks_file, root)
     matches = []
     for position, digest in _our_digests(hostfiles.read(hooks_file, root)).items():
         approval = mapping(approvals, f"{path}:{position}")
         approval = approval or mapping(approvals, f"{os.path.realpath(path)}:{position}")
-        if not approval.get("trusted_hash") or approval.get("enabled") is False:
+        if approval.get("enabled") is False:
+            config = tilde(folders.expand_own(_USER_CONFIG, root))
+            return TrustState(False, f"type /hooks in codex and turn on kload's, which {config} disables")
+        if not approval.get("trusted_hash"):
             return TrustState(False, _APPROVE)
         matches.append(approval["trusted_hash"] == digest)
     if all(matches):

@@ -6,16 +6,20 @@ Grok reads Claude's agents and skills where they are, so nothing is translated.
 from __future__ import annotations
 
 import os
+import sys
 from typing import Any
 
-from kload.hosts import commands, hostfiles, mapping
-from kload.hosts.grok import COMMANDS, TASK_OUTPUT
+from kload.hosts import commands, hostfiles, loading
+from kload.hosts.grok import COMMANDS, TASK_OUTPUT, settings
 from kload.hosts.lint import LintFacts
 from kload.hosts.wiring import Edit, Folders, JsonEntries, Scope, TrustState, Wiring
-from kload.project import Project
-from kload.store import SHELL_STATE_DIR
+from kload.project import Project, folders
+from kload.store import SHELL_STATE_DIR, tilde
 
 _FILES = {"user": "{grok}/hooks/kload.json", "project": ".grok/hooks/kload.json"}
+_CLAUDES_POLICY = {
+    "darwin": "/Library/Application Support/ClaudeCode/managed-settings.json",
+}.get(sys.platform, "/etc/claude-code/managed-settings.json")
 _TIMEOUT_SECONDS = 20
 _CHORE_TIMEOUT_SECONDS = 60
 _CHORE_EVENTS = ("SessionStart", "PreCompact", "SubagentStop", "Stop", "SessionEnd")
@@ -69,14 +73,31 @@ def _probe(cwd: str) -> tuple[str, str]:
 
 
 def _trust(project: Project, scope: Scope) -> TrustState:
-    gate = mapping(hostfiles.read("{grok}/config.toml", project.root), "folder_trust")
-    if scope != "project" or gate.get("enabled") is False:
-        return TrustState(True)
-    decided = mapping(hostfiles.read("{grok}/trusted_folders.toml", project.root), "folders")
-    trusted = [path for path in decided if mapping(decided, path).get("trusted")]
-    if hostfiles.covers(trusted, project.root):
+    cure = _cure_for_policy(project.root) or _cure_for_disabled(scope, project.root)
+    if cure:
+        return TrustState(False, cure)
+    if scope != "project" or settings.trust(project.root):
         return TrustState(True)
     return TrustState(False, "run grok --trust here once")
+
+
+def _cure_for_policy(root: str) -> str:
+    """Any one file can limit Grok to managed hooks, and no other can undo that."""
+    policies = [path for path in settings.paths(root) if os.path.basename(path) != "config.toml"]
+    for path in (*policies, _CLAUDES_POLICY):
+        policy = hostfiles.read(path, root)
+        for key in ("allow_managed_hooks_only", "allowManagedHooksOnly"):
+            if policy.get(key, False) is not False:
+                return f"ask your administrator to remove {key} from {tilde(path)}"
+    return ""
+
+
+def _cure_for_disabled(scope: Scope, root: str) -> str:
+    path = folders.expand_own("{grok}/disabled-hooks", root)
+    ours = "project/kload:" if scope == "project" else "global/kload:"
+    if any(line.strip().startswith(ours) for line in loading.read(path).split("\n")):
+        return f"remove the lines that start with {ours} from {tilde(path)}"
+    return ""
 
 
 WIRING = Wiring(
