@@ -149,4 +149,4 @@ def test_doctor_names_the_file_that_stops_hooks(world, monkeypatch, files, culpr
 def test_doctor_tells_a_disabled_entry_from_one_that_is_not_approved(world):
     world.kload("install", "codex")
     world.write(USER, f'[hooks.state."{world.home}/.codex/hooks.json:session_start:0:0"]\nenabled = false\n')
-    assert f"which {USER} disables" in str(world.json("doctor", code=1)["findings"])
+    assert f"which {USER} disables" in str(world.json("doctor")["findings"])

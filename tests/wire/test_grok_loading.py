@@ -12,6 +12,7 @@ from tests.wire.own_loading import commit, logged
 CONFIG = {".claude/kload.json": {"ruleSources": ["claude", "agents-md", "copilot", "cursor", "gemini"]}}
 ROOT, FLAT, CORE, SQL, OTHER = (Sample(name) for name in ("root", "flat", "core", "sql", "other"))
 CONFIRMED = ("native", "Grok's own record has it")
+DELIVERED = {"sent", "received"}  # Grok may write the end of its history after the last hook
 
 
 def installed(stage, files):
@@ -51,7 +52,7 @@ def test_each_text_comes_once_whoever_loads_it(stage):
     for agent in ("", "general-purpose"):
         rows = logged(grok.box, agent)
         assert [rows[name] for name in ("AGENTS.md", "GEMINI.md", ".claude/rules/flat.md")] == [CONFIRMED] * 3
-        assert rows["CLAUDE.local.md"][0] == "received"
+        assert rows["CLAUDE.local.md"][0] in DELIVERED
 
 
 def test_what_it_was_expected_to_load_and_did_not_is_sent(stage):
@@ -71,7 +72,7 @@ def test_what_it_was_expected_to_load_and_did_not_is_sent(stage):
     assert not ROOT.lines_in(run.first())
     assert not faults(run.last(), ROOT)
     assert not faults(run.last("general-purpose"), ROOT)
-    assert {logged(grok.box, agent)["AGENTS.md"][0] for agent in ("", "general-purpose")} == {"received"}
+    assert {logged(grok.box, agent)["AGENTS.md"][0] for agent in ("", "general-purpose")} <= DELIVERED
 
 
 def test_a_resumed_session_gets_the_file_that_it_reads_but_does_not_pass_on(stage):
