@@ -40,6 +40,7 @@ SEAMS = {
     "an agent or skill is launched or named": {
         "engine.respond": "engine.subagents",
         "engine.load_report": "declared.source engine.forecast",
+        "hosts.grok.loading": "declared.definitions",
     },
     "a context starts, or a cited file is touched": {"vault.cited": "vault.citing"},
     "a context starts, or a skill loads": {"engine.sources": "declared.source"},
@@ -59,6 +60,7 @@ SEAMS = {
         "engine.read": "formats.markdown",
         "formats.commands": "formats.shellwords",
         "formats.keywords": "unicodedata",
+        "hosts.codex.settings": "tomllib",
         "hosts.hostfiles": "tomllib",
         "store.files": "charset_normalizer",
         "store.jsontext": "json store.jsonc",

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from kload.project import folders
-from kload.store import files, is_inside, jsontext
+from kload.store import cache, files, is_inside, jsontext
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,8 +41,6 @@ def toml_that_mentions(path: str, *words: str) -> dict[str, Any]:
         return {}
     if not any(word.encode() in data for word in words):
         return {}
-    from kload.store import cache
-
     return cache.parsed(f"hosts' settings {path}", [path], _toml)[path]
 
 

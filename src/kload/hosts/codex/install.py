@@ -95,7 +95,7 @@ def _cure_for_hooks_off(project: Project) -> str:
     required = hostfiles.read(path, project.root)
     if required.get("allow_managed_hooks_only") is True:
         return f"ask your administrator to remove allow_managed_hooks_only from {path}"
-    layers = [*settings.read(project.cwd, ("hooks",)).layers, settings.Layer(path, required)]
+    layers = [*settings.read(project.cwd, ("hooks",)).layers, settings.ConfigLayer(path, required)]
     for layer in reversed(layers):
         for key in ("hooks", "codex_hooks"):
             is_on = mapping(layer.values, "features").get(key)

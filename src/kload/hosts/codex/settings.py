@@ -19,13 +19,13 @@ if os.name == "nt":
 _MARKERS = "project_root_markers"
 
 
-class Layer(Record):
+class ConfigLayer(Record):
     file: str  # empty for a `-c` option
     values: dict[str, Any]
 
 
 class Settings(Record):
-    layers: list[Layer]  # a later one wins
+    layers: list[ConfigLayer]  # a later one wins
     folders: list[str]  # from what Codex takes for the project's root down to the session's
     is_distrusted: bool  # which is more than not yet trusted
 
@@ -42,7 +42,7 @@ def read(cwd: str, keys: Sequence[str], arguments: Sequence[str] = ()) -> Settin
         file = os.path.join(folder, ".codex", "config.toml")
         values = hostfiles.toml_that_mentions(file, *keys)
         if values and os.path.dirname(file) != folders.expand_own("{codex}", cwd):
-            of_project[folder] = Layer(file, values)
+            of_project[folder] = ConfigLayer(file, values)
     if of_project:
         own = _outside_the_project(cwd, arguments, (*keys, "trust_level"))
     projects = mapping(hostfiles.merged(layer.values for layer in own), "projects")
@@ -52,7 +52,7 @@ def read(cwd: str, keys: Sequence[str], arguments: Sequence[str] = ()) -> Settin
     return Settings(layers, chain, _trust(cwd, cwd, projects) == "untrusted")
 
 
-def _outside_the_project(cwd: str, arguments: Sequence[str], words: Sequence[str]) -> list[Layer]:
+def _outside_the_project(cwd: str, arguments: Sequence[str], words: Sequence[str]) -> list[ConfigLayer]:
     home = folders.expand_own("{codex}", cwd)
     paths = [os.path.join(SYSTEM_FOLDER, "config.toml")]
     if "--ignore-user-config" not in arguments:
@@ -65,9 +65,9 @@ def _outside_the_project(cwd: str, arguments: Sequence[str], words: Sequence[str
         if any(word in option for word in words):
             options.append(_option(option))
     return [
-        *(Layer(path, hostfiles.toml_that_mentions(path, *words)) for path in paths),
-        Layer("", hostfiles.merged(options)),
-        Layer(managed, hostfiles.toml_that_mentions(managed, *words)),
+        *(ConfigLayer(path, hostfiles.toml_that_mentions(path, *words)) for path in paths),
+        ConfigLayer("", hostfiles.merged(options)),
+        ConfigLayer(managed, hostfiles.toml_that_mentions(managed, *words)),
     ]
 
 

@@ -1,6 +1,6 @@
 """The files that Grok takes for ignored by git, which is not quite what git does.
 
-It reads only the root's .gitignore and then the user's, and asks about a file before its folders.
+It reads only the root's .gitignore and then the user's, and asks about a file before its folders, the root included.
 """
 
 from __future__ import annotations
@@ -20,12 +20,14 @@ def among(paths: list[str], root: str) -> set[str]:
     verdicts: dict[str, bool | None] = {}
     found = set()
     for path in paths:
-        place, verdict = path, None
-        while verdict is None and len(place) > len(root):
+        verdict = None
+        for place in reversed(loading.folders_between(root, path)):
             if place not in verdicts:
-                names = os.path.relpath(place, root).split(os.sep)
+                names = place[len(root) + 1 :].split(os.sep)
                 verdicts[place] = _verdict(patterns, names, is_folder=place != path)
-            place, verdict = os.path.dirname(place), verdicts[place]
+            verdict = verdicts[place]
+            if verdict is not None:
+                break
         if verdict:
             found.add(path)
     return found
@@ -34,7 +36,7 @@ def among(paths: list[str], root: str) -> set[str]:
 def _verdict(patterns: list[str], names: list[str], *, is_folder: bool) -> bool | None:
     """By the first of the patterns that matches."""
     for pattern in patterns:
-        if pattern.endswith("/") and not is_folder:
+        if pattern.removeprefix("!").startswith("./") or (pattern.endswith("/") and not is_folder):
             continue
         try:
             if globs.covers(pattern.removeprefix("!").removesuffix("/"), "floating", names):
