@@ -1,6 +1,7 @@
 """The files that Grok takes for ignored by git, which is not quite what git does.
 
-It reads only the root's .gitignore and then the user's, and asks about a file before its folders, the root included.
+It reads only the root's .gitignore and then the user's. It asks about a file first, and then about each
+folder above it, the root included.
 """
 
 from __future__ import annotations
