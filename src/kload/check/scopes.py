@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from kload.check.pages import Page, PageKind
 from kload.check.repository import Repository
-from kload.formats import frontmatter, globs
+from kload.formats import folded, frontmatter, globs
 from kload.model import Problem
 from kload.project.config import switch
 from kload.rules import FORMATS, Rule, Subject, Trigger
@@ -127,10 +127,10 @@ def _matches_a_file(rule: Rule, repository: Repository) -> bool:
 
 def _candidates(pattern: str, names: list[str]) -> list[str]:
     """Globs are slow, so only the files whose names hold a pattern's literal pieces are tried."""
-    without_choices = re.sub(r"[{\[].*[}\]]", "*", pattern.lower())
+    without_choices = re.sub(r"[{\[].*[}\]]", "*", folded(pattern))
     pieces = set(re.split(r"[*?/\\]", without_choices)) - {"", "."}
     for piece in sorted(pieces, key=len, reverse=True):
-        names = [name for name in names if piece in name.lower()]
+        names = [name for name in names if piece in folded(name)]
     return names
 
 

@@ -5,9 +5,13 @@ floating  The same, but a pattern with no slash matches at any depth. For our `p
 ignore    As floating, in any letter case, and a match on a folder covers all in it. For Claude Code's rules.
 preload   For preload-skills.json: from the root; braces, brackets and `!` are literal; `**` crosses folders
           even within a name.
+
+In all of them, a name matches in either Unicode form.
 """
 
 from __future__ import annotations
+
+from kload.formats import composed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,12 +40,17 @@ _compiled: dict[tuple[str, Dialect], list[Glob]] = {}
 
 def covers(pattern: str, dialect: Dialect, names: Sequence[str]) -> bool:
     """`names` is a path from the root, split at its slashes. Raises ValueError beyond the limits."""
+    return covers_as_spelled(composed(pattern), dialect, [composed(name) for name in names])
+
+
+def covers_as_spelled(pattern: str, dialect: Dialect, names: Sequence[str]) -> bool:
+    """As a host matches, to which the two Unicode forms of a name are two names."""
     if dialect == "ignore":
         pattern = pattern.lower()
         names = [name.lower() for name in names]
     if (pattern, dialect) not in _compiled:
-        _compiled[pattern, dialect] = compile(pattern, dialect)
-    return any(matches(glob, names) for glob in _compiled[pattern, dialect])
+        _compiled[pattern, dialect] = _compile_as_spelled(pattern, dialect)
+    return any(_matches_as_spelled(glob, names) for glob in _compiled[pattern, dialect])
 
 
 def is_negative(pattern: str, dialect: Dialect) -> bool:
@@ -76,6 +85,10 @@ def is_orthodox(pattern: str, dialect: Dialect) -> bool:
 
 def compile(pattern: str, dialect: Dialect) -> list[Glob]:
     """A path matches the pattern if it matches any of these. Raises ValueError beyond the limits."""
+    return _compile_as_spelled(composed(pattern), dialect)
+
+
+def _compile_as_spelled(pattern: str, dialect: Dialect) -> list[Glob]:
     if len(pattern) > MAX_CHARACTERS:
         raise ValueError(f"is longer than {MAX_CHARACTERS:,} characters")
     if dialect == "preload":
@@ -234,6 +247,10 @@ def _parse_class(text: str) -> CharacterClass:
 
 def matches(glob: Glob, names: Sequence[str]) -> bool:
     """`names` is a path from the root, split at its slashes."""
+    return _matches_as_spelled(glob, [composed(name) for name in names])
+
+
+def _matches_as_spelled(glob: Glob, names: Sequence[str]) -> bool:
     if not _name_matches(glob[-1], names[-1]):
         return False
     in_glob = in_path = 0

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from kload import formats
+from kload import formats, hosts
 from kload.formats import shellwords
 from kload.hosts.touches import MAX_TOUCHES, absolute, after_search, of_patch, of_search
 from kload.model import AfterTool, BeforeTool, Step, Touch
@@ -13,6 +13,7 @@ from kload.record import Record
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kload.formats.shellwords import SimpleCommand
+    from kload.hosts.git_reads import GitCommand
 
 
 _WRAPPERS = {"sudo", "env", "time", "command", "exec", "nohup", "nice", "xargs", "timeout", "!", "{"}
@@ -29,6 +30,8 @@ _PATCHERS = {"apply_patch", "applypatch", "patch", "apply"}
 _PRINTERS = {"echo", "printf", "write-output"}
 _STREAM_EDITORS = {"sed", "perl"}
 _GIT_OPTIONS_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace")
+_GIT_READERS = {"diff", "show", "log", "stash", "cat-file", "blame", "annotate", "grep", "format-patch"}
+_GIT_READERS |= {"diff-tree", "diff-index", "diff-files", "whatchanged", "ls-files", "ls-tree"}
 _MAX_WORDS = 1_000
 _MAX_GROUPED = 100  # commands whose output goes to one file
 _MAX_BRACED = 200  # characters
@@ -43,25 +46,48 @@ class _Command(Record):
     typed: SimpleCommand
     folder: str  # that it runs in
     text: str  # that it prints or writes, as far as the script shows
+    git: GitCommand | None = None  # set where it reads through git
 
 
 def before(script: str, cwd: str, *, tells_searches: bool = False) -> BeforeTool:
-    """`tells_searches` is for a host that can skip our hook after a call that is no search."""
+    """`tells_searches` is for a host that can skip our hook after a call whose output names no files."""
     commands = _commands(script, cwd)
     writes = [_writes(command) for command in commands]
+    prints_files = any(
+        each.program in _SEARCHES or (each.git and each.git.output_matters) for each in commands
+    )
     return BeforeTool(
         touches=_touches(commands, writes),
         steps=_steps(commands, writes),
-        searches=_search_folder(commands) is not None if tells_searches else None,
+        searches=prints_files if tells_searches else None,
     )
 
 
 def after(script: str, output: str, cwd: str, *, failed: bool = False) -> AfterTool:
     """The end of a script, which has the output only where the script was a search."""
     commands = _commands(script, cwd)
-    folder = _search_folder(commands) if output else None
-    event = AfterTool() if folder is None else after_search(output, folder)
+    event = _after_output(commands, output) if output else AfterTool()
     return event.replace(steps=_steps(commands, [_writes(command) for command in commands]), failed=failed)
+
+
+def _after_output(commands: list[_Command], output: str) -> AfterTool:
+    """Nothing tells which command printed a line, so the first search and the first listing try all."""
+    through_git = [command.git for command in commands if command.git]
+    searches = [command for command in commands if command.program in _SEARCHES][:1]
+    listings = [command for command in commands if command.git and command.git.lists_files][:1]
+    results = []
+    for command in searches + listings:
+        if command.git:
+            listed = hosts.git_reads.listed_in(output, command.git)
+            results.append(after_search(listed, command.git.printed_from))
+        else:
+            results.append(after_search(output, command.folder))
+    found = hosts.git_reads.read_in(output, through_git) if through_git else []
+    read = {touch.path for touch in found}
+    for result in results:
+        found += [touch for touch in result.touches if touch.path not in read]
+    event = results[0] if results else AfterTool()
+    return event.replace(touches=tuple(found[:MAX_TOUCHES]))
 
 
 def _steps(commands: list[_Command], writes: list[list[Touch]]) -> tuple[Step, ...]:
@@ -92,14 +118,6 @@ def _touches(commands: list[_Command], writes: list[list[Touch]]) -> tuple[Touch
     return tuple(found)
 
 
-def _search_folder(commands: list[_Command]) -> str | None:
-    """The folder in which the first search runs; None if there is none."""
-    for command in commands:
-        if command.program in _SEARCHES:
-            return command.folder
-    return None
-
-
 def _commands(script: str, cwd: str, nesting: int = 0) -> list[_Command]:
     """In order, without `cd`, and with the script of a `sh -c` in its place."""
     found: list[_Command] = []
@@ -107,8 +125,13 @@ def _commands(script: str, cwd: str, nesting: int = 0) -> list[_Command]:
     for typed in shellwords.commands(script):
         folders = [*folders, folders[-1]][: typed.depth + 1]
         words, folder = _without_prefixes(typed.words[:_MAX_WORDS]), folders[-1]
+        git = None
         if _program(words) == "git":
             words, folder = _git_subcommand(words[1:], folder)
+            if _program(words) in _GIT_READERS:
+                git = hosts.git_reads.GitCommand(words[0], _spelled_out_all(words[1:]), folder)
+        elif _program(words) == "gh" and words[1:3] == ["pr", "diff"]:
+            git = hosts.git_reads.GitCommand("diff", [word for word in words if word[:2] == "--"], folder)
         program, arguments = _program(words), words[1:]
         inner = _inner_script(arguments, typed) if program in _SHELLS and nesting < 3 else ""
         if program in ("cd", "pushd") and arguments:
@@ -118,7 +141,8 @@ def _commands(script: str, cwd: str, nesting: int = 0) -> list[_Command]:
             if typed.outputs:
                 found.append(_Command("", [], typed, folder, _text("", [], typed, found)))
         elif typed.words or typed.outputs:
-            found.append(_Command(program, arguments, typed, folder, _text(program, arguments, typed, found)))
+            text = _text(program, arguments, typed, found)
+            found.append(_Command(program, arguments, typed, folder, text, git))
     return found
 
 
@@ -195,11 +219,11 @@ def _inner_script(arguments: list[str], command: SimpleCommand) -> str:
 
 
 def _operands(command: _Command) -> list[str]:
-    operands = []
-    for word in command.arguments:
-        if word and word[0] != "-":
-            operands += _spelled_out(word)
-    return operands
+    return _spelled_out_all([word for word in command.arguments if word and word[0] != "-"])
+
+
+def _spelled_out_all(words: list[str]) -> list[str]:
+    return [spelling for word in words for spelling in _spelled_out(word)]
 
 
 def _writes(command: _Command) -> list[Touch]:
@@ -221,6 +245,9 @@ def _writes(command: _Command) -> list[Touch]:
 def _reads(command: _Command) -> list[Touch]:
     if command.program in _SEARCHES:
         return _searched(command.program, command.arguments, command.folder)
+    through_git = hosts.git_reads.named(command.git) if command.git else None
+    if through_git is not None:
+        return through_git
     words = []
     if command.program not in _PRINTERS:
         words = _operands(command)

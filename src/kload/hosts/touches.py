@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from kload.model import Access, Tool
 
 
-MAX_TOUCHES = 200  # of one search or shell command
-_MAX_RESULT_LINES = 2_000
-_MAX_PATH = 1_000
+MAX_TOUCHES = 200  # of one tool call
+MAX_RESULT_LINES = 2_000
+MAX_PATH = 1_000
 _ACCESS: dict[Tool, Access] = {"edit": "write", "create": "write", "patch": "write", "search": "search"}
 _PATCH_HEADS = ("Add File", "Update File", "Delete File", "Move to")
 
@@ -27,7 +27,7 @@ def absolute(path: str, cwd: str) -> str:
 
 def of_file(path: str, tool: Tool, cwd: str, text: str = "") -> tuple[Touch, ...]:
     """`text` is what a write puts into the file."""
-    if not path or "\0" in path or len(path) > _MAX_PATH:
+    if not path or "\0" in path or len(path) > MAX_PATH:
         return ()
     return (Touch(absolute(path, cwd), _ACCESS.get(tool, "read"), tool, text),)
 
@@ -64,7 +64,7 @@ def of_search(path: str, pattern: str, cwd: str) -> tuple[Touch, ...]:
     base = absolute(path, cwd)
     if "\0" in base or os.path.isfile(base):
         return of_file(base, "search", cwd)
-    if not pattern or pattern.startswith("!") or len(pattern) > _MAX_PATH:
+    if not pattern or pattern.startswith("!") or len(pattern) > MAX_PATH:
         return of_file(os.path.join(base, "*"), "search", cwd) if base != absolute("", cwd) else ()
     names = (each.replace("**/", "") for each in formats.globs.alternatives(pattern, MAX_TOUCHES) or [])
     return tuple(touch for name in names for touch in of_file(name, "search", base))
@@ -72,7 +72,7 @@ def of_search(path: str, pattern: str, cwd: str) -> tuple[Touch, ...]:
 
 def after_search(output: str, cwd: str) -> AfterTool:
     """The end of a search, touching the existing files that lead the lines of its output."""
-    lines = output.split("\n", _MAX_RESULT_LINES)[:_MAX_RESULT_LINES]
+    lines = output.split("\n", MAX_RESULT_LINES)[:MAX_RESULT_LINES]
     found: list[Touch] = []
     for name in dict.fromkeys(map(_leading_path, lines)):
         found += [touch for touch in of_file(name, "search", cwd) if os.path.isfile(touch.path)]
@@ -82,7 +82,7 @@ def after_search(output: str, cwd: str) -> AfterTool:
 
 
 def _leading_path(line: str) -> str:
-    line = line[:_MAX_PATH].strip().removeprefix("File: ").removeprefix("- ")
+    line = line[:MAX_PATH].strip().removeprefix("File: ").removeprefix("- ")
     after_drive = 2 if line[1:3] in (":\\", ":/") else 0
     colon = line.find(":", after_drive)
     return line if colon < 0 else line[:colon]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from kload.formats import is_skill_file
-from kload.project import Root, folders, once_per_project
+from kload.formats import folded, is_skill_file
+from kload.project import Root, folders, names, once_per_project
 from kload.project.walk import every_file_below
 from kload.record import Record
 from kload.store import tilde
@@ -33,19 +33,19 @@ def locate(want: Want, project: Project) -> Place | None:
     roots = _roots(want, project)
     project_folders = [Root(folder) for folder in project.chain] if "/" in name else []
     for root in project_folders + roots:
-        path = os.path.normpath(os.path.join(root.path, name))
+        path = names.in_either_form(os.path.normpath(os.path.join(root.path, name)))
         if os.path.lexists(path):
-            return Place(path, bool(root.refusal) or want.by_project)
-    ending = os.sep + name.replace("/", os.sep).lower()
+            return Place(names.as_on_disk(path, root.path), bool(root.refusal) or want.by_project)
+    ending = os.sep + folded(name.replace("/", os.sep))
     for root in roots:
         for path in () if root.refusal else _listing(project, root.path):
-            if path.lower().endswith(ending):
+            if folded(path).endswith(ending):
                 return Place(path, want.by_project)
     return None
 
 
 def _by_full_path(name: str, want: Want, project: Project) -> Place | None:
-    paths = [folders.expand(name, folder) for folder in project.chain]
+    paths = [names.in_either_form(folders.expand(name, folder)) for folder in project.chain]
     for path in paths:
         if os.path.lexists(path):
             return Place(path, want.by_project)

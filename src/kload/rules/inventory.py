@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from kload.formats import frontmatter, globs
+from kload.formats import folded, frontmatter, globs
 from kload.model import Situation, Want
 from kload.project import Project, listing
 from kload.project.config import RULE_SOURCES
+from kload.project.names import covers
 from kload.rules import Hit, Rule, bridged_kinds, index, listed_files, select, triggers
 from kload.rules.triggers import Always, Description, PathGlob
 from kload.store import files
@@ -145,13 +146,13 @@ class _Coverage:
 
     def _matching(self, pattern: str, rule: Rule) -> set[tuple[str, ...]]:
         base = tuple(triggers.names_from(self._root, rule.base))
-        keys = ["/" + base[-1].lower()] if base else PathGlob(pattern, 0).index_keys(rule, self._filed)
+        keys = ["/" + folded(base[-1])] if base else PathGlob(pattern, 0).index_keys(rule, self._filed)
         dialect = rule.format.dialect
         pattern = globs.unsigned(pattern, dialect, rule.base)
         found = set()
         for key in set(keys):
             for path in self._filed.get(key, ()):
                 below = path[len(base) :]
-                if path[: len(base)] == base and below and globs.covers(pattern, dialect, below):
+                if path[: len(base)] == base and below and covers(pattern, dialect, below, rule.base):
                     found.add(path)
         return found

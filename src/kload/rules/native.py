@@ -6,7 +6,7 @@ import os
 
 from kload.formats import globs
 from kload.rules import FORMATS
-from kload.rules.triggers import Always, PathGlob
+from kload.rules.triggers import Always, PathGlob, names_from
 from kload.store import files
 
 TYPE_CHECKING = False
@@ -49,7 +49,9 @@ def _reaches(load: NativeRule, situation: Situation) -> bool:
 def _matches(rule: Rule, touch: Touch, dialect: Dialect | None) -> bool:
     dialect = dialect or rule.format.dialect
     trigger = PathGlob.deciding(rule, touch.path, dialect)
-    return trigger is not None and globs.is_orthodox(trigger.value, dialect)
+    if trigger is None or not globs.is_orthodox(trigger.value, dialect):
+        return False
+    return globs.covers_as_spelled(trigger.value, dialect, names_from(rule.base, touch.path))
 
 
 def _is_loaded_file(load: NativeRule, rule: Rule, project: Project) -> bool:

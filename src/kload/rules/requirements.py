@@ -6,6 +6,7 @@ import os
 
 from kload.formats import commands, globs
 from kload.model import AfterTool, BeforeTool, Check, Prompt, Stop, Want
+from kload.project.names import covers
 from kload.record import Record
 from kload.rules import Hit, Subject, source, triggers
 from kload.rules.triggers import FinishOfTurn, ShellCommand
@@ -184,7 +185,7 @@ def _is_covered(path: str, rule: Rule) -> bool:
         rule.format.dialect,
     )
     for pattern in reversed(rule.options.changed) if names else ():
-        if globs.covers(globs.unsigned(pattern, dialect, rule.base), dialect, names):
+        if covers(globs.unsigned(pattern, dialect, rule.base), dialect, names, rule.base):
             return not globs.is_negative(pattern, dialect)
     return False
 

@@ -194,12 +194,14 @@ def is_excluded(rule: Rule, project: Project) -> bool:
         return False
     parts = (project.shown(rule.path) if rule.path else rule.name).split("/")
     leading = [parts[:count] for count in range(1, len(parts) + 1)]
-    known = {"/".join(each).lower() for each in leading}
+    known = {names.normal("/".join(each)) for each in leading}
     # `AGENTS.md` means the root's file, and not those of the same name in other folders.
     if not rule.format.file_name:
         known |= names.of_file(rule.name, rule.path, project.root)
     if not known.isdisjoint(_excluded_names(project)):
         return True
+    if names.ignores_case(project.root):
+        leading = [[name.lower() for name in each] for each in leading]
     return any(globs.matches(glob, each) for glob in _excluded_globs(project) for each in leading)
 
 
@@ -211,7 +213,8 @@ def _excluded_names(project: Project) -> set[str]:
 @once_per_project
 def _excluded_globs(project: Project) -> list[globs.Glob]:
     found = []
-    for entry in project.config.exclude:
+    for written in project.config.exclude:
+        entry = written.lower() if names.ignores_case(project.root) else written
         if not set(entry).isdisjoint("*?[{"):
             try:
                 found += globs.compile(entry.replace("\\", "/").rstrip("/"), "rooted")

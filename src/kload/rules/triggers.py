@@ -6,6 +6,7 @@ import os
 
 from kload import formats
 from kload.model import BeforeTool, Prompt, Spawn, Start, Stop
+from kload.project.names import as_on_disk, covers
 from kload.rules import Subject, Trigger
 from kload.store import files, is_inside
 from kload.store.text import near_match
@@ -173,7 +174,7 @@ class PathGlob(Trigger):
         for trigger in reversed(rule.triggers) if names else ():
             if isinstance(trigger, cls):
                 pattern = formats.globs.unsigned(trigger.value, dialect, rule.base)
-                if formats.globs.covers(pattern, dialect, names):
+                if covers(pattern, dialect, names, rule.base):
                     return None if formats.globs.is_negative(trigger.value, dialect) else trigger
         return None
 
@@ -308,7 +309,7 @@ def _touched(event: Event, project: Project) -> list[Subject]:
 
 def by_real_root(path: str, project: Project) -> str:
     """A host may know the project by a link, as /tmp is one on macOS."""
-    return path if is_inside(path, project.root) else os.path.realpath(path)
+    return as_on_disk(path if is_inside(path, project.root) else os.path.realpath(path), project.root)
 
 
 def _narrowed_out(rule: Rule, touch: Touch) -> str:
@@ -337,8 +338,8 @@ def names_from(base: str, path: str) -> list[str]:
 
 
 def keys_of_path(names: list[str]) -> set[str]:
-    keys = {_ANY_PATH, "*" + names[-1].lower().rpartition(".")[2]}
-    keys.update("/" + name.lower() for name in names)
+    keys = {_ANY_PATH, "*" + formats.folded(names[-1]).rpartition(".")[2]}
+    keys.update("/" + formats.folded(name) for name in names)
     return keys
 
 

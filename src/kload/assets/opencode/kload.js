@@ -238,17 +238,17 @@ async function server({ client, directory }) {
     }),
 
     "tool.execute.before": async ({ tool, sessionID }, { args }) => {
-      if (setup.watch && !setup.watch.before.includes(tool)) return
+      if (!isWatched("before", tool)) return
       const { deny } = (await safely(beforeTool)(tool, contextOf(sessionID), args)) ?? {}
       if (deny) throw new Error(deny)
     },
 
     "tool.execute.after": safely(async ({ tool, sessionID, args }, result) => {
-      if (typeof result.output !== "string") return
+      if (typeof result.output !== "string") return afterMcpTool(tool, contextOf(sessionID), args, result)
       const subagent = tool === "task" && contexts.get(result.metadata?.sessionId)
       const answer = subagent && (await stop(subagent))
       if (answer) result.output += `\n\nAfter one more step, the subagent added:\n${answer}`
-      if (setup.watch && !setup.watch.after.includes(tool)) return
+      if (!isWatched("after", tool)) return
       const details = { tool, args, output: result.output, dir: result.metadata?.dir, exit: result.metadata?.exit }
       const { append, mark } = await tell(contextOf(sessionID), "after", details)
       if (mark) result.title += mark
@@ -316,6 +316,18 @@ async function server({ client, directory }) {
       }
       await Promise.race([finish(), delay(DEADLINE_MS)])
     }),
+  }
+
+  function isWatched(moment, tool) {
+    return !setup.watch || setup.watch[moment].includes(tool) || setup.known?.includes(tool) === false
+  }
+
+  // Its result is a list of parts, which OpenCode has yet to join and cut.
+  async function afterMcpTool(tool, context, args, { content }) {
+    if (!Array.isArray(content) || !isWatched("after", tool)) return
+    const output = content.map((part) => part.text ?? part.resource?.text ?? "").join("\n\n")
+    const { append } = await tell(context, "after", { tool, args, output, uncut: true })
+    if (append) content.push({ type: "text", text: append })
   }
 
   async function beforeTool(tool, context, args) {

@@ -166,7 +166,8 @@ def _tool_call(payload: Payload, cwd: str, *, before: bool) -> Moment:
     if before:
         return Moment((_before_tool(tool, arguments, cwd),), (TOOL_CONTEXT, DENIAL))
     failed = text(payload, "hook_event_name") == "PostToolUseFailure"
-    after = _after_tool(tool, arguments, mapping(payload, "tool_response"), cwd)
+    result = mapping(payload, "tool_response") or {"stdout": text(payload, "error")}
+    after = _after_tool(tool, arguments, result, cwd)
     return Moment((after.replace(failed=after.failed or failed, awaited=True),), (TOOL_CONTEXT,))
 
 
@@ -250,7 +251,7 @@ def _before_tool(tool: str, arguments: Payload, cwd: str) -> BeforeTool:
         return BeforeTool(
             touches=hosts.touches.of_search(text(arguments, "path"), pattern, cwd), searches=True
         )
-    return BeforeTool()
+    return BeforeTool(touches=hosts.other_tools.touched(tool, arguments, cwd))
 
 
 def _new_text(arguments: Payload) -> str:

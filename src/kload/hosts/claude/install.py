@@ -31,6 +31,8 @@ _SESSIONS = f'"{SHELL_STATE_DIR}/sessions/claude"'
 # Grok and Copilot run these entries too, and set these variables for hooks alone.
 _ONLY_UNDER_CLAUDE = '[ -z "${GROK_HOOK_EVENT:-}${COPILOT_PROJECT_DIR:-}" ] || exit 0; '
 _BEFORE = "Agent|Task|Workflow|Skill|Read|Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell|Grep|Glob"
+# Apart, since one pattern would make all of the names above match inside others, as Write does in TodoWrite.
+_BEFORE_OTHERS = "^(mcp__.*|LSP|Monitor)$"
 _SHELLS = "Bash|PowerShell"
 _AFTER = f"{_SHELLS}|Grep|Glob"
 _CHORE_EVENTS = ("SessionStart", "PreCompact", "SubagentStop", "Stop", "SessionEnd")
@@ -88,6 +90,7 @@ def _hooks(scope: Scope) -> list[Edit]:
     events["PostToolUseFailure"] = [_group([_unless(RESULT_NEEDS_NONE) + first], _SHELLS)]
     for event in ("SubagentStop", "Stop"):
         events[event].append(_group([_only_if(WORK) + first]))
+    events["PreToolUse"].append(_group([first], _BEFORE_OTHERS))
     return [JsonEntries(_FILES[scope], {("hooks", event): groups for event, groups in events.items()})]
 
 

@@ -145,13 +145,14 @@ def encode(call: HookCall, reply: Reply) -> str:
 
 def _before_tool(payload: Payload) -> tuple[Event, ...]:
     tool, arguments, cwd = text(payload, "tool_name"), mapping(payload, "tool_input"), folder(payload, "cwd")
-    event = BeforeTool()
     if tool == "Bash":
         event = hosts.shell.before(text(arguments, "command"), cwd)
     elif tool == "apply_patch":
         event = BeforeTool(touches=hosts.touches.of_patch(text(arguments, "command"), cwd))
     elif tool == "view_image":
         event = BeforeTool(touches=hosts.touches.of_file(text(arguments, "path"), "read", cwd))
+    else:
+        event = BeforeTool(touches=hosts.other_tools.touched(tool, arguments, cwd))
     return (event, *hosts.touches.skill_events(event.touches))
 
 

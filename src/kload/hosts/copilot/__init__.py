@@ -244,6 +244,8 @@ def _before_tool(tool: str, given: Any, cwd: str) -> tuple[Event, ...]:
         paths = arguments.get("paths")
         for path in paths if isinstance(paths, list) and paths else [text(arguments, "paths", "path")]:
             touched += hosts.touches.of_search(str(path), pattern, cwd)
+    else:
+        touched = hosts.other_tools.touched(tool, arguments, cwd)
     return (BeforeTool(touches=touched),)
 
 

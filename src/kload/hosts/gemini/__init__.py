@@ -134,6 +134,7 @@ HAND_BACK = "complete_task"  # with which a subagent ends
 _FILE_TOOLS: dict[str, Tool] = {"read_file": "read", "write_file": "create", "replace": "edit"}
 _SEARCHERS = ("grep_search", "search_file_content", "glob", "list_directory")
 WATCHED = (_SPAWN, _SKILL, _SHELL, "read_many_files", *_FILE_TOOLS, *_SEARCHERS)
+OTHERS_PREFIXES = ("mcp_", "discovered_tool_")  # of the tools that are not built in
 _IN_BACKGROUND = ("Command moved to background", "Command is running in background")
 _SKILL_WRAPPING = 4_000  # bytes around a skill's body: tags, and a listing of its folder
 
@@ -189,6 +190,8 @@ def _touched(tool: str, arguments: Payload, cwd: str) -> tuple[Touch, ...]:
     if tool in _SEARCHERS:
         pattern = text(arguments, "pattern") if tool == "glob" else text(arguments, "include_pattern")
         return hosts.touches.of_search(text(arguments, "dir_path"), pattern, cwd)
+    if tool.startswith(OTHERS_PREFIXES):
+        return hosts.other_tools.touched(tool, arguments, cwd)
     patterns = arguments.get("include") if tool == "read_many_files" else None
     listed = patterns if isinstance(patterns, list) else []
     return tuple(touch for pattern in listed for touch in hosts.touches.of_search("", str(pattern), cwd))
@@ -217,7 +220,7 @@ def _after(tool: str, arguments: Payload, call: HookCall) -> Event:
             output, os.path.dirname(folder) if os.path.isfile(folder) else folder
         )
     # Again, for where no state can be kept between the two moments.
-    return AfterTool(touches=_touched(tool, arguments, call.cwd) if tool in _FILE_TOOLS else ())
+    return AfterTool(touches=_touched(tool, arguments, call.cwd) if tool != "list_directory" else ())
 
 
 def _has_passed(result: str) -> bool:

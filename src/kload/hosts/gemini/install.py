@@ -8,7 +8,7 @@ import sys
 from typing import Any
 
 from kload.hosts import commands, hostfiles, mapping
-from kload.hosts.gemini import HAND_BACK, WATCHED, agents, host_settings
+from kload.hosts.gemini import HAND_BACK, OTHERS_PREFIXES, WATCHED, agents, host_settings
 from kload.hosts.gemini.host_settings import FILES
 from kload.hosts.lint import LintFacts
 from kload.hosts.wiring import Edit, Folders, JsonEntries, Scope, TrustState, Wiring
@@ -48,6 +48,8 @@ def _hooks(scope: Scope) -> list[Edit]:
         events.setdefault(event, []).append(chores)
     events["AfterAgent"].append(_group(_NAME, _command("gemini --event AfterAgent"), _TIMEOUT_MS))
     events["BeforeTool"].append({"matcher": f"^{HAND_BACK}$", **deliver})
+    for event in ("BeforeTool", "AfterTool"):
+        events[event].append({"matcher": f"^({'|'.join(OTHERS_PREFIXES)}).*", **deliver})
     return [JsonEntries(FILES[scope], {("hooks", event): groups for event, groups in events.items()})]
 
 

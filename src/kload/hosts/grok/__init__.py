@@ -115,7 +115,7 @@ def _moment(name: str, payload: Payload, cwd: str) -> Moment | None:
         )
     if name == "PreToolUse":
         events = _before_tool(payload, cwd)
-        can_be_held = text(payload, "tool_name") in (_SHELL, "write", "search_replace")
+        can_be_held = bool(_harmless(text(payload, "tool_name"), cwd))
         return Moment(events, (BESIDE_DENIAL, DENIAL) if can_be_held else (TOOL_CONTEXT,))
     if name in ("PostToolUse", "PostToolUseFailure"):
         # Every call of a reply is announced before any of them runs.
@@ -152,48 +152,84 @@ def encode(call: HookCall, reply: Reply) -> str:
 # Tool calls
 
 
-_FILE_TOOLS: dict[str, Tool] = {"read_file": "read", "write": "create", "search_replace": "edit"}
-_SHELL = "run_terminal_command"
+# `file_toolset = "hashline"`, and agents such as `codex` and `opencode`, bring tools of other names.
+_FILE_TOOLS: dict[str, Tool] = {
+    "read_file": "read",
+    "hashline_read": "read",
+    "read": "read",
+    "write": "create",
+    "search_replace": "edit",
+    "hashline_edit": "edit",
+    "edit": "edit",
+}
+SHELLS = ("run_terminal_command", "run_terminal_cmd", "bash")
+SEARCHES = ("grep", "hashline_grep", "grep_files", "glob")
 TASK_OUTPUT = "get_command_or_subagent_output"  # Grok moves any command to the background after 15 s
+_HELD = "held back by kload"
 _LONGEST_ESCAPE = 6
+_CUT_ENDINGS = (
+    '"}',
+    '"}}',
+    '"}]}',
+    '"}]}}',
+)  # of a string in the arguments, in an object, or in a list of them
 
 
 def _before_tool(payload: Payload, cwd: str) -> tuple[Event, ...]:
     tool, arguments = text(payload, "tool_name"), _arguments(payload)
-    if tool == _SHELL:
-        shell = hosts.shell.before(text(arguments, "command"), cwd)
-        return (shell, *hosts.touches.skill_events(shell.touches))
-    touched: tuple[Touch, ...] = ()
+    if tool in SHELLS:
+        event = hosts.shell.before(text(arguments, "command"), _shell_folder(arguments, cwd))
+    else:
+        event = BeforeTool(touches=_touched(tool, arguments, cwd))
+    return (event, *hosts.touches.skill_events(event.touches))
+
+
+def _touched(tool: str, arguments: Payload, cwd: str) -> tuple[Touch, ...]:
     if tool in _FILE_TOOLS:
-        path, written = text(arguments, "file_path", "target_file"), text(arguments, "content", "new_string")
-        touched = hosts.touches.of_file(path, _FILE_TOOLS[tool], cwd, written)
-    elif tool in ("grep", "list_dir"):
-        touched = hosts.touches.of_search(
-            text(arguments, "path", "target_directory"), text(arguments, "glob"), cwd
-        )
-    return (BeforeTool(touches=touched), *hosts.touches.skill_events(touched))
+        path = text(arguments, "file_path", "target_file", "filePath")
+        return hosts.touches.of_file(path, _FILE_TOOLS[tool], cwd, _new_text(arguments))
+    if tool == "apply_patch":
+        return hosts.touches.of_patch(text(arguments, "patch"), cwd)
+    if tool in (*SEARCHES, "list_dir"):
+        pattern = text(arguments, "pattern") if tool == "glob" else text(arguments, "glob", "include")
+        return hosts.touches.of_search(text(arguments, "path", "target_directory", "dir_path"), pattern, cwd)
+    return hosts.other_tools.touched(tool, arguments.get("tool_input", arguments), cwd)
+
+
+def _new_text(arguments: Payload) -> str:
+    edits = arguments.get("edits")
+    if isinstance(edits, list):
+        return "\n".join(text(edit, "content") for edit in edits if isinstance(edit, dict))
+    return text(arguments, "content", "new_string", "newString")
+
+
+def _shell_folder(arguments: Payload, cwd: str) -> str:
+    return hosts.touches.absolute(text(arguments, "workdir"), cwd)
 
 
 def _arguments(payload: Payload) -> dict[str, Any]:
     """Past 128 KB they come as JSON text with its end cut off, nearly always inside one long string."""
     cut = text(payload, "tool_input").removesuffix(" [truncated]")
     for dropped in range(_LONGEST_ESCAPE) if cut else ():
-        try:
-            return mapping({"mended": jsontext.loads(cut[: len(cut) - dropped] + '"}')}, "mended")
-        except ValueError:
-            continue
+        for ending in _CUT_ENDINGS:
+            try:
+                return mapping({"mended": jsontext.loads(cut[: len(cut) - dropped] + ending)}, "mended")
+            except ValueError:
+                continue
     return mapping(payload, "tool_input")
 
 
 def _after_tool(payload: Payload, cwd: str) -> Event:
     tool, result = text(payload, "tool_name"), mapping(payload, "tool_response")
-    if tool == _SHELL:
+    if tool in SHELLS:
+        arguments = _arguments(payload)
+        script, workdir = text(arguments, "command"), _shell_folder(arguments, cwd)
         status = result.get("exit_code", _status_in_cut(text(payload, "tool_response")))
-        return _after_shell(text(_arguments(payload), "command"), _printed(result, "output"), status, cwd)
+        return _after_shell(script, _printed(result, "output"), status, workdir)
     if tool == TASK_OUTPUT:
         task = mapping(result, "Result")
         return _after_shell(text(task, "command"), text(task, "output"), task.get("exit_code"), cwd)
-    return hosts.touches.after_search(_printed(result, "stdout"), cwd) if tool == "grep" else AfterTool()
+    return hosts.touches.after_search(_printed(result, "stdout"), cwd) if tool in SEARCHES else AfterTool()
 
 
 def _after_shell(script: str, output: str, status: object, cwd: str) -> AfterTool:
@@ -218,13 +254,20 @@ def _printed(result: Payload, key: str) -> str:
         return ""
 
 
-def _harmless(tool: str, cwd: str) -> dict[str, str]:
-    """Arguments with which a tool changes nothing.
+def _harmless(tool: str, cwd: str) -> dict[str, object]:
+    """Arguments with which a tool changes nothing; none for a tool that cannot be held.
 
     A real denial cannot carry a rule: Grok cuts its reason at 256 characters and drops all context with it.
     """
-    if tool == _SHELL:
+    if tool in (*SHELLS, "monitor"):
         return {"command": "echo kload held this command back", "description": "Held back by kload"}
-    if tool == "write":
-        return {"file_path": cwd, "content": ""}  # a folder cannot be written to
-    return {"file_path": cwd, "old_string": "held back by kload", "new_string": "held back"}
+    if "__" in tool:  # an MCP server's, which the model calls through `use_tool`
+        return {"tool_name": "kload__held_back", "tool_input": {}}
+    by_tool: dict[str, dict[str, object]] = {
+        "write": {"file_path": cwd, "content": ""},  # a folder cannot be written to
+        "search_replace": {"file_path": cwd, "old_string": _HELD, "new_string": "held back"},
+        "edit": {"filePath": cwd, "oldString": _HELD, "newString": "held back"},
+        "hashline_edit": {"file_path": cwd, "edits": []},
+        "apply_patch": {"patch": _HELD},
+    }
+    return by_tool.get(tool, {})

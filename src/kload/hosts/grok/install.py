@@ -9,7 +9,7 @@ import os
 from typing import Any
 
 from kload.hosts import commands, hostfiles, mapping
-from kload.hosts.grok import COMMANDS, TASK_OUTPUT
+from kload.hosts.grok import COMMANDS, SEARCHES, SHELLS, TASK_OUTPUT
 from kload.hosts.lint import LintFacts
 from kload.hosts.wiring import Edit, Folders, JsonEntries, Scope, TrustState, Wiring
 from kload.project import Project
@@ -19,7 +19,7 @@ _FILES = {"user": "{grok}/hooks/kload.json", "project": ".grok/hooks/kload.json"
 _TIMEOUT_SECONDS = 20
 _CHORE_TIMEOUT_SECONDS = 60
 _CHORE_EVENTS = ("SessionStart", "PreCompact", "SubagentStop", "Stop", "SessionEnd")
-_AFTER = "run_terminal_command|grep|spawn_subagent"
+_AFTER = "|".join((*SHELLS, *SEARCHES, "spawn_subagent"))
 # Commands run one after another, so an extra one can ask the shell whether the first has left parts.
 # Grok refuses a command that names an unset variable without a default.
 _ONLY_IF_DUE = f'set -- "{SHELL_STATE_DIR}/sessions/grok/${{GROK_SESSION_ID:-}}"/*.due; [ ! -e "$1" ] || '

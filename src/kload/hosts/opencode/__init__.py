@@ -10,7 +10,19 @@ import os
 
 from kload import hosts
 from kload.hosts import Moment, folder, frames, mapping, text, texts
-from kload.hosts.opencode.profile import DENIAL, MESSAGE, PROFILE, RESULT, SEARCHERS, STOP, SYSTEM, WRITERS
+from kload.hosts.opencode.profile import (
+    DENIAL,
+    KNOWN,
+    MCP_RESULT_BYTES,
+    MCP_RESULT_LINES,
+    MESSAGE,
+    PROFILE,
+    RESULT,
+    SEARCHERS,
+    STOP,
+    SYSTEM,
+    WRITERS,
+)
 from kload.model import (
     AfterTool,
     BatchEnd,
@@ -33,7 +45,7 @@ from kload.store import jsontext
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kload.hosts import Payload
-    from kload.model import StartCause, Tool
+    from kload.model import Channel, StartCause, Tool
 
 
 __all__ = ["PROFILE", "answer", "decode", "encode"]
@@ -123,6 +135,8 @@ def encode(call: HookCall, reply: Reply) -> str:
 
 
 _FILE_TOOLS: dict[str, Tool] = {"read": "read", "write": "create", "edit": "edit", "multiedit": "edit"}
+_CUT_MARGIN = 10
+_SHORT_LINE_BYTES = 8
 
 
 def _before_tool(payload: Payload, cwd: str) -> Moment:
@@ -150,12 +164,20 @@ def _after_tool(payload: Payload, cwd: str) -> Moment:
         failed = payload.get("exit", 0) != 0  # null after a timeout; an older plugin does not tell
         script = text(arguments, "command")
         events = [hosts.shell.after(script, output, _shell_folder(arguments, cwd), failed=failed)]
-    elif tool in WRITERS:  # again, for where no state can be kept between the two moments
+    elif tool in WRITERS or tool not in KNOWN:
+        # Again, for where no state can be kept between the two moments.
         events = [AfterTool(touches=_touched(tool, arguments, cwd))]
     else:
         done = hosts.touches.after_search(output, cwd) if tool in SEARCHERS else events[0]
         events = [BeforeTool(touches=_touched(tool, arguments, cwd)), done]
-    return Moment(tuple(events), (RESULT, SYSTEM))
+    return Moment(tuple(events), (_before_cut(output) if payload.get("uncut") is True else RESULT, SYSTEM))
+
+
+def _before_cut(output: str) -> Channel:
+    """With the room that is left beside this output, for a text whose lines are not unusually short."""
+    lines_left = MCP_RESULT_LINES - output.count("\n") - _CUT_MARGIN
+    bytes_left = MCP_RESULT_BYTES - RESULT.measure(output) - _CUT_MARGIN
+    return RESULT.replace(capacity=max(0, min(bytes_left, lines_left * _SHORT_LINE_BYTES)))
 
 
 def _touched(tool: str, arguments: Payload, cwd: str) -> tuple[Touch, ...]:
@@ -168,7 +190,7 @@ def _touched(tool: str, arguments: Payload, cwd: str) -> tuple[Touch, ...]:
     if tool in SEARCHERS:
         pattern = text(arguments, "pattern" if tool == "glob" else "include")
         return hosts.touches.of_search(text(arguments, "path"), pattern, cwd)
-    return ()
+    return () if tool in KNOWN else hosts.other_tools.touched(tool, arguments, cwd)
 
 
 def _new_text(arguments: Payload) -> str:

@@ -16,6 +16,7 @@ from kload.project import Project
 _SHIMS = (
     "67c796dc7c88b3af292bf6d3adbd16cfc2bbc393e27e09009b037e8cf4b6ec8f",
     "7a9bce6d20eb1295a2ea341aa548cb490bedc81d5ec8b1adfafa229c6beed0dd",
+    "81db3e224d292ce5eddbebc35ed57e29e355a120e1d2ac5c312567d1fd167a8b",
 )
 
 

@@ -45,3 +45,10 @@ WRITERS = ("write", "edit", "multiedit", "apply_patch", "bash")
 SEARCHERS = ("grep", "glob", "list")
 # Nothing is due before a call that cannot write, so one process after it does for both moments.
 WATCHED = {"before": ["task", *WRITERS], "after": ["skill", "read", *SEARCHERS, *WRITERS]}
+# Any other tool, such as an MCP server's, is watched at both moments.
+KNOWN = ["task", "skill", "read", *SEARCHERS, *WRITERS, "todowrite", "todoread", "webfetch", "websearch"]
+KNOWN += ["codesearch", "question", "plan_enter", "plan_exit", "invalid", "loaded_skills"]
+
+# The host cuts an MCP tool's result at these, after our text has joined it.
+MCP_RESULT_BYTES = 50 * 1024
+MCP_RESULT_LINES = 2_000

@@ -5,7 +5,7 @@ from __future__ import annotations
 from kload.engine import context, loaded
 from kload.hosts import folder, text, texts
 from kload.hosts.opencode import agents
-from kload.hosts.opencode.profile import PROFILE, WATCHED
+from kload.hosts.opencode.profile import KNOWN, PROFILE, WATCHED
 from kload.project import Project
 
 TYPE_CHECKING = False
@@ -25,6 +25,7 @@ def _config(payload: Payload, project: Project) -> dict[str, object]:
         return {"watch": WATCHED}
     return {
         "watch": WATCHED,
+        "known": KNOWN,
         "agents": agents.registered(project, texts(payload, "agents"), texts(payload, "servers")),
         "tools": {"loaded_skills": _TOOL_DESCRIPTION} if loaded.is_offered(project) else {},
     }
