@@ -16,7 +16,8 @@ def result(method, parameters):
         return {"tools": TOOLS}
     if method != "tools/call":
         return {}
-    path = parameters.get("arguments", {}).get("path", "")
+    arguments = parameters.get("arguments")
+    path = arguments.get("path", arguments) if isinstance(arguments, dict) else arguments
     with open(sys.argv[1], "a") as log:
         print(parameters["name"], path, file=log)
     said = Path(path).read_text() if parameters["name"] == "get" else "Stored."

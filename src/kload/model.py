@@ -94,6 +94,7 @@ class Channel(Record):
     escapes: tuple[tuple[str, str], ...] = ()  # replacements that the host makes in our text
     lost_on: tuple[StartCause, ...] = ()  # starts, besides a compaction, that drop what came this way
     kept: bool = False  # what came this way outlives a compaction
+    drops_appended: bool = False  # no rule fits in this denial or arrives beside it, so they wait for a call
 
     def escaped(self, text: str) -> str:
         for plain, replacement in self.escapes:

@@ -1,5 +1,6 @@
 """Paths in the arguments of tools that kload does not know."""
 
+import json
 import os
 import random
 import re
@@ -9,6 +10,7 @@ import pytest
 from kload.hosts import other_tools
 from kload.hosts.wiring import wiring_of
 from tests.claude_mock import Claude
+from tests.hosts.players import Player
 from tests.rule_session import rule, words
 
 
@@ -86,6 +88,7 @@ def test_file_uris(touched, tmp_path):
         ("put", {"path": "/v1/users.json", "body": "{}"}),
         ("update_field", {"path": "user.name", "value": "x"}),
         ("query", {"sql": "db/1.sql", "database": "db", "query": "a.py"}),
+        ("update_file", {"file_id": "1AbC", "fileType": "text/x.sql", "content": "one"}),
         ("get_file_contents", {"path": "not/here.py"}),
         ("list_directory", {"path": "."}),
         ("search", {"excludePaths": ["db/1.sql"]}),
@@ -148,3 +151,20 @@ def test_a_plain_built_in_tool_starts_no_hook(host, event, other, plain):
     matchers = [group["matcher"] for group in wiring_of(host).hooks("user")[0].arrays["hooks", event]]
     started = [sum(matches(matcher, tool) for matcher in matchers) for tool in (other, *plain)]
     assert started == [1] + [0] * len(plain)
+
+
+def test_under_grok_the_rule_of_a_denied_write_comes_with_the_next_call(world):
+    rule(world, "x" * 100 + ".md", "paths: ['db/**']\nguard: true", "<SQL>")
+    grok = Player(world, "grok")
+    arguments = {"tool_name": "fs__put", "tool_input": {"path": "db/1.sql"}}
+    call = {
+        "hook_event_name": "PreToolUse",
+        "session_id": "s",
+        "tool_name": "fs__put",
+        "tool_input": arguments,
+    }
+
+    denied, retried = (json.loads(grok.run(call))["hookSpecificOutput"] for _ in range(2))
+
+    assert len(denied["permissionDecisionReason"]) <= 256 and "additionalContext" not in denied
+    assert words(retried["additionalContext"]) == ["SQL"] and "permissionDecision" not in retried

@@ -61,10 +61,13 @@ def test_an_mcp_tool_brings_rules_and_its_write_is_held_once(stage, host):
     put = mcp(host, "put", path="db/1.sql", content="DROP api/a.py")
     allowed = ["--allowedTools", "mcp__fs"] if host == "claude" else []
 
-    run = session.run(get, put, put, arguments=allowed)
+    # Grok shows only the short reason of this denial, which asks for another call.
+    asked_for = [Shell("true")] if host == "grok" else []
+
+    run = session.run(get, put, *asked_for, put, arguments=allowed)
 
     seen = [counts(request, "ui", "sql", "other") for request in run.requests if request.kind == "turn"]
-    assert seen == [[0, 0, 0], [1, 0, 0], [1, 1, 0], [1, 1, 0]]
+    assert seen == [[0, 0, 0], *[[1, 0, 0]] * (1 + len(asked_for)), [1, 1, 0], [1, 1, 0]]
     assert log.read_text().splitlines() == [f"get {session.box.path('ui/a.ts')}", "put db/1.sql"]
 
 
@@ -98,7 +101,7 @@ def test_a_reviewer_gets_the_rules_of_what_it_reads_through_git(stage, host):
     turns = [request for request in run.requests if request.kind == "turn"]
     expected = [[1, 0, 0, 0], [1, 1, 0, 0], [1, 1, 0, 0], [1, 1, 0, 1]]
     assert [counts(request, *names) for request in turns[1:]] == expected
-    assert "listed.md" in turns[3].text and "listed.md" not in turns[2].text
+    assert ["read or write them: listed.md" in request.text for request in turns[2:4]] == [False, True]
 
 
 GROKS_WRITES = {

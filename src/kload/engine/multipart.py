@@ -90,6 +90,8 @@ class Outbox(Record, nested={"parts": Part, "planned": PlannedEvent}):
             return False
         if append.measure(self.parts[0].text) > append.capacity:
             return False  # left by a command that was killed, at an event with more room
+        if reply.deny and deny and deny.drops_appended:
+            return False
         if reply.deny and deny and deny.parts > 1:
             return False  # the denial is this command's part
         # Printed here, a first part would lose its place among those that the batch's end prints.

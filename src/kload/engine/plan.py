@@ -187,6 +187,8 @@ def _denial(
     ]
     if rules or unsent:
         offer = Offer(deny, deny.parts, message.guard_preface([each.want for each in rules + unsent], call))
+        if deny.drops_appended:
+            return _Route(offer, []) if appending and appending.takes(rules, project) else None
         if not offer.takes(rules, project) and appending and appending.takes(rules, project):
             return _Route(offer, [])  # too large for the denial, they go beside it
         if unsent or not all(each.want.is_for_write for each in rules):

@@ -24,8 +24,9 @@ _MAX_NAME = 100  # characters of a tool's or a key's name
 # Words in the name of a tool, or of its operation.
 _READING = {"read", "get", "view", "show", "open", "load", "fetch", "preview", "upload", "check"}
 _MOVING = {"move", "rename", "mv"}
-_WRITING = _MOVING | {"write", "put", "create", "edit", "update", "append", "insert", "replace", "patch"}
-_WRITING |= {"save", "apply", "modify", "overwrite", "delete", "remove", "rm", "copy", "cp", "mkdir", "touch"}
+_COPYING = _MOVING | {"copy", "cp"}
+_WRITING = _COPYING | {"write", "put", "create", "edit", "update", "append", "insert", "replace", "patch"}
+_WRITING |= {"save", "apply", "modify", "overwrite", "delete", "remove", "rm", "mkdir", "touch"}
 _SEARCHING = {"search", "find", "grep", "glob", "list", "ls", "tree"}
 _REMARKS = {"comment", "issue", "review", "message", "ticket", "breakpoint"}  # what is made is not the file
 _RUNNING = {"shell", "bash", "terminal", "exec", "execute", "run", "process", "monitor"}
@@ -45,6 +46,18 @@ _REPLACED = {"old", "search", "find", "original"}
 _NO_PATHS = {"query", "q", "sql", "pattern", "regex", "title", "message", "description", "prompt", "comment"}
 _NO_PATHS |= {"summary", "subject", "question", "url", "repo", "repository", "owner", "branch", "ref", "slug"}
 _NO_PATHS |= {"exclude", "excludes", "ignore", "label", "labels", "tag", "tags", "keywords", "term", "topic"}
+_DESCRIBING = {
+    "id",
+    "ids",
+    "key",
+    "type",
+    "format",
+    "encoding",
+    "mode",
+    "size",
+    "hash",
+    "sha",
+}  # as in file_id
 
 
 class _Value(Record):
@@ -54,6 +67,10 @@ class _Value(Record):
     key: frozenset[str]  # the words of its key
     scope: Scope
     folder: str  # that it starts from, if it is a relative path
+
+    @property
+    def is_uri(self) -> bool:
+        return self.text.startswith("file:/")
 
     @property
     def is_content(self) -> bool:
@@ -137,8 +154,9 @@ def _base_key(members: dict[str, object], folder: str) -> str:
         is_base = words & _BASES and (words & _PLACES or words <= {"cwd", "workdir", "project", "root"})
         is_base = is_base or "working" in words or (names_file and words <= _FOLDERS | {"path"})
         value = members[name]
-        if is_base and isinstance(value, str) and os.path.isdir(_path(value, folder)):
-            return "" if "://" in value else name
+        path = _path(value, folder) if is_base and isinstance(value, str) and "://" not in value else ""
+        if os.path.isdir(path) or (path and names_file and words & _FOLDERS):  # a write may make the folder
+            return name
     return ""
 
 
@@ -179,15 +197,16 @@ def _access_of(value: _Value, how: Access, verbs: list[str]) -> Access:
         return how
     if value.key & _SOURCES:
         return "write" if _MOVING.intersection(verbs) else "read"
-    is_object_of_verb = value.key & (_PLACES | _TARGETS) or "uri" in value.key
+    is_object_of_verb = value.key & (_PLACES | _TARGETS) or value.is_uri
     return "write" if is_object_of_verb else "read"
 
 
 def _of_value(value: _Value, how: Access, content: str, name: list[str]) -> list[Touch]:
-    is_uri = value.text.startswith("file:/")
-    is_place = is_uri or bool(value.key & _PLACES)
+    is_place = value.is_uri or bool(value.key & _PLACES)
     path = _path(value.text, value.folder)
     if not path or (value.key & _NO_PATHS and not is_place) or value.key & {"exclude", "ignore"}:
+        return []
+    if value.key & _DESCRIBING and not value.key & {"path", "paths"}:
         return []
     is_spelled_as_path = "/" in value.text or "." in value.text or os.sep in value.text
     if os.path.isdir(path):
@@ -198,24 +217,24 @@ def _of_value(value: _Value, how: Access, content: str, name: list[str]) -> list
     if os.path.exists(path):
         is_meant = is_place or is_spelled_as_path
     else:
-        is_said_to_be_file = is_uri or bool(_FILES.intersection([*value.key, *name]))
-        is_meant = how == "write" and _may_be_new_file(path, value, is_said_to_be_file, bool(content))
+        is_meant = how == "write" and _may_be_new_file(path, value, name, has_content=bool(content))
     return [Touch(path, how, "other", content if how == "write" else "")] if is_meant else []
 
 
-def _may_be_new_file(path: str, value: _Value, is_said_to_be_file: bool, has_content: bool) -> bool:
+def _may_be_new_file(path: str, value: _Value, name: list[str], *, has_content: bool) -> bool:
     """`db/2.sql` may be. A route such as `/v1/users.json`, a field such as `user.name` and prose are not."""
     folder = os.path.dirname(path)
     has_folder = os.path.isdir(folder) and folder != os.path.dirname(folder)
     if not (has_folder or is_inside(path, value.folder)):
         return False
-    if is_said_to_be_file:
+    if value.is_uri or _FILES.intersection([*value.key, *name]):
         return True
     has_extension = "." in os.path.basename(path) and path.rpartition(".")[2].isalnum()
     if not value.key & _PLACES and (" " in value.text or "@" in value.text):
         return False
     if folder == value.folder:
-        return has_content and bool(value.key & _PLACES)
+        is_copy = has_extension and _COPYING.intersection(name)
+        return bool(is_copy or (has_content and value.key & _PLACES))
     return has_extension or (has_folder and bool(value.key & _PLACES))
 
 

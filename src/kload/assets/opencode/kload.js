@@ -328,6 +328,7 @@ async function server({ client, directory }) {
     const output = content.map((part) => part.text ?? part.resource?.text ?? "").join("\n\n")
     const { append } = await tell(context, "after", { tool, args, output, uncut: true })
     if (append) content.push({ type: "text", text: append })
+    context.unread = true // what found no room comes with the next request
   }
 
   async function beforeTool(tool, context, args) {

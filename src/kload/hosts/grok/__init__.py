@@ -5,7 +5,7 @@ Payloads to events, and replies to hook output. Only tool events and stops reach
 from __future__ import annotations
 
 from kload import hosts
-from kload.hosts import Moment, envelope, folder, mapping, prompts, text
+from kload.hosts import Moment, denial, envelope, folder, mapping, prompts, text
 from kload.hosts.grok import transcript
 from kload.model import (
     AfterTool,
@@ -42,6 +42,8 @@ TOOL_CONTEXT = Channel("tool context", "append", 10_000, "chars", parts=COMMANDS
 # A denial shares one command's 10,000 characters with the first part beside it.
 BESIDE_DENIAL = Channel("tool context", "append", 8_400, "chars", parts=COMMANDS - 1, escapes=_ESCAPES)
 DENIAL = Channel("denial", "deny", 1_590, "chars", escapes=_ESCAPES)
+# For an MCP tool, whose server would be called whatever arguments we put in.
+REFUSAL = DENIAL.replace(drops_appended=True)
 STOP = Channel("stop", "deny", 10_000, "chars")
 # Grok drops a very long reply whole. 900 KB pass, and JSON may spell a text in three times its bytes.
 TASK = Channel("task", "rewrite", 300_000, "bytes", kept=True)
@@ -115,6 +117,8 @@ def _moment(name: str, payload: Payload, cwd: str) -> Moment | None:
         )
     if name == "PreToolUse":
         events = _before_tool(payload, cwd)
+        if _is_of_mcp_server(text(payload, "tool_name")):
+            return Moment(events, (BESIDE_DENIAL, REFUSAL))
         can_be_held = bool(_harmless(text(payload, "tool_name"), cwd))
         return Moment(events, (BESIDE_DENIAL, DENIAL) if can_be_held else (TOOL_CONTEXT,))
     if name in ("PostToolUse", "PostToolUseFailure"):
@@ -136,6 +140,8 @@ def encode(call: HookCall, reply: Reply) -> str:
     """Grok shows nothing of a hook that lets the call go on, so the report is left to `kload log`."""
     if reply.deny and call.event(Stop):
         return envelope(call.payload, {}, decision="block", reason=reply.deny)
+    if reply.deny and call.channel("deny") == REFUSAL:
+        return envelope(call.payload, denial(_RULES_FOLLOW))
     specific: dict[str, object] = {}
     context = "\n\n".join(filter(None, (reply.deny, reply.append)))
     if context:
@@ -166,6 +172,10 @@ SHELLS = ("run_terminal_command", "run_terminal_cmd", "bash")
 SEARCHES = ("grep", "hashline_grep", "grep_files", "glob")
 TASK_OUTPUT = "get_command_or_subagent_output"  # Grok moves any command to the background after 15 s
 _HELD = "held back by kload"
+_RULES_FOLLOW = (
+    "kload held this call back: it has rules that you have not read. Make any harmless call of a built-in "
+    "tool, such as listing a folder. Read the rules that come with its result, then make this call again."
+)
 _LONGEST_ESCAPE = 6
 _CUT_ENDINGS = (
     '"}',
@@ -194,6 +204,11 @@ def _touched(tool: str, arguments: Payload, cwd: str) -> tuple[Touch, ...]:
         pattern = text(arguments, "pattern") if tool == "glob" else text(arguments, "glob", "include")
         return hosts.touches.of_search(text(arguments, "path", "target_directory", "dir_path"), pattern, cwd)
     return hosts.other_tools.touched(tool, arguments.get("tool_input", arguments), cwd)
+
+
+def _is_of_mcp_server(tool: str) -> bool:
+    """The model calls `use_tool`, but hooks see SERVER__TOOL, with the arguments one level down."""
+    return "__" in tool
 
 
 def _new_text(arguments: Payload) -> str:
@@ -261,8 +276,6 @@ def _harmless(tool: str, cwd: str) -> dict[str, object]:
     """
     if tool in (*SHELLS, "monitor"):
         return {"command": "echo kload held this command back", "description": "Held back by kload"}
-    if "__" in tool:  # an MCP server's, which the model calls through `use_tool`
-        return {"tool_name": "kload__held_back", "tool_input": {}}
     by_tool: dict[str, dict[str, object]] = {
         "write": {"file_path": cwd, "content": ""},  # a folder cannot be written to
         "search_replace": {"file_path": cwd, "old_string": _HELD, "new_string": "held back"},

@@ -170,7 +170,9 @@ def _after_tool(payload: Payload, cwd: str) -> Moment:
     else:
         done = hosts.touches.after_search(output, cwd) if tool in SEARCHERS else events[0]
         events = [BeforeTool(touches=_touched(tool, arguments, cwd)), done]
-    return Moment(tuple(events), (_before_cut(output) if payload.get("uncut") is True else RESULT, SYSTEM))
+    if payload.get("uncut") is True:
+        return Moment(tuple(events), (_before_cut(output), SYSTEM), later=SYSTEM)
+    return Moment(tuple(events), (RESULT, SYSTEM))
 
 
 def _before_cut(output: str) -> Channel:

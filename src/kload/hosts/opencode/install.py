@@ -16,7 +16,7 @@ from kload.project import Project
 _SHIMS = (
     "67c796dc7c88b3af292bf6d3adbd16cfc2bbc393e27e09009b037e8cf4b6ec8f",
     "7a9bce6d20eb1295a2ea341aa548cb490bedc81d5ec8b1adfafa229c6beed0dd",
-    "81db3e224d292ce5eddbebc35ed57e29e355a120e1d2ac5c312567d1fd167a8b",
+    "d76e95bfd41a534a6f51d1f519321e0b09944707dd4e6b32fdd430091c8505da",
 )
 
 
