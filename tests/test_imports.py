@@ -73,3 +73,18 @@ def test_associations_add_only_sqlite_and_what_it_needs(project):
     said, _, others = warm_run(project, PROMPT)
     assert "refunds.md" in said and "_sqlite3" in others
     assert not others & {"re", "json", "typing", "dataclasses", "pathlib", "logging", "yaml", "datetime"}
+
+
+def test_a_name_beyond_ascii_adds_only_the_unicode_tables(project):
+    said, _, others = warm_run(project, READ | {"tool_input": {"file_path": "db/cafe\u0301.sql"}})
+    assert "BRAVO" in said and others - STANDARD_LIBRARY - {"_sha256", "_sha2"} <= {"unicodedata"}
+
+
+def test_a_silent_mcp_call_adds_only_the_reader_of_its_arguments(project):
+    call = READ | {"tool_name": "mcp__fs__put", "tool_input": {"path": "ui/a.ts", "content": "x"}}
+    said, ours, others = warm_run(project, call)
+    assert (said, ours - SILENT, others - STANDARD_LIBRARY) == (
+        "",
+        {"hosts.touches", "hosts.other_tools"},
+        set(),
+    )

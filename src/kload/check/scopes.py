@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING
 
 from kload.check.pages import Page, PageKind
 from kload.check.repository import Repository
-from kload.formats import folded, frontmatter, globs
+from kload.formats import frontmatter, globs
 from kload.model import Problem
 from kload.project.config import switch
 from kload.rules import FORMATS, Rule, Subject, Trigger
 from kload.rules.triggers import Always, Extension, PathGlob
 from kload.store import is_inside
+from kload.store.text import folded_name
 
 if TYPE_CHECKING:
     from kload.model import Dialect
@@ -127,10 +128,10 @@ def _matches_a_file(rule: Rule, repository: Repository) -> bool:
 
 def _candidates(pattern: str, names: list[str]) -> list[str]:
     """Globs are slow, so only the files whose names hold a pattern's literal pieces are tried."""
-    without_choices = re.sub(r"[{\[].*[}\]]", "*", folded(pattern))
+    without_choices = re.sub(r"[{\[].*[}\]]", "*", folded_name(pattern))
     pieces = set(re.split(r"[*?/\\]", without_choices)) - {"", "."}
     for piece in sorted(pieces, key=len, reverse=True):
-        names = [name for name in names if piece in folded(name)]
+        names = [name for name in names if piece in folded_name(name)]
     return names
 
 

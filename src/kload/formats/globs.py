@@ -11,7 +11,7 @@ In all of them, a name matches in either Unicode form.
 
 from __future__ import annotations
 
-from kload.formats import composed
+from kload.store.text import composed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

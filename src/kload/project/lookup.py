@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 
-from kload.formats import folded, is_skill_file
+from kload.formats import is_skill_file
 from kload.project import Root, folders, names, once_per_project
 from kload.project.walk import every_file_below
 from kload.record import Record
 from kload.store import tilde
-from kload.store.text import near_match
+from kload.store.text import folded_name, near_match
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,10 +36,10 @@ def locate(want: Want, project: Project) -> Place | None:
         path = names.in_either_form(os.path.normpath(os.path.join(root.path, name)))
         if os.path.lexists(path):
             return Place(names.as_on_disk(path, root.path), bool(root.refusal) or want.by_project)
-    ending = os.sep + folded(name.replace("/", os.sep))
+    ending = os.sep + folded_name(name.replace("/", os.sep))
     for root in roots:
         for path in () if root.refusal else _listing(project, root.path):
-            if folded(path).endswith(ending):
+            if folded_name(path).endswith(ending):
                 return Place(path, want.by_project)
     return None
 

@@ -9,6 +9,7 @@ import os
 
 from kload import formats
 from kload.store import is_inside, jsontext, project_path, tilde
+from kload.store.text import composed, folded_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ def shown(path: str, root: str) -> str:
 
 def normal(name: str) -> str:
     """The form in which names are compared."""
-    return formats.folded(name).replace("\\", "/").removeprefix("./")
+    return folded_name(name).replace("\\", "/").removeprefix("./")
 
 
 def spellings(name: str) -> set[str]:
@@ -109,13 +110,13 @@ def as_on_disk(path: str, root: str) -> str:
     path = root
     for name in parts[depth:]:
         is_there = os.path.lexists(os.path.join(path, name))
-        path = os.path.join(path, _as_listed(name, path, formats.folded) if is_there else name)
+        path = os.path.join(path, _as_listed(name, path, folded_name) if is_there else name)
     return path
 
 
 def _is_same_folder(one: str, other: str) -> bool:
     try:
-        return formats.folded(one) == formats.folded(other) and os.path.samefile(one, other)
+        return folded_name(one) == folded_name(other) and os.path.samefile(one, other)
     except (OSError, ValueError):
         return False
 
@@ -127,7 +128,7 @@ def in_either_form(path: str) -> str:
     parts = path.split(os.sep)
     for depth, name in enumerate(parts):
         if not name.isascii():
-            parts[depth] = _as_listed(name, os.sep.join(parts[:depth]) + os.sep, formats.composed)
+            parts[depth] = _as_listed(name, os.sep.join(parts[:depth]) + os.sep, composed)
     found = os.sep.join(parts)
     return found if os.path.lexists(found) else path
 

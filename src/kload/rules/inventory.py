@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from kload.formats import folded, frontmatter, globs
+from kload.formats import frontmatter, globs
 from kload.model import Situation, Want
 from kload.project import Project, listing
 from kload.project.config import RULE_SOURCES
@@ -12,7 +12,7 @@ from kload.project.names import covers
 from kload.rules import Hit, Rule, bridged_kinds, index, listed_files, select, triggers
 from kload.rules.triggers import Always, Description, PathGlob
 from kload.store import files
-from kload.store.text import tokens
+from kload.store.text import folded_name, tokens
 
 BUDGET_TOKENS = 16_000  # proposed for all rules in one context
 BROAD_TOKENS = 8_000  # of which rules that apply to nearly everything may take this much
@@ -146,7 +146,7 @@ class _Coverage:
 
     def _matching(self, pattern: str, rule: Rule) -> set[tuple[str, ...]]:
         base = tuple(triggers.names_from(self._root, rule.base))
-        keys = ["/" + folded(base[-1])] if base else PathGlob(pattern, 0).index_keys(rule, self._filed)
+        keys = ["/" + folded_name(base[-1])] if base else PathGlob(pattern, 0).index_keys(rule, self._filed)
         dialect = rule.format.dialect
         pattern = globs.unsigned(pattern, dialect, rule.base)
         found = set()

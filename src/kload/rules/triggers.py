@@ -9,7 +9,7 @@ from kload.model import BeforeTool, Prompt, Spawn, Start, Stop
 from kload.project.names import as_on_disk, covers
 from kload.rules import Subject, Trigger
 from kload.store import files, is_inside
-from kload.store.text import near_match
+from kload.store.text import folded_name, near_match
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -338,8 +338,8 @@ def names_from(base: str, path: str) -> list[str]:
 
 
 def keys_of_path(names: list[str]) -> set[str]:
-    keys = {_ANY_PATH, "*" + formats.folded(names[-1]).rpartition(".")[2]}
-    keys.update("/" + formats.folded(name) for name in names)
+    keys = {_ANY_PATH, "*" + folded_name(names[-1]).rpartition(".")[2]}
+    keys.update("/" + folded_name(name) for name in names)
     return keys
 
 

@@ -65,6 +65,20 @@ def tokens(size: int) -> int:
     return (size + 2) // 4
 
 
+def composed(name: str) -> str:
+    """In Unicode's form NFC. An `é` is one character or two, by the system on which a name was made."""
+    if name.isascii():
+        return name
+    import unicodedata  # a large table, which ASCII text does not need
+
+    return unicodedata.normalize("NFC", name)
+
+
+def folded_name(name: str) -> str:
+    """The same for all Unicode forms and letter cases of a name."""
+    return composed(name).lower()
+
+
 def near_match(word: str, candidates: Iterable[str]) -> str:
     """The candidate that `word` is probably a slip for, or nothing."""
     import difflib  # too slow for a hook call that meets no typo
