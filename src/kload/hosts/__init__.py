@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-    from kload.hosts import git_reads as git_reads
     from kload.hosts import other_tools as other_tools
     from kload.hosts import shell as shell
     from kload.hosts import touches as touches
@@ -22,7 +21,7 @@ if TYPE_CHECKING:
 
     Payload = Mapping[str, Any]  # a JSON object as the host wrote it
 else:
-    __getattr__ = _on_first_use(__name__, "git_reads", "other_tools", "shell", "touches")
+    __getattr__ = _on_first_use(__name__, "other_tools", "shell", "touches")
 
 
 # The reason of a denial whose rules travel beside it.

@@ -41,6 +41,10 @@ class GitCommand(Record):
         return self.arguments[: self.arguments.index("--")] if "--" in self.arguments else self.arguments
 
     @property
+    def names_what_it_reads(self) -> bool:
+        return self.subcommand in _READERS
+
+    @property
     def lists_files(self) -> bool:
         if self.subcommand == "stash":
             return self.arguments[:1] == ["show"]
@@ -81,10 +85,7 @@ def _root(folder: str) -> str:
 # Arguments
 
 
-def named(command: GitCommand) -> list[Touch] | None:
-    """None for a subcommand that is not for reading."""
-    if command.subcommand not in _READERS:
-        return None
+def named(command: GitCommand) -> list[Touch]:
     how: Access = "search" if command.lists_files and not command.prints_diff else "read"
     paths = _versions(command)
     for word in _operands(command):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from kload import hosts
 from kload.hosts.touches import MAX_PATH, MAX_TOUCHES, absolute, of_patch
 from kload.model import Touch
 from kload.record import Record
@@ -83,7 +82,7 @@ def touched(tool: str, arguments: object, cwd: str) -> tuple[Touch, ...]:
     if not isinstance(arguments, dict):
         return ()
     name = _words(tool.rpartition("__")[2])
-    operation = hosts.text(arguments, *_OPERATION_KEYS)
+    operation = next((str(arguments[key]) for key in _OPERATION_KEYS if arguments.get(key)), "")
     verbs = [*_words(operation), *name] if operation.isidentifier() else name
     values = _values(arguments, cwd)
     contents = _contents(values)
@@ -93,7 +92,9 @@ def touched(tool: str, arguments: object, cwd: str) -> tuple[Touch, ...]:
     found: list[Touch] = []
     for value in values:
         if value.key in ({"command"}, {"cmd"}) and _RUNNING.intersection(name):
-            found += hosts.shell.before(value.text, value.folder).touches
+            from kload.hosts import shell
+
+            found += shell.before(value.text, value.folder).touches
         elif value.is_content and how == "write" and value.key & {"patch", "diff"}:
             found += of_patch(value.text, value.folder)
         elif not value.is_content:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from kload import formats, hosts
+from kload import formats
 from kload.formats import shellwords
 from kload.hosts.touches import MAX_TOUCHES, absolute, after_search, of_patch, of_search
 from kload.model import AfterTool, BeforeTool, Step, Touch
@@ -75,14 +75,18 @@ def _after_output(commands: list[_Command], output: str) -> AfterTool:
     through_git = [command.git for command in commands if command.git]
     searches = [command for command in commands if command.program in _SEARCHES][:1]
     listings = [command for command in commands if command.git and command.git.lists_files][:1]
+    if not through_git:
+        return after_search(output, searches[0].folder) if searches else AfterTool()
+    from kload.hosts import git_reads
+
     results = []
     for command in searches + listings:
         if command.git:
-            listed = hosts.git_reads.listed_in(output, command.git)
+            listed = git_reads.listed_in(output, command.git)
             results.append(after_search(listed, command.git.printed_from))
         else:
             results.append(after_search(output, command.folder))
-    found = hosts.git_reads.read_in(output, through_git) if through_git else []
+    found = git_reads.read_in(output, through_git)
     read = {touch.path for touch in found}
     for result in results:
         found += [touch for touch in result.touches if touch.path not in read]
@@ -129,9 +133,9 @@ def _commands(script: str, cwd: str, nesting: int = 0) -> list[_Command]:
         if _program(words) == "git":
             words, folder = _git_subcommand(words[1:], folder)
             if _program(words) in _GIT_READERS:
-                git = hosts.git_reads.GitCommand(words[0], _spelled_out_all(words[1:]), folder)
+                git = _through_git(words[0], words[1:], folder)
         elif _program(words) == "gh" and words[1:3] == ["pr", "diff"]:
-            git = hosts.git_reads.GitCommand("diff", [word for word in words if word[:2] == "--"], folder)
+            git = _through_git("diff", [word for word in words if word[:2] == "--"], folder)
         program, arguments = _program(words), words[1:]
         inner = _inner_script(arguments, typed) if program in _SHELLS and nesting < 3 else ""
         if program in ("cd", "pushd") and arguments:
@@ -144,6 +148,12 @@ def _commands(script: str, cwd: str, nesting: int = 0) -> list[_Command]:
             text = _text(program, arguments, typed, found)
             found.append(_Command(program, arguments, typed, folder, text, git))
     return found
+
+
+def _through_git(subcommand: str, arguments: list[str], folder: str) -> GitCommand:
+    from kload.hosts import git_reads
+
+    return git_reads.GitCommand(subcommand, _spelled_out_all(arguments), folder)
 
 
 def _program(words: list[str]) -> str:
@@ -245,9 +255,10 @@ def _writes(command: _Command) -> list[Touch]:
 def _reads(command: _Command) -> list[Touch]:
     if command.program in _SEARCHES:
         return _searched(command.program, command.arguments, command.folder)
-    through_git = hosts.git_reads.named(command.git) if command.git else None
-    if through_git is not None:
-        return through_git
+    if command.git and command.git.names_what_it_reads:
+        from kload.hosts import git_reads
+
+        return git_reads.named(command.git)
     words = []
     if command.program not in _PRINTERS:
         words = _operands(command)
