@@ -214,7 +214,9 @@ def _applies(patterns: list[str], names: list[str]) -> bool:
     for pattern in patterns:
         glob = pattern.removeprefix("!")
         try:
-            is_covered = globs.is_orthodox(glob, "floating") and globs.covers(glob, "floating", names)
+            is_covered = globs.is_orthodox(glob, "floating") and globs.covers_as_spelled(
+                glob, "floating", names
+            )
         except ValueError:
             continue
         if is_covered != pattern.startswith("!"):

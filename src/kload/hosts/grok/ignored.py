@@ -37,7 +37,7 @@ def _verdict(patterns: list[str], names: list[str], *, is_folder: bool) -> bool 
         if pattern.endswith("/") and not is_folder:
             continue
         try:
-            if globs.covers(pattern.removeprefix("!").removesuffix("/"), "floating", names):
+            if globs.covers_as_spelled(pattern.removeprefix("!").removesuffix("/"), "floating", names):
                 return not pattern.startswith("!")
         except ValueError:
             continue
