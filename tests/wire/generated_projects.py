@@ -57,7 +57,7 @@ USER_FILES = {
     "opencode": "~/.config/opencode/AGENTS.md",
 }
 SUBAGENTS = {
-    "claude": ("general-purpose", "Explore", "lean", "isolated"),
+    "claude": ("general-purpose", "Explore", "lean"),
     "codex": ("default",),
     "copilot": ("general-purpose", "explore"),
     "gemini": ("helper",),
@@ -111,6 +111,7 @@ class _Generator:
         self.numbers = itertools.count(1)
         self.folders = ["", *self.random.sample(PACKAGES, self.random.randint(1, 3))]
         self.unread_settings = []  # the scopes of Claude's settings that the host leaves out
+        self.isolates_an_agent = host == "claude" and self.chance(0.08)
 
     def generate(self):
         self.lay_out()
@@ -121,7 +122,8 @@ class _Generator:
         self.add_copies()
         self.set_up_kload()
         getattr(self, f"configure_{self.project.host}")()
-        self.add_exclusions()
+        if not self.isolates_an_agent:  # no setting can name the files of its worktree beforehand
+            self.add_exclusions()
         self.change_worktree()
         self.write_script()
         return self.project
@@ -148,10 +150,12 @@ class _Generator:
             project.files[f"{dependency}/{DEPENDENCY_CODE}"] = "the file's contents\n"
             project.files["go.mod"] = "module example\n"
             ignored += ["node_modules/", ".venv/"]
-        if self.chance(0.3):
+        if self.chance(0.3) and not self.isolates_an_agent:
             project.worktree = self.random.choice(WORKTREES)
             project.starts_in_worktree = self.chance(0.3)
-        if self.chance(0.3):
+        elif project.host == "claude" and self.chance(0.1) and not self.isolates_an_agent:
+            project.worktree = ".claude/worktrees/w"  # the one that a session can enter
+        if self.chance(0.3) and not self.isolates_an_agent:
             project.start_folder = self.random.choice(self.folders)
         if self.chance(0.35):
             project.uncommitted.append(".claude")
@@ -492,7 +496,7 @@ class _Generator:
             script += [Action("enter"), self.action("read", "src/a.ts", True)]
             if self.chance(0.5):
                 script += [Action("idle"), Action("compact"), self.action("read", "db/1.sql", True)]
-        elif self.chance(0.25):
+        elif self.chance(0.25) or self.isolates_an_agent:
             self.add_subagent()
             script.insert(self.random.randint(0, len(script)), Action("spawn"))
         elif self.chance(0.25):
@@ -503,9 +507,7 @@ class _Generator:
 
     def add_subagent(self):
         project = self.project
-        name = self.random.choice(SUBAGENTS[project.host])
-        if name == "isolated" and (project.exclusions or project.worktree or project.start_folder):
-            name = "Explore"
+        name = "isolated" if self.isolates_an_agent else self.random.choice(SUBAGENTS[project.host])
         header = AGENT_HEADERS.get((project.host, name))
         if header is not None:
             definition = f"---\nname: {name}\ndescription: Helps\n{header}---\nHelp.\n"

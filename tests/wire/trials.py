@@ -111,7 +111,6 @@ def scripts(project):
 def record(trial, folder, host_cache, with_kload):
     project = trial.project
     box = Sandbox(folder, hosts.programs(project.host), cache=host_cache)
-    box.env["NODE_COMPILE_CACHE"] = str(host_cache / "node")
     trial.build(box, with_kload)
     main_checkout = box.project
     steps = _steps(project, project.script, main_checkout)
