@@ -98,15 +98,15 @@ class _Context:
             )
 
     def host_loaded_it_later(self, text, word, first, last):
-        """Whether kload sent its one copy while the text was due and the host had none, and none since."""
-        for request in range(first, last):
-            if self.alone[request].get(word, 0):
-                return False
-            if self.ours[request].get(word, 0):
-                later = range(request, last + 1)
-                one_more = all(self.ours[n].get(word, 0) == self.alone[n].get(word, 0) + 1 for n in later)
-                return one_more and self.verdicts(first, request).get(text, Verdict.IDLE) >= Verdict.OPTIONAL
-        return False
+        """Whether kload sent its one copy while the text was due, and a later touch brought the host's."""
+        requests = range(first, last + 1)
+        sent = next((n for n in requests if self.ours[n].get(word)), None)
+        loaded = next((n for n in requests if self.alone[n].get(word)), None)
+        if sent is None or loaded is None or loaded <= sent or not self.script[loaded - 1].path:
+            return False
+        if self.verdicts(first, sent).get(text, Verdict.IDLE) < Verdict.OPTIONAL:
+            return False
+        return all(self.ours[n].get(word) == self.alone[n].get(word, 0) + 1 for n in range(sent, last + 1))
 
     def check_row(self, path, status, verdicts):
         text = self.trial.texts.get(path)

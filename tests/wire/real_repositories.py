@@ -25,6 +25,7 @@ _HOST_SETTINGS = re.compile(
 )
 _FRONTMATTER = re.compile(r"\A---\n(.*?)\n---[ \t]*\n", re.DOTALL)
 _CODE = (".ts", ".tsx", ".js", ".py", ".go", ".rs", ".sql", ".sh")
+_DATA = (".md", ".json", ".txt", ".yml")  # for a folder that has no code
 
 
 class RepositoryTrial:
@@ -76,17 +77,19 @@ class RepositoryTrial:
         """Touch one small file in each of the folders that have the most rules, and one at the root."""
         folders = [match["folder"] for match in self.rules.values() if match["folder"]]
         folders = [*sorted(set(folders), key=lambda folder: (-folders.count(folder), folder))[:4], ""]
-        script = []
+        candidates = [path for path in self.paths if path.endswith(_CODE) and "/." not in f"/{path}"]
+        candidates += [path for path in self.paths if path.endswith(_DATA) and path not in self.rules]
+        touched = []
         for folder in folders:
-            for path in self.paths:
-                plain = path.endswith(_CODE) and "/." not in f"/{path}" and is_inside(path, folder)
-                if plain and 0 < (self.checkout / path).stat().st_size < 8000:
-                    script.append(
-                        Action("shell", path, command="wc -l {}")
-                        if len(script) == 1
-                        else Action("read", path)
-                    )
+            for path in candidates:
+                if not is_inside(path, folder) or path in touched or path in self.texts:
+                    continue
+                if 0 < (self.checkout / path).stat().st_size < 8000:
+                    touched.append(path)
                     break
+        script = [Action("read", path) for path in touched]
+        if len(touched) > 1:
+            script[1] = Action("shell", touched[1], command="wc -l {}")
         return [*script, Action("idle")]
 
     def fingerprint(self):
@@ -112,7 +115,7 @@ class RepositoryTrial:
         if gemini.is_file():
             names = json.loads(gemini.read_text()).get("context", {}).get("fileName")
             box.write({".gemini/settings.json": {"context": {"fileName": names}} if names else {}})
-        trials.git(box, "add", "--all", "--force")
+        trials.git(box, "add", "--all", "--force", "--intent-to-add")
         if with_kload:
             trials.kload(box, "init", "--yes")
 
