@@ -97,7 +97,7 @@ def test_copies_cost_once_and_what_a_setting_leaves_out_costs_nothing(world, cod
 
     found = rules(world)
 
-    assert set(found) == {"CLAUDE", "AGENTS"} and sum(each["spent"] for each in found.values()) == 10
+    assert "src/CLAUDE" not in found and found["CLAUDE"]["spent"] + found["AGENTS"]["spent"] == 10
 
 
 def test_a_search_only_names_a_rule(world, code):

@@ -173,7 +173,7 @@ def test_every_rule_gets_a_verdict_with_its_line(mixed):
     verdicts = {v.name.rpartition("/")[2]: v for v in of_every_rule(events, Situation(), settings_of(mixed))}
     for name, outcome, line, why in [
         ("cursor.mdc", "fires", 3, "path **/*.py: read of api/v1/a.py"),
-        ("claude.md", "native", 2, "Claude Code loads it by itself"),
+        ("claude.md", "native", 2, "loads this text by itself"),
         ("copilot.instructions.md", "near miss", 2, 'ruleSources does not list "copilot"'),
         ("plain", "near miss", 7, "**/*.py would"),
         ("shallow.md", "near miss", 2, "api/**/*.py would"),

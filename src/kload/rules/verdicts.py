@@ -131,8 +131,8 @@ def _judge(
         hit = _would_fire(rule, events, situation, project)
     loading = native.loading(rule.path, hit.touch, situation, project) if hit and tool else None
     if hit and loading and not loading.lines:
-        why = f"{select.reason(hit, project)}; {project.profile.title} loads this text by itself, as is assumed"
-        return verdict("native", why + " from its settings", hit.trigger.line)
+        why = f"{select.reason(hit, project)}; {project.profile.title} loads this text by itself"
+        return verdict("native", why + ", as is assumed from its settings", hit.trigger.line)
     partly = f"; {loading.detail(project.profile.title)}" if loading else ""
     if select.is_excluded(rule, project):
         return verdict("excluded", "it is listed in exclude" + partly)
