@@ -56,6 +56,7 @@ class LoadedFile(Record):
     text: str  # the file's own, with no import put into it
     is_cut: bool = False  # `text` is only its start
     comes_back: bool = True  # after a compaction, the host loads it again when it is due
+    is_recorded: bool = True  # the host's record would show it, so its absence there refutes it
 
 
 class Loading(Record):
@@ -66,6 +67,7 @@ class Loading(Record):
     is_cut: bool = False
     at_touch: bool = False
     comes_back: bool = True
+    is_recorded: bool = True
 
     def detail(self, host: str) -> str:
         if self.is_cut:
@@ -86,7 +88,7 @@ def loading(path: str, touch: Touch | None, situation: Situation, project: Proje
     found = _among(_at_start(project, situation), lines)
     record = _evidence(project, "", situation)
     if record is not None and found and (found.is_cut or not found.lines):
-        found = _in_record(record, lines)
+        found = recorded(path, "", situation, project)
     elif record and any(essence.of(text) in essence.of(each) for each in record):
         found = Loading(is_seen=True)
     if touch and (found is None or found.lines):
@@ -101,9 +103,15 @@ def has_record(touched: str, situation: Situation, project: Project) -> bool:
 
 
 def recorded(path: str, touched: str, situation: Situation, project: Project) -> Loading | None:
-    """By the host's record alone, for a file that it was expected to load."""
+    """For a file that the host was expected to load: by its record, if that is where the file would show."""
     record = _evidence(project, touched, situation) or []
-    return _in_record(record, essence.lines_of(text_of(path, project)))
+    lines = essence.lines_of(text_of(path, project))
+    found = _in_record(record, lines)
+    if found is None or found.lines:
+        expected = _among(_at_start(project, situation), lines)
+        if expected and not expected.is_recorded:
+            return expected
+    return found
 
 
 def left_out(rule: Rule, situation: Situation, project: Project) -> str:
@@ -192,7 +200,7 @@ def _among(loaded: dict[str, LoadedFile], lines: dict[int, str]) -> Loading | No
     partial = None
     for text, file in loaded.items():
         if whole in text:
-            return Loading(is_seen=False, comes_back=file.comes_back)
+            return Loading(is_seen=False, comes_back=file.comes_back, is_recorded=file.is_recorded)
         if file.is_cut:
             text = text if text in whole else text[: text.rfind("\n", 0, -1) + 1]  # without a line cut short
         is_part = whole.startswith(text) if file.is_cut else len(text) * 2 > len(whole) and text in whole
