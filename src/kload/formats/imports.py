@@ -17,6 +17,7 @@ DEPTHS: dict[ImportStyle, int] = {"claude": 4, "gemini": 5, "copilot": 8}
 _MOST_IMPORTS = 200  # of one file, with those of its imports
 _MOST_SIGNS = 2_000  # that are looked at in one text
 _MAX_PATH = 1_000
+_LONGEST_FENCE = 20
 _CLOSING = ".,;:!?)]}"
 _CLAUDE_EXTENSIONS = (
     "md txt text rst adoc org tex json yaml yml toml ini cfg env csv xml html sql sh py js ts go rs"
@@ -87,11 +88,30 @@ def _as_claude_reads(text: str) -> list[str]:
 
 def _as_gemini_reads(text: str) -> list[str]:
     """It knows code by backticks alone, and takes punctuation for a part of the path."""
+    for space in "\t\r\n":
+        text = text.replace(space, " ")
     names = []
-    for before, word in _signs(_without_code_spans(text)):
-        if not before.strip() and (word.startswith((".", "/")) or _starts_with_letter(word)):
-            names.append(word)
+    for piece in f" {_without_paired_backticks(text)}".split(" @")[1:_MOST_SIGNS]:
+        if piece.startswith((".", "/")) or _starts_with_letter(piece):
+            names.append(piece[:_MAX_PATH].partition(" ")[0])
     return names
+
+
+def _without_paired_backticks(text: str) -> str:
+    """A run opens code with as many of its backticks as are found again, even within the run itself."""
+    pieces: list[str] = []
+    at = 0
+    while text.find("`", at) >= 0:
+        start = text.find("`", at)
+        run = text[start : start + _LONGEST_FENCE]
+        run = run.removesuffix(run.lstrip("`"))
+        while run and text.find(run, start + len(run)) < 0:
+            run = run[1:]
+        if not run:
+            break
+        pieces.append(text[at:start] + "`")
+        at = text.find(run, start + len(run)) + len(run)
+    return "".join(pieces) + text[at:]
 
 
 def _as_copilot_reads(text: str) -> list[str]:
