@@ -7,13 +7,13 @@ import os
 import sys
 from typing import Any
 
-from kload.hosts import commands, hostfiles, mapping
+from kload.hosts import commands, hostfiles
 from kload.hosts.gemini import HAND_BACK, WATCHED, agents, host_settings
 from kload.hosts.gemini.host_settings import FILES
 from kload.hosts.lint import LintFacts
 from kload.hosts.wiring import Edit, Folders, JsonEntries, Scope, TrustState, Wiring
 from kload.project import Project, folders
-from kload.store import is_inside
+from kload.store import is_inside, tilde
 
 _TIMEOUT_MS = 20_000
 _CHORE_TIMEOUT_MS = 60_000
@@ -60,21 +60,31 @@ def _probe(cwd: str) -> tuple[str, str]:
 
 
 def _trust(project: Project, scope: Scope) -> TrustState:
-    if host_settings.value(host_settings.layers(project.root), "hooksConfig", "enabled") is False:
-        return TrustState(False, "remove hooksConfig.enabled from Gemini CLI's settings.json")
-    for template in FILES.values():
-        disabled = mapping(hostfiles.read(template, project.root), "hooksConfig").get("disabled")
-        if isinstance(disabled, list) and _NAME in disabled:
-            return TrustState(False, f"start gemini and type /hooks enable {_NAME}")
-    if _trusts_folder(project.root):
+    folder = project.root if scope == "project" else project.cwd
+    settings = host_settings.layers(folder)
+    switches = host_settings.given(settings, "hooksConfig", "enabled")
+    if host_settings.value(settings, "hooksConfig", "enabled") is False:
+        return TrustState(False, f"remove hooksConfig.enabled from {tilde(next(iter(switches)))}")
+    for path, disabled in host_settings.given(settings, "hooksConfig", "disabled").items():
+        for name in (_NAME, _CHORES_NAME):
+            if isinstance(disabled, list) and name in disabled:
+                return TrustState(False, f'remove "{name}" from hooksConfig.disabled in {tilde(path)}')
+    for variable, distrusting in (
+        ("GEMINI_RESTRICTED_MODE", "true"),
+        ("GEMINI_CLI_TRUST_WORKSPACE", "false"),
+    ):
+        if os.environ.get(variable) == distrusting:
+            return TrustState(False, f"unset {variable}")
+    if _trusts_folder(folder, settings):
         return TrustState(True)
     return TrustState(False, 'start gemini in this folder and choose "Trust folder"')
 
 
-def _trusts_folder(root: str) -> bool:
+def _trusts_folder(root: str, settings: host_settings.Layers) -> bool:
     """The longest path in trustedFolders.json that holds the folder decides."""
-    security = mapping(hostfiles.read(FILES["user"], root), "security")
-    if mapping(security, "folderTrust").get("enabled") is False:
+    own = {folders.expand_own(FILES["project"], root)} - {folders.expand_own(FILES["user"], root)}
+    others = {path: values for path, values in settings.items() if path not in own}
+    if host_settings.value(others, "security", "folderTrust", "enabled") is False:
         return True
     if os.environ.get("GEMINI_CLI_TRUST_WORKSPACE") == "true":
         return True
