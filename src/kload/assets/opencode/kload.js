@@ -109,6 +109,18 @@ function carriers(messages) {
   return new Map(texts.filter(([, text]) => text?.includes("<!-- KLOAD BEGIN ")))
 }
 
+// What follows each header is a path, a line break and that file's text.
+const entriesIn = (text) => `\n${text}`.split("\nInstructions from: ").slice(1)
+
+// The instruction files that OpenCode has added to the result of a read, or to an attached file. Its own list of
+// them also has those of an image's read, which come without their text.
+function attachedTo(part) {
+  const isRead = part.tool === "read" && !part.state.time?.compacted
+  const text = isRead ? part.state.output : part.synthetic && !isOurPart(part) && part.text
+  const start = text ? text.indexOf("</content>\n\n<system-reminder>\n") : -1
+  return start < 0 ? [] : entriesIn(text.slice(start)).map((entry) => entry.split("\n", 1)[0])
+}
+
 async function server({ client, directory }) {
   if (served.has(client)) return {}
   served.add(client)
@@ -119,12 +131,13 @@ async function server({ client, directory }) {
   let exiting = false
   let ending // the main thread's latest stop, with any step that follows it
   let setup = {}
+  let hostConfig
   let sidePrompts = SIDE_PROMPTS
 
   function contextOf(id) {
     if (!contexts.has(id)) {
       // A session from an earlier process may have lost anything since.
-      const unknown = { start: "resumed", loss: "pruned", carriers: new Map() }
+      const unknown = { start: "resumed", loss: "pruned", carriers: new Map(), seen: { loaded: [], reading: 0 } }
       contexts.set(id, { id, standing: "", queue: Promise.resolve(), ...unknown })
     }
     return contexts.get(id)
@@ -141,7 +154,8 @@ async function server({ client, directory }) {
 
   async function identify(context) {
     const session = await rootOf(context)
-    return { session, child: session === context.id ? "" : context.id, agent: context.agent }
+    const instructions = { listed: hostConfig && (hostConfig.instructions ?? []), ...context.seen }
+    return { session, child: session === context.id ? "" : context.id, agent: context.agent, instructions }
   }
 
   // One at a time for each context, so that the standing text is that of the latest reply.
@@ -199,6 +213,7 @@ async function server({ client, directory }) {
     tool: {},
 
     config: safely(async (config) => {
+      hostConfig = config
       const agents = (config.agent ??= {})
       setup = await ask({ event: "config", agents: Object.keys(agents), servers: Object.keys(config.mcp ?? {}) })
       for (const [name, agent] of Object.entries(setup.agents ?? {})) agents[name] ??= agent.config
@@ -224,6 +239,8 @@ async function server({ client, directory }) {
       if (context.continued) return
       const request = { agent, model, variant: model?.variant, system }
       Object.assign(context, { request, start: "", typed: undefined, compacting: false })
+      // Since the last request, an undo or a compaction may have changed what the history holds.
+      context.seen = { loaded: parts.flatMap(attachedTo), reading: 0 }
       const own = parts.filter((part) => part.type === "text" && !part.synthetic)
       const files = parts.filter((part) => part.url?.startsWith("file:")).map((part) => fileURLToPath(part.url))
       const subtask = parts.some((part) => part.type === "subtask")
@@ -238,6 +255,7 @@ async function server({ client, directory }) {
     }),
 
     "tool.execute.before": async ({ tool, sessionID }, { args }) => {
+      if (tool === "read") contextOf(sessionID).seen.reading += 1
       if (setup.watch && !setup.watch.before.includes(tool)) return
       const { deny } = (await safely(beforeTool)(tool, contextOf(sessionID), args)) ?? {}
       if (deny) throw new Error(deny)
@@ -245,6 +263,11 @@ async function server({ client, directory }) {
 
     "tool.execute.after": safely(async ({ tool, sessionID, args }, result) => {
       if (typeof result.output !== "string") return
+      if (tool === "read") {
+        const { seen } = contextOf(sessionID)
+        seen.loaded.push(...attachedTo({ tool, state: result }))
+        seen.reading -= 1
+      }
       const subagent = tool === "task" && contexts.get(result.metadata?.sessionId)
       const answer = subagent && (await stop(subagent))
       if (answer) result.output += `\n\nAfter one more step, the subagent added:\n${answer}`
@@ -258,6 +281,7 @@ async function server({ client, directory }) {
     "experimental.chat.messages.transform": safely(async (_, { messages }) => {
       const context = contextOf(messages.at(-1).info.sessionID)
       if (context.compacting) return
+      context.seen = { loaded: messages.flatMap(({ parts }) => parts).flatMap(attachedTo), reading: 0 }
       const before = context.carriers
       context.carriers = carriers(messages)
       if ([...before.keys()].some((id) => !context.carriers.has(id))) context.loss ||= "pruned"
@@ -270,6 +294,8 @@ async function server({ client, directory }) {
     "experimental.chat.system.transform": safely(async ({ sessionID }, { system }) => {
       const context = contexts.get(sessionID)
       if (!context || sidePrompts.some((prompt) => system[0]?.startsWith(prompt))) return
+      const entries = entriesIn(system.join("\n")).map((entry) => entry.slice(entry.indexOf("\n") + 1))
+      Object.assign(context.seen, { system: entries, at: Date.now() })
       await context.queue
       if (context.loss || context.unread) {
         const details = context.loss ? { start: context.loss, kept: [...context.carriers.values()] } : {}

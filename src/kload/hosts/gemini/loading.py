@@ -8,6 +8,7 @@ from kload.hosts import loading, mapping, text, touches
 from kload.hosts.gemini import host_settings
 from kload.hosts.gemini import transcript as records
 from kload.hosts.gemini.profile import RESULT_BYTES
+from kload.model import Prompt
 from kload.project import folders, once_per_project
 from kload.record import Record
 from kload.store import is_inside, jsontext
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from kload.rules.native import LoadedFile
 
 _LOADING_TOOLS = ("read_file", "write_file", "replace", "list_directory", "read_many_files")
-_OPENING, _TASK = "<session_context>", "<loaded_context>"  # the main thread's first message, and a subagent's
+_OPENING = b',"type":"user","content":[{"text":"<session_context>'
 _NESTED = "\n--- Newly Discovered Project Context ---\n"
 _CUT_NOTICE_BYTES = 400  # at most; it names a file
 
@@ -36,7 +37,9 @@ def at_start(situation: Situation, project: Project) -> list[LoadedFile]:
     paths = _extensions_files()
     for root in setup.roots:
         paths += _files_above(root, root, setup)
-    return _users_files(setup) + _with_imports(paths, setup)
+    # The user's own go into the system prompt, which is not recorded.
+    own = _with_imports(_named(folders.expand_own("{gemini}", "/"), setup.names), setup)
+    return [file.replace(is_recorded=False) for file in own] + _with_imports(paths, setup)
 
 
 def at_touch(touch: Touch, situation: Situation, project: Project) -> list[LoadedFile]:
@@ -70,11 +73,7 @@ def _setup(project: Project, situation: Situation) -> _Setup:
 
 def _strings(setting: object) -> list[str]:
     listed = setting if isinstance(setting, list) else [setting]
-    return [os.path.expandvars(each) for each in listed if isinstance(each, str) and "\0" not in each]
-
-
-def _users_files(setup: _Setup) -> list[LoadedFile]:
-    return _with_imports(_named(folders.expand_own("{gemini}", "/"), setup.names), setup)
+    return [os.path.expandvars(each) for each in listed if isinstance(each, str) and each.isprintable()]
 
 
 def _extensions_files() -> list[str]:
@@ -128,9 +127,9 @@ def evidence(touched: str, situation: Situation, project: Project) -> list[str] 
         return None
     record = records.read(call.transcript)
     opening = _opening(record, call)
-    if not opening:
+    if opening is None:
         return None
-    results = [text(call.payload, "prompt")]
+    results = [text(call.payload, "prompt")] if call.event(Prompt) else []
     if _NESTED.strip().encode() in record:
         results += [each for texts in records.given(record).values() for each in texts]
     result = records.output_of(mapping(call.payload, "tool_response")).encode("utf-8", "replace")
@@ -141,8 +140,7 @@ def evidence(touched: str, situation: Situation, project: Project) -> list[str] 
     for each in results:
         if _NESTED in each:
             found += _files_in(each.partition("<hook_context>")[0].rpartition(_NESTED)[2])
-    # These are in the system prompt, which is not recorded.
-    return found + [file.text for file in _users_files(_setup(project, situation))]
+    return found
 
 
 def _has_loaded_for(touched: str, call: HookCall) -> bool:
@@ -169,14 +167,16 @@ def _reaches(arguments: Payload, touched: str, cwd: str) -> bool:
     return is_inside(target, os.path.dirname(touched))
 
 
-def _opening(record: bytes, call: HookCall) -> str:
-    """The context's first message. A resume or a reload records it again."""
-    mark = _TASK if call.agent_id else _OPENING
-    position = record.rfind(f'"type":"user","content":[{{"text":"{mark}'.encode())
+def _opening(record: bytes, call: HookCall) -> str | None:
+    """The host's part of the context's first message. A resume or a reload records the main thread's anew."""
+    position = record.find(b',"type":"user",') if call.agent_id else record.rfind(_OPENING)
     if position < 0:
-        return ""
+        return None
     start, end = record.rfind(b"\n", 0, position) + 1, record.find(b"\n", position)
-    return "".join(records.texts_of(records.parse(record[start:end]))[:1]).partition("</loaded_context>")[0]
+    parts = records.texts_of(records.parse(record[start:end]))
+    if not parts:
+        return None
+    return parts[0] if parts[0].lstrip().startswith(("<session_context>", "<loaded_context>")) else ""
 
 
 def _files_in(message: str) -> list[str]:

@@ -35,7 +35,7 @@ def project_folders(start: str) -> list[str]:
 
 
 def instructions(start: str) -> list[str]:
-    """The entries of all files together, but for the user's own three, of which the last replaces the rest."""
+    """The entries of all files together. Of the three in the user's folder, only the last counts."""
     found: list[str] = []
     for name in ("config.json", *_NAMES):
         listed = _listed_in(os.path.join(default_folder(), name))

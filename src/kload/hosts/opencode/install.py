@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import json
-import os
 from importlib import resources
 
 from kload.hosts import commands
 from kload.hosts.lint import LintFacts
-from kload.hosts.opencode import agents
+from kload.hosts.opencode import agents, host_settings
 from kload.hosts.wiring import Edit, Folders, Member, OwnFile, Scope, TrustState, Wiring
 from kload.project import Project
 
@@ -41,7 +40,7 @@ def _trust(project: Project, scope: Scope) -> TrustState:
     if scope == "project":
         switches.append("OPENCODE_DISABLE_PROJECT_CONFIG")
     for variable in switches:
-        if os.environ.get(variable, "").lower() in ("1", "true"):
+        if host_settings.is_set(variable):
             return TrustState(False, f"unset {variable}")
     return TrustState(True)
 
