@@ -15,6 +15,7 @@ from kload.project.config import switch
 from kload.rules import FORMATS, Rule, Subject, Trigger
 from kload.rules.triggers import Always, Extension, PathGlob
 from kload.store import is_inside
+from kload.store.text import folded_name
 
 if TYPE_CHECKING:
     from kload.model import Dialect
@@ -127,10 +128,10 @@ def _matches_a_file(rule: Rule, repository: Repository) -> bool:
 
 def _candidates(pattern: str, names: list[str]) -> list[str]:
     """Globs are slow, so only the files whose names hold a pattern's literal pieces are tried."""
-    without_choices = re.sub(r"[{\[].*[}\]]", "*", pattern.lower())
+    without_choices = re.sub(r"[{\[].*[}\]]", "*", folded_name(pattern))
     pieces = set(re.split(r"[*?/\\]", without_choices)) - {"", "."}
     for piece in sorted(pieces, key=len, reverse=True):
-        names = [name for name in names if piece in name.lower()]
+        names = [name for name in names if piece in folded_name(name)]
     return names
 
 

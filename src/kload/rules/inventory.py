@@ -9,10 +9,11 @@ from kload.formats import frontmatter, globs
 from kload.model import Situation, Want
 from kload.project import Project, folders, listing, once_for_all_hosts
 from kload.project.config import RULE_SOURCES
+from kload.project.names import covers
 from kload.rules import FORMATS, Hit, Rule, bridged_kinds, index, listed_files, select, triggers
 from kload.rules.triggers import Always, Description, PathGlob
 from kload.store import files
-from kload.store.text import tokens
+from kload.store.text import folded_name, tokens
 
 BUDGET_TOKENS = 16_000  # proposed for all rules in one context
 BROAD_TOKENS = 8_000  # of which rules that apply to nearly everything may take this much
@@ -157,13 +158,13 @@ class _Coverage:
 
     def _matching(self, pattern: str, rule: Rule) -> set[tuple[str, ...]]:
         base = tuple(triggers.names_from(self._root, rule.base))
-        keys = ["/" + base[-1].lower()] if base else PathGlob(pattern, 0).index_keys(rule, self._filed)
+        keys = ["/" + folded_name(base[-1])] if base else PathGlob(pattern, 0).index_keys(rule, self._filed)
         dialect = rule.format.dialect
         pattern = globs.unsigned(pattern, dialect, rule.base)
         found = set()
         for key in set(keys):
             for path in self._filed.get(key, ()):
                 below = path[len(base) :]
-                if path[: len(base)] == base and below and globs.covers(pattern, dialect, below):
+                if path[: len(base)] == base and below and covers(pattern, dialect, below, rule.base):
                     found.add(path)
         return found

@@ -171,7 +171,7 @@ def _is_excluded(path: str, patterns: list[str]) -> bool:
 
 def _covers(pattern: str, dialect: Dialect, path: str) -> bool:
     try:
-        return globs.covers(pattern, dialect, path.strip(os.sep).split(os.sep))
+        return globs.covers_as_spelled(pattern, dialect, path.strip(os.sep).split(os.sep))
     except ValueError:
         return False
 

@@ -116,7 +116,9 @@ def _children(folder: str, pattern: str) -> list[str]:
     found: list[str] = []
     try:
         if pattern != "**":
-            names = [name for name in os.listdir(folder) if globs.covers(pattern, "rooted", [name])]
+            names = [
+                name for name in os.listdir(folder) if globs.covers_as_spelled(pattern, "rooted", [name])
+            ]
             return [os.path.join(folder, name) for name in names]
         # The host searches dependencies too, but they are large and hold no rule of the project's.
         for parent, below, _ in os.walk(folder):
