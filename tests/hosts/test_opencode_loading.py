@@ -1,5 +1,6 @@
 """What OpenCode loads by itself: by its settings, and by what the plugin reports."""
 
+import json
 import time
 
 import pytest
@@ -8,6 +9,7 @@ from kload.hosts.opencode import PROFILE
 from kload.hosts.opencode.install import WIRING
 from kload.project import Project
 from tests.hosts.test_opencode import ask
+from tests.world import BARE_HOOK
 
 TEXT = "Keep all money in cents.\n"
 RULE, USER = ".github/copilot-instructions.md", "~/.config/opencode"
@@ -136,3 +138,16 @@ def test_the_cure_names_the_variable_that_stops_the_plugin(world, monkeypatch, v
     state = WIRING.trust(Project(str(world.project), PROFILE), scope)
 
     assert (state.cure == f"unset {variable}") == stops
+
+
+def test_asking_the_host_imports_nothing_slow(world):
+    world.write("db/AGENTS.md", TEXT)
+    world.write("opencode.json", {"instructions": ["**/*.{md,txt}"]})
+    payload = {"event": "after", "cwd": str(world.project), "tool": "read", "args": {"filePath": "db/a.sql"}}
+    ask(world, "prompt", start="new")
+
+    done = world.run(*BARE_HOOK, "opencode", stdin=json.dumps(payload | {"session": "ses_1"}))
+
+    modules = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "kload.hosts.opencode.host_settings" in modules
+    assert modules.isdisjoint({"re", "json", "dataclasses", "pathlib", "typing"})

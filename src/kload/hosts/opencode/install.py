@@ -16,6 +16,7 @@ _SHIMS = (
     "67c796dc7c88b3af292bf6d3adbd16cfc2bbc393e27e09009b037e8cf4b6ec8f",
     "7a9bce6d20eb1295a2ea341aa548cb490bedc81d5ec8b1adfafa229c6beed0dd",
     "d76e95bfd41a534a6f51d1f519321e0b09944707dd4e6b32fdd430091c8505da",
+    "06bd85170aac7fd919f29f68b74a7e2d8effbd462f1f34caf6416a5f4c640a94",
 )
 
 
