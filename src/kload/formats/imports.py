@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from kload.formats import frontmatter
+from kload.formats import claude_imports
 from kload.record import Record
 
 TYPE_CHECKING = False
@@ -18,9 +18,6 @@ _MOST_IMPORTS = 200  # of one file, with those of its imports
 _MOST_SIGNS = 2_000  # that are looked at in one text
 _MAX_PATH = 1_000
 _CLOSING = ".,;:!?)]}"
-_CLAUDE_EXTENSIONS = (
-    "md txt text rst adoc org tex json yaml yml toml ini cfg env csv xml html sql sh py js ts go rs"
-)
 
 
 class Import(Record):
@@ -56,33 +53,12 @@ def named_in(text: str, style: ImportStyle) -> list[str]:
     if "@" not in text:
         return []
     if style == "claude":
-        names = _as_claude_reads(text)
+        names = claude_imports.named_in(text)
     elif style == "gemini":
         names = _as_gemini_reads(text)
     else:
         names = _as_copilot_reads(text)
     return [name for name in dict.fromkeys(names) if name and "\0" not in name]
-
-
-def _as_claude_reads(text: str) -> list[str]:
-    prose = "\n".join(_outside_fences(frontmatter.split(text)[1], skips_indented=True))
-    prose = _without(_without_code_spans(prose), "<!--", "-->")
-    names = []
-    for before, word in _signs(prose.replace("\\ ", "\0")):
-        if before in ("*", "_"):
-            word = word.partition(before)[0] if before == "*" else word.rstrip(_CLOSING).removesuffix("_")
-        elif before == "[":
-            word = word.partition("](")[0]
-        elif before == ">":
-            word = word.partition("</")[0]
-        elif before.strip():
-            continue
-        name = word.replace("\0", " ").partition("#")[0].rstrip(_CLOSING + "/")
-        extension = os.path.splitext(name)[1][1:].lower()
-        starts_well = name.startswith(("~/", "/", ".", "_")) or _starts_with_letter(name)
-        if starts_well and (not extension or extension in _CLAUDE_EXTENSIONS.split()):
-            names.append(name)
-    return names
 
 
 def _as_gemini_reads(text: str) -> list[str]:
@@ -96,7 +72,7 @@ def _as_gemini_reads(text: str) -> list[str]:
 
 def _as_copilot_reads(text: str) -> list[str]:
     names = []
-    for line in _outside_fences(text, skips_indented=False):
+    for line in _outside_fences(text):
         outside_spans = " ".join(line.split("`")[::2])
         for before, word in _signs(outside_spans):
             if before and before.isascii() and (before.isalnum() or before in "_.+-%@"):
@@ -125,22 +101,16 @@ def _signs(text: str) -> list[tuple[str, str]]:
     return found
 
 
-def _outside_fences(text: str, *, skips_indented: bool) -> list[str]:
+def _outside_fences(text: str) -> list[str]:
     lines: list[str] = []
     fence = ""
-    in_list = False  # where an indented line goes on with an item, and is no code
     for line in text.split("\n"):
         content = line.lstrip(" \t>")
-        is_indented = line.startswith(("    ", "\t"))
-        is_item = content.lstrip("0123456789")[:2] in ("- ", "* ", "+ ", ". ", ") ")
-        if content.strip() and not is_indented:
-            in_list = is_item or (in_list and line[0] == " ")
-        is_code = skips_indented and is_indented and not in_list and not (lines and lines[-1].strip())
         if fence:
             fence = "" if content.startswith(fence) else fence
         elif content.startswith(("```", "~~~")):
-            fence = content.removesuffix(content.lstrip(content[0])) if skips_indented else content[:3]
-        elif not is_code:
+            fence = content[:3]
+        else:
             lines.append(line)
     return lines
 
@@ -159,8 +129,3 @@ def _without_code_spans(text: str) -> str:
         closing = text.find(text[start:end], end)
         pieces.append(text[at:start] + "`")
         at = end if closing < 0 else closing + end - start
-
-
-def _without(text: str, opening: str, closing: str) -> str:
-    kept, *rest = text.split(opening)
-    return " ".join([kept, *(piece.partition(closing)[2] for piece in rest)])

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 
-from kload.hosts import jsonlines, mapping, text
+from kload.hosts import jsonlines, loading, mapping, text
 from kload.hosts.claude import shell_reads, transcript
 from kload.hosts.touches import absolute
 from kload.model import BeforeTool, Stop
@@ -42,6 +42,9 @@ def texts(touched: str, call: HookCall, compactions: int) -> list[str] | None:
     for needle in _ATTACHMENTS:
         for _, record in _latest_first(data, needle):
             found += _loaded(mapping(record, "attachment"))
+    # The host takes a file that the model has read or written for loaded, and does not attach it.
+    for _, _, paths in _calls(data, b".md") if touched else ():
+        found += [loading.read(path) for path in paths if path.endswith(".md")]
     return found
 
 
@@ -56,27 +59,32 @@ def _since_compaction(path: str, compactions: int) -> bytes:
     return data[max(data.rfind(_COMPACTION), 0) :]
 
 
-def _latest_first(data: bytes, needle: bytes) -> Iterator[tuple[int, dict[str, Any]]]:
-    """The records that hold `needle`, each with the position of its end."""
+def _latest_first(data: bytes, needle: bytes, also: bytes = b"") -> Iterator[tuple[int, dict[str, Any]]]:
+    """The records that hold both, each with the position of its end."""
     at = data.rfind(needle)
     while at >= 0:
         start, end = data.rfind(b"\n", 0, at) + 1, data.find(b"\n", at)
-        for record in jsonlines.entries(data[start:end], needle) if end > 0 else ():
+        for record in jsonlines.entries(data[start:end], also) if end > 0 else ():
             yield end, record
         at = data.rfind(needle, 0, start)
 
 
+def _calls(data: bytes, needle: bytes) -> Iterator[tuple[int, str, list[str]]]:
+    """The tool calls that hold `needle`, the latest first: each one's position, id and files."""
+    for end, record in _latest_first(data, _REPLY, needle):
+        blocks = mapping(record, "message").get("content")
+        for block in blocks if isinstance(blocks, list) else ():
+            if isinstance(block, dict):
+                yield end, text(block, "id"), _paths(mapping(block, "input"), text(record, "cwd"))
+
+
 def _is_past(touched: str, data: bytes) -> bool:
     """Whether the last call that touched it has succeeded, and a request has followed."""
-    name = os.path.basename(touched).encode(errors="replace")
-    for end, record in _latest_first(data, name):
-        message = mapping(record, "message")
-        blocks = message.get("content") if record.get("type") == "assistant" else None
-        for block in blocks if isinstance(blocks, list) else ():
-            if isinstance(block, dict) and touched in _paths(mapping(block, "input"), text(record, "cwd")):
-                result = data.find(f'"tool_use_id":"{text(block, "id")}"'.encode(errors="replace"), end)
-                line = data[data.rfind(b"\n", 0, result) + 1 : data.find(b"\n", result)]
-                return result > 0 and b'"is_error":true' not in line and data.find(_REQUEST, result) > 0
+    for end, call_id, paths in _calls(data, os.path.basename(touched).encode(errors="replace")):
+        if touched in paths:
+            result = data.find(f'"tool_use_id":"{call_id}"'.encode(errors="replace"), end)
+            line = data[data.rfind(b"\n", 0, result) + 1 : data.find(b"\n", result)]
+            return result > 0 and b'"is_error":true' not in line and data.find(_REQUEST, result) > 0
     return False
 
 

@@ -8,24 +8,25 @@ from kload.formats import shellwords
 from kload.hosts import loading
 from kload.hosts.touches import absolute
 
-_SEARCHES = ("grep", "rg")
-_SEARCH_FLAGS = "nirRFEH"
+_SEARCHES = ("grep", "egrep", "rg")
+_SEARCH_FLAGS = "niwABC0123456789"
+_HARMLESS = ("echo", "printf", "true")
 
 
 def files_read(script: str, cwd: str) -> list[str]:
     """Each command must show one file, or only print. Where it is unclear, there are none."""
-    if any(sign in script.replace("&&", "") for sign in "|<>&$`(*?"):
+    if any(sign in script.replace("&&", "") for sign in "|<>&$`"):
         return []
     commands = [command.words for command in shellwords.commands(script) if command.words]
     found = []
-    for program, *arguments in commands:
-        if program == "echo":
+    for words in commands:
+        while len(words) > 1 and "=" in words[0]:
+            words = words[1:]
+        program, options, path = words[0], words[1:-1], absolute(words[-1], cwd)
+        if program in _HARMLESS:
             continue
-        path = absolute(arguments[-1], cwd) if arguments else ""
-        if not os.path.isfile(path):
-            return []
         is_search = len(commands) == 1 and program in _SEARCHES
-        if not (_finds(arguments[:-1], path) if is_search else _shows(program, arguments[:-1])):
+        if not (os.path.isfile(path) and (_finds(options, path) if is_search else _shows(program, options))):
             return []
         found.append(path)
     return found
@@ -35,7 +36,7 @@ def _shows(program: str, options: list[str]) -> bool:
     if program in ("cat", "nl"):
         return not options or (program == "cat" and options == ["-n"])
     if program in ("head", "tail"):
-        count = "".join(options).removeprefix("-").removeprefix("n")
+        count = "".join(options).removeprefix("--lines=").removeprefix("-").removeprefix("n")
         return not options or (options[0].startswith("-") and count.isdigit())
     if program == "sed" and len(options) == 2 and options[0] == "-n" and options[1].endswith("p"):
         return all(number.isdigit() for number in options[1][:-1].split(",", 1))
@@ -44,8 +45,10 @@ def _shows(program: str, options: list[str]) -> bool:
 
 def _finds(arguments: list[str], path: str) -> bool:
     """A search counts only if it has a hit, which is known beforehand for a plain word."""
-    if not arguments or not all(
-        flag[:1] == "-" and not flag[1:].strip(_SEARCH_FLAGS) for flag in arguments[:-1]
-    ):
+    if not arguments or arguments[-1].startswith("-"):
         return False
-    return arguments[-1][:1] != "-" and arguments[-1] in loading.read(path)
+    *flags, word = arguments
+    if not all(flag.isdigit() or (flag[:1] == "-" and not flag[1:].strip(_SEARCH_FLAGS)) for flag in flags):
+        return False
+    text = loading.read(path)
+    return word.lower() in text.lower() if "i" in "".join(flags) else word in text

@@ -36,6 +36,7 @@ def messages(path: str) -> list[tuple[str, str]]:
 
 def located(path: str) -> str:
     """A workflow's agents lie deeper than the others."""
+    path = _moved(path)
     folder, name = os.path.split(path)
     if not os.path.exists(path) and name.startswith("agent-"):
         for below, _, names in os.walk(folder):
@@ -44,6 +45,19 @@ def located(path: str) -> str:
                 break
     if not os.path.isfile(path):
         raise FileNotFoundError(path)
+    return path
+
+
+def _moved(path: str) -> str:
+    """A session's files go to another project's folder when it enters or leaves a worktree."""
+    session = path.partition("/subagents/")[0].removesuffix(".jsonl")
+    folder, name = os.path.split(session)
+    projects = os.path.dirname(folder)
+    if os.path.exists(path) or os.path.exists(f"{session}.jsonl") or os.path.basename(projects) != "projects":
+        return path
+    for other in os.listdir(projects):
+        if os.path.exists(os.path.join(projects, other, f"{name}.jsonl")):
+            return os.path.join(projects, other) + path[len(folder) :]
     return path
 
 
