@@ -148,6 +148,7 @@ class Profile(Record):
     finds_nested_skills: bool = False  # it also looks in the `.claude/skills` of subfolders
     ends_batches: bool = False  # it tells us when the tool calls of one reply are over
     holds_subagent_stops: bool = False  # a subagent's end can be turned back
+    reloads_on_resume: bool = False  # a resume drops all the instruction files that it had loaded by itself
 
 
 # What happens in a context, and what it is given
@@ -435,7 +436,8 @@ class Document(Record):
     text: str = ""
     sha256: str = ""
     file_sha256: str = ""  # of the file's whole text, before any shaping
-    essence: str = ""  # of that text too, and equal for copies: see `formats.essence`
+    essence: str = ""  # equal for copies: see `formats.essence`
+    original: str = ""  # the name of the document that it is a copy of, where that stands in for it
     size: int = 0  # of the text, in UTF-8 bytes
     stamp: str = ""  # of the file as it was read
     shortened: str = ""  # how the text differs from the file, such as "summary"

@@ -4,12 +4,19 @@ from __future__ import annotations
 
 import os
 
-from kload.hosts import jsonlines, text
+from kload.hosts import jsonlines, mapping, text
 from kload.project import folders
-from kload.store import safe_name
+from kload.record import Record
+from kload.store import jsontext, safe_name
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 _UNQUOTED = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.~"
 _SUMMARY_BYTES = 64_000
+_OPENING_BYTES = 2 << 20
+_OPENING_LINES = 8
 _DEEPEST_NESTING = 10
 _PARENTS: dict[str, dict[str, str]] = {}  # by the place searched, then by subagent
 
@@ -37,26 +44,37 @@ def history(folder: str) -> str:
 
 def agent_of(folder: str) -> tuple[str, bool]:
     """The agent that a session runs as, unless it is Grok's own, and whether it is a subagent."""
+    summary = _summary(folder)
+    agent = text(summary, "agent_name")
+    if agent.startswith("grok-build"):
+        agent = ""
+    return agent, text(summary, "session_kind").startswith("subagent")
+
+
+def _summary(folder: str) -> dict[str, Any]:
     data = jsonlines.head(os.path.join(folder, "summary.json"), _SUMMARY_BYTES)
-    for summary in jsonlines.entries(data.replace(b"\n", b" "), b"agent_name"):
-        agent = text(summary, "agent_name")
-        if agent.startswith("grok-build"):
-            agent = ""
-        return agent, text(summary, "session_kind").startswith("subagent")
-    return "", False
+    return next(iter(jsonlines.entries(data.replace(b"\n", b" "), b"agent_name")), {})
 
 
-def main_session(folder: str) -> str:
-    """The session that the subagent with this folder descends from; empty where no parent is found."""
-    session = ""
+class MainThread(Record):
+    session: str = ""
+    cwd: str = ""
+    root: str = ""  # of its checkout; empty outside git
+
+
+def main_thread(folder: str) -> MainThread:
+    """The one that the subagent with this folder descends from; empty where no parent is found."""
+    found = ""
     for _ in range(_DEEPEST_NESTING):
         folder = _parent_folder(folder)
         if not folder:
             break
-        session = os.path.basename(folder)
+        found = folder
         if not agent_of(folder)[1]:
             break
-    return session
+    summary = _summary(found) if found else {}
+    cwd, root = text(mapping(summary, "info"), "cwd"), text(summary, "git_root_dir")
+    return MainThread(os.path.basename(found), cwd, root and os.path.normpath(root))
 
 
 def _parent_folder(folder: str) -> str:
@@ -91,6 +109,28 @@ def parent(path: str) -> str:
         if child in _PARENTS[place]:
             return _PARENTS[place][child]
     return ""
+
+
+def files_read(path: str) -> list[str] | None:
+    """The instruction files that the process which keeps this history read when it started."""
+    record = jsontext.read_object(os.path.join(os.path.dirname(path), "prompt_context.json"))
+    listed = record.get("agents_md_files")
+    if not isinstance(listed, list):
+        return None
+    return [text(each, "content") for each in listed if isinstance(each, dict)]
+
+
+def opening(path: str) -> str | None:
+    """The messages that give the model its instruction files. None until a prompt follows them."""
+    lines = jsonlines.head(path, _OPENING_BYTES).split(b"\n", _OPENING_LINES)[:_OPENING_LINES]
+    found: list[str] = []
+    for entry in jsonlines.entries(b"\n".join(lines), b'"type":"user"'):
+        said = "\n".join(jsonlines.texts_of(entry.get("content")))
+        if "prompt_index" in entry or said.startswith("<user_query>"):
+            return "\n".join(found)
+        if said.startswith("<user_info>") or entry.get("synthetic_reason") == "project_instructions":
+            found.append(said)
+    return None
 
 
 def texts(path: str) -> list[str] | None:
