@@ -1,4 +1,4 @@
-"""Claude Code's reading of `@PATH`. tests/wire/test_claude_loading.py holds the same lists against the host."""
+"""Claude Code's reading of `@PATH`. tests/wire/test_claude_loading.py holds these lists against the host."""
 
 import os
 
@@ -34,7 +34,7 @@ IMPORTED_NAMES = [
     "a b.md", "i/ü.md", "1.md", "-a.md", "_a.md", ".a", "Makefile", "a_b_c.md", "A.MD", "a(b).md", "a@b.md",
     "a.txt", "a.json", "a.py", "a.tsx", "a.java", "a.proto", "a.lock",
 ]
-SKIPPED_NAMES = ["é.md", "(a).md", "pkg/__init__.py", "a.mdc", "a.mdx", "a.markdown", "a.jsonc", "a.tf", "a.png"]
+SKIPPED_NAMES = ["é.md", "(a).md", "pkg/__init__.py", "a.mdc", "a.mdx", "a.markdown", "a.jsonc", "a.png"]
 # fmt: on
 
 # Each is a text, the file that it may mean, and whether it does.

@@ -10,7 +10,7 @@ from kload.hosts.claude import shell_reads
 from kload.hosts.launching import Call
 from kload.verify.script import Compact, Meanwhile, Read, Shell, SpawnAgent, Write
 from tests.formats.test_imports_claude import CASES
-from tests.hosts.test_claude_loading import READING, NOT_READING
+from tests.hosts.test_claude_loading import NOT_READING, READING
 
 CONFIG = {".claude/kload.json": {"ruleSources": ["claude", "cursor", "copilot", "agents-md", "gemini"]}}
 WORKTREE_TOOLS = ["--allowedTools", "EnterWorktree,ExitWorktree"]
@@ -152,8 +152,10 @@ def test_what_the_host_cuts_or_fails_to_load_is_sent(claude):
     s = claude({"long/CLAUDE.md": says("start") + filler + says("end"), "long/a": "", "b/a": ""})
     s.box.env["CLAUDE_CODE_DISABLE_1M_CONTEXT"] = "1"
     s.box.write({"b/CLAUDE.md": says("missed")})
-    failing = Call("Edit", {"file_path": str(s.box.path("b/a")), "old_string": "absent", "new_string": "b"})
-    assert "end" not in heard(s.run(Read("long/a"), failing).turn(1))
+    refusal = {"matcher": "Write", "hooks": [{"type": "command", "command": "echo Not now. >&2; exit 2"}]}
+    s.box.write({".claude/settings.json": {"hooks": {"PreToolUse": [refusal]}}})
+    run = s.run(Read("long/a"), Write("b/new"))
+    assert heard(run.turn(1)) == once("start")
     assert heard(s.run(Shell("true"), resume=True).last()) == once("start end missed")
     log = logged(s)
     assert log["long/CLAUDE.md"] == log["b/CLAUDE.md"] == ["cut", "received"]
@@ -193,7 +195,9 @@ def team(request, claude):
 
 
 def assert_all_proven(s):
-    assert {name: log for name, log in logged(s).items() if not set(log) <= {"native", "received"}} == {}
+    assert {
+        name: log for name, log in logged(s).items() if not set(log) <= {"native", "received", "already"}
+    } == {}
 
 
 def test_a_worktree_that_is_entered_has_each_rule_once_and_again_after_a_compaction(team):
@@ -203,6 +207,23 @@ def test_a_worktree_that_is_entered_has_each_rule_once_and_again_after_a_compact
     assert heard(run.turn(3)) == heard(run.last()) == once(AT_START + FOR_SQL)
     assert heard(run.after_compaction()).items() >= once(AT_START).items()
     assert_all_proven(team)
+
+
+def test_subagents_have_the_files_of_an_entered_worktree_where_those_differ(claude):
+    s = claude({"CLAUDE.md": says("committed")})
+    git(s, "git add . && git commit -qm first")
+    s.box.write({"CLAUDE.md": says("edited")})
+    early, late = (SpawnAgent("general-purpose", Shell("true"), thread=name) for name in ("early", "late"))
+    run = s.run(
+        Call("EnterWorktree", {"name": "w"}),
+        early,
+        Compact(),
+        Shell("sleep 0.5"),
+        late,
+        arguments=WORKTREE_TOOLS,
+    )
+    assert heard(run.last("early")) == once("edited committed")
+    assert heard(run.last("late")) == heard(run.last()) == once("committed")
 
 
 def test_receipts_outlast_the_move_of_the_transcript(claude):
@@ -217,7 +238,7 @@ def test_receipts_outlast_the_move_of_the_transcript(claude):
 def test_an_isolated_subagent_has_each_rule_once(team):
     steps = Shell("pwd"), Shell("cat db/0.sql"), Shell("wc -l db/0.sql")
     run = team.run(SpawnAgent("apart", *steps))
-    assert "/.claude/worktrees/agent-" in run.turn(1, "apart").messages[-1].text
+    assert "/.claude/worktrees/agent-" in run.last("apart").text
     assert heard(run.first("apart")) == once(AT_START)
     assert heard(run.last("apart")) == once(AT_START + FOR_SQL)
     assert_all_proven(team)
@@ -259,3 +280,4 @@ def test_a_package_has_its_rules_once_it_is_touched(claude, step):
     run = s.run(step, Shell("true"))
     assert (heard(run.first()), heard(run.last())) == ({}, once("web plain ts own"))
     assert_all_proven(s)
+    assert "no trigger" not in s.box.kload("check").output

@@ -17,8 +17,8 @@ from kload.engine.multipart import (
     SPAWN_NEEDS_ONE,
     WORK,
 )
-from kload.hosts import commands, hostfiles
-from kload.hosts.claude import COMMANDS
+from kload.hosts import commands, loading
+from kload.hosts.claude import COMMANDS, settings
 from kload.hosts.lint import LintFacts
 from kload.hosts.wiring import Edit, Folders, JsonEntries, Scope, TrustState, Wiring
 from kload.project import Project, folders
@@ -33,6 +33,7 @@ _ONLY_UNDER_CLAUDE = '[ -z "${GROK_HOOK_EVENT:-}${COPILOT_PROJECT_DIR:-}" ] || e
 _BEFORE = "Agent|Task|Workflow|Skill|Read|Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell|Grep|Glob"
 _SHELLS = "Bash|PowerShell"
 _AFTER = f"{_SHELLS}|Grep|Glob"
+_SWITCHES = ("disableAllHooks", "allowManagedHooksOnly", "strictPluginOnlyCustomization")
 _CHORE_EVENTS = ("SessionStart", "PreCompact", "SubagentStop", "Stop", "SessionEnd")
 
 
@@ -91,14 +92,8 @@ def _hooks(scope: Scope) -> list[Edit]:
     return [JsonEntries(_FILES[scope], {("hooks", event): groups for event, groups in events.items()})]
 
 
-def _user_state_file() -> str:
-    """`.claude.json` lies beside the default folder, but inside a folder that the user has moved."""
-    moved = folders.expand_own("{claude}", "/") != folders.expand_own("~/.claude", "/")
-    return "{claude}/.claude.json" if moved else "~/.claude.json"
-
-
 def _mcp(scope: Scope) -> list[Edit]:
-    path = _user_state_file() if scope == "user" else ".mcp.json"
+    path = settings.user_state_file() if scope == "user" else ".mcp.json"
     return commands.mcp_server(path, "mcpServers", type="stdio")
 
 
@@ -107,14 +102,39 @@ def _probe(cwd: str) -> tuple[str, str]:
 
 
 def _trust(project: Project, scope: Scope) -> TrustState:
-    for template in (".claude/settings.local.json", _FILES["project"], _FILES["user"]):
-        disabled = hostfiles.read(template, project.root).get("disableAllHooks")
-        if disabled:
-            path = folders.expand_own(template, project.root)
-            return TrustState(False, f"remove disableAllHooks from {project.shown(path)}")
-        if disabled is not None:
-            break
+    layers = settings.layers(project.root, project.root)
+    for key in _SWITCHES:
+        layer = _stopping(key, layers, scope)
+        if layer and layer.scope == "managed":
+            return TrustState(False, f"ask your administrator to remove {key} from {layer.path}")
+        if layer:
+            return TrustState(False, f"remove {key} from {project.shown(layer.path)}")
+    users = [layer for layer in layers if layer.scope in ("user", "managed")]
+    for variable, among in (("CLAUDE_CODE_SAFE_MODE", users), ("CLAUDE_CODE_SIMPLE", [])):
+        if settings.is_on(variable, among):
+            places = [project.shown(each.path) for each in among if variable in each.values.get("env", {})]
+            return TrustState(False, f"remove {variable} from {places[-1] if places else 'your environment'}")
+    path = folders.expand_own(_FILES["user" if scope == "plugin" else scope], project.root)
+    fault = settings.fault(loading.read(path))
+    if fault:
+        return TrustState(False, f"mend {project.shown(path)}, which Claude Code ignores because {fault}")
+    if scope == "project" and project.cwd != project.root:
+        return TrustState(None, "start Claude Code in the project's root, or run `kload install claude`")
     return TrustState(True)
+
+
+def _stopping(key: str, layers: list[settings.Layer], scope: Scope) -> settings.Layer | None:
+    """The strongest layer that sets it, if that stops this scope's hooks."""
+    found = None
+    for layer in layers:
+        value = layer.values.get(key)
+        if value is None or (key != "disableAllHooks" and layer.scope != "managed"):
+            continue
+        if value is True or (isinstance(value, list) and "hooks" in value):
+            found = layer
+        elif layer.scope != "project":  # a project cannot turn on what its user has turned off
+            found = None
+    return None if key == "strictPluginOnlyCustomization" and scope == "plugin" else found
 
 
 WIRING = Wiring(

@@ -48,6 +48,11 @@ def texts(touched: str, call: HookCall, compactions: int) -> list[str] | None:
     return found
 
 
+def folder_of_last_compaction(path: str) -> str:
+    records = jsonlines.read(path, _COMPACTION)
+    return text(records[-1], "cwd") if records else ""
+
+
 def _since_compaction(path: str, compactions: int) -> bytes:
     try:
         path = transcript.located(path)

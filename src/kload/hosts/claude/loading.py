@@ -45,9 +45,7 @@ def at_start(situation: Situation, project: Project) -> list[LoadedFile]:
     setup = _setup(project, situation.call is not None)
     if switched_off(situation, project) or _is_built_in_without_files(situation, project):
         return []
-    start = situation.call.event(Start) if situation.call else None
-    is_worked_out_again = start is not None and start.cause == "compacted"
-    root = _root(situation, project) if is_worked_out_again else project.first_chain[0]
+    root = _root_of_start(situation, project)
     managed = settings.MANAGED_FOLDER
     found = _loaded([os.path.join(managed, "CLAUDE.md")], "", setup)
     found += _due_rules(os.path.join(managed, ".claude", "rules"), "", "", setup)
@@ -205,6 +203,18 @@ def _root(situation: Situation, project: Project) -> str:
     return project.first_chain[0]
 
 
+def _root_of_start(situation: Situation, project: Project) -> str:
+    """After EnterWorktree, the host keeps the files that it has, for subagents too, until a compaction."""
+    root, call = _root(situation, project), situation.call
+    if call is None or root == project.first_chain[0]:
+        return root
+    start = call.event(Start)
+    if start and start.cause == "compacted" and not situation.is_subagent:
+        return root
+    compacted_in = instructions_record.folder_of_last_compaction(text(call.payload, "transcript_path"))
+    return root if compacted_in and is_inside(compacted_in, root) else project.first_chain[0]
+
+
 def _is_noticed(touch: Touch, situation: Situation) -> bool:
     if touch.tool in ("read", "edit", "create", "mention"):
         return True
@@ -224,7 +234,7 @@ def _down_to(root: str) -> dict[str, tuple[str, ...]]:
     """Each folder with the sources that count in it. Around a worktree, the main checkout's are left out."""
     checkout = folders.project_chain(root)[-1]
     main = settings.main_checkout(checkout)
-    found = {}
+    found: dict[str, tuple[str, ...]] = {}
     for folder in loading.folders_between(os.path.splitdrive(root)[0] + os.sep, root):
         is_around = is_inside(folder, main) and not is_inside(folder, checkout)
         found[folder] = ("local",) if is_around else settings.SOURCES
