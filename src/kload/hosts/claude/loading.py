@@ -11,7 +11,7 @@ from kload.hosts.claude import instructions_record, settings, shell_reads
 from kload.model import Start
 from kload.project import folders, once_per_project
 from kload.record import Record
-from kload.store import is_inside, jsontext
+from kload.store import cache, is_inside, jsontext
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -293,19 +293,31 @@ def _due_rules(folder: str, reach: str, touched: str, setup: _Setup) -> list[Loa
 
     Each file in a rule's chain of imports is judged by its own.
     """
-    paths = []
-    for path in loading.files_below(folder, ".md"):
-        real = os.path.realpath(path)
-        if not reach or real == path or is_inside(real, reach):
-            paths.append(path)
-    found = _loaded(paths, reach, setup)
-    headers = loading.headers_of([file.path for file in found], folder)
-    due = []
-    for file in found:
-        patterns = [each.removesuffix("/**") for each in frontmatter.strings(headers[file.path].get("paths"))]
-        if _matches(patterns, touched) if touched else set(patterns) <= {"**", ""}:
-            due.append(file)
-    return due
+
+    def is_due(patterns: list[str]) -> bool:
+        return _matches(patterns, touched) if touched else set(patterns) <= {"**", ""}
+
+    paths = loading.files_below(folder, ".md")
+    known = cache.parsed(f"Claude Code's rules {folder}", paths, _scope) if paths else {}
+    worth_reading = []
+    for path, (patterns, has_imports) in known.items():
+        if has_imports or is_due(patterns):
+            real = os.path.realpath(path)
+            worth_reading += [path] if not reach or real == path or is_inside(real, reach) else []
+    found = _loaded(worth_reading, reach, setup)
+    imported = [file.path for file in found if file.path not in known]
+    if imported:
+        known |= cache.parsed(f"Claude Code's imports {folder}", imported, _scope)
+    return [file for file in found if is_due(known[file.path][0])]
+
+
+def _scope(path: str) -> tuple[list[str], bool]:
+    """A file's `paths`, and whether it may import others."""
+    content = loading.read(path)
+    head = frontmatter.parse(content)
+    listed = head.fields.get("paths") if head.spellings.get("paths") == "paths" else None
+    patterns = [each.removesuffix("/**") for each in frontmatter.strings(listed)]
+    return patterns, bool(imports.named_in(content, "claude"))
 
 
 def _matches(patterns: list[str], path: str) -> bool:
