@@ -10,7 +10,7 @@ import os
 
 from kload.hosts import jsonlines, mapping, text
 from kload.hosts.copilot import transcript
-from kload.store import files, jsontext
+from kload.store import jsontext
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _MAX_BYTES = 64 << 20
 _ATTACHED_FROM, _ATTACHED_TEXT = "Custom instructions from ", ". Apply these to any code you write here:\n\n"
-_IMPORT_OPENS, _IMPORT_CLOSES = "\n\n<imported_custom_instruction ", "\n</imported_custom_instruction>\n"
+_IMPORT_OPENS, _IMPORT_CLOSES = "\n\n<imported_custom_instruction ", "</imported_custom_instruction>"
 _ESCAPES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&apos;": "'", "&amp;": "&"}
 
 
@@ -28,10 +28,7 @@ class InstructionRecord:
 
     def __init__(self, context_transcript: str, compactions: int) -> None:
         path, self._agent_id = transcript.parts(context_transcript)
-        try:
-            self._data = files.read_bytes(path, _MAX_BYTES)
-        except (OSError, ValueError):
-            self._data = b""
+        self._data = jsonlines.tail(path, _MAX_BYTES)
         marks = (b'\n{"type":"session.resume"', b'\n{"type":"session.shutdown"')
         self._run_start = max(0, *map(self._data.rfind, marks))
         compacted = [
@@ -120,7 +117,7 @@ def _with_imports_apart(expanded: str) -> list[str]:
     outer, *openings = expanded.split(_IMPORT_OPENS)
     unclosed, closed = [outer], []
     for opening in openings:
-        tag, _, rest = opening.partition(">\n")
+        tag, _, rest = opening.partition(">")
         if not tag.endswith("/"):  # or it stands for a file that is already there
             unclosed.append("")
         first, *after_closings = rest.split(_IMPORT_CLOSES)
