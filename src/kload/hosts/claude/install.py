@@ -123,7 +123,7 @@ def _trust(project: Project, scope: Scope) -> TrustState:
     return TrustState(True)
 
 
-def _stopping(key: str, layers: list[settings.Layer], scope: Scope) -> settings.Layer | None:
+def _stopping(key: str, layers: list[settings.SettingsLayer], scope: Scope) -> settings.SettingsLayer | None:
     """The strongest layer that sets it, if that stops this scope's hooks."""
     found = None
     for layer in layers:

@@ -35,7 +35,7 @@ _AGENTS_WITHOUT_FILES = ("Explore", "Plan")
 class _Setup(Record):
     """What the settings and flags of one run say."""
 
-    layers: list[settings.Layer]
+    layers: list[settings.SettingsLayer]
     sources: list[str]
     excludes: list[str]
     mode: str
@@ -138,7 +138,7 @@ def _setup(project: Project, is_running: bool) -> _Setup:
     return _Setup(layers, sources, excludes, _mode(layers))
 
 
-def _mode(layers: list[settings.Layer]) -> str:
+def _mode(layers: list[settings.SettingsLayer]) -> str:
     mode, is_enabled = _MODES["agents-fallback"], True
     for layer in layers:
         for plugin in _AGENTS_PLUGINS:

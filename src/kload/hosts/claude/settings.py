@@ -23,13 +23,15 @@ SOURCES = ("user", "project", "local")
 _TYPES = {"claudeMdExcludes": list, "disableAllHooks": bool, "env": dict, "enabledPlugins": dict}
 
 
-class Layer(Record):
+class SettingsLayer(Record):
     scope: str  # one of SOURCES, "flag" or "managed"
     path: str
     values: dict[str, Any]
 
 
-def layers(launched_in: str, root: str, sources: Sequence[str] = SOURCES, given: str = "") -> list[Layer]:
+def layers(
+    launched_in: str, root: str, sources: Sequence[str] = SOURCES, given: str = ""
+) -> list[SettingsLayer]:
     """From the weakest to the strongest. `given` is the value of `--settings`."""
     places = [("user", folders.expand("{claude}/settings.json", root))]
     places.append(("project", os.path.join(launched_in, ".claude", "settings.json")))
@@ -37,7 +39,7 @@ def layers(launched_in: str, root: str, sources: Sequence[str] = SOURCES, given:
         places.append(("local", os.path.join(folder, ".claude", "settings.local.json")))
     found = [_of_file(scope, path) for scope, path in places if scope in sources]
     if given.lstrip().startswith("{"):
-        found.append(Layer("flag", "--settings", _values(given)))
+        found.append(SettingsLayer("flag", "--settings", _values(given)))
     elif given:
         found.append(_of_file("flag", folders.expand(given, launched_in)))
     found.append(_of_file("managed", os.path.join(MANAGED_FOLDER, "managed-settings.json")))
@@ -57,8 +59,8 @@ def main_checkout(root: str) -> str:
     return folder if name == ".git" else root
 
 
-def _of_file(scope: str, path: str) -> Layer:
-    return Layer(scope, path, _values(loading.read(path)))
+def _of_file(scope: str, path: str) -> SettingsLayer:
+    return SettingsLayer(scope, path, _values(loading.read(path)))
 
 
 def _values(text: str) -> dict[str, Any]:
@@ -81,7 +83,7 @@ def fault(text: str) -> str:
     return ""
 
 
-def is_on(variable: str, among: Sequence[Layer]) -> bool:
+def is_on(variable: str, among: Sequence[SettingsLayer]) -> bool:
     """The `env` of the settings overrides the environment."""
     value = os.environ.get(variable)
     for layer in among:
