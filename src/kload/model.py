@@ -321,6 +321,13 @@ class HookCall(Record):
         return paths
 
 
+class Utterance(Record):
+    """One message of a conversation, as a host's transcript has it."""
+
+    role: str  # "user" or "assistant"
+    text: str
+
+
 class Situation(Record):
     """What a source may know of the context that an event is about."""
 

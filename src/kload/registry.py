@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Protocol
 
-    from kload.model import HookCall, Profile, Reply
+    from kload.model import HookCall, Profile, Reply, Utterance
 
     class Host(Protocol):
         """A host may also have `answer(payload) -> str`, which, if not empty, is printed instead."""
@@ -32,8 +32,8 @@ if TYPE_CHECKING:
         def texts(self, path: str) -> list[str] | None:
             """What the model was given from hooks and as its task, in order; None if there is no record."""
 
-        def messages(self, path: str) -> list[tuple[str, str]]:
-            """What was said, in order, as (role, text). A role is "user" or "assistant"."""
+        def messages(self, path: str) -> list[Utterance]:
+            """What was said, in order."""
 
 
 NAMES: tuple[str, ...] = ("claude", "opencode", "codex", "copilot", "gemini", "grok")

@@ -29,4 +29,5 @@ LINES = {
 def test_only_what_the_user_and_the_model_said_counts(world, host):
     path = world.write("~/transcript.jsonl", "".join(json.dumps(line) + "\n" for line in LINES[host]))
 
-    assert registry.transcripts(host).messages(str(path)) == [("user", "Why?"), ("assistant", "Because.")]
+    said = registry.transcripts(host).messages(str(path))
+    assert [(each.role, each.text) for each in said] == [("user", "Why?"), ("assistant", "Because.")]

@@ -137,3 +137,16 @@ def test_under_codex_an_override_takes_the_place_of_its_folders_file(world):
     assert words(answer["text"]) == ["OVERRIDE"]
     assert {each["name"]: each["status"] for each in answer["documents"]}["api/AGENTS.md"] == "excluded"
     assert words(under(world, "grok", "--path", "api/a.py")["text"]) == ["PLAIN"]
+
+
+def test_gemini_follows_a_file_further_from_a_shallower_mention(world):
+    world.write("GEMINI.md", "@d1.md\n@d5.md\n")
+    for number in range(1, 8):
+        world.write(f"d{number}.md", f"<D{number}>\n@d{number + 1}.md\n")
+    assert words(Session(world).start()) == [f"D{number}" for number in range(1, 8)]
+
+
+def test_reading_an_instruction_file_does_not_bring_it_a_second_time(world):
+    world.write("api/GEMINI.md", "<OPENED>\n")
+    world.write("api/.cursorrules", "<OTHER>\n")
+    assert words(Session(world).read("api/GEMINI.md")) == ["OTHER"]

@@ -82,7 +82,11 @@ def test_a_command_run_in_another_folder_gets_this_projects_rules(stage):
 
     assert not faults(codex.run(Call("exec_command", arguments)).last(), SQL)
     [rollout] = codex.box.home.rglob("rollout-*.jsonl")
-    assert transcript.messages(str(rollout)) == [("user", "Go on. [thread:main]"), ("assistant", "Done.")]
+    said = transcript.messages(str(rollout))
+    assert [(each.role, each.text) for each in said] == [
+        ("user", "Go on. [thread:main]"),
+        ("assistant", "Done."),
+    ]
 
 
 def test_trust_is_told_from_codexs_own_record_and_survives_a_second_install(stage, monkeypatch):

@@ -53,7 +53,11 @@ def test_a_skill_gets_what_parts_can_carry_and_the_rest_is_named(grok):
     run = grok.run(Shell("true"), Skill("large"))
 
     history = max(grok.box.home.rglob("chat_history.jsonl"), key=lambda path: path.stat().st_mtime)
-    assert transcript.messages(str(history)) == [("user", "Go on. [thread:main]"), ("assistant", "Done.")]
+    said = transcript.messages(str(history))
+    assert [(each.role, each.text) for each in said] == [
+        ("user", "Go on. [thread:main]"),
+        ("assistant", "Done."),
+    ]
     assert not faults(run.last(), FITS)
     assert not OVER.lines_in(run.last())
     assert f".claude/knowledge/{OVER.file}" in run.last().text.partition("NOT delivered")[2]

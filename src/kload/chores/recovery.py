@@ -28,8 +28,8 @@ def run(call: HookCall, project: Project) -> str:
         return ""
     # Redacting comes before cutting, since half a secret is no longer recognised.
     messages = [
-        (role, secrets.redact(text, eager=True)[:_MESSAGE_CHARACTERS])
-        for role, text in reader.messages(call.transcript)[-_MESSAGES:]
+        said.replace(text=secrets.redact(said.text, eager=True)[:_MESSAGE_CHARACTERS])
+        for said in reader.messages(call.transcript)[-_MESSAGES:]
     ]
     if messages:
         session.save_recovery(

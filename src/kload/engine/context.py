@@ -475,12 +475,13 @@ def path_of(host: str, session: str, agent_id: str = "") -> str:
 
 def read(path: str) -> Context:
     """A missing or damaged file gives a blank context, so that things are repeated rather than omitted."""
-    version, fields = jsontext.read_checked(path + ".json")
-    if version == 1:
+    fields = jsontext.read_checked(path + ".json", VERSION)
+    earlier = jsontext.read_checked(path + ".json", 1) if fields is None else None
+    if earlier is not None:
         from kload.engine import context_version_1
 
-        return Context.from_fields(context_version_1.upgraded(fields))
-    return Context.from_fields(fields) if version == VERSION else Context()
+        fields = context_version_1.upgraded(earlier)
+    return Context.from_fields(fields or {})
 
 
 def write(path: str, context: Context) -> None:

@@ -32,17 +32,21 @@ def followed(path: str, style: ImportStyle, read: Callable[[str], str]) -> list[
     `read` gives a file's text, or nothing where its imports are not to be followed.
     """
     found: list[Import] = []
-    seen = {os.path.realpath(path)}
+    depths = {os.path.realpath(path): 0}  # at which each file was met
 
     def follow(importer: str, depth: int) -> None:
         follows_link = style == "claude" or (style == "copilot" and depth > 1)
         folder = os.path.dirname(os.path.realpath(importer) if follows_link else importer)
         for name in named_in(read(importer), style):
             target = os.path.normpath(os.path.join(folder, os.path.expanduser(name)))
-            if len(found) >= _MOST_IMPORTS or not os.path.isfile(target) or os.path.realpath(target) in seen:
+            if len(found) >= _MOST_IMPORTS or not os.path.isfile(target):
                 continue
-            seen.add(os.path.realpath(target))
-            found.append(Import(target, importer))
+            real = os.path.realpath(target)
+            if real not in depths:
+                found.append(Import(target, importer))
+            elif style != "gemini" or depths[real] <= depth:
+                continue  # Gemini reads a file at every mention, so a shallower one may lead further
+            depths[real] = depth
             if depth < DEPTHS[style]:
                 follow(target, depth + 1)
 

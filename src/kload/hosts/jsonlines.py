@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from kload.model import Utterance
 from kload.store import files, jsontext
 
 TYPE_CHECKING = False
@@ -73,13 +74,13 @@ def texts_of(content: Any) -> list[str]:
 
 def conversation(
     path: str, roles: Mapping[str, str], wrapper: str = "", unless: tuple[str, ...] = ()
-) -> list[tuple[str, str]]:
-    """The end of a conversation as (role, text), from a file with a message on each line.
+) -> list[Utterance]:
+    """The end of a conversation, from a file with a message on each line.
 
     `roles` turns the host's words for a line's `role` or `type` into ours. A line without content may have
     its message under the key `wrapper`. A line on which a key of `unless` is set is left out.
     """
-    found: list[tuple[str, str]] = []
+    found: list[Utterance] = []
     for entry in entries(tail(path, _CONVERSATION_BYTES), b"content"):
         if any(entry.get(key) for key in unless):
             continue
@@ -90,9 +91,9 @@ def conversation(
             role = _role(wrapped, roles) or role
             content = wrapped.get("content")
         text = _joined(content)
-        is_repeat = found[-1:] == [(role, text)]
+        is_repeat = found[-1:] == [Utterance(role, text)]
         if role and text and not is_repeat:
-            found.append((role, text))
+            found.append(Utterance(role, text))
     return found
 
 

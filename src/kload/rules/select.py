@@ -59,7 +59,7 @@ def wants(hits: list[Hit], situation: Situation, project: Project) -> list[Want]
     whole += [each for each in searched if each.want.native]
     chosen: dict[str, _Candidate] = {}
     for each in whole:
-        if _waits_for_host(each) or _is_within_another(each, whole, project):
+        if _waits_for_host(each) or _is_being_read(each) or _is_within_another(each, whole, project):
             continue
         if each.real not in chosen or each.precedence() < chosen[each.real].precedence():
             chosen[each.real] = each
@@ -107,6 +107,13 @@ def _waits_for_host(candidate: _Candidate) -> bool:
     """The read of a file that does not exist fails, and the host will load the rule for a later one."""
     touch = candidate.hit.touch if candidate.want.native else None
     return touch is not None and touch.how == "read" and not os.path.exists(touch.path)
+
+
+def _is_being_read(candidate: _Candidate) -> bool:
+    """A folder's instruction file covers itself, and the read brings its text."""
+    touch = candidate.hit.touch
+    is_opened = touch is not None and touch.tool in ("read", "cat") and touch.path == candidate.want.path
+    return is_opened and candidate.is_ours
 
 
 def _is_within_another(candidate: _Candidate, others: list[_Candidate], project: Project) -> bool:

@@ -94,8 +94,7 @@ class Work(Record, nested={"writes": LatestWrite, "reminders": Reminder, "runs":
 
 def read(path: str) -> Work:
     """A missing or damaged file gives a session in which nothing has happened."""
-    version, fields = jsontext.read_checked(path)
-    return Work.from_fields(fields) if version == VERSION else Work()
+    return Work.from_fields(jsontext.read_checked(path, VERSION) or {})
 
 
 def write(path: str, work: Work) -> None:

@@ -109,16 +109,16 @@ def write_record(path: str, record: dict[str, Any], version: int = 1) -> None:
     files.write_atomic(path, dumps({"version": version, **record}).encode())
 
 
-def read_checked(path: str) -> tuple[int, dict[str, Any]]:
-    """The version and the fields that `write_checked` stored. Version 0 where it is absent or damaged."""
+def read_checked(path: str, version: int) -> dict[str, Any] | None:
+    """The fields that `write_checked` stored. None where it is absent, damaged or of another version."""
     try:
         first_line, _, body = files.read_bytes(path, _MAX_RECORD_BYTES).partition(b"\n")
-        version = int(first_line.partition(b":")[2].partition(b",")[0])
-        if first_line == _first_line(body, version):
-            return version, loads(body.decode())
+        fields: dict[str, Any] | None = (
+            loads(body.decode()) if first_line == _first_line(body, version) else None
+        )
     except (OSError, ValueError):
-        pass
-    return 0, {}
+        return None
+    return fields
 
 
 def write_checked(path: str, fields: dict[str, Any], version: int) -> None:

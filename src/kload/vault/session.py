@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 import time
 
+from kload.model import Utterance
 from kload.record import Record
 from kload.store import files, jsontext, project_path, safe_name
 from kload.store.files import Lock
@@ -223,16 +224,11 @@ def _edit(vault: Vault, change: Callable[[Lines], None]) -> None:
         files.write_atomic(path, file.encoded(), private=False)
 
 
-class SavedMessage(Record):
-    role: str
-    text: str
-
-
 class Recovery(Record):
     """The end of a conversation, from just before it was compacted or cleared."""
 
     time: float
-    messages: tuple[SavedMessage, ...]
+    messages: tuple[Utterance, ...]
 
     def last_words(self) -> list[str]:
         """The assistant's last few messages, shortened."""
@@ -240,9 +236,10 @@ class Recovery(Record):
         return [clipped(text, _MESSAGE_CHARACTERS) for text in said[-_LAST_MESSAGES:]]
 
 
-def save_recovery(project: Project, session: str, trigger: str, messages: list[tuple[str, str]]) -> None:
-    """`messages` are already redacted, and are stored as they come: as pairs of role and text."""
-    stored = {"session": session, "trigger": trigger, "time": time.time(), "messages": messages}
+def save_recovery(project: Project, session: str, trigger: str, messages: list[Utterance]) -> None:
+    """`messages` are already redacted."""
+    pairs = [(each.role, each.text) for each in messages]
+    stored = {"session": session, "trigger": trigger, "time": time.time(), "messages": pairs}
     jsontext.write_record(project_path(project.root, "recovery", safe_name(session) + ".json"), stored)
     for path in _recovery_paths(project)[_RECOVERIES_KEPT:]:
         files.remove(path)
@@ -256,7 +253,7 @@ def latest_recovery(
         stored = jsontext.read_record(path)
         fits = session in (None, stored.get("session")) and trigger in (None, stored.get("trigger"))
         if fits and stored.get("messages"):
-            messages = tuple(SavedMessage(role, text) for role, text in stored["messages"])
+            messages = tuple(Utterance(role, text) for role, text in stored["messages"])
             return Recovery(stored["time"], messages)
     return None
 

@@ -14,6 +14,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from kload.model import Utterance
+
 _WORTH_PARSING = (b"hook_additional_context", b'"user"')
 _ROLES = {"user": "user", "assistant": "assistant"}
 
@@ -30,7 +32,7 @@ def texts(path: str) -> list[str] | None:
     return found
 
 
-def messages(path: str) -> list[tuple[str, str]]:
+def messages(path: str) -> list[Utterance]:
     return jsonlines.conversation(path, _ROLES, wrapper="message", unless=("isMeta", "isCompactSummary"))
 
 

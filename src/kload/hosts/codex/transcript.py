@@ -6,6 +6,7 @@ import os
 import time
 
 from kload.hosts import jsonlines, mapping
+from kload.model import Utterance
 from kload.store import files
 
 TYPE_CHECKING = False
@@ -126,8 +127,8 @@ def texts(path: str) -> list[str] | None:
     return found
 
 
-def messages(path: str) -> list[tuple[str, str]]:
-    """The conversation as (role, text), without what Codex says in the user's name."""
+def messages(path: str) -> list[Utterance]:
+    """The conversation, without what Codex says in the user's name."""
     entries = jsonlines.read(path, b'"role":"assistant"', b'"role":"user"') or []
     found = []
     for item in _response_items(entries):
@@ -135,7 +136,7 @@ def messages(path: str) -> list[tuple[str, str]]:
             continue
         for text in jsonlines.texts_of(item.get("content")):
             if text and not text.startswith(_PREAMBLES):
-                found.append((item["role"], text))
+                found.append(Utterance(item["role"], text))
     return found
 
 

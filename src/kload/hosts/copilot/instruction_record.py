@@ -27,7 +27,8 @@ class InstructionRecord:
     """Of the running process only: a resume reads the files afresh, and drops what was attached to views."""
 
     def __init__(self, context_transcript: str, compactions: int) -> None:
-        path, self._agent_id = transcript.parts(context_transcript)
+        path = transcript.file_of(context_transcript)
+        self._agent_id = transcript.subagent_of(context_transcript)
         self._data = jsonlines.tail(path, _MAX_BYTES)
         marks = (b'\n{"type":"session.resume"', b'\n{"type":"session.shutdown"')
         self._run_start = max(0, *map(self._data.rfind, marks))

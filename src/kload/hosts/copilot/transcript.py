@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from kload.hosts import jsonlines, mapping, text
 from kload.project import folders
 from kload.store import safe_name
+
+if TYPE_CHECKING:
+    from kload.model import Utterance
 
 _OF_AGENT = "#agent="
 _HEAD_BYTES = 32_000
@@ -17,10 +22,13 @@ def locate(given: str, session: str, agent_id: str) -> str:
     return path + _OF_AGENT + agent_id if agent_id else path
 
 
-def parts(path: str) -> tuple[str, str]:
-    """The file, and the subagent that is meant, if any."""
-    file, _, agent_id = path.partition(_OF_AGENT)
-    return file, agent_id
+def file_of(path: str) -> str:
+    return path.partition(_OF_AGENT)[0]
+
+
+def subagent_of(path: str) -> str:
+    """The id of the subagent that is meant, if any."""
+    return path.partition(_OF_AGENT)[2]
 
 
 def main_agent(path: str) -> str:
@@ -45,7 +53,7 @@ def _remark(result: str) -> str:
 
 def running_command(path: str, shell: str) -> str:
     """What was left running in this shell, unless an earlier result has told of its end."""
-    tail = jsonlines.tail(parts(path)[0], _TAIL_BYTES)
+    tail = jsonlines.tail(file_of(path), _TAIL_BYTES)
     commands, running = {}, ""
     for entry in jsonlines.entries(tail, b'"command":', b"shellId: "):
         data = mapping(entry, "data")
@@ -60,7 +68,7 @@ def running_command(path: str, shell: str) -> str:
 
 def texts(path: str) -> list[str] | None:
     """Copilot keeps no record of text given before a tool call, so that stays `sent`."""
-    path, agent_id = parts(path)
+    path, agent_id = file_of(path), subagent_of(path)
     entries = jsonlines.read(path, b'"user.message"', b'"additionalContext"', b"postToolUse hooks")
     if entries is None:
         return None
@@ -78,5 +86,5 @@ def texts(path: str) -> list[str] | None:
     return found
 
 
-def messages(path: str) -> list[tuple[str, str]]:
+def messages(path: str) -> list[Utterance]:
     return jsonlines.conversation(path, _ROLES, wrapper="data")

@@ -12,6 +12,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from kload.model import Utterance
+
 # Ends the reason for which we turn a stop back, since the host then passes it off as the user's prompt.
 NOT_A_PROMPT = "\n<!-- kload: the turn goes on -->"
 _TAIL_BYTES = 256 * 1024
@@ -29,10 +31,10 @@ def texts(path: str) -> list[str] | None:
     return found
 
 
-def messages(path: str) -> list[tuple[str, str]]:
+def messages(path: str) -> list[Utterance]:
     from kload.hosts import jsonlines  # every hook call loads this module, and only a chore asks this
 
-    return [(role, said) for role, said in jsonlines.conversation(path, _ROLES) if NOT_A_PROMPT not in said]
+    return [said for said in jsonlines.conversation(path, _ROLES) if NOT_A_PROMPT not in said.text]
 
 
 def read(path: str, offset: int = 0) -> bytes:

@@ -77,7 +77,7 @@ def decode(payload: Payload, event: str) -> HookCall | None:
     records = transcript.session_folder(text(payload, "transcript_path"), session, cwd)
     is_subagent = bool(agent)
     if not agent:  # a compaction never names its agent, nor does a session that `--agent` started
-        agent, is_subagent = transcript.agent_of(records)
+        agent, is_subagent = transcript.agent_of(records), transcript.is_subagent(records)
     main = transcript.main_thread(records) if is_subagent else transcript.MainThread()
     root = folder(payload, "workspaceRoot", "cwd")
     is_isolated = main.root not in ("", root) and folders.repository(main.root) == folders.repository(root)

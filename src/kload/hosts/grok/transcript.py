@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from kload.hosts import jsonlines, mapping, text
+from kload.model import Utterance
 from kload.project import folders
 from kload.record import Record
 from kload.store import jsontext, safe_name
@@ -42,13 +43,14 @@ def history(folder: str) -> str:
     return os.path.join(folder, "chat_history.jsonl")
 
 
-def agent_of(folder: str) -> tuple[str, bool]:
-    """The agent that a session runs as, unless it is Grok's own, and whether it is a subagent."""
-    summary = _summary(folder)
-    agent = text(summary, "agent_name")
-    if agent.startswith("grok-build"):
-        agent = ""
-    return agent, text(summary, "session_kind").startswith("subagent")
+def agent_of(folder: str) -> str:
+    """The agent that a session runs as, unless it is Grok's own."""
+    agent = text(_summary(folder), "agent_name")
+    return "" if agent.startswith("grok-build") else agent
+
+
+def is_subagent(folder: str) -> bool:
+    return text(_summary(folder), "session_kind").startswith("subagent")
 
 
 def _summary(folder: str) -> dict[str, Any]:
@@ -70,7 +72,7 @@ def main_thread(folder: str) -> MainThread:
         if not folder:
             break
         found = folder
-        if not agent_of(folder)[1]:
+        if not is_subagent(folder):
             break
     summary = _summary(found) if found else {}
     cwd, root = text(mapping(summary, "info"), "cwd"), text(summary, "git_root_dir")
@@ -145,12 +147,14 @@ def texts(path: str) -> list[str] | None:
     return found or None
 
 
-def messages(path: str) -> list[tuple[str, str]]:
-    """The conversation as (role, text). Grok's preamble and all hook text pass for the user's too."""
+def messages(path: str) -> list[Utterance]:
+    """The conversation. Grok's preamble and all hook text pass for the user's too."""
     found = []
     for entry in jsonlines.read(path, b'"type":"assistant"', b"<user_query>") or []:
         role = text(entry, "type")
         for said in jsonlines.texts_of(entry.get("content")):
             if said and (role == "assistant" or said.startswith("<user_query>")):
-                found.append((role, said.removeprefix("<user_query>").removesuffix("</user_query>").strip()))
+                found.append(
+                    Utterance(role, said.removeprefix("<user_query>").removesuffix("</user_query>").strip())
+                )
     return found

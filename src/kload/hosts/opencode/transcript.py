@@ -6,6 +6,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+from kload.model import Utterance
 from kload.record import Record
 
 _PARTS = """
@@ -32,12 +33,12 @@ def texts(path: str) -> list[str] | None:
     return [part.text for part in parts if part.role == "user" or part.kind == "tool"]
 
 
-def messages(path: str) -> list[tuple[str, str]]:
-    """What the user and the model said, as (role, text)."""
+def messages(path: str) -> list[Utterance]:
+    """What the user and the model said."""
     found = []
     for part in _parts(path):
         if part.kind == "text" and part.text and not part.is_synthetic:
-            found.append((part.role, part.text))
+            found.append(Utterance(part.role, part.text))
     return found
 
 
