@@ -73,7 +73,7 @@ def test_a_copy_that_is_edited_is_a_rule_of_its_own(world):
 def test_imports_go_to_their_own_tools_depth_and_survive_a_cycle(world, name, depth):
     world.write(name, f"@{'../' * name.count('/')}docs/d1.md\n")
     for number in range(1, 11):
-        world.write(f"docs/d{number}.md", f"<D{number}>\n@d{number + 1}.md\n@./d1.md\n")
+        world.write(f"docs/d{number}.md", f"<D{number}>\n\n@d{number + 1}.md\n@./d1.md\n")
     answer = under(world, "codex")
     assert words(answer["text"]) == [f"D{number}" for number in range(1, depth + 1)]
     assert answer["documents"][0]["reason"] == f"always, imported by {name}"
@@ -91,7 +91,7 @@ def test_an_import_comes_and_returns_with_its_rule(world):
 
 
 def test_an_import_from_outside_waits_for_trust_and_a_secret_never_goes(world):
-    world.write("~/notes/a.md", "<OUTSIDE>\n@b.md\n")
+    world.write("~/notes/a.md", "<OUTSIDE>\n\n@b.md\n")
     world.write("~/notes/b.md", "<FURTHER>\n")
     world.write(".env", "<SECRET>\n")
     world.write("CLAUDE.md", "Rules\n@~/notes/a.md\n@.env\n")

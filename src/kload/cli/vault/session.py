@@ -12,10 +12,10 @@ import click
 
 from kload.cli.output import echo_json, json_option
 from kload.cli.vault.arguments import TextCommand, vault_here
+from kload.model import Utterance
 from kload.store import files, secrets
 from kload.store.text import one_line, printable, timestamp
 from kload.vault import Vault, journal, note_paths, session
-from kload.vault.session import SavedMessage
 from kload.vault.vitals import Grade, Quiz, gauges, recommendation, record_quiz
 
 _RECENT_ENTRIES = 5
@@ -26,7 +26,7 @@ _PAUSE_SECONDS = 0.3  # a host takes an Enter that comes with the text for part 
 @dataclass(frozen=True)
 class _ShownRecovery:
     time: str
-    messages: list[SavedMessage]
+    messages: list[Utterance]
 
     def as_json(self) -> dict[str, object]:
         return {"time": self.time, "messages": [message.as_fields() for message in self.messages]}
@@ -79,7 +79,7 @@ def _our_recovery(vault: Vault, full: bool) -> _ShownRecovery | None:
     if full:
         messages = list(recovery.messages)
     else:
-        messages = [SavedMessage("assistant", text) for text in recovery.last_words()]
+        messages = [Utterance("assistant", text) for text in recovery.last_words()]
     return _ShownRecovery(timestamp(recovery.time), messages)
 
 
@@ -92,7 +92,7 @@ def _older_tools_recovery(vault: Vault) -> _ShownRecovery | None:
         dated = re.fullmatch(r"recovery-([\d-]+)\.md", name)
         if dated and not vault.refusal(path):
             _, *texts = re.split(r"(?m)^### Message \d+\s*$", secrets.redact(files.read_text(path)))
-            return _ShownRecovery(dated[1], [SavedMessage("assistant", text.strip()) for text in texts])
+            return _ShownRecovery(dated[1], [Utterance("assistant", text.strip()) for text in texts])
     return None
 
 
