@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from kload.formats import frontmatter
+from kload.formats import claude_imports
 from kload.record import Record
 
 TYPE_CHECKING = False
@@ -17,10 +17,8 @@ DEPTHS: dict[ImportStyle, int] = {"claude": 4, "gemini": 5, "copilot": 8}
 _MOST_IMPORTS = 200  # of one file, with those of its imports
 _MOST_SIGNS = 2_000  # that are looked at in one text
 _MAX_PATH = 1_000
+_LONGEST_FENCE = 20
 _CLOSING = ".,;:!?)]}"
-_CLAUDE_EXTENSIONS = (
-    "md txt text rst adoc org tex json yaml yml toml ini cfg env csv xml html sql sh py js ts go rs"
-)
 
 
 class Import(Record):
@@ -34,17 +32,21 @@ def followed(path: str, style: ImportStyle, read: Callable[[str], str]) -> list[
     `read` gives a file's text, or nothing where its imports are not to be followed.
     """
     found: list[Import] = []
-    seen = {os.path.realpath(path)}
+    depths = {os.path.realpath(path): 0}  # at which each file was met
 
     def follow(importer: str, depth: int) -> None:
         follows_link = style == "claude" or (style == "copilot" and depth > 1)
         folder = os.path.dirname(os.path.realpath(importer) if follows_link else importer)
         for name in named_in(read(importer), style):
             target = os.path.normpath(os.path.join(folder, os.path.expanduser(name)))
-            if len(found) >= _MOST_IMPORTS or not os.path.isfile(target) or os.path.realpath(target) in seen:
+            if len(found) >= _MOST_IMPORTS or not os.path.isfile(target):
                 continue
-            seen.add(os.path.realpath(target))
-            found.append(Import(target, importer))
+            real = os.path.realpath(target)
+            if real not in depths:
+                found.append(Import(target, importer))
+            elif style != "gemini" or depths[real] <= depth:
+                continue  # Gemini reads a file at every mention, so a shallower one may lead further
+            depths[real] = depth
             if depth < DEPTHS[style]:
                 follow(target, depth + 1)
 
@@ -57,7 +59,7 @@ def named_in(text: str, style: ImportStyle) -> list[str]:
     if "@" not in text:
         return []
     if style == "claude":
-        names = _as_claude_reads(text)
+        names = claude_imports.named_in(text)
     elif style == "gemini":
         names = _as_gemini_reads(text)
     else:
@@ -65,39 +67,37 @@ def named_in(text: str, style: ImportStyle) -> list[str]:
     return [name for name in dict.fromkeys(names) if name and "\0" not in name]
 
 
-def _as_claude_reads(text: str) -> list[str]:
-    prose = "\n".join(_outside_fences(frontmatter.split(text)[1], skips_indented=True))
-    prose = _without(_without_code_spans(prose), "<!--", "-->")
-    names = []
-    for before, word in _signs(prose.replace("\\ ", "\0")):
-        if before in ("*", "_"):
-            word = word.partition(before)[0] if before == "*" else word.rstrip(_CLOSING).removesuffix("_")
-        elif before == "[":
-            word = word.partition("](")[0]
-        elif before == ">":
-            word = word.partition("</")[0]
-        elif before.strip():
-            continue
-        name = word.replace("\0", " ").partition("#")[0].rstrip(_CLOSING + "/")
-        extension = os.path.splitext(name)[1][1:].lower()
-        starts_well = name.startswith(("~/", "/", ".", "_")) or _starts_with_letter(name)
-        if starts_well and (not extension or extension in _CLAUDE_EXTENSIONS.split()):
-            names.append(name)
-    return names
-
-
 def _as_gemini_reads(text: str) -> list[str]:
     """It knows code by backticks alone, and takes punctuation for a part of the path."""
+    for space in "\t\r\n":
+        text = text.replace(space, " ")
     names = []
-    for before, word in _signs(_without_code_spans(text)):
-        if not before.strip() and (word.startswith((".", "/")) or _starts_with_letter(word)):
-            names.append(word)
+    for piece in f" {_without_paired_backticks(text)}".split(" @")[1:_MOST_SIGNS]:
+        if piece.startswith((".", "/")) or _starts_with_letter(piece):
+            names.append(piece[:_MAX_PATH].partition(" ")[0])
     return names
+
+
+def _without_paired_backticks(text: str) -> str:
+    """A run opens code with as many of its backticks as are found again, even within the run itself."""
+    pieces: list[str] = []
+    at = 0
+    while text.find("`", at) >= 0:
+        start = text.find("`", at)
+        run = text[start : start + _LONGEST_FENCE]
+        run = run.removesuffix(run.lstrip("`"))
+        while run and text.find(run, start + len(run)) < 0:
+            run = run[1:]
+        if not run:
+            break
+        pieces.append(text[at:start] + "`")
+        at = text.find(run, start + len(run)) + len(run)
+    return "".join(pieces) + text[at:]
 
 
 def _as_copilot_reads(text: str) -> list[str]:
     names = []
-    for line in _outside_fences(text, skips_indented=False):
+    for line in _outside_fences(text):
         for before, word in _signs(_outside_spans_of_line(line)):
             if before and before.isascii() and (before.isalnum() or before in "_.+-%"):
                 continue
@@ -140,22 +140,16 @@ def _signs(text: str) -> list[tuple[str, str]]:
     return found
 
 
-def _outside_fences(text: str, *, skips_indented: bool) -> list[str]:
+def _outside_fences(text: str) -> list[str]:
     lines: list[str] = []
     fence = ""
-    in_list = False  # where an indented line goes on with an item, and is no code
     for line in text.split("\n"):
-        content = line.lstrip(" \t>" if skips_indented else " \t")
-        is_indented = line.startswith(("    ", "\t"))
-        is_item = content.lstrip("0123456789")[:2] in ("- ", "* ", "+ ", ". ", ") ")
-        if content.strip() and not is_indented:
-            in_list = is_item or (in_list and line[0] == " ")
-        is_code = skips_indented and is_indented and not in_list and not (lines and lines[-1].strip())
+        content = line.lstrip(" \t")
         if fence:
             fence = "" if content.startswith(fence) else fence
         elif content.startswith(("```", "~~~")):
-            fence = content.removesuffix(content.lstrip(content[0])) if skips_indented else content[:3]
-        elif not is_code:
+            fence = content[:3]
+        else:
             lines.append(line)
     return lines
 
@@ -174,8 +168,3 @@ def _without_code_spans(text: str) -> str:
         closing = text.find(text[start:end], end)
         pieces.append(text[at:start] + "`")
         at = end if closing < 0 else closing + end - start
-
-
-def _without(text: str, opening: str, closing: str) -> str:
-    kept, *rest = text.split(opening)
-    return " ".join([kept, *(piece.partition(closing)[2] for piece in rest)])
