@@ -124,6 +124,8 @@ def every(work: Path, env: dict[str, str], scale: int, events: int) -> list[Case
         shell_call("PreToolUse", "tox")()[0].run()  # or the command would stop in the shell
         return shell_call("PostToolUse", "tox")()
 
+    shared = Size(bridged_rules=40).times(scale)
+    sharing = session(shared)
     shell = {"command": "git status --short"}
     rows = [
         ("nothing to say: prompt", team, lambda: [steady.prompt("Go on with it.")], None, 0.8),
@@ -134,8 +136,10 @@ def every(work: Path, env: dict[str, str], scale: int, events: int) -> list[Case
         ("nothing to say: shell call", careful, shell_call("PreToolUse", "cd src && git status"), None, 1.2),
         ("nothing to say: before a required command", careful, shell_call("PreToolUse", "tox"), None, 1.2),
         ("nothing to say: its result", careful, required_result, None, 1.2),
+        ("nothing to say: tool call", shared, lambda: [sharing.read("src/app/a.py")], None, None),
         ("agent spawn, 3 files", team, lambda: [steady.launch("agent-190")], "declared-2.md", 1.0),
         ("path rule fires", monorepo, lambda: [session(monorepo).read("src/m8/f1.py")], "rule-8.md", 1.2),
+        ("path rule fires", shared, lambda: [session(shared).read("src/m1/a.py")], "cursor-1.mdc", None),
         ("prompt with associations", small, lambda: [session(small).prompt(_question(1))], "note-", 1.2),
         ("prompt with associations", large, lambda: [session(large).prompt(_question(1))], "note-", 2.5),
         ("the same, 13 sentences", large, lambda: [session(large).prompt(_question(13))], "note-", 4.5),

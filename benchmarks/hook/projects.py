@@ -20,6 +20,7 @@ class Size:
     files: int = 0
     notes: int = 0
     command_rules: int = 0
+    bridged_rules: int = 0  # in Claude Code's and Cursor's folders, by turns
 
     def times(self, factor: int) -> "Size":
         return Size(*(count * factor for count in vars(self).values()))
@@ -41,7 +42,17 @@ def build(root: Path, size: Size) -> Path:
     if root.exists():
         return root
     subprocess.run(["git", "init", "--quiet", root], check=True)
-    _write(root / ".claude/kload.json", json.dumps({"inject": True}))
+    config = {"inject": True}
+    if size.bridged_rules:
+        config["ruleSources"] = ["claude", "cursor", "agents-md"]
+        _write(root / "AGENTS.md", _text("agents", 1000))
+        _write(root / "CLAUDE.md", "@AGENTS.md\n")
+    _write(root / ".claude/kload.json", json.dumps(config))
+    for number in range(size.bridged_rules):
+        path, key = f".claude/rules/claude-{number}.md", "paths"
+        if number % 2:
+            path, key = f".cursor/rules/cursor-{number}.mdc", "globs"
+        _write(root / path, f"---\n{key}: src/m{number}/**\n---\n" + _text(number, 150))
     for number in range(3 if size.agents else 0):
         _write(root / f".claude/knowledge/declared-{number}.md", _text(("declared", number), 340))
     for number in range(size.agents):
