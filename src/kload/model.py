@@ -404,11 +404,9 @@ class Want(Record, nested={"owner": Owner, "causes": Cause}):
     native: bool = False  # the host loads it by itself, so it counts as there and is never sent
     is_assumed: bool = False  # no record of the host's has confirmed that yet
     assumed_for: str = ""  # the path for whose touch the host should load it; none for "at the start"
-    hosts_lines: tuple[
-        int, ...
-    ] = ()  # where the host loads only these: the first, and the one after the last
+    hosts_lines: tuple[int, ...] = ()  # if the host loads only some: the first, and the one after the last
     withheld: Literal["excluded", "cut"] | None = None  # it is only recorded, with this status
-    detail: str = ""  # on any of those, for people
+    detail: str = ""  # for people: what the host does with it, or why it is withheld
     guards: bool = False  # due before the call that this event announces
     may_guard: bool = False  # it would be, were the call a write
     standing: bool = False  # the user asked for the system prompt
@@ -445,7 +443,8 @@ class Document(Record):
     sha256: str = ""
     file_sha256: str = ""  # of the file's whole text, before any shaping
     essence: str = ""  # equal for copies: see `formats.essence`
-    original: str = ""  # the name of the document that it is a copy of, where that stands in for it
+    is_copy: bool = False  # another document has its text, so at most a line that says so is sent
+    original: str = ""  # the name of that one, where nothing at all is sent
     size: int = 0  # of the text, in UTF-8 bytes
     stamp: str = ""  # of the file as it was read
     shortened: str = ""  # how the text differs from the file, such as "summary"

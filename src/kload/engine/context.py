@@ -85,6 +85,7 @@ class Held(Record):
     lost_on: tuple[StartCause, ...] = ()  # as for the channel that it came by
     kept: bool = False
     essence: str = ""
+    is_copy: bool = False  # its text is there only as another document's
     note: str = ""  # that the model got with it, on where it applies
 
 
@@ -323,6 +324,8 @@ class Context(
         by_hash = {each.sha256: identity for identity, each in held.items() if each.path}
         for document in documents:
             old_identity = by_hash.get(document.sha256, "")
+            if old_identity in held and not held[old_identity].essence:  # an earlier release stored none
+                held[old_identity] = held[old_identity].replace(essence=document.essence)
             is_new = document.path and document.identity not in held
             if is_new and old_identity in held and not os.path.lexists(held[old_identity].path):
                 held[document.identity] = held.pop(old_identity).replace(
@@ -360,6 +363,7 @@ class Context(
                 lost_on=channel.lost_on if channel else (),
                 kept=channel.kept if channel else False,
                 essence=document.essence,
+                is_copy=document.is_copy,
                 note=want.note,
             )
         return self.replace(held=held, outdated=tuple(outdated))._covering(covers)
@@ -402,6 +406,12 @@ class Context(
 
     def losing(self, identities: Collection[str]) -> Context:
         return self.replace(held={key: held for key, held in self.held.items() if key not in identities})
+
+    def without_stranded_copies(self) -> Context:
+        """A copy is due again once its original is lost or says something else."""
+        texts = {held.essence for held in self.held.values() if not held.is_copy}
+        stranded = {key for key, held in self.held.items() if held.is_copy and held.essence not in texts}
+        return self.losing(stranded) if stranded else self
 
     def after_cut(self, identities: Sequence[str]) -> Context:
         """They go again, but only once, since the cause may well be lasting."""

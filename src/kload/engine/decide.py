@@ -52,7 +52,7 @@ def decide(
 
         checked = assumptions.checked(call, context, project)
         context, entries = checked.context, entries + checked.entries
-    decision = _for_wants(raised, call, context, project, history)
+    decision = _for_wants(raised, call, context.without_stranded_copies(), project, history)
     decision = decision.replace(entries=entries + decision.entries)
     return _with_review(decision, review, call, project) if review else decision
 

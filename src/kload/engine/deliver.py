@@ -53,7 +53,7 @@ def deliver(
     # A copy counts as held, so that it is not read again at every event.
     copies = [each for each in made.documents if each.status == "already" and each.path]
     present = [each for each in made.documents if each.status == "native"]
-    present += [each for each in copies if each.identity not in decision.context.held]
+    present += [each for each in copies if each.is_copy or each.identity not in decision.context.held]
     context = decision.context.holding(present)
     context = context.having_tried(made.documents, entry.id, [each.want.key for each in unsent])
     may_guard = guarding or any(each.want.may_guard for each in made.documents)

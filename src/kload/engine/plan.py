@@ -41,7 +41,8 @@ def make(
 ) -> Plan:
     """Wants with a key in `invoked` are reported even if nothing changed; those in `guarded` stop a call."""
     ordered = sorted(documents, key=lambda each: (SOURCES.index(each.want.source), each.want.priority))
-    outcomes, repeats = _admitted(ordered, context, project)
+    outcomes, repeats = _admitted(ordered, context, project, guarded)
+    guarded = {*guarded, *(repeats[key] for key in guarded if key in repeats)}
 
     def is_news(document: Document) -> bool:
         if document.status == "already" and document.want.moment == "start":
@@ -87,15 +88,20 @@ def _is_display_only(document: Document, project: Project) -> bool:
 
 
 def _admitted(
-    documents: list[Document], context: Context, project: Project
+    documents: list[Document], context: Context, project: Project, guarded: Collection[str]
 ) -> tuple[dict[str, Document], dict[str, str]]:
     """By key: each document, still "ok" if it is to be sent; and for a repeat, the key that it repeats."""
     budget = Budget.left_in(context, project)
     native = {document.identity for document in documents if document.want.native}
     going: dict[str, str] = {}  # keys, by identity
     # By essence: the documents that go now, or that the host loads now; and those of earlier events.
-    texts = {each.essence: each for each in documents if each.want.native}
-    held_texts = {held.essence: held for held in context.held.values()}
+    # What the host attaches to a write comes after it, which is too late for a guard.
+    guarding_texts = {each.essence for each in documents if each.want.key in guarded}
+    texts = {}
+    for each in documents:
+        if each.want.native and not (each.want.assumed_for and each.essence in guarding_texts):
+            texts[each.essence] = each
+    held_texts = {held.essence: held for held in context.held.values() if not held.is_copy}
     outcomes, repeats = {}, {}
     for document in documents:
         want, identity = document.want, document.identity
@@ -118,7 +124,7 @@ def _admitted(
             document = _as_copy(document, original.name, "" if fired_together else original.note)
             if not original.native and document.original:
                 repeats[want.key] = original.key
-        elif text and text in held_texts:
+        elif text and text in held_texts and held_texts[text] is not context.held.get(identity):
             document = _as_copy(document, held_texts[text].name, held_texts[text].note)
         else:
             document = _charged(document, budget, is_update=identity in context.held)
@@ -131,6 +137,7 @@ def _admitted(
 
 def _as_copy(document: Document, original: str, its_note: str) -> Document:
     """The model is told where the original applies, so it must learn of a copy for other files."""
+    document = document.replace(is_copy=True)
     if its_note in ("", document.want.note):
         return document.replace(
             status="already", original=original, detail=f"it has the same text as {original}"
