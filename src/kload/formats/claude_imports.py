@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from kload.formats import frontmatter
+from kload.formats.essence import ends_fence, fence_of
 
 _MAX_PATH = 1_000
 _MOST_NAMES = 2_000
@@ -57,14 +58,14 @@ def _paragraphs(text: str) -> list[str]:
         content, is_item = _without_markers(line)
         is_indented = line.startswith(("    ", "\t"))
         if fence:
-            fence = "" if content.startswith(fence) and not content.strip(fence[0]) else fence
+            fence = "" if ends_fence(content, fence) else fence
             continue
         if html_end is None:
             if content and not is_indented:
                 in_list = is_item or (in_list and line[0] == " ")
             if is_indented and not (in_list or is_open):
                 continue
-            fence, html_end = _fence_of(content), _end_of_html(content, is_open)
+            fence, html_end = fence_of(content), _end_of_html(content, is_open)
         if html_end is not None:
             has_ended = html_end in content.lower() if html_end else not content
             content = content.partition("-->")[2] if html_end == "-->" else ""
@@ -87,13 +88,6 @@ def _without_markers(line: str) -> tuple[str, bool]:
     marker, _, rest = content.partition(" ")
     is_item = marker in ("-", "*", "+") or (marker[:-1].isdigit() and marker[-1] in ".)")
     return (rest.lstrip() if is_item else content), is_item
-
-
-def _fence_of(content: str) -> str:
-    if not content.startswith(("```", "~~~")):
-        return ""
-    rest = content.lstrip(content[0])
-    return "" if content[0] == "`" and "`" in rest else content[: len(content) - len(rest)]
 
 
 def _end_of_html(content: str, is_in_paragraph: bool) -> str | None:

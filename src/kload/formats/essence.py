@@ -10,15 +10,20 @@ def lines_of(text: str) -> dict[int, str]:
     """The lines that say something, stripped, by their number from 0.
 
     Left out are the frontmatter, comments that start a line, lines that only import a file, and a title that
-    is only a file's name.
+    is only a file's name. In fenced code, every line counts.
     """
     body = frontmatter.split(text)[1]
     lines = body.split("\n")
     above = text.count("\n") + 1 - len(lines)
     found: dict[int, str] = {}
     comment: dict[int, str] = {}  # the lines of one that has not ended yet
+    fence = ""
     for number, line in enumerate(lines, above):
         line = line.strip()
+        if fence and line:
+            found[number] = line
+            fence = "" if ends_fence(line, fence) else fence
+            continue
         if comment or line.startswith("<!--"):
             comment[number] = line
             if "-->" not in line:
@@ -26,7 +31,20 @@ def lines_of(text: str) -> dict[int, str]:
             comment, line = {}, line.partition("-->")[2].strip()
         if line and not _is_import(line) and (found or not _is_file_title(line)):
             found[number] = line
+            fence = fence_of(line)
     return found | comment
+
+
+def fence_of(line: str) -> str:
+    """The backticks or tildes with which a stripped line opens a block of code, or nothing."""
+    if not line.startswith(("```", "~~~")):
+        return ""
+    rest = line.lstrip(line[0])
+    return "" if line[0] == "`" and "`" in rest else line.removesuffix(rest)
+
+
+def ends_fence(line: str, fence: str) -> bool:
+    return line.startswith(fence) and not line.strip(fence[0])
 
 
 def _is_import(line: str) -> bool:

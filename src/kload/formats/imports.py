@@ -152,19 +152,3 @@ def _outside_fences(text: str) -> list[str]:
         else:
             lines.append(line)
     return lines
-
-
-def _without_code_spans(text: str) -> str:
-    """A run of backticks opens one, and the next such run closes it."""
-    pieces: list[str] = []
-    at = 0
-    while True:
-        start = text.find("`", at)
-        if start < 0:
-            return "".join(pieces) + text[at:]
-        end = start
-        while text[end : end + 1] == "`":
-            end += 1
-        closing = text.find(text[start:end], end)
-        pieces.append(text[at:start] + "`")
-        at = end if closing < 0 else closing + end - start
