@@ -283,6 +283,9 @@ class Context(
             elif before is None or (before.text, before.shape) != (want.text, want.shape):
                 wanted[want.key] = want
                 attempts.pop(want.key, None)
+            elif before.withheld != want.withheld and not self._has_text_of(before):
+                wanted[want.key] = want
+                attempts.pop(want.key, None)
             elif want.key in self.dormant:
                 wanted[want.key] = want
             else:
@@ -297,6 +300,10 @@ class Context(
         raised = {want.key for want in wants}
         dormant = tuple(key for key in self.dormant if key not in raised)
         return self.replace(wanted=wanted, attempts=attempts, dormant=dormant)._covering(covers)
+
+    def _has_text_of(self, want: Want) -> bool:
+        last = self.attempts.get(want.key)
+        return last is not None and last.identity in self.held
 
     def with_dormant(self, keys: Iterable[str]) -> Context:
         return self.replace(dormant=tuple(dict.fromkeys((*self.dormant, *keys))))
