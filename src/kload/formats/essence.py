@@ -60,7 +60,10 @@ def of(text: str) -> str:
 
     Empty for a text that says nothing.
     """
-    lines = lines_of(text)
+    return joined(lines_of(text))
+
+
+def joined(lines: dict[int, str]) -> str:
     return "\n" + "\n".join(lines.values()) + "\n" if lines else ""
 
 

@@ -81,15 +81,14 @@ class Loading(Record):
 
 def loading(path: str, touch: Touch | None, situation: Situation, project: Project) -> Loading | None:
     """How the host has loaded this file's text at the context's start, or else will for this touch."""
-    text = text_of(path, project)
-    lines = essence.lines_of(text)
+    lines = _lines_of(project, path)
     if not lines:
         return None
     found = _among(_at_start(project, situation), lines)
     record = _evidence(project, "", situation)
     if record is not None and found and (found.is_cut or not found.lines):
         found = recorded(path, "", situation, project)
-    elif record and any(essence.of(text) in essence.of(each) for each in record):
+    elif record and essence_of(path, project) in _essences_in_record(project, situation):
         found = Loading(is_seen=True)
     if touch and (found is None or found.lines):
         for_touch = _among(_at_touch(project, touch.replace(text=""), situation), lines)
@@ -104,9 +103,8 @@ def has_record(touched: str, situation: Situation, project: Project) -> bool:
 
 def recorded(path: str, touched: str, situation: Situation, project: Project) -> Loading | None:
     """For a file that the host was expected to load: by its record, if that is where the file would show."""
-    record = _evidence(project, touched, situation) or []
-    lines = essence.lines_of(text_of(path, project))
-    found = _in_record(record, lines)
+    lines = _lines_of(project, path)
+    found = _in_record(_lines_in_record(project, touched, situation), lines)
     if found is None or found.lines:
         expected = _among(_at_start(project, situation), lines)
         if expected and not expected.is_recorded:
@@ -141,7 +139,7 @@ def _text_of(project: Project, path: str) -> str:
     if project.refusal(path, by_project=project.in_project(path)):
         return ""
     try:
-        return files.read_text(path)
+        return files.read_text(path, project.max_file_bytes)
     except OSError:
         return ""
 
@@ -149,6 +147,20 @@ def _text_of(project: Project, path: str) -> str:
 def text_of(path: str, project: Project) -> str:
     """Nothing where it cannot or may not be read."""
     return _text_of(project, path)
+
+
+@once_per_project
+def _lines_of(project: Project, path: str) -> dict[int, str]:
+    return essence.lines_of(text_of(path, project))
+
+
+@once_per_project
+def _essence_of(project: Project, path: str) -> str:
+    return essence.joined(_lines_of(project, path))
+
+
+def essence_of(path: str, project: Project) -> str:
+    return _essence_of(project, path)
 
 
 def files_at_start(situation: Situation, project: Project) -> list[LoadedFile]:
@@ -186,6 +198,20 @@ def _evidence(project: Project, touched: str, situation: Situation) -> list[str]
 
 
 @once_per_project
+def _essences_in_record(project: Project, situation: Situation) -> str:
+    """Those of the start, joined by a character that no text has."""
+    return "\0".join(map(essence.of, _evidence(project, "", situation) or ()))
+
+
+@once_per_project
+def _lines_in_record(project: Project, touched: str, situation: Situation) -> set[str]:
+    shown: set[str] = set()
+    for text in _evidence(project, touched, situation) or ():
+        shown.update(map(str.strip, text.split("\n")), essence.lines_of(text).values())
+    return shown
+
+
+@once_per_project
 def _switched_off(project: Project, situation: Situation) -> str:
     loader = _loader(project.profile.name, "switched_off")
     return loader.switched_off(situation, project) if loader else ""
@@ -195,8 +221,11 @@ def _switched_off(project: Project, situation: Situation) -> str:
 
 
 def _among(loaded: dict[str, LoadedFile], lines: dict[int, str]) -> Loading | None:
-    """The whole text in one of the files; or else its start in one that is cut, or most of it as a file."""
-    whole, numbers = "\n" + "\n".join(lines.values()) + "\n", list(lines)
+    """Whether a loaded file holds these lines. Failing that, which of them a loaded file consists of.
+
+    That counts where the file is their start and was cut, or is more than half of them.
+    """
+    whole, numbers = essence.joined(lines), list(lines)
     partial = None
     for text, file in loaded.items():
         if whole in text:
@@ -211,11 +240,8 @@ def _among(loaded: dict[str, LoadedFile], lines: dict[int, str]) -> Loading | No
     return partial
 
 
-def _in_record(record: list[str], lines: dict[int, str]) -> Loading | None:
+def _in_record(shown: set[str], lines: dict[int, str]) -> Loading | None:
     """Line by line, as hosts put imports into the middle of a text, in place of the line that names them."""
-    shown: set[str] = set()
-    for text in record:
-        shown.update(map(str.strip, text.split("\n")), essence.lines_of(text).values())
     there = []
     for number, line in lines.items():
         if line in shown:

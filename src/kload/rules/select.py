@@ -59,7 +59,9 @@ def wants(hits: list[Hit], situation: Situation, project: Project) -> list[Want]
     whole += [each for each in searched if each.want.native]
     chosen: dict[str, _Candidate] = {}
     for each in whole:
-        if _waits_for_host(each) or _is_being_read(each) or _is_within_another(each, whole, project):
+        if _waits_for_host(each) or _is_being_read(each):
+            continue
+        if each.real not in situation.has and _is_within_another(each, whole, project):
             continue
         if each.real not in chosen or each.precedence() < chosen[each.real].precedence():
             chosen[each.real] = each
@@ -81,7 +83,7 @@ def _with_imports(hit: Hit, situation: Situation, project: Project) -> list[_Can
     first, style = _candidate(hit, situation, project), hit.rule.format.imports
     if style is None or first.want.withheld or mute_on(hit.rule, project):
         return [first]
-    from kload.formats import essence, imports
+    from kload.formats import imports
     from kload.rules import native
 
     def imported(path: str, importer: str) -> Rule:
@@ -98,9 +100,15 @@ def _with_imports(hit: Hit, situation: Situation, project: Project) -> list[_Can
         rule = imported(each.path, each.importer)
         if not is_excluded(rule, project) and os.path.getsize(each.path):
             found.append(_candidate(hit.replace(rule=rule), situation, project))
-    texts = [native.text_of(each.want.path, project) for each in found]
-    # A file that only points to others is not worth sending.
-    return [each for each, text in zip(found, texts, strict=True) if not text or essence.of(text)]
+    return [each for each in found if each.real in situation.has or not _says_nothing(each, project)]
+
+
+def _says_nothing(candidate: _Candidate, project: Project) -> bool:
+    """As a file that only imports others. One that cannot be read is kept, so that it is reported."""
+    from kload.rules import native
+
+    path = candidate.want.path
+    return bool(native.text_of(path, project)) and not native.essence_of(path, project)
 
 
 def _waits_for_host(candidate: _Candidate) -> bool:
@@ -121,15 +129,14 @@ def _is_within_another(candidate: _Candidate, others: list[_Candidate], project:
     rule = candidate.hit.rule
     if not (rule.format.files and candidate.is_ours):
         return False
-    from kload.formats import essence
     from kload.rules import native
 
-    own = essence.of(native.text_of(rule.path, project))
+    own = native.essence_of(rule.path, project)
     for other in others if own else ():
         is_beside = other.hit.rule.format.files and other.hit.rule.base == rule.base
-        if is_beside and other.is_ours and not mute_on(other.hit.rule, project):
-            larger = essence.of(native.text_of(other.want.path, project))
-            if own != larger and own in larger:
+        if is_beside and other.is_ours:
+            larger = native.essence_of(other.want.path, project)
+            if len(own) < len(larger) and own in larger and not mute_on(other.hit.rule, project):
                 return True
     return False
 
