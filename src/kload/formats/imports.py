@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from kload.model import ImportStyle
 
 DEPTHS: dict[ImportStyle, int] = {"claude": 4, "gemini": 5, "copilot": 8}
-_MOST_IMPORTS = 200  # of one file, with those of its imports
+MOST_IMPORTS = 200  # of one file, with those of its imports
 _MOST_SIGNS = 2_000  # that are looked at in one text
 _MAX_PATH = 1_000
 _LONGEST_FENCE = 20
@@ -23,34 +23,44 @@ _CLOSING = ".,;:!?)]}"
 
 class Import(Record):
     path: str
-    importer: str
+    importers: tuple[str, ...]  # from the first file to the one that names it
+
+    @property
+    def importer(self) -> str:
+        return self.importers[-1]
 
 
-def followed(path: str, style: ImportStyle, read: Callable[[str], str]) -> list[Import]:
-    """The existing files that `path` leads to, depth first and each once.
+def followed(
+    path: str,
+    style: ImportStyle,
+    read: Callable[[str], str],
+    is_followed: Callable[[Import], bool] | None = None,
+) -> list[Import]:
+    """The existing files that `path` leads to, depth first and each once. It stops one past `MOST_IMPORTS`.
 
-    `read` gives a file's text, or nothing where its imports are not to be followed.
+    `is_followed` says whether the imports of an imported file count too.
     """
     found: list[Import] = []
     depths = {os.path.realpath(path): 0}  # at which each file was met
 
-    def follow(importer: str, depth: int) -> None:
+    def follow(importers: tuple[str, ...]) -> None:
+        importer, depth = importers[-1], len(importers)
         follows_link = style == "claude" or (style == "copilot" and depth > 1)
         folder = os.path.dirname(os.path.realpath(importer) if follows_link else importer)
         for name in named_in(read(importer), style):
             target = os.path.normpath(os.path.join(folder, os.path.expanduser(name)))
-            if len(found) >= _MOST_IMPORTS or not os.path.isfile(target):
+            if len(found) > MOST_IMPORTS or not os.path.isfile(target):
                 continue
-            real = os.path.realpath(target)
+            file, real = Import(target, importers), os.path.realpath(target)
             if real not in depths:
-                found.append(Import(target, importer))
+                found.append(file)
             elif style != "gemini" or depths[real] <= depth:
                 continue  # Gemini reads a file at every mention, so a shallower one may lead further
             depths[real] = depth
-            if depth < DEPTHS[style]:
-                follow(target, depth + 1)
+            if depth < DEPTHS[style] and (is_followed is None or is_followed(file)):
+                follow((*importers, target))
 
-    follow(path, 1)
+    follow((path,))
     return found
 
 

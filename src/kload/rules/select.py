@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from kload.formats import globs, is_skill_file
-from kload.model import Cause, Want
+from kload.model import Cause, Problem, Want
 from kload.project import names, once_per_project
 from kload.project.config import switch
 from kload.record import Record
@@ -86,19 +86,33 @@ def _with_imports(hit: Hit, situation: Situation, project: Project) -> list[_Can
     from kload.formats import imports
     from kload.rules import native
 
-    def imported(path: str, importer: str) -> Rule:
-        return hit.rule.replace(name=project.shown(path), path=path, origin=importer, is_import=True)
+    def imported(file: imports.Import) -> Rule:
+        return hit.rule.replace(
+            name=project.shown(file.path),
+            path=file.path,
+            origin=file.importer,
+            # Once the project has had a say, all that follows is on its word.
+            by_project=hit.rule.by_project or any(map(project.in_project, file.importers)),
+            is_import=True,
+        )
 
-    def text_to_follow(path: str) -> str:
-        rule = imported(path, hit.rule.path)
-        is_refused = project.refusal(path, by_project=rule.by_project, asker=rule.origin)
-        is_out = is_refused or is_excluded(rule, project) or native.left_out(rule, situation, project)
-        return "" if path != hit.rule.path and is_out else native.text_of(path, project)
+    def is_followed(file: imports.Import) -> bool:
+        rule = imported(file)
+        if is_excluded(rule, project) or mute_on(rule, project):
+            return False
+        is_refused = project.refusal(rule.path, by_project=rule.by_project, asker=rule.origin)
+        return not (is_refused or native.left_out(rule, situation, project))
 
+    def text_of(path: str) -> str:
+        return native.text_of(path, project)
+
+    followed = imports.followed(hit.rule.path, style, text_of, is_followed)
+    if len(followed) > imports.MOST_IMPORTS:
+        message = f"imports more than {imports.MOST_IMPORTS} files; the rest are not read"
+        project.report(Problem(hit.rule.path, 1, "limit", message))
     found = [first]
-    for each in imports.followed(hit.rule.path, style, text_to_follow):
-        rule = imported(each.path, each.importer)
-        if not is_excluded(rule, project) and os.path.getsize(each.path):
+    for rule in map(imported, followed[: imports.MOST_IMPORTS]):
+        if not is_excluded(rule, project) and os.path.getsize(rule.path):
             found.append(_candidate(hit.replace(rule=rule), situation, project))
     return [each for each in found if each.real in situation.has or not _says_nothing(each, project)]
 
