@@ -37,6 +37,14 @@ def has_rules(project: Project) -> bool:
     return bool(configured or project.candidate_roots("knowledge"))
 
 
+def _may_have_rules(touched: str, project: Project) -> bool:
+    path = os.path.realpath(touched)
+    if project.checkout_of(path) not in ("", project.root):
+        return True
+    packages = folders.packages_along(path, project.root)
+    return any(os.path.isdir(os.path.join(folder, ".claude", "knowledge")) for folder in packages)
+
+
 def _has_map(project: Project) -> bool:
     for folder in project.chain:
         for name in ("knowledge.yaml", "llms.txt"):
@@ -81,14 +89,11 @@ class _Registered(Record):
     def applies(self, project: Project) -> bool:
         return self.source not in project.muted and (self.is_present is None or self.is_present(project))
 
-    def is_in_package(self, events: tuple[Event, ...], project: Project) -> bool:
-        """A monorepo may have rules in its packages alone."""
-        for event in events if self.source == "rules" and "rules" not in project.muted else ():
-            for touch in event.touches:
-                for folder in folders.packages_along(os.path.realpath(touch.path), project.root):
-                    if os.path.isdir(os.path.join(folder, ".claude", "knowledge")):
-                        return True
-        return False
+    def applies_where_touched(self, events: tuple[Event, ...], project: Project) -> bool:
+        """A package or another worktree may have rules although the session's own folders have none."""
+        if self.source != "rules" or self.source in project.muted:
+            return False
+        return any(_may_have_rules(touch.path, project) for event in events for touch in event.touches)
 
     def load(self) -> SourceModule:
         __import__(self.module)
@@ -109,7 +114,7 @@ def wants(events: tuple[Event, ...], situation: Situation, project: Project) -> 
     found = []
     for each in _REGISTRY:
         concerning = [event for event in events if each.concerns is None or each.concerns(event)]
-        if not concerning or not (each.applies(project) or each.is_in_package(events, project)):
+        if not concerning or not (each.applies(project) or each.applies_where_touched(events, project)):
             continue
         try:
             for event in concerning:

@@ -304,6 +304,8 @@ class Project:
     def names_of(self, want: Want) -> set[str]:
         """Every name by which it can be muted."""
         found = {want.source, *names.of_file(want.name, want.path, self.root)}
+        if want.path:
+            found |= names.of_file(want.name, self.in_own_checkout(want.path), self.root)
         if want.owner:
             found.add(want.owner.name.lower())
         return found

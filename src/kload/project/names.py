@@ -49,6 +49,9 @@ def of_file(name: str, path: str, root: str) -> set[str]:
     if path:
         path = os.path.join(root, path)
         found |= (spellings(path) | spellings(shown(path, root))) - _EVERY_SKILLS_FILE
+        # In a package or another worktree, a knowledge file goes by its whole path.
+        below = normal(path).partition("/.claude/knowledge/")[2]
+        found |= spellings(below) - _EVERY_SKILLS_FILE if below else set()
     return found
 
 
