@@ -69,7 +69,7 @@ def imports_of(rule: Rule, project: Project) -> list[Rule]:
     style = rule.format.imports
     found = []
     for each in imports.followed(rule.path, style, partial(native.text_of, project=project)) if style else ():
-        found.append(select.as_import(rule, each.path, each.importer, project))
+        found.append(select.as_import(rule, each, project))
     return found
 
 

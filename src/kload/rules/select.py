@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from kload.formats import globs, is_skill_file
-from kload.model import Cause, Want
+from kload.model import Cause, Problem, Want
 from kload.project import names, once_per_project
 from kload.project.config import switch
 from kload.record import Record
@@ -15,6 +15,7 @@ from kload.store.text import first_few, one_line
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kload.declared.definitions import Definition
+    from kload.formats.imports import Import
     from kload.model import Shaping, Situation
     from kload.project import Project
     from kload.rules import Hit, Rule
@@ -59,7 +60,9 @@ def wants(hits: list[Hit], situation: Situation, project: Project) -> list[Want]
     whole += [each for each in searched if each.want.native]
     chosen: dict[str, _Candidate] = {}
     for each in whole:
-        if _waits_for_host(each) or _is_being_read(each) or _is_within_another(each, whole, project):
+        if _waits_for_host(each) or _is_being_read(each):
+            continue
+        if each.real not in situation.has and _is_within_another(each, whole, project):
             continue
         if each.real not in chosen or each.precedence() < chosen[each.real].precedence():
             chosen[each.real] = each
@@ -81,27 +84,48 @@ def _with_imports(hit: Hit, situation: Situation, project: Project) -> list[_Can
     first, style = _candidate(hit, situation, project), hit.rule.format.imports
     if style is None or first.want.withheld or mute_on(hit.rule, project):
         return [first]
-    from kload.formats import essence, imports
+    from kload.formats import imports
     from kload.rules import native
 
-    def text_to_follow(path: str) -> str:
-        rule = as_import(hit.rule, path, hit.rule.path, project)
-        is_refused = project.refusal(path, by_project=rule.by_project, asker=rule.origin)
-        is_out = is_refused or is_excluded(rule, project) or native.left_out(rule, situation, project)
-        return "" if path != hit.rule.path and is_out else native.text_of(path, project)
+    def is_followed(file: Import) -> bool:
+        rule = as_import(hit.rule, file, project)
+        if is_excluded(rule, project) or mute_on(rule, project):
+            return False
+        is_refused = project.refusal(rule.path, by_project=rule.by_project, asker=rule.origin)
+        return not (is_refused or native.left_out(rule, situation, project))
 
+    def text_of(path: str) -> str:
+        return native.text_of(path, project)
+
+    followed = imports.followed(hit.rule.path, style, text_of, is_followed)
+    if len(followed) > imports.MOST_IMPORTS:
+        message = f"imports more than {imports.MOST_IMPORTS} files; the rest are not read"
+        project.report(Problem(hit.rule.path, 1, "limit", message))
     found = [first]
-    for each in imports.followed(hit.rule.path, style, text_to_follow):
-        rule = as_import(hit.rule, each.path, each.importer, project)
-        if not is_excluded(rule, project) and os.path.getsize(each.path):
+    for file in followed[: imports.MOST_IMPORTS]:
+        rule = as_import(hit.rule, file, project)
+        if not is_excluded(rule, project) and os.path.getsize(rule.path):
             found.append(_candidate(hit.replace(rule=rule), situation, project))
-    texts = [native.text_of(each.want.path, project) for each in found]
-    # A file that only points to others is not worth sending.
-    return [each for each, text in zip(found, texts, strict=True) if not text or essence.of(text)]
+    return [each for each in found if each.real in situation.has or not _says_nothing(each, project)]
 
 
-def as_import(rule: Rule, path: str, importer: str, project: Project) -> Rule:
-    return rule.replace(name=project.shown(path), path=path, origin=importer, is_import=True)
+def _says_nothing(candidate: _Candidate, project: Project) -> bool:
+    """As a file that only imports others. One that cannot be read is kept, so that it is reported."""
+    from kload.rules import native
+
+    path = candidate.want.path
+    return bool(native.text_of(path, project)) and not native.essence_of(path, project)
+
+
+def as_import(rule: Rule, file: Import, project: Project) -> Rule:
+    return rule.replace(
+        name=project.shown(file.path),
+        path=file.path,
+        origin=file.importer,
+        # Once the project has had a say, all that follows is on its word.
+        by_project=rule.by_project or any(map(project.in_project, file.importers)),
+        is_import=True,
+    )
 
 
 def _waits_for_host(candidate: _Candidate) -> bool:
@@ -122,15 +146,14 @@ def _is_within_another(candidate: _Candidate, others: list[_Candidate], project:
     rule = candidate.hit.rule
     if not (rule.format.files and candidate.is_ours):
         return False
-    from kload.formats import essence
     from kload.rules import native
 
-    own = essence.of(native.text_of(rule.path, project))
+    own = native.essence_of(rule.path, project)
     for other in others if own else ():
         is_beside = other.hit.rule.format.files and other.hit.rule.base == rule.base
-        if is_beside and other.is_ours and not mute_on(other.hit.rule, project):
-            larger = essence.of(native.text_of(other.want.path, project))
-            if own != larger and own in larger:
+        if is_beside and other.is_ours:
+            larger = native.essence_of(other.want.path, project)
+            if len(own) < len(larger) and own in larger and not mute_on(other.hit.rule, project):
                 return True
     return False
 
