@@ -405,6 +405,7 @@ class Want(Record, nested={"owner": Owner, "causes": Cause}):
     may_guard: bool = False  # it would be, were the call a write
     standing: bool = False  # the user asked for the system prompt
     announce: bool = False  # the user is shown its arrival; failures and declared files always are
+    is_listed: bool = False  # a rule that the configuration lists by name
 
     @property
     def key(self) -> str:
@@ -441,6 +442,8 @@ class Document(Record):
     size: int = 0  # of the text, in UTF-8 bytes
     stamp: str = ""  # of the file as it was read
     shortened: str = ""  # how the text differs from the file, such as "summary"
+    is_skipped: bool = False  # "held" as the user wished, so nobody is warned
+    wrapping: int = 0  # once it is sent: the bytes of our own headings and marks that went with it
 
     @property
     def identity(self) -> str:

@@ -8,8 +8,10 @@ import time
 import pytest
 import yaml
 
-from kload.store.text import tokens
+from kload import registry
+from kload.engine.multipart import PROMPT_NEEDS_ONE
 from tests.claude_mock import Claude
+from tests.hosts.players import Player
 from tests.world import BIN, SHARED
 
 TITLE = "## Codebase Knowledge Map"
@@ -33,7 +35,7 @@ def crowd(**last):
 
 
 def session(world):
-    """With one command for each event, which is all that a map needs."""
+    """With one command for each event, which is all that a small map needs."""
     claude = Claude(world)
     (arrays,) = claude.wirings
     claude.wirings = [
@@ -181,33 +183,95 @@ def test_an_outside_include_waits_for_trust(world):
 
 
 @pytest.mark.parametrize("name", ["open-source-wiki", "kcp-repo-root", "kcp-docs-site"])
-def test_seventeen_real_units_cost_at_most_800_tokens(world, name):
+def test_real_manifests_keep_every_intent_whole_and_six_keywords(world, name):
     path = SHARED / "data/kcp/examples" / name / "knowledge.yaml"
     if not path.exists():
         pytest.skip("the protocol's examples are not beside the checkout")
-    units = yaml.safe_load(path.read_text(encoding="utf-8"))["units"][:17]
-    world.write("knowledge.yaml", manifest(*units))
+    world.write("knowledge.yaml", path.read_bytes())
 
-    text = start(world)[0]
+    text = Claude(world).start().context
 
-    assert all(f"[{each['id']}] {each['path']}" in text for each in units)
-    assert tokens(len(text.encode())) <= 800
+    for each in yaml.safe_load(path.read_bytes())["units"]:
+        keywords = f" | keywords: {', '.join(each['triggers'][:6])}" if each.get("triggers") else ""
+        assert f": {' '.join(each['intent'].split())}{keywords}\n" in text
 
 
-def test_a_crowded_map_keeps_its_budget_and_the_important_units(world):
+def test_a_long_intent_and_every_dependency_stay(world):
+    intent, others = "Why? " * 150 + "So.", list("abcdef")
+    world.write("knowledge.yaml", manifest(unit("z", intent=intent, depends_on=others), *map(unit, others)))
+
+    assert lines(world)["z"] == f"- [z] docs/z.md (after: a, b, c, d, e, f): {intent}"
+
+
+@pytest.mark.parametrize(
+    ("config", "budget"),
+    [({}, 12_000), ({"maxMapBytes": 3_000}, 3_000), ({"maxMapBytes": 30_000}, 30_000),
+     ({"maxContextBytes": 2_048}, 1_024)],
+)  # fmt: skip
+def test_past_its_budget_the_map_lists_fewer_units_each_whole(world, config, budget):
     world.write("knowledge.yaml", crowd(hints={"priority": "critical"}))
-    text = start(world)[0]
-    assert len(text.encode()) < 8_400 and "[refunds]" in text and "more units are in knowledge.yaml" in text
+    world.write("~/.claude/kload.json", config)
 
-    world.write(".claude/kload.json", {"maxContextBytes": 2048})
-    text = start(world)[0]
-    assert len(text.encode()) < 2048 and "[refunds]" in text
+    text = world.json("map", "show")["text"]
+
+    _, _, *parts, important, tail = text.splitlines()
+    assert budget - 100 < len(text.encode()) <= budget
+    assert important.startswith("- [refunds]")
+    assert tail.startswith(f"{1999 - len(parts):,} more units are in knowledge.yaml")
+    for n, line in enumerate(parts):
+        assert line == f"- [part-{n}] docs/part-{n}.md: Handles step {n} of the service | keywords: step{n}"
+
+
+def test_a_project_needs_trust_to_raise_the_budget(world):
+    world.write("knowledge.yaml", crowd())
+    world.write(".claude/kload.json", {"maxMapBytes": 20_000})
+
+    done = world.kload("map", "show")
+    assert len(done.stdout.encode()) <= 12_000 and "raises maxMapBytes" in done.stderr
+    world.kload("trust", stdin="y\n")
+    assert len(world.kload("map", "show").stdout.encode()) > 19_000
+
+
+@pytest.mark.parametrize("host", registry.NAMES)
+def test_a_full_map_arrives_whole_at_a_start_for_a_subagent_and_after_a_compaction(world, host):
+    world.write("knowledge.yaml", crowd())
+    expected = world.json("map", "show")["text"].splitlines()
+    player = Player(world, host)
+
+    for moments in (("start", "prompt"), ("spawn",), ("compact", "prompt")):
+        player.standing = ""  # which is otherwise heard only when it changes
+        told = player.play(*moments).splitlines()
+        assert [line for line in told if line in expected] == expected, moments
+    assert "NOT delivered" not in "".join(player.outputs)
+    assert "held" not in world.kload("log").stdout
+
+
+def test_a_map_that_is_too_large_for_one_event_waits_in_silence(world):
+    world.write("knowledge.yaml", crowd())
+    expected = world.json("map", "show")["text"]
+    copilot = Player(world, "copilot")
+    copilot.play("start", "compact")
+    result = {"sessionId": "s1", "toolName": "view", "toolArgs": {}, "toolResult": {"textResultForLlm": "x"}}
+
+    assert copilot.run(result, "postToolUse") == ""
+    assert expected in copilot.play("write")
+    assert "held" not in world.kload("log").stdout
+
+
+def test_a_full_map_does_not_wake_the_extra_commands_of_each_prompt(world):
+    world.write("knowledge.yaml", crowd())
+    claude = Claude(world)
+
+    assert len(claude.start().parts) == 2
+    claude.prompt("Go on.")
+    assert list(world.state.rglob(PROMPT_NEEDS_ONE))
 
 
 def test_units_that_did_not_fit_come_with_a_matching_prompt_once(world):
     world.write(
         "knowledge.yaml", crowd(triggers=["money back", "退款"], not_for=["tax"], not_for_strict=True)
     )
+    world.write(".claude/kload.json", {"maxMapBytes": 8_000})
     claude = session(world)
     assert "[refunds]" not in claude.start().context
 
@@ -221,7 +285,7 @@ def test_units_that_did_not_fit_come_with_a_matching_prompt_once(world):
 def test_a_first_prompt_does_not_repeat_the_map_that_comes_with_it(world):
     world.write("knowledge.yaml", crowd())
 
-    text = session(world).prompt("compare step3 and step1900").context
+    text = Claude(world).prompt("compare step3 and step1900").context
 
     assert text.count("[part-3]") == text.count("[part-1900]") == 1
 

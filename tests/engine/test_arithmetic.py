@@ -2,7 +2,7 @@
 
 import pytest
 
-from kload.engine import Budget
+from kload.engine import Budget, Cost
 from kload.engine import context as contexts
 from kload.engine.context import GIVE_UP_SECONDS, MENTION_SECONDS, PAUSE_SECONDS, Context, WriteGuard
 from kload.engine.multipart import SAME_EVENT_SECONDS, Command, Outbox
@@ -16,19 +16,23 @@ def document(name, size, version="1", source="rules", status="sent"):
     return Document(Want(source, name, ""), status, text="x", sha256=name + version, size=size)
 
 
+def cost(source, size):
+    return Cost(source, size, size)
+
+
 def test_the_budget_takes_exactly_its_bytes():
     budget = Budget(1_000, 0)
-    budget.spend("map", 400)
-    assert budget.objection("rules", 600) == ""
-    assert budget.objection("rules", 601) == "no room for 601 bytes under maxContextBytes (1,000)"
+    budget.spend(cost("map", 400))
+    assert budget.objection(cost("rules", 600)) == ""
+    assert budget.objection(cost("rules", 601)) == "no room for 601 bytes under maxContextBytes (1,000)"
 
 
 def test_only_rules_count_against_their_tokens():
     budget = Budget(10_000, 100)
-    budget.spend("declared", 4_000)
-    budget.spend("rules", 200)
-    assert (budget.objection("rules", 201), budget.objection("map", 4_000)) == ("", "")
-    assert budget.objection("rules", 202) == "no room for ~51 tokens under maxTokens (100)"
+    budget.spend(cost("declared", 4_000))
+    budget.spend(cost("rules", 200))
+    assert (budget.objection(cost("rules", 201)), budget.objection(cost("map", 4_000))) == ("", "")
+    assert budget.objection(cost("rules", 202)) == "no room for ~51 tokens under maxTokens (100)"
 
 
 def test_what_a_context_has_spent(world):
@@ -37,7 +41,7 @@ def test_what_a_context_has_spent(world):
 
     def room(context):
         budget = Budget.left_in(context, project)
-        return max(size for size in range(2_001) if not budget.objection("rules", size))
+        return max(size for size in range(2_001) if not budget.objection(cost("rules", size)))
 
     context = Context().holding([document("a", 500), document("host's", 900, status="native")])
     assert room(context) == room(context.holding([document("a", 500)])) == 1_500

@@ -1,6 +1,7 @@
 """Every key of preload-skills.json, there and in kload.json."""
 
 import json
+import math
 
 import pytest
 
@@ -9,7 +10,9 @@ from kload.engine import context, loaded
 from kload.model import Situation, Start, Touch
 from kload.project import Project
 from kload.rules import source as rules
-from tests.rule_session import CONFIG, PRELOAD, Session, skills, words
+from kload.store.text import tokens
+from tests.hosts.players import Player
+from tests.rule_session import CONFIG, PRELOAD, Session, rule, skills, words
 
 
 @pytest.fixture(params=[PRELOAD, CONFIG])
@@ -113,10 +116,44 @@ def test_summaries_are_labelled_and_per_skill_settings_win(world, configure):
     skills(world, "c", head="summary: <BRIEF>\n")
     configure(skills=["a", "b", "c"], useSummaries=True, skillSettings={"b": {"useSummary": False}})
     heard = Session(world, "1").start()
-    assert words(heard) == ["FULL", "BRIEF"] and "\nOpening words.\n" in heard.context
-    assert heard.context.count("Shortened (summary)") == 2
+    heading = "## Summaries; the full text is in .opencode/skills/NAME/SKILL.md\n"
+    assert words(heard) == ["FULL"]
+    assert (
+        f"{heading}- a: Opening words.\n\n" in heard.context and f"{heading}- c: <BRIEF>\n" in heard.context
+    )
     configure(skills=["a", "c"], skillSettings={"c": {"useSummary": True}})
-    assert words(Session(world, "2").start()) == ["FULL", "BRIEF"]
+    heard = Session(world, "2").start()
+    assert words(heard) == ["FULL"] and "- c: <BRIEF>" in heard.context
+
+
+def test_a_summary_keeps_its_scope_and_one_of_several_lines_its_own_section(world):
+    rule(world, "sql.md", "paths: ['*.sql']\nsummary: Use: no stars")
+    rule(world, "db.md", "paths: ['*.sql']\nsummary: |\n  <ONE>\n  <TWO>")
+    world.write(CONFIG, {"useSummaries": True})
+    text = Session(world).read("a.sql").context
+    heading, scope, line = text[text.index("## Summaries") :].splitlines()[:3]
+    assert (
+        heading.endswith(".claude/knowledge/NAME") and "*.sql" in scope and line == "- sql.md: Use: no stars"
+    )
+    assert words(text) == ["ONE", "TWO"] and "Shortened (summary)" in text
+
+
+@pytest.mark.parametrize("method", ["systemPrompt", "chatMessage"])
+def test_twenty_summaries_cost_little_more_than_their_text_and_the_tool_says_how_much(world, method):
+    names = [f"skill-{number:02}" for number in range(20)]
+    for name in names:
+        skills(world, name, head=f"summary: Keep to the habits of {name}.\n")
+    world.write(PRELOAD, {"skills": names, "useSummaries": True, "maxTokens": 200, "injectionMethod": method})
+    opencode = Player(world, "opencode")
+
+    text = opencode.play("prompt")
+
+    sent = tokens(len(text.encode()))
+    assert all(f"- {name}: Keep to the habits of {name}.\n" in text for name in names) and sent < 280
+    assert f"20, about {sent} tokens" in opencode.run({"event": "loaded_skills", "session": "s1"})
+    pruned = {"event": "request", "session": "s1", "start": "pruned"}
+    assert opencode.run(pruned | {"kept": [text]}).count("habits") == (20 if method == "systemPrompt" else 0)
+    assert opencode.run(pruned | {"kept": []}).count("habits") == 20
 
 
 @pytest.mark.parametrize(
@@ -131,13 +168,44 @@ def test_minification_is_labelled_and_spares_code(world, configure, level, expec
     assert expected in text and code in text and "Shortened (minified" in text and "description" not in text
 
 
-def test_the_budget_charges_what_is_sent_and_names_what_is_not(world, configure):
-    skills(world, "a", body="x" * 4_000, head="summary: <SHORT>\n")
-    configure(skills=["a", "b"], maxTokens=100)
-    heard = Session(world, "1").start()
-    assert words(heard) == ["B"] and "a — no room" in heard.context and "maxTokens" in heard.report
-    configure(skills=["a", "b"], maxTokens=100, useSummaries=True)
-    assert words(Session(world, "2").start())[0] == "SHORT"
+def test_the_budget_charges_what_is_sent_and_skips_what_does_not_fit(world, configure):
+    skills(world, "large", body="x" * 4_000, head="summary: <SHORT>\n")
+    configure(skills=["large", "b"], fileTypeSkills={".py": ["large"]}, maxTokens=100)
+    session = Session(world, "1")
+    heard = session.start() + session.read("x.py") + session.prompt("Go on.") + session.spawn("any")
+    assert words(heard) == ["B", "B"] and "large" not in heard.context and heard.report == ""
+    assert "maxTokens" in world.kload("log").stdout
+    configure(skills=["large", "b"], maxTokens=100, showToasts=True)
+    assert Session(world, "2").start().report == "Skipped skill for maxTokens: large\nLoaded skill: b"
+    configure(skills=["large", "b"], maxTokens=100, useSummaries=True)
+    assert "<SHORT>" in Session(world, "3").start().context
+
+
+def test_a_listed_skill_that_another_limit_keeps_out_is_named(world):
+    skills(world, "a", body="x" * 4_000)
+    world.write(CONFIG, {"skills": ["a"], "maxContextBytes": 2_000})
+    heard = Session(world).start()
+    assert "a — no room" in heard.context and "maxContextBytes" in heard.report
+
+
+@pytest.mark.parametrize(
+    ("file", "spare", "expected"), [(PRELOAD, 0, ["A", "B"]), (PRELOAD, -1, ["A"]), (CONFIG, 0, [])]
+)
+def test_the_plugins_file_counts_characters_and_ours_bytes(world, file, spare, expected):
+    skills(world, "a", body="<A>\n" + "知识" * 200)
+    skills(world, "b", body="<B>\n" + "规则" * 200)
+    each = math.ceil(len((world.project / ".opencode/skills/a/SKILL.md").read_text(encoding="utf-8")) / 4)
+    world.write(file, {"skills": ["a"], "fileTypeSkills": {".py": ["b"]}, "maxTokens": 2 * each + spare})
+    session = Session(world)
+    assert words(session.start() + session.read("x.py")) == expected
+
+
+def test_blanks_around_a_content_trigger_count(world, configure):
+    configure(contentTriggers={" Go ": ["a"]})
+    session = Session(world)
+    assert words(session.prompt("a good algorithm")) == []
+    assert words(session.prompt("port it to go today")) == ["A"]
+    assert words(session.start("compact")) == ["A"]
 
 
 def test_an_untrusted_project_cannot_lift_the_users_budget(world):
@@ -149,13 +217,17 @@ def test_an_untrusted_project_cannot_lift_the_users_budget(world):
     assert words(Session(world, "2").start()) == ["A"]
 
 
-@pytest.mark.parametrize("persist", [True, False])
-def test_persistence_over_compaction(world, configure, persist):
-    configure(skills=["a"], fileTypeSkills={".py": ["b"]}, persistAfterCompaction=persist)
+@pytest.mark.parametrize(
+    ("persist", "method", "expected"),
+    [(True, None, "ACB"), (False, None, "AC"), (False, "systemPrompt", "ACB"), (False, "chatMessage", "")],
+)
+def test_persistence_over_compaction(world, configure, persist, method, expected):
+    lists = {"skills": ["a"], "agentSkills": {"plan": ["c"]}, "fileTypeSkills": {".py": ["b"]}}
+    configure(**lists, persistAfterCompaction=persist, injectionMethod=method)
     session = Session(world)
-    assert words(session.start() + session.read("x.py")) == ["A", "B"]
+    assert words(session.start(agent_type="plan") + session.read("x.py")) == ["A", "C", "B"]
     assert words(session.start("resume")) == []
-    assert words(session.start("compact")) == ["A", "B"] * persist
+    assert sorted(words(session.start("compact"))) == sorted(expected)
 
 
 @pytest.mark.parametrize(
@@ -186,9 +258,10 @@ def test_toasts_debug_and_tools(world, configure, on):
 def test_loaded_skills_lists_what_the_context_holds(world, configure):
     configure(skills=["a"], fileTypeSkills={".py": ["b"]})
     assert loaded.listing(context.Context(), settings_of(world)).startswith("No skills")
-    Session(world).start()
+    sent = tokens(len(Session(world).start().context.encode()))
     listing = loaded.listing(context.read(context.path_of("claude", "s1")), settings_of(world))
-    assert listing == "Loaded skills and rules: 1, about 10 tokens\n- a (10 tokens): About a"
+    assert listing.startswith(f"Loaded skills and rules: 1, about {sent} tokens, of which ")
+    assert listing.endswith("\n- a (10 tokens): About a")
 
 
 def test_a_name_may_be_a_knowledge_file_and_a_skill_brings_what_it_declares(world):
@@ -202,7 +275,7 @@ def test_a_name_may_be_a_knowledge_file_and_a_skill_brings_what_it_declares(worl
 def test_per_skill_settings_know_a_skill_by_its_frontmatter_name_too(world):
     world.write(".claude/skills/folder/SKILL.md", "---\nname: fancy\nsummary: <BRIEF>\n---\n<FULL>\n")
     world.write(PRELOAD, {"skills": ["folder"], "skillSettings": {"fancy": {"useSummary": True}}})
-    assert words(Session(world).start()) == ["BRIEF"]
+    assert "- folder: <BRIEF>" in Session(world).start().context
 
 
 def test_the_lists_of_both_files_add_up(world):

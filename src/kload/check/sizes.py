@@ -13,7 +13,7 @@ from kload.check.findings import titles
 from kload.check.pages import LINT_FACTS, Page
 from kload.check.repository import Repository
 from kload.declared import definitions
-from kload.engine import Budget, read, sources
+from kload.engine import Budget, Cost, read, sources
 from kload.engine.message import Offer
 from kload.hosts.lint import InstructionLimit
 from kload.hosts.wiring import wiring_of
@@ -97,16 +97,16 @@ def _due_together(repository: Repository, project: Project) -> Iterator[_DueToge
 
 def _held_back(due: _DueTogether, project: Project) -> list[Document]:
     """Spends the budget and the host's roomiest channel as delivery does."""
-    budget = Budget(project.max_context_bytes, project.config.max_tokens)
+    budget = Budget.whole(project)
     documents = [document for document in due.documents if document.status == "ok"]
     documents.sort(key=lambda document: (model.SOURCES.index(document.want.source), document.want.priority))
     affordable, held = [], []
     for document in documents:
-        objection = budget.objection(document.want.source, document.size)
+        objection = budget.objection(Cost.of(document))
         if objection:
             held.append(document.replace(status="held", detail=objection))
         else:
-            budget.spend(document.want.source, document.size)
+            budget.spend(Cost.of(document))
             affordable.append(document)
     return [*held, *_roomiest(due.occasion, project).filled(affordable, [], project).left_over]
 

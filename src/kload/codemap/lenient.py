@@ -15,14 +15,14 @@ from kload.codemap.units import Manifest, Unit, build_index
 from kload.formats.frontmatter import strings
 from kload.project import Project, never_sent
 from kload.project.config import switch
-from kload.store.text import one_line
+from kload.store.text import clipped, one_line
 
 if TYPE_CHECKING:
     from kload.codemap.units import OnStale, Rank
 
 MAX_TRIGGERS = 20
 MAX_TRIGGER_LENGTH = 60
-_MAX_INTENT_LENGTH = 500
+_MAX_INTENT_LENGTH = 2_000
 _MAX_PROBLEMS = 5  # `kload map check` lists them all
 _JOINER = re.compile(r"(?<=[^\x00-\x7f\u200c\u200d])([\u200c\u200d])")
 _READABLE_KINDS = ("", "knowledge", "schema", "policy", "skill", "playbook")
@@ -88,7 +88,7 @@ def _unit(name: str, written: WrittenUnit, reader: Reader) -> Unit:
     return Unit(
         id=one_line(name, 100),
         path=one_line(os.path.relpath(path, reader.project.root).replace(os.sep, "/"), 1000),
-        intent=_printable(text(fields.get("intent"))[:_MAX_INTENT_LENGTH]),
+        intent=_printable(clipped(text(fields.get("intent")), _MAX_INTENT_LENGTH)),
         keywords=_phrases(fields.get("triggers")),
         aliases=_phrases(fields.get("aliases")),
         rank=_rank(name, written, path),

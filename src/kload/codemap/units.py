@@ -10,7 +10,7 @@ import time
 
 from kload.model import Problem
 from kload.record import Record
-from kload.store.text import clipped, one_line
+from kload.store.text import first_few, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -269,13 +269,7 @@ def _location(unit: Unit, root: str) -> str:
     return os.path.join(os.path.realpath(folder), name)
 
 
-# The map's text: one line a unit, as detailed as the budget allows
-
-
-class LineLimits(Record):
-    intent_characters: int
-    keywords: int
-    dependencies: int
+# The map's text: one whole line a unit, for as many units as the budget allows
 
 
 class MapText(Record):
@@ -283,22 +277,8 @@ class MapText(Record):
     listed: tuple[Unit, ...]  # the units that have a line in it
 
 
-_MAX_BYTES = 8_000  # fits in one part of the smallest channel
-_MIN_BYTES = 2_900  # with kload's own heading, 800 tokens
-_BYTES_PER_UNIT = 170
-_SHORTEST_LINE_BYTES = 10
-_FULL_LINE = LineLimits(400, 6, 4)
-_PARTIAL_MAP_LINE = LineLimits(110, 3, 2)
-_LINES_FULLEST_FIRST = (
-    _FULL_LINE,
-    LineLimits(160, 6, 4),
-    LineLimits(130, 4, 2),
-    LineLimits(110, 3, 2),
-    LineLimits(110, 2, 1),
-    LineLimits(90, 2, 1),
-    LineLimits(70, 2, 1),
-    LineLimits(50, 1, 1),
-)
+_KEYWORDS_IN_LINE = 6
+_DEPENDENCIES_IN_LINE = 20
 
 
 def compact(manifest: Manifest, project: Project, clock: Clock) -> MapText:
@@ -307,30 +287,27 @@ def compact(manifest: Manifest, project: Project, clock: Clock) -> MapText:
     if not visible:
         return MapText("", ())
     known = {unit.id for unit in visible}
-    budget = max(_MIN_BYTES, _BYTES_PER_UNIT * len(visible))
-    budget = min(budget, _MAX_BYTES, project.max_context_bytes // 2)
     head = (
         "## Codebase Knowledge Map\n"
         f"Look here before you search. ★ = read now; the rest when needed.{base_note(project)}\n"
     )
-    if len(visible) * _SHORTEST_LINE_BYTES < budget:
-        for limits in _LINES_FULLEST_FIRST:
-            text = head + "".join(line(unit, clock, known, limits) for unit in visible)
-            if len(text.encode()) <= budget:
-                return MapText(text, tuple(visible))
-
-    tail = f" more units are in {one_line(project.shown(manifest.path))}; a prompt about one brings it up.\n"
-    room = budget - len(f"{head}{len(visible):,}{tail}".encode())
+    room = min(project.config.max_map_bytes, project.max_context_bytes // 2) - len(head.encode())
     lines: dict[Unit, str] = {}
     for unit in sorted(visible, key=lambda unit: _RANK_ORDER[unit.rank_at(clock)]):
-        text = line(unit, clock, known, _PARTIAL_MAP_LINE)
-        room -= len(text.encode())
+        lines[unit] = line(unit, clock, known)
+        room -= len(lines[unit].encode())
         if room < 0:
             break
-        lines[unit] = text
+
+    tail = ""
+    if room < 0:
+        rest = f"more units are in {one_line(project.shown(manifest.path))}; a prompt about one brings it up."
+        room -= len(f"{len(visible):,} {rest}\n".encode())
+        while lines and room < 0:
+            room += len(lines.popitem()[1].encode())
+        tail = f"{len(visible) - len(lines):,} {rest}\n"
     listed = tuple(unit for unit in visible if unit in lines)
-    body = "".join(lines[unit] for unit in listed)
-    return MapText(f"{head}{body}{len(visible) - len(listed):,}{tail}", listed)
+    return MapText(head + "".join(lines[unit] for unit in listed) + tail, listed)
 
 
 def base_note(project: Project) -> str:
@@ -339,18 +316,18 @@ def base_note(project: Project) -> str:
     return f" Paths start at {one_line(project.root)}."
 
 
-def line(unit: Unit, clock: Clock, known: set[str], limits: LineLimits = _FULL_LINE) -> str:
+def line(unit: Unit, clock: Clock, known: set[str]) -> str:
     """`known` has the ids that the line may refer to."""
     bullet = "★" if unit.rank_at(clock) == "eager" else "-"
     text = f"{bullet} [{unit.id}] {unit.path}"
     after = [name for name in unit.after if name in known]
     if after:
-        text += f" (after: {', '.join(after[: limits.dependencies])})"
+        text += f" (after: {first_few(after, _DEPENDENCIES_IN_LINE)})"
     text += caveat(unit, clock, known)
     if unit.intent:
-        text += f": {clipped(unit.intent, limits.intent_characters)}"
+        text += f": {unit.intent}"
     if unit.keywords:
-        text += f" | keywords: {', '.join(unit.keywords[: limits.keywords])}"
+        text += f" | keywords: {', '.join(unit.keywords[:_KEYWORDS_IN_LINE])}"
     return text + "\n"
 
 

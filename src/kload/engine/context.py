@@ -86,6 +86,8 @@ class Held(Record):
     kept: bool = False
     essence: str = ""
     note: str = ""  # that the model got with it, on where it applies
+    characters: int = 0
+    wrapping: int = 0  # the bytes of our own headings and marks that went with it
 
 
 class Attempt(Record):
@@ -358,6 +360,8 @@ class Context(
                 kept=channel.kept if channel else False,
                 essence=document.essence,
                 note=want.note,
+                characters=0 if document.status == "already" else len(document.text),
+                wrapping=document.wrapping,
             )
         return self.replace(held=held, outdated=tuple(outdated))._covering(covers)
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import time
 
-from kload.engine import Budget, Decision, ledger, sources
+from kload.engine import Budget, Cost, Decision, ledger, sources
 from kload.model import FAILURES, BatchEnd, Prompt, SkillLoad, Start, Stop
 from kload.store import files
 
@@ -182,9 +182,8 @@ def _needs_another_try(
     ]
     if last.characters + _HEADING_CHARACTERS > max(rooms, default=0):
         return False
-    return not Budget.left_in(context, project).objection(
-        last.source, last.bytes, is_incidental=want.is_incidental
-    )
+    cost = Cost(last.source, last.bytes, last.characters)
+    return not Budget.left_in(context, project).objection(cost, is_incidental=want.is_incidental)
 
 
 def _still_applying(wants: list[Want], call: HookCall, context: Context, project: Project) -> list[Want]:

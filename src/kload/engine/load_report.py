@@ -8,7 +8,7 @@ import time
 from kload.engine.context import Announcement
 from kload.model import SkillLoad, Spawn, Start
 from kload.store import tilde
-from kload.store.text import one_line, tokens
+from kload.store.text import first_few, one_line, tokens
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -102,12 +102,33 @@ def of_problems(problems: Sequence[Problem], project: Project) -> str:
 
 def of_documents(documents: Sequence[Document], project: Project) -> str:
     groups: dict[str, list[Document]] = {}
+    toasts: dict[str, list[str]] = {}
     for document in documents:
         want = document.want
         failed = document.failed and want.lifetime != "once"
-        if want.owner or failed or (want.announce and document.status == "sent"):
+        if want.is_listed and (document.is_skipped or document.status == "sent"):
+            if want.announce:
+                toasts.setdefault(_verb(document), []).append(one_line(want.name, 80))
+        elif want.owner or failed or (want.announce and document.status == "sent"):
             groups.setdefault(want.group, []).append(document)
-    return "\n\n".join(_of_group(members, project) for members in groups.values())
+    reports = [_of_group(members, project) for members in groups.values()]
+    if toasts:
+        reports.append("\n".join(_toast(verb, names) for verb, names in toasts.items()))
+    return "\n\n".join(reports)
+
+
+def _verb(listed: Document) -> str:
+    if listed.is_skipped:
+        return "Skipped"
+    is_always_on = any(cause.trigger == "always" for cause in listed.want.causes)
+    return "Loaded" if is_always_on else "Triggered"
+
+
+def _toast(verb: str, names: list[str]) -> str:
+    """In the form that the users of preload-skills.json know."""
+    skills = "skill" if len(names) == 1 else f"{len(names)} skills"
+    reason = " for maxTokens" if verb == "Skipped" else ""
+    return f"{verb} {skills}{reason}: {first_few(names, _MOST_ROWS)}"
 
 
 def _of_group(documents: list[Document], project: Project) -> str:

@@ -18,20 +18,23 @@ def is_offered(project: Project) -> bool:
 
 
 def listing(context: Context, project: Project) -> str:
-    rows, total = [], 0
+    """With the sizes of what was sent, which a file may no longer have."""
+    rows = []
     for want in sorted(inventory.every_want(project), key=lambda want: want.priority):
-        if not want.path or os.path.realpath(want.path) not in context.held:
-            continue
-        document = read.document(want, project)
-        if document.text:
-            total += tokens(document.size)
-            form = f", {document.shortened}" if document.shortened else ""
-            rows.append(
-                one_line(f"- {want.name} ({tokens(document.size):,} tokens{form}){_description(want.path)}")
-            )
+        held = context.held.get(os.path.realpath(want.path)) if want.path else None
+        if held:
+            shortened = "" if held.whole else read.document(want, project).shortened
+            size = ", ".join(filter(None, (f"{tokens(held.bytes):,} tokens", shortened)))
+            rows.append(one_line(f"- {want.name} ({size}){_description(want.path)}"))
     if not rows:
         return "No skills or rules are loaded in this context."
-    return "\n".join([f"Loaded skills and rules: {len(rows)}, about {total:,} tokens", *rows])
+    rules = [held for held in (*context.held.values(), *context.outdated) if held.source == "rules"]
+    wrapping = sum(held.wrapping for held in rules)
+    total = tokens(sum(held.bytes for held in rules) + wrapping)
+    head = f"Loaded skills and rules: {len(rows)}, about {total:,} tokens"
+    if wrapping:
+        head += f", of which {tokens(wrapping):,} are kload's headings"
+    return "\n".join([head, *rows])
 
 
 def _description(path: str) -> str:

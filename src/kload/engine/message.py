@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from kload.formats import SKILL_FOLDER_NOTE
 from kload.model import Stop
 from kload.record import Record
 from kload.store import files
@@ -24,6 +25,8 @@ _RULES_PREAMBLE = (
     "their files.\n\n"
 )
 _DETAILED_FAILURES = 25
+_SHORT_BYTES = 2_000  # up to here, the marks around a file would add a tenth to it or more
+_LIST_MARK = "<!-- KLOAD BEGIN list -->\n"  # `hosts.frames` reads the lines below it
 _HEADING_CHARACTERS = 20  # besides a document's name and note
 
 
@@ -117,7 +120,7 @@ class Offer(Record):
     ) -> Message | None:
         """None if it does not fit."""
         room_for_names = self.channel.capacity * max(self.parts, 1) // 4
-        blocks = _blocks(sent, named, project, room_for_names)
+        blocks = _blocks(sent, named, self.channel, project, room_for_names)
         if not blocks and not self.preface:
             return Message(self.channel)
         texts = [block.text for block in blocks] or [""]
@@ -136,13 +139,17 @@ class Offer(Record):
         if len(parts) > 1:
             parts = [_label(number + 1, len(parts)) + parts[number] for number in numbers]
         carried = []
+        spent = 0  # bytes since the end of the last document
         for index, block in enumerate(blocks):
             start, end = block_ends[index], block_ends[index + 1]
+            spent += len(texts[index].encode("utf-8", "replace"))
             if block.document:
                 holding = tuple(
                     number for number in numbers if start < cuts[number + 1] and end > cuts[number]
                 )
-                carried.append(Carried(block.document.replace(status="sent"), holding))
+                wrapping = spent - block.document.size
+                carried.append(Carried(block.document.replace(status="sent", wrapping=wrapping), holding))
+                spent = 0
         return Message(self.channel, tuple(parts), tuple(carried))
 
 
@@ -150,8 +157,9 @@ class Offer(Record):
 
 
 def _blocks(
-    sent: Sequence[Document], named: Sequence[Document], project: Project, room_for_names: int
+    sent: Sequence[Document], named: Sequence[Document], channel: Channel, project: Project, room: int
 ) -> list[_Block]:
+    """`room` is for the names of what is not delivered."""
     groups: dict[str, list[Document]] = {}
     for document in sent:
         groups.setdefault(document.want.group, []).append(document)
@@ -165,19 +173,49 @@ def _blocks(
             blocks.append(_Block(_preamble(owner, documents, present, project)))
         elif any(document.path for document in documents):
             blocks.append(_Block(_RULES_PREAMBLE if group == "rules" else "# Loaded by kload\n\n"))
-        note_above = ""
-        for document in documents:
-            text = (
-                _file_section(document, project)
-                if document.path
-                else _generated_section(document, note_above)
-            )
-            blocks.append(_Block(text, document))
-            note_above = document.want.note
+        blocks += _sections(documents, channel, project)
     failed = [document for document in named if document.failed and document.want.lifetime != "once"]
     if failed:
-        blocks.append(_Block(_not_delivered(failed, room_for_names)))
+        blocks.append(_Block(_not_delivered(failed, room)))
     return blocks
+
+
+def _sections(documents: list[Document], channel: Channel, project: Project) -> list[_Block]:
+    """Summaries of one line form lists, in which neighbours share a heading."""
+    # Marks show what is left after a host has pruned its history, and standing text is no part of that.
+    may_be_pruned = project.profile.framed and channel.kind != "standing"
+    headings = ["", *(_list_heading(document, project) for document in documents), ""]
+    blocks = []
+    note_above = ""
+    for index, document in enumerate(documents):
+        heading_above, heading, heading_below = headings[index : index + 3]
+        if heading:
+            text = f"- {one_line(document.want.name)}: {document.text}"
+            if heading != heading_above:
+                text = heading + (_LIST_MARK if may_be_pruned else "") + text
+            if heading != heading_below:
+                text += "\n"
+        elif document.path:
+            is_short_rule = document.want.source == "rules" and document.size <= _SHORT_BYTES
+            is_framed = may_be_pruned if is_short_rule else project.profile.framed
+            text = _file_section(document, project, is_framed=is_framed)
+        else:
+            text = _generated_section(document, note_above)
+        blocks.append(_Block(text, document))
+        note_above = document.want.note
+    return blocks
+
+
+def _list_heading(document: Document, project: Project) -> str:
+    """Nothing for a document that needs a section of its own."""
+    if document.shortened != "summary" or document.lines > 1:
+        return ""
+    name, steps = document.want.name, project.shown(document.path).split("/")
+    if name in steps[-2:]:
+        steps[-1 if steps[-1] == name else -2] = "NAME"
+    scope = document.want.note.partition(SKILL_FOLDER_NOTE)[0].removesuffix("; ")
+    lines = [f"## Summaries; the full text is in {'/'.join(steps)}", scope, document.detail]
+    return "".join(one_line(line, 1000) + "\n" for line in lines if line)
 
 
 def _preamble(owner: Owner, sent: list[Document], present: list[Document], project: Project) -> str:
@@ -218,13 +256,13 @@ def _generated_section(document: Document, note_above: str) -> str:
     return text if want.lifetime == "once" else text + "\n"
 
 
-def _file_section(document: Document, project: Project) -> str:
+def _file_section(document: Document, project: Project, *, is_framed: bool) -> str:
     name, text = one_line(document.want.name), document.text.removesuffix("\n") + "\n"
     notes = [document.want.note, document.detail]
     if document.shortened:
         notes.append(f"Shortened ({document.shortened}); the full text is in {project.shown(document.path)}.")
     heading = [f"## Knowledge: {name}"] + [one_line(note, 1000) for note in notes if note]
-    if project.profile.framed:
+    if is_framed:
         mark = f"{name} sha256={document.sha256}"
         text = f"<!-- KLOAD BEGIN {mark} bytes={document.size} -->\n{text}<!-- KLOAD END {mark} -->\n"
     return "\n".join(heading) + f"\n\n{text}\n"

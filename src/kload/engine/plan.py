@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from kload.engine import Budget, message
+from kload.engine import Budget, Cost, message
 from kload.engine.message import Offer
 from kload.model import SOURCES, SkillLoad, Start
 from kload.record import Record
@@ -50,17 +50,20 @@ def make(
 
     sendable = [each for each in outcomes.values() if not _is_display_only(each, project)]
     going = [each for each in sendable if each.status == "ok"]
-    named = [each for each in sendable if each.status != "ok" and is_news(each)]
+    named = [each for each in sendable if each.status != "ok" and not each.is_skipped and is_news(each)]
     routes = _routes(going, named, context, call, project, guarded)
     naming = _route_for_names(routes, at_start=bool(call.event(Start)))
     told = {key for key, last in context.attempts.items() if last.status == "held" and key not in invoked}
+    # The model has no file to open in place of the map, so a map with no room here waits, unnamed.
+    waiting = {each.want.key for each in going if each.want.source == "map"}
 
     messages = []
     for route in routes:
         filled = route.offer.filled(
-            _due_now(route, call, project), named if route is naming else [], project, told
+            _due_now(route, call, project), named if route is naming else [], project, told | waiting
         )
-        for document in (*filled.left_over, *(each.document for each in filled.carried)):
+        held = [each for each in filled.left_over if each.want.key not in waiting]
+        for document in (*held, *(each.document for each in filled.carried)):
             outcomes[document.want.key] = document
         messages.append(filled)
     for key, first_key in repeats.items():
@@ -140,13 +143,14 @@ def _as_copy(document: Document, original: str, its_note: str) -> Document:
 
 
 def _charged(document: Document, budget: Budget, *, is_update: bool) -> Document:
-    objection = budget.objection(
-        document.want.source, document.size, is_incidental=document.want.is_incidental
-    )
+    want, cost = document.want, Cost.of(document)
+    objection = budget.objection(cost, is_incidental=want.is_incidental)
     if objection:
         outdated = "; the version that was sent earlier is out of date" if is_update else ""
-        return document.replace(status="held", detail=objection + outdated)
-    budget.spend(document.want.source, document.size)
+        # A model that is told of a listed skill would open it, and maxTokens would protect nothing.
+        is_skipped = want.is_listed and budget.exceeds_tokens(cost)
+        return document.replace(status="held", detail=objection + outdated, is_skipped=is_skipped)
+    budget.spend(cost)
     if is_update:
         return document.replace(detail="This replaces the version that you were given earlier.")
     return document

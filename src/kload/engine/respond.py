@@ -188,8 +188,11 @@ def _leave_for_later_calls(response: Response, call: HookCall, project: Project)
 
 
 def _likely_prompt_bytes(context: Context, project: Project, *, at_start: bool) -> int:
-    """An edit may bring any file that the context has with the next prompt."""
-    sizes = [last.bytes for last in context.attempts.values() if last.status != "native"]
+    """The next prompt may bring any file that the context has, after an edit, and any text that waits."""
+    sizes = [last.bytes for last in context.attempts.values() if last.path and last.status != "native"]
+    for key, want in context.wanted.items():
+        if key not in context.attempts or context.attempts[key].status == "held":
+            sizes.append(len(want.text))
     return max([sources.likely_prompt_bytes(project, at_start=at_start), *sizes]) + _HEADING_BYTES
 
 

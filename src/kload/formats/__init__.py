@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 else:
     __getattr__ = _on_first_use(__name__, "commands", "globs", "keywords")
 
+SKILL_FOLDER_NOTE = "Paths in this skill start from "
+
 
 def is_skill_file(path: str) -> bool:
     return os.path.basename(path).lower() == "skill.md"

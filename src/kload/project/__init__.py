@@ -238,6 +238,7 @@ class Project:
         for key, limit in (
             ("maxFileBytes", self.max_file_bytes),
             ("maxContextBytes", self.max_context_bytes),
+            ("maxMapBytes", self.config.max_map_bytes),
         ):
             wanted = layer.values.get(key, limit) or config.KEYS[key].default  # 0 means the default
             if wanted > limit and not self.trust.allows(f"raise {key} to {wanted}"):

@@ -225,6 +225,8 @@ class Config:
     enable_tools = Key("enableTools", boolean, True, shared=True)
     analytics = Key("analytics", boolean, False, shared=True)
     persist_after_compaction = Key("persistAfterCompaction", boolean, True, shared=True)
+    # The map. At its largest it still fits what every host takes at one event.
+    max_map_bytes = Key("maxMapBytes", Number(1024, 65_536), 12_000)
     # Memory
     associations: Key[Literal["off", "strict", "normal", "loose"]] = Key(
         "associations", Choice("off", "strict", "normal", "loose"), "normal"

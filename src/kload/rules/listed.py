@@ -72,6 +72,8 @@ class ListReader:
     def _read_triggered(self, layer: Layer, key: str) -> None:
         for trigger, names in self._mapping(layer, key).items():
             values = _extensions(trigger) if key == "fileTypeSkills" else [trigger.strip()]
+            if key == "contentTriggers" and any(values):
+                values = [trigger]  # blanks around a phrase keep it from matching inside a word
             if any(values):
                 self._add(layer, (key, trigger), names, _TRIGGERS[key], values)
             else:

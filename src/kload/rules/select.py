@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 
-from kload.formats import globs, is_skill_file
+from kload.formats import SKILL_FOLDER_NOTE, globs, is_skill_file
 from kload.model import Cause, Want
 from kload.project import names, once_per_project
 from kload.project.config import switch
 from kload.record import Record
-from kload.rules.triggers import Always, Description
+from kload.rules.triggers import Agent, Always, Description
 from kload.store.text import first_few, one_line
 
 TYPE_CHECKING = False
@@ -187,6 +187,8 @@ def _want(hit: Hit, skill: Definition | None, project: Project) -> Want:
     with_prompt = config.injection_method == "chatMessage" and not touch and not trigger.turns_back
     # A rule that turns a call back comes again with the next such call.
     is_restored = (standing or config.persist_after_compaction) and not trigger.turns_back
+    if rule.kind == "listed" and not config.injection_method and isinstance(trigger, (Always, Agent)):
+        is_restored = True  # it belongs to the system prompt, which no compaction touches
     guards_writes = config.guard_writes or rule.options.guard
     return Want(
         "rules",
@@ -206,6 +208,7 @@ def _want(hit: Hit, skill: Definition | None, project: Project) -> Want:
         may_guard=guards_writes,
         standing=standing,
         announce=config.show_toasts,
+        is_listed=rule.kind == "listed",
     )
 
 
@@ -242,7 +245,7 @@ def reason(hit: Hit, project: Project) -> str:
 def _note(hit: Hit, project: Project) -> str:
     sentences = [one_line(hit.trigger.scope_note(hit.rule, project))]
     if is_skill_file(hit.rule.path):
-        sentences.append(one_line(f"Paths in this skill start from {os.path.dirname(hit.rule.path)}", 4_096))
+        sentences.append(one_line(SKILL_FOLDER_NOTE + os.path.dirname(hit.rule.path), 4_096))
     return "; ".join(filter(None, sentences))
 
 

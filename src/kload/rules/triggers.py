@@ -120,7 +120,9 @@ class Keyword(Trigger):
 
     @property
     def sample(self) -> str:
-        return formats.keywords.searchable(self.value)
+        before = " " if self.value[:1].isspace() else ""
+        after = " " if self.value[-1:].isspace() else ""
+        return before + formats.keywords.searchable(self.value) + after
 
     def near_miss(self, rule: Rule, event: Event, situation: Situation, project: Project) -> str:
         if not isinstance(event, (Prompt, Spawn)):

@@ -11,7 +11,7 @@ _SUMMARY_THANKS = b'"type":"gemini","content":[{"text":"Got it. Thanks for the a
 _REWIND = b'{"$rewindTo"'
 _LAST_CHANCE = b"You have one final chance to complete the task"
 _CHANGES = (_SUMMARY_THANKS, _REWIND, b'{"$patch"')
-_OUR_TEXT = ("</hook_context>", "<!-- KLOAD END ")
+_OUR_TEXT = ("</hook_context>", "<!-- KLOAD END ", "<!-- KLOAD BEGIN list")
 _WINDOW_TOKENS = 1_048_576
 _THRESHOLD = 0.5
 
