@@ -126,6 +126,12 @@ def test_summaries_are_labelled_and_per_skill_settings_win(world, configure):
     assert words(heard) == ["FULL"] and "- c: <BRIEF>" in heard.context
 
 
+def test_a_skills_summary_is_its_whole_line(world):
+    skills(world, "a", head="summary: Fix bug #12 first\n")
+    world.write(PRELOAD, {"skills": ["a"], "useSummaries": True})
+    assert "- a: Fix bug #12 first\n" in Session(world).start().context
+
+
 def test_a_summary_keeps_its_scope_and_one_of_several_lines_its_own_section(world):
     rule(world, "sql.md", "paths: ['*.sql']\nsummary: Use: no stars")
     rule(world, "db.md", "paths: ['*.sql']\nsummary: |\n  <ONE>\n  <TWO>")

@@ -115,6 +115,8 @@ def _shaped(found: Document, whole: str, project: Project) -> Document:
             # Where the author left `summary` empty, or the file opens with a section, it goes whole.
             fields = frontmatter.parse(whole).fields
             summary = str(fields["summary"] or "").strip() if "summary" in fields else markdown.opening(body)
+            if found.want.is_listed and "summary" in fields:
+                summary = _with_rest_of_line(summary, whole)
             if summary:
                 return found.replace(text=summary + "\n", shortened="summary")
         if body.strip() and "aggressive" in steps:
@@ -124,6 +126,15 @@ def _shaped(found: Document, whole: str, project: Project) -> Document:
         if body.strip() and "standard" in steps:
             return found.replace(text=markdown.minified(body), shortened="minified")
     return found.replace(text=body if "body" in steps else whole)
+
+
+def _with_rest_of_line(summary: str, whole: str) -> str:
+    """preload-skills reads the line as it stands, so the end of `Fix bug #12 first` is no comment."""
+    for line in (frontmatter.split(whole)[0] or "").split("\n"):
+        key, _, value = line.partition(":")
+        if key == "summary" and summary and value.strip().startswith(summary + " #"):
+            return value.strip()
+    return summary
 
 
 def _title(path: str) -> str:
