@@ -99,6 +99,7 @@ class Channel(Record):
     escapes: tuple[tuple[str, str], ...] = ()  # replacements that the host makes in our text
     lost_on: tuple[StartCause, ...] = ()  # starts, besides a compaction, that drop what came this way
     kept: bool = False  # what came this way outlives a compaction
+    drops_appended: bool = False  # no rule fits in this denial or arrives beside it, so they wait for a call
 
     def escaped(self, text: str) -> str:
         for plain, replacement in self.escapes:
@@ -320,6 +321,13 @@ class HookCall(Record):
         return paths
 
 
+class Utterance(Record):
+    """One message of a conversation, as a host's transcript has it."""
+
+    role: str  # "user" or "assistant"
+    text: str
+
+
 class Situation(Record):
     """What a source may know of the context that an event is about."""
 
@@ -330,6 +338,7 @@ class Situation(Record):
     unread: Collection[str] = ()  # identities of the guarding rules that were sent since the last reply
     epoch: int = 0  # compactions so far
     call: HookCall | None = None  # of a running session; None in a forecast
+    is_trusted: bool = False  # take it that the host trusts the project, as a team's would and CI's does not
 
     def __hash__(self) -> int:
         return hash((self.agent, self.is_subagent, self.session))

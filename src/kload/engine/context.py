@@ -330,6 +330,11 @@ class Context(
                 held[document.identity] = held.pop(old_identity).replace(
                     name=document.want.name, path=document.path
                 )
+            elif is_new and old_identity in held and held[old_identity].kept:
+                # A subagent has it in its task from the parent's checkout, and finds it again in its own.
+                held[document.identity] = held[old_identity].replace(
+                    path=document.path, bytes=0, characters=0, wrapping=0
+                )
             last = attempts.get(document.want.key)
             if last and last.status == "held" and last.sha256 not in ("", document.sha256):
                 del attempts[document.want.key]
@@ -476,12 +481,13 @@ def path_of(host: str, session: str, agent_id: str = "") -> str:
 
 def read(path: str) -> Context:
     """A missing or damaged file gives a blank context, so that things are repeated rather than omitted."""
-    version, fields = jsontext.read_checked(path + ".json")
-    if version == 1:
+    fields = jsontext.read_checked(path + ".json", VERSION)
+    earlier = jsontext.read_checked(path + ".json", 1) if fields is None else None
+    if earlier is not None:
         from kload.engine import context_version_1
 
-        return Context.from_fields(context_version_1.upgraded(fields))
-    return Context.from_fields(fields) if version == VERSION else Context()
+        fields = context_version_1.upgraded(earlier)
+    return Context.from_fields(fields or {})
 
 
 def write(path: str, context: Context) -> None:

@@ -19,13 +19,19 @@ def is_offered(project: Project) -> bool:
 
 def listing(context: Context, project: Project) -> str:
     """With the sizes of what was sent, which a file may no longer have."""
+    # A copy counts as held, but takes no room. Each text is listed once, with the size of its original.
+    unlisted: dict[str, int] = {}
+    for each in context.held.values():
+        text = each.essence or each.sha256
+        unlisted[text] = max(each.bytes, unlisted.get(text, 0))
     rows = []
     for want in sorted(inventory.every_want(project), key=lambda want: want.priority):
         held = context.held.get(os.path.realpath(want.path)) if want.path else None
-        if held:
+        size = unlisted.pop(held.essence or held.sha256, 0) if held else 0
+        if held and size:
             shortened = "" if held.whole else read.document(want, project).shortened
-            size = ", ".join(filter(None, (f"{tokens(held.bytes):,} tokens", shortened)))
-            rows.append(one_line(f"- {want.name} ({size}){_description(want.path)}"))
+            form = f", {shortened}" if shortened else ""
+            rows.append(one_line(f"- {want.name} ({tokens(size):,} tokens{form}){_description(want.path)}"))
     if not rows:
         return "No skills or rules are loaded in this context."
     rules = [held for held in (*context.held.values(), *context.outdated) if held.source == "rules"]

@@ -59,7 +59,7 @@ def wants(hits: list[Hit], situation: Situation, project: Project) -> list[Want]
     whole += [each for each in searched if each.want.native]
     chosen: dict[str, _Candidate] = {}
     for each in whole:
-        if _waits_for_host(each) or _is_within_another(each, whole, project):
+        if _waits_for_host(each) or _is_being_read(each) or _is_within_another(each, whole, project):
             continue
         if each.real not in chosen or each.precedence() < chosen[each.real].precedence():
             chosen[each.real] = each
@@ -84,18 +84,15 @@ def _with_imports(hit: Hit, situation: Situation, project: Project) -> list[_Can
     from kload.formats import essence, imports
     from kload.rules import native
 
-    def imported(path: str, importer: str) -> Rule:
-        return hit.rule.replace(name=project.shown(path), path=path, origin=importer, is_import=True)
-
     def text_to_follow(path: str) -> str:
-        rule = imported(path, hit.rule.path)
+        rule = as_import(hit.rule, path, hit.rule.path, project)
         is_refused = project.refusal(path, by_project=rule.by_project, asker=rule.origin)
         is_out = is_refused or is_excluded(rule, project) or native.left_out(rule, situation, project)
         return "" if path != hit.rule.path and is_out else native.text_of(path, project)
 
     found = [first]
     for each in imports.followed(hit.rule.path, style, text_to_follow):
-        rule = imported(each.path, each.importer)
+        rule = as_import(hit.rule, each.path, each.importer, project)
         if not is_excluded(rule, project) and os.path.getsize(each.path):
             found.append(_candidate(hit.replace(rule=rule), situation, project))
     texts = [native.text_of(each.want.path, project) for each in found]
@@ -103,10 +100,21 @@ def _with_imports(hit: Hit, situation: Situation, project: Project) -> list[_Can
     return [each for each, text in zip(found, texts, strict=True) if not text or essence.of(text)]
 
 
+def as_import(rule: Rule, path: str, importer: str, project: Project) -> Rule:
+    return rule.replace(name=project.shown(path), path=path, origin=importer, is_import=True)
+
+
 def _waits_for_host(candidate: _Candidate) -> bool:
     """The read of a file that does not exist fails, and the host will load the rule for a later one."""
     touch = candidate.hit.touch if candidate.want.native else None
     return touch is not None and touch.how == "read" and not os.path.exists(touch.path)
+
+
+def _is_being_read(candidate: _Candidate) -> bool:
+    """A folder's instruction file covers itself, and the read brings its text."""
+    touch = candidate.hit.touch
+    is_opened = touch is not None and touch.tool in ("read", "cat") and touch.path == candidate.want.path
+    return is_opened and candidate.is_ours
 
 
 def _is_within_another(candidate: _Candidate, others: list[_Candidate], project: Project) -> bool:
@@ -280,13 +288,15 @@ def is_excluded(rule: Rule, project: Project) -> bool:
         return False
     parts = (project.shown(project.in_own_checkout(rule.path)) if rule.path else rule.name).split("/")
     leading = [parts[:count] for count in range(1, len(parts) + 1)]
-    known = {"/".join(each).lower() for each in leading}
+    known = {names.normal("/".join(each)) for each in leading}
     # `AGENTS.md` means the root's file, and not those of the same name in other folders.
     if rule.is_import or os.path.basename(rule.path) not in rule.format.files:
         own_path = project.in_own_checkout(rule.path) if rule.path else ""
         known |= names.of_file(rule.name, own_path, project.root)
     if not known.isdisjoint(_excluded_names(project)):
         return True
+    if names.ignores_case(project.root):
+        leading = [[name.lower() for name in each] for each in leading]
     return any(globs.matches(glob, each) for glob in _excluded_globs(project) for each in leading)
 
 
@@ -298,7 +308,8 @@ def _excluded_names(project: Project) -> set[str]:
 @once_per_project
 def _excluded_globs(project: Project) -> list[globs.Glob]:
     found = []
-    for entry in project.config.exclude:
+    for written in project.config.exclude:
+        entry = written.lower() if names.ignores_case(project.root) else written
         if not set(entry).isdisjoint("*?[{"):
             try:
                 found += globs.compile(entry.replace("\\", "/").rstrip("/"), "rooted")

@@ -11,7 +11,7 @@ from kload.hosts.claude import instructions_record, settings, shell_reads
 from kload.model import Start
 from kload.project import folders, once_per_project
 from kload.record import Record
-from kload.store import is_inside, jsontext
+from kload.store import cache, is_inside, jsontext
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ _AGENTS_WITHOUT_FILES = ("Explore", "Plan")
 class _Setup(Record):
     """What the settings and flags of one run say."""
 
-    layers: list[settings.Layer]
+    layers: list[settings.SettingsLayer]
     sources: list[str]
     excludes: list[str]
     mode: str
@@ -45,9 +45,7 @@ def at_start(situation: Situation, project: Project) -> list[LoadedFile]:
     setup = _setup(project, situation.call is not None)
     if switched_off(situation, project) or _is_built_in_without_files(situation, project):
         return []
-    start = situation.call.event(Start) if situation.call else None
-    is_worked_out_again = start is not None and start.cause == "compacted"
-    root = _root(situation, project) if is_worked_out_again else project.first_chain[0]
+    root = _root_of_start(situation, project)
     managed = settings.MANAGED_FOLDER
     found = _loaded([os.path.join(managed, "CLAUDE.md")], "", setup)
     found += _due_rules(os.path.join(managed, ".claude", "rules"), "", "", setup)
@@ -140,7 +138,7 @@ def _setup(project: Project, is_running: bool) -> _Setup:
     return _Setup(layers, sources, excludes, _mode(layers))
 
 
-def _mode(layers: list[settings.Layer]) -> str:
+def _mode(layers: list[settings.SettingsLayer]) -> str:
     mode, is_enabled = _MODES["agents-fallback"], True
     for layer in layers:
         for plugin in _AGENTS_PLUGINS:
@@ -171,7 +169,7 @@ def _is_excluded(path: str, patterns: list[str]) -> bool:
 
 def _covers(pattern: str, dialect: Dialect, path: str) -> bool:
     try:
-        return globs.covers(pattern, dialect, path.strip(os.sep).split(os.sep))
+        return globs.covers_as_spelled(pattern, dialect, path.strip(os.sep).split(os.sep))
     except ValueError:
         return False
 
@@ -205,6 +203,18 @@ def _root(situation: Situation, project: Project) -> str:
     return project.first_chain[0]
 
 
+def _root_of_start(situation: Situation, project: Project) -> str:
+    """After EnterWorktree, the host keeps the files that it has, for subagents too, until a compaction."""
+    root, call = _root(situation, project), situation.call
+    if call is None or root == project.first_chain[0]:
+        return root
+    start = call.event(Start)
+    if start and start.cause == "compacted" and not situation.is_subagent:
+        return root
+    compacted_in = instructions_record.folder_of_last_compaction(text(call.payload, "transcript_path"))
+    return root if compacted_in and is_inside(compacted_in, root) else project.first_chain[0]
+
+
 def _is_noticed(touch: Touch, situation: Situation) -> bool:
     if touch.tool in ("read", "edit", "create", "mention"):
         return True
@@ -224,7 +234,7 @@ def _down_to(root: str) -> dict[str, tuple[str, ...]]:
     """Each folder with the sources that count in it. Around a worktree, the main checkout's are left out."""
     checkout = folders.project_chain(root)[-1]
     main = settings.main_checkout(checkout)
-    found = {}
+    found: dict[str, tuple[str, ...]] = {}
     for folder in loading.folders_between(os.path.splitdrive(root)[0] + os.sep, root):
         is_around = is_inside(folder, main) and not is_inside(folder, checkout)
         found[folder] = ("local",) if is_around else settings.SOURCES
@@ -283,19 +293,31 @@ def _due_rules(folder: str, reach: str, touched: str, setup: _Setup) -> list[Loa
 
     Each file in a rule's chain of imports is judged by its own.
     """
-    paths = []
-    for path in loading.files_below(folder, ".md"):
-        real = os.path.realpath(path)
-        if not reach or real == path or is_inside(real, reach):
-            paths.append(path)
-    found = _loaded(paths, reach, setup)
-    headers = loading.headers_of([file.path for file in found], folder)
-    due = []
-    for file in found:
-        patterns = [each.removesuffix("/**") for each in frontmatter.strings(headers[file.path].get("paths"))]
-        if _matches(patterns, touched) if touched else set(patterns) <= {"**", ""}:
-            due.append(file)
-    return due
+
+    def is_due(patterns: list[str]) -> bool:
+        return _matches(patterns, touched) if touched else set(patterns) <= {"**", ""}
+
+    paths = loading.files_below(folder, ".md")
+    known = cache.parsed(f"Claude Code's rules {folder}", paths, _scope) if paths else {}
+    worth_reading = []
+    for path, (patterns, has_imports) in known.items():
+        if has_imports or is_due(patterns):
+            real = os.path.realpath(path)
+            worth_reading += [path] if not reach or real == path or is_inside(real, reach) else []
+    found = _loaded(worth_reading, reach, setup)
+    imported = [file.path for file in found if file.path not in known]
+    if imported:
+        known |= cache.parsed(f"Claude Code's imports {folder}", imported, _scope)
+    return [file for file in found if is_due(known[file.path][0])]
+
+
+def _scope(path: str) -> tuple[list[str], bool]:
+    """A file's `paths`, and whether it may import others."""
+    content = loading.read(path)
+    head = frontmatter.parse(content)
+    listed = head.fields.get("paths") if head.spellings.get("paths") == "paths" else None
+    patterns = [each.removesuffix("/**") for each in frontmatter.strings(listed)]
+    return patterns, bool(imports.named_in(content, "claude"))
 
 
 def _matches(patterns: list[str], path: str) -> bool:

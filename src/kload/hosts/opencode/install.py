@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import json
-import os
 from importlib import resources
 
 from kload.hosts import commands
 from kload.hosts.lint import LintFacts
-from kload.hosts.opencode import agents
+from kload.hosts.opencode import agents, host_settings
 from kload.hosts.wiring import Edit, Folders, Member, OwnFile, Scope, TrustState, Wiring
 from kload.project import Project
 
@@ -16,6 +15,8 @@ from kload.project import Project
 _SHIMS = (
     "67c796dc7c88b3af292bf6d3adbd16cfc2bbc393e27e09009b037e8cf4b6ec8f",
     "7a9bce6d20eb1295a2ea341aa548cb490bedc81d5ec8b1adfafa229c6beed0dd",
+    "d76e95bfd41a534a6f51d1f519321e0b09944707dd4e6b32fdd430091c8505da",
+    "06bd85170aac7fd919f29f68b74a7e2d8effbd462f1f34caf6416a5f4c640a94",
 )
 
 
@@ -41,7 +42,7 @@ def _trust(project: Project, scope: Scope) -> TrustState:
     if scope == "project":
         switches.append("OPENCODE_DISABLE_PROJECT_CONFIG")
     for variable in switches:
-        if os.environ.get(variable, "").lower() in ("1", "true"):
+        if host_settings.is_set(variable):
             return TrustState(False, f"unset {variable}")
     return TrustState(True)
 
