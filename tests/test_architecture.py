@@ -85,6 +85,7 @@ SEAMS = {
         "hosts.grok.transcript": "glob",
         "rules.source": "rules.inventory",
         "vault.editorial": "json",
+        "vault.journal": "vault.journal.author",
         "vault.source": "vault.editorial",
     },
     "a slow or optional library": {

@@ -1,6 +1,7 @@
 """What the tests of the journal and of continuity share."""
 
 import random
+import re
 import shutil
 import string
 
@@ -34,6 +35,11 @@ STATE = """\
 ## History
 - Rounding fixed.
 """
+
+
+def commands(text):
+    """Those that a skill quotes: in code blocks, and then inside a sentence."""
+    return re.findall(r"^[ >]*(kload .*)$", text, re.MULTILINE) + re.findall(r"`(kload [^`]*)`", text)
 
 
 def copy_sample(world):

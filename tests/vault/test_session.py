@@ -6,7 +6,7 @@ import tempfile
 
 import pytest
 
-from kload.vault import journal, scaffold, session, vitals
+from kload.vault import journal, session, skills
 from tests.vault.sample import STATE, STATE_FILE, copy_sample, needs_sample, vault_at
 
 
@@ -29,10 +29,9 @@ def test_init_updates_its_own_skills_and_keeps_what_the_user_wrote(world, monkey
     world.write(STATE_FILE, STATE)
     world.write(".knowledge/.gitignore", "drafts/\r\n!meta/session-state.md")
     with monkeypatch.context() as earlier:
-        earlier.setattr(
-            scaffold, "shipped_skills", lambda: {"knowledge-boot": "old\n", "knowledge-save": "old\n"}
-        )
-        scaffold.create(vault_at(world.project))
+        shipped = {"knowledge-boot": "old\n", "knowledge-save": "old\n"}
+        earlier.setattr(skills, "shipped", lambda: shipped)
+        skills.for_project(vault_at(world.project).project, None).apply()
     boot, save = (world.project / f".claude/skills/knowledge-{name}/SKILL.md" for name in ("boot", "save"))
     save.write_text("Mine.\n" + save.read_text())
 
@@ -110,8 +109,8 @@ def test_vitals_and_quizzes(world):
         in world.kload("vault", "grade", "calibration", "pass", "pass", "partial", "fail").stdout
     )
     world.kload("vault", "grade", "handoff", "pass", "partial", "partial", code=1)
-    assert vitals.record_quiz(vault, "handoff", ["pass", "partial"], "").passed
-    assert not vitals.record_quiz(vault, "handoff", ["pass", "fail"], "").passed
+    world.kload("vault", "grade", "handoff", "pass", "partial")
+    world.kload("vault", "grade", "handoff", "pass", "fail", code=1)
 
     report = world.json("vault", "vitals", "--context", "81")
 

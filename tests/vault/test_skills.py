@@ -7,10 +7,10 @@ import yaml
 from click.testing import CliRunner
 
 from kload.cli import root
-from kload.vault import embedding, scaffold
-from tests.vault.sample import STATE, STATE_FILE
+from kload.vault import embedding, skills
+from tests.vault.sample import STATE, STATE_FILE, commands
 
-SKILLS = scaffold.shipped_skills()
+SKILLS = skills.shipped()
 NAMES = """boot save fast-save checkpoint recycle init scan search enrich journal vectorize index calibrate
 fork handoff vitals associate"""
 ENTRY = (
@@ -26,11 +26,6 @@ class StandInModel(embedding.EmbeddingModel):
 
     def tokens(self, text):
         return numpy.ones((2, embedding.DIMENSIONS), "<f4")
-
-
-def commands(text):
-    """Those in code blocks and those inside a sentence."""
-    return re.findall(r"^[ >]*(kload .*)$", text, re.MULTILINE) + re.findall(r"`(kload [^`]*)`", text)
 
 
 def test_all_seventeen_keep_to_their_budgets():

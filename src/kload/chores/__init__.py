@@ -20,6 +20,7 @@ _EVENTS: dict[str, tuple[type[Event], ...]] = {
     "recovery": (BeforeCompaction, End),
     "receipts": (BeforeCompaction, Stop, End),
     "bridge": (Start,),
+    "trust_notice": (Start,),
     "analytics": (Stop, End),
     "drift": (Start,),
     "prune": (Start, End),

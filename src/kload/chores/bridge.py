@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from kload.project import config, folders
+from kload.store import files
 from kload.vault import open_vault
 
 TYPE_CHECKING = False
@@ -30,6 +31,20 @@ def run(call: HookCall, project: Project) -> str:
 def survey(project: Project) -> None:
     if not _switched_off() and open_vault(project):
         project.trust.allows(ASK)
+
+
+def waits_for_trust(project: Project) -> bool:
+    """Whether an index that a bridge once wrote is going stale."""
+    if _switched_off() or project.trust.allows(ASK):
+        return False
+    folder = _memory_folder(project)
+    if not folder:
+        return False
+    try:
+        first_line = files.read_text(os.path.join(folder, "MEMORY.md")).partition("\n")[0]
+    except OSError:
+        return False
+    return "/auto-memory-bridge -->" in first_line
 
 
 def _switched_off() -> bool:

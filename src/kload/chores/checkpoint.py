@@ -1,4 +1,7 @@
-"""Commit the vault when a turn or session ends and before a compaction, in a project that is trusted to."""
+"""Commit the vault when a turn or session ends and before a compaction, in a project that is trusted to.
+
+Hooks run outside a host's sandbox, so this also makes a checkpoint that a command inside it had to leave.
+"""
 
 from __future__ import annotations
 
@@ -8,7 +11,7 @@ from kload.model import BeforeCompaction, End
 from kload.project import config
 from kload.store import files, jsontext, project_path
 from kload.store.text import counted, one_line
-from kload.vault import AUTO_CHECKPOINT, Vault, open_vault
+from kload.vault import AUTO_CHECKPOINT, CHECKPOINT_REQUEST, Vault, open_vault, session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,10 +20,30 @@ if TYPE_CHECKING:
 
 ASK_COMMIT = "commit the vault automatically"
 ASK_PUSH = "push the vault's checkpoints"
+ASK_DEFERRED = "commit the vault when an agent in a sandbox asks for a checkpoint"
+_SHARED_ROOTS = "/opt/agiterra/etc/knowledge-shared-roots"  # where Agiterra's plugin looks
 
 
 def may_push(project: Project) -> bool:
     return bool(project.config.push_checkpoints) and project.trust.allows(ASK_PUSH)
+
+
+def may_defer(project: Project) -> bool:
+    return project.trust.allows(ASK_DEFERRED) or project.trust.allows(ASK_COMMIT)
+
+
+def waits_for_trust(vault: Vault) -> bool:
+    """Said only of a vault that someone works with here, and that git could commit."""
+    if vault.project.trust.allows(ASK_COMMIT) or not os.path.exists(session.path_in(vault)):
+        return False
+    return is_on(vault) and _is_in_repository(vault.folder) and not _is_shared(vault.base)
+
+
+def _is_in_repository(folder: str) -> bool:
+    if os.path.exists(os.path.join(folder, ".git")):
+        return True
+    parent = os.path.dirname(folder)
+    return parent != folder and _is_in_repository(parent)
 
 
 def is_on(vault: Vault) -> bool:
@@ -34,21 +57,39 @@ def is_on(vault: Vault) -> bool:
 
 
 def run(call: HookCall, project: Project) -> str:
-    if call.agent_id or "memory" in project.muted:
+    vault = None if call.agent_id else open_vault(project)
+    if vault is None:
         return ""
-    vault = open_vault(project)
-    if not vault or not project.trust.allows(ASK_COMMIT) or _is_shared(vault.base):
+    if os.path.isfile(os.path.join(vault.folder, CHECKPOINT_REQUEST)) and may_defer(project):
+        return _commit(vault, call, requested=True)
+    if "memory" in project.muted or not project.trust.allows(ASK_COMMIT) or _is_shared(vault.base):
         return ""
     if not is_on(vault):
         faults = [project.describe(problem) for problem in _config_faults(vault)]
         trouble = f"nothing was committed: {faults[0]}" if faults else ""
         return _line(_unless_said(project, call.session, trouble))
+    return _commit(vault, call, requested=False)
+
+
+def _commit(vault: Vault, call: HookCall, *, requested: bool) -> str:
     from kload.vault import checkpoint
 
-    moment = "on session end" if call.event(End) else "on stop"
-    moment = "before compact" if call.event(BeforeCompaction) else moment
-    message = checkpoint.dated(f"Auto-save vault {moment}")
-    outcome = checkpoint.make(vault, message, push=may_push(project), automatic=True)
+    project = vault.project
+    push = may_push(project)
+    if requested:
+        try:
+            request = checkpoint.take_request(vault)
+        except OSError as error:
+            return _line(_unless_said(project, call.session, f"nothing was committed: {error}"))
+        if request is None:
+            return ""
+        message = request.message
+        push = push and request.push
+    else:
+        moment = "on session end" if call.event(End) else "on stop"
+        moment = "before compact" if call.event(BeforeCompaction) else moment
+        message = checkpoint.dated(f"Auto-save vault {moment}")
+    outcome = checkpoint.make(vault, message, push=push, automatic=True)
     said = []
     if outcome.commit:
         said.append(f"committed {counted(len(outcome.files), 'file')} as {outcome.commit[:8]}")
@@ -63,6 +104,8 @@ def survey(project: Project) -> None:
     if vault := open_vault(project):
         if is_on(vault):
             project.trust.allows(ASK_COMMIT)
+        else:
+            project.trust.allows(ASK_DEFERRED)
         may_push(project)
 
 
@@ -82,8 +125,8 @@ def _line(text: str) -> str:
 
 def _is_shared(project: str) -> bool:
     """Several agents work in a listed folder, so its vault is nobody's to commit."""
-    listing = os.environ.get("KNOWLEDGE_SHARED_ROOTS_FILE")
-    if not listing or not os.path.isfile(listing) or os.path.isabs(os.environ.get("KNOWLEDGE_VAULT", "")):
+    listing = os.environ.get("KNOWLEDGE_SHARED_ROOTS_FILE") or _SHARED_ROOTS
+    if not os.path.isfile(listing) or os.path.isabs(os.environ.get("KNOWLEDGE_VAULT", "")):
         return False
     named = (line.partition("#")[0].strip() for line in files.read_text(listing).splitlines())
     return any(name and os.path.realpath(name) == project for name in named)

@@ -3,6 +3,7 @@
 import click
 
 from kload import registry
+from kload.chores import trust_notice
 from kload.cli import drafts
 from kload.cli.output import HOST, json_option, project_here
 from kload.hosts.wiring import Scope
@@ -39,6 +40,7 @@ def command(
                 f"{presence.title(host)}: declared knowledge is only displayed until you run `{again}`."
             )
     if done:
+        draft.notes += trust_notice.lines(project_here())
         steps.append(drafts.CHECK_STEP)
     drafts.finish(draft, dry_run=dry_run, as_json=as_json, next=[] if dry_run else steps)
 

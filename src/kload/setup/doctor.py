@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 from kload import errorlog, registry
+from kload.chores import trust_notice
 from kload.declared import definitions
 from kload.engine import ledger
 from kload.hosts.wiring import Scope, wiring_of
@@ -212,6 +213,8 @@ def _check_surroundings(draft: Draft, project: Project) -> Iterator[Complaint]:
         yield Complaint(None, "warning", message, "kload sync")
     for each in predecessors.installs(draft):
         yield Complaint(None, "warning", each.complaint, each.cure)
+    for stalled in trust_notice.stalled_chores(project):
+        yield Complaint(None, "warning", f"{stalled}, since the project is not trusted", "kload trust")
     if project.off:
         cure = "kload on" if project.muted else "unset KLOAD_OFF"
         yield Complaint(None, "warning", "kload is switched off here", cure)

@@ -249,6 +249,33 @@ def _value(text: str, edit: Member) -> Any:
     return jsonedit.get(text, edit.keys)
 
 
+# Strings in a JSON array, of which only the undo log can tell that we added them
+
+
+def add_items(
+    draft: Draft, template: str, keys: jsonedit.Keys, items: list[str], tolerated: Collection[str]
+) -> None:
+    with draft.editing(template) as file:
+        _check_host_can_read(file, Member(template, keys, items), tolerated)
+        before = draft.undo_log.files.setdefault(file.path, FileBefore())
+        text = _text_to_add_to(file, before, {})
+        for item in items:
+            text = jsonedit.append_item(text, keys, item, before.empty_containers)
+        before.added_items = list(dict.fromkeys(before.added_items + items))
+        file.text = text
+
+
+def remove_items(draft: Draft, path: str, keys: jsonedit.Keys) -> None:
+    with draft.editing(path) as file:
+        before = draft.undo_log.files[path]
+        text = file.text or ""
+        for item in reversed(before.added_items):
+            text = jsonedit.remove_item(text, keys, item, before.empty_containers)
+        before.added_items = []
+        if file.text and text != file.text:
+            _finish_undo(draft, file, text, {}, is_link=False)
+
+
 # Options of kload.json
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from kload import registry
+from kload.chores import trust_notice
 from kload.project import Project
 from kload.rules import inventory
 from kload.setup import block, edits, install, predecessors, presence
@@ -51,6 +52,7 @@ def init(draft: Draft, *, with_block: bool) -> ProjectSetup:
             edits.set_option(draft, "project", key, value)
     for each in predecessors.installs(draft):
         draft.notes.append(f"{each.complaint}: {each.cure}.")
+    draft.notes += trust_notice.lines(project)
     return ProjectSetup(found, predecessors.files(draft, project), list(proposal.files), values)
 
 

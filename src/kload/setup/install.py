@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from kload import registry
 from kload.hosts.wiring import Edit, OwnFile, Scope, wiring_of
 from kload.project import folders
-from kload.setup import block, edits, launcher, presence, sync
+from kload.setup import block, edits, launcher, presence, sync, vault_skills
 from kload.setup.draft import Draft
 from kload.store import is_inside, tilde
 
@@ -23,6 +23,7 @@ _USERS_FILES = {
     ".claude/knowledge": "the project's knowledge",
     ".knowledge": "the vault",
     ".claude/skills/knowledge-boot": "with the vault's other knowledge-* skills",
+    ".claude/commands/knowledge": "the skills' names /knowledge:NAME",
 }
 
 
@@ -63,8 +64,15 @@ def uninstall(
     draft: Draft, names: Sequence[str], scopes: Sequence[Scope], *, everything: bool = False
 ) -> None:
     for scope in scopes:
+        if "claude" in names:
+            vault_skills.take_rules_back(draft, scope)
         _unwire(draft, names, scope)
     sync.unsync(draft, names, scopes)
+    if "user" in scopes and not (
+        presence.wired_hosts(draft, "user") or presence.wired_hosts(draft, "plugin")
+    ):
+        with draft.all_or_nothing("The vault's skills were left."):
+            vault_skills.remove_from_user(draft)
     draft.undo_log.projects = [root for root in draft.undo_log.projects if _has_project_hooks(draft, root)]
     in_use = draft.undo_log.projects or any(presence.scopes(draft, host) for host in registry.NAMES)
     if everything or not in_use:

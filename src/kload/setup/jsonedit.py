@@ -136,6 +136,21 @@ def remove_member(text: str, keys: Keys, empties: EmptyContainers) -> str:
     return _drop_if_emptied(_splice_out(tree, parent, node), keys[:-1], empties)
 
 
+def append_item(text: str, keys: Keys, value: str, empties: EmptyContainers) -> str:
+    return _add(text, keys, value, empties, to_array=True)
+
+
+def remove_item(text: str, keys: Keys, value: str, empties: EmptyContainers) -> str:
+    tree = Tree(text)
+    array = tree.find(keys)
+    if array is None or array.kind != "array":
+        return text
+    for child in reversed(array.children):
+        if tree.data(child) == value:
+            return _drop_if_emptied(_splice_out(tree, array, child), keys, empties)
+    return text
+
+
 def _add(text: str, keys: Keys, value: Any, empties: EmptyContainers, *, to_array: bool) -> str:
     """Add `value` at `keys`, or to the array there, with the containers that are missing on the way."""
     tree = Tree(text)

@@ -22,6 +22,7 @@ class FileBefore:
     # The white space in each object or array that was empty, by its keys with slashes between them.
     empty_containers: dict[str, str] = field(default_factory=dict)
     replaced: dict[str, ReplacedOption] = field(default_factory=dict)  # by key of kload.json
+    added_items: list[str] = field(default_factory=list)  # our allow rules, which look like the user's
 
 
 @dataclass
@@ -59,16 +60,20 @@ def _from_stored(stored: dict[str, Any]) -> FileBefore:
     before = FileBefore(stored.get("created", False), stored.get("blank"), stored.get("hollows", {}))
     for key, pair in stored.get("replaced", {}).items():
         before.replaced[key] = ReplacedOption(*pair)
+    before.added_items = list(stored.get("items", []))
     return before
 
 
 def _as_stored(before: FileBefore) -> dict[str, Any]:
-    return {
+    stored: dict[str, Any] = {
         "created": before.created,
         "blank": before.blank,
         "hollows": before.empty_containers,
         "replaced": {key: [each.earlier_text, each.our_value] for key, each in before.replaced.items()},
     }
+    if before.added_items:
+        stored["items"] = before.added_items
+    return stored
 
 
 def missing_folders(path: str) -> list[str]:

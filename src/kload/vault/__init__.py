@@ -8,7 +8,7 @@ import zlib
 from kload.model import Problem
 from kload.project import folders
 from kload.record import Record
-from kload.store import files, is_inside, jsontext
+from kload.store import files, is_inside, jsontext, project_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 HISTORY_PERMISSION = "read git's history of the files that notes cite"
 # In config.json, so that clones share it: the vault's default for kload.json's autoCheckpoint.
 AUTO_CHECKPOINT = "auto_checkpoint"
+# In the vault: a checkpoint that a command could not make from inside a sandbox, and left to the hook.
+CHECKPOINT_REQUEST = ".kload-checkpoint.tmp"
 # What commands write in a vault, besides notes. A symlink at any of them needs trust.
 WRITTEN = (".", ".gitignore", "config.json", "journal", "meta/index", "meta/misses", "meta/session-state.md")
 
@@ -68,6 +70,16 @@ class Vault:
         if refusal:
             raise PathRefused(f"{self.project.shown(path)}: {refusal}")
         return path
+
+    def lock(self, name: str) -> files.Lock:
+        """In kload's state; but in the vault where that is read-only, as it is inside a host's sandbox."""
+        path = project_path(os.path.realpath(self.folder), f"{name}.lock")
+        try:
+            files.make_private_dirs(os.path.dirname(path))
+            is_writable = os.access(os.path.dirname(path), os.W_OK)
+        except OSError:
+            is_writable = False
+        return files.Lock(path if is_writable else self.path(f".kload-{name}-lock.tmp"), wait=10)
 
     def report(self, path: str, code: str, message: str, line: int = 1) -> None:
         for problem in self.project.problems:

@@ -24,8 +24,12 @@ class ChannelMessage(Record):
     text: str
 
 
-def split(prompt: str) -> tuple[list[ChannelMessage], str]:
-    """The messages in a prompt, and the rest of it."""
+class SplitPrompt(Record):
+    messages: list[ChannelMessage]
+    rest: str  # what stands outside them
+
+
+def split(prompt: str) -> SplitPrompt:
     import re  # few prompts hold a message
 
     messages = []
@@ -39,7 +43,7 @@ def split(prompt: str) -> tuple[list[ChannelMessage], str]:
             messages.append(ChannelMessage(attributes.get("topic", ""), attributes.get("user", ""), text))
             piece = piece[: opening.start()]
         rest.append(piece)
-    return messages, "\n".join([*rest, tail])
+    return SplitPrompt(messages, "\n".join([*rest, tail]))
 
 
 def _text(body: str) -> str:

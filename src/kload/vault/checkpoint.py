@@ -9,10 +9,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatch
 
-from kload.store import files, project_path, secrets
-from kload.store.files import Lock
+from kload.store import files, jsontext, secrets
 from kload.store.text import first_few
-from kload.vault import Vault, journal, session
+from kload.vault import CHECKPOINT_REQUEST, Vault, journal, session
 from kload.vault.git import COMMIT_HOOKS, Git, GitFailed, run_commit_hooks, run_push_hook
 
 # Transcripts, databases and leftovers stay out even of a vault whose .gitignore does not know them.
@@ -43,6 +42,14 @@ class CheckpointResult:
     refusal: str = ""
     pushed: bool = False
     push_failure: str = ""
+    read_only: bool = False  # there is something to commit, and the repository cannot be written from here
+    deferred: bool = False  # so it is left to the hook
+
+
+@dataclass(frozen=True)
+class CheckpointRequest:
+    message: str
+    push: bool
 
 
 @dataclass(frozen=True)
@@ -73,11 +80,17 @@ def make(vault: Vault, message: str, *, push: bool, automatic: bool = False) -> 
             return CheckpointResult(skipped="the vault is in no git repository")
         if git.maybe("check-ignore", "--no-index", "note.md"):
             return CheckpointResult(skipped="git is told to ignore the vault")
-        with Lock(project_path(os.path.realpath(vault.folder), "checkpoint.lock"), wait=10):
+        with vault.lock("checkpoint"):
             branch = _branch(git)
             journal.preserve_database_rows(vault)
             changes = _choose_files(git)
             result = replace(result, left_staged=changes.left_staged)
+            if not os.access(git("rev-parse", "--absolute-git-dir"), os.W_OK):
+                if not changes.to_commit:
+                    return result
+                _refuse_secrets(vault, changes.to_commit)  # while the agent can still mend them
+                refusal = "nothing was committed: the repository is read-only here"
+                return replace(result, read_only=True, refusal=refusal)
             if changes.to_commit:
                 commit = _commit(vault, git, changes, message, automatic)
                 result = replace(result, commit=commit, files=sorted(changes.to_commit))
@@ -91,6 +104,21 @@ def make(vault: Vault, message: str, *, push: bool, automatic: bool = False) -> 
     except (GitFailed, OSError, ValueError) as error:
         return replace(result, refusal=f"nothing was committed: {_cause(error)}")
     return result
+
+
+def leave_request(vault: Vault, request: CheckpointRequest) -> None:
+    jsontext.write_record(vault.path(CHECKPOINT_REQUEST), {"message": request.message, "push": request.push})
+
+
+def take_request(vault: Vault) -> CheckpointRequest | None:
+    """It is good for one attempt. Raises OSError."""
+    path = vault.path(CHECKPOINT_REQUEST)
+    stored = jsontext.read_record(path)
+    files.remove(path)
+    message = stored.get("message")
+    if not isinstance(message, str) or not message.strip():
+        return None
+    return CheckpointRequest(message, stored.get("push") is True)
 
 
 def _cause(error: Exception) -> str:

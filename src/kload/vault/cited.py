@@ -27,9 +27,8 @@ def wants(event: Event, situation: Situation, project: Project) -> list[Want]:
 
         newer = citing.paths_since(version, project)
         if newer:
-            version, paths = newer
-            checksums = b"".join(map(_checksum, paths))
-            cache.save(name, (version, checksums))
+            checksums = b"".join(map(_checksum, newer.paths))
+            cache.save(name, (newer.version, checksums))
 
     touched = []
     for touch in event.touches:

@@ -6,6 +6,7 @@ import os
 import time
 
 from kload.model import Want
+from kload.record import Record
 from kload.store import cache, files, is_inside
 from kload.store.text import first_few, one_line
 from kload.vault import citations, notes, open_vault, walk
@@ -23,11 +24,13 @@ _MOST_NAMED = 3
 _READING_SECONDS = 0.5  # of the hook's four; the next call reads on
 
 
-def paths_since(version: int, project: Project) -> tuple[int, set[str]] | None:
-    """The notes' version, and all that they may cite; None if they are still at `version`.
+class CitedPaths(Record):
+    version: int  # of the notes; 0 where some note has yet to be read
+    paths: set[str]  # all that they may cite
 
-    The version is 0 where some note has yet to be read.
-    """
+
+def paths_since(version: int, project: Project) -> CitedPaths | None:
+    """None if the notes are still at `version`."""
     vault = open_vault(project)
     if vault is None:
         return None
@@ -57,7 +60,7 @@ def paths_since(version: int, project: Project) -> tuple[int, set[str]] | None:
             if not stamp:
                 current = 0
     cache.save(_cache_name(vault), cited)
-    return current, {path for _, paths in cited.values() for path in paths}
+    return CitedPaths(current, {path for _, paths in cited.values() for path in paths})
 
 
 def pointer(paths: list[str], touched: list[str], situation: Situation, project: Project) -> list[Want]:

@@ -11,7 +11,6 @@ import time
 
 from kload.record import Record
 from kload.store import files, jsontext, project_path, safe_name
-from kload.store.files import Lock
 from kload.store.rewriting import Lines
 from kload.store.text import clipped
 
@@ -216,7 +215,7 @@ def clear_lessons(vault: Vault) -> list[str]:
 
 
 def _edit(vault: Vault, change: Callable[[Lines], None]) -> None:
-    with Lock(project_path(vault.folder, "session-state.lock"), wait=10):
+    with vault.lock("session-state"):
         path = vault.path(FILE)
         file = Lines(path, TEMPLATE)
         change(file)

@@ -106,9 +106,10 @@ def _channel_messages(vault: Vault, situation: Situation, prompt: str) -> tuple[
     """What is left for associations (the user's own words, and heartbeats), and the first message's hits."""
     from kload.vault import channels
 
-    messages, rest = channels.split(prompt)
+    parts = channels.split(prompt)
+    messages = parts.messages
     heartbeats = [message.text for message in messages if message.topic == "heartbeat"]
-    rest = "\n".join([rest, *heartbeats]).strip()
+    rest = "\n".join([parts.rest, *heartbeats]).strip()
     if not messages or not messages[0].text or not channels.admits(vault, messages[0]):
         return rest, []
     from kload.vault import journal

@@ -10,13 +10,24 @@ from typing import get_args
 
 import click
 
-from kload.cli.output import echo_json, json_option
+from kload.chores import trust_notice
+from kload.cli.output import WARN, echo_json, json_option
 from kload.cli.vault.arguments import TextCommand, vault_here
 from kload.store import files, secrets
 from kload.store.text import one_line, printable, timestamp
 from kload.vault import Vault, journal, note_paths, session
 from kload.vault.session import SavedMessage
-from kload.vault.vitals import Grade, Quiz, gauges, recommendation, record_quiz
+from kload.vault.vitals import (
+    Grade,
+    GradedAnswer,
+    Quiz,
+    calibrations,
+    gauges,
+    listed,
+    recommendation,
+    record_quiz,
+    weakest_layers,
+)
 
 _RECENT_ENTRIES = 5
 _RECYCLE_LINES = ("/clear", "Use the knowledge-boot skill and carry on.")
@@ -64,6 +75,8 @@ def boot(full: bool, as_json: bool) -> None:
     if recent:
         _section("Recent journal", "\n".join(entry.in_brief() for entry in recent))
     click.echo(f"Notes: {note_count:,}. Journal entries: {len(entries):,}. Lessons to file: {len(lessons)}.")
+    for stalled in trust_notice.stalled_chores(vault.project):
+        click.echo(f"{WARN} {stalled} until the user runs `kload trust`")
 
 
 def _section(title: str, text: str) -> None:
@@ -201,20 +214,58 @@ def vitals(context: int | None, messages: int | None, as_json: bool) -> None:
     click.echo(f"\n{advice}")
 
 
+def _graded(ctx: click.Context, param: click.Parameter, words: tuple[str, ...]) -> list[GradedAnswer]:
+    answers = []
+    for word in words:
+        layer, _, named = word.lower().rpartition("=")
+        if not re.fullmatch(r"(\w[\w-]*)?", layer):
+            raise click.BadParameter(f"the layer in {word!r} must be one word")
+        answers.append(GradedAnswer(click.Choice(get_args(Grade)).convert(named, param, ctx), layer))
+    return answers
+
+
 @click.command()
 @click.argument("quiz", type=click.Choice(get_args(Quiz), case_sensitive=False))
-@click.argument("grades", nargs=-1, required=True, type=click.Choice(get_args(Grade), case_sensitive=False))
+@click.argument("grades", nargs=-1, metavar="[[LAYER=]GRADE]...", callback=_graded)
 @click.option("--remarks", default="", help="What was missed, and why.")
 @json_option
-def grade(quiz: Quiz, grades: tuple[Grade, ...], remarks: str, as_json: bool) -> None:
-    """Score a quiz from one grade per question, and journal the result.
+def grade(quiz: Quiz, grades: list[GradedAnswer], remarks: str, as_json: bool) -> None:
+    """Score a quiz from one grade per question (pass, partial or fail), and journal the result.
 
     A partial answer counts half. A handoff passes with no fail and at most one partial, or exits 1.
+    A calibration without grades shows the earlier scores, and the weakest layer.
     """
+    if not grades:
+        if quiz == "handoff" or remarks:
+            raise click.UsageError("give one grade for each question: pass, partial or fail")
+        _show_calibrations(vault_here(), as_json)
+        return
     result = record_quiz(vault_here(), quiz, grades, remarks)
     if as_json:
         echo_json({"passed": result.passed, "entry": result.entry.as_json()})
     else:
         click.echo(f"{result.entry.summary} [j:{result.entry.id}]")
+        weakest = weakest_layers(calibrations([result.entry]))
+        if weakest:
+            click.echo(f"Weakest: {listed(weakest)}")
     if not result.passed:
         sys.exit(1)
+
+
+def _show_calibrations(vault: Vault, as_json: bool) -> None:
+    runs = calibrations(journal.entries(vault))
+    weakest = weakest_layers(runs)
+    if as_json:
+        scores = []
+        for run in runs:
+            layers = {layer: asdict(score) for layer, score in run.layers.items()}
+            scores.append({**asdict(run.score), "layers": layers, "entry": run.entry.as_json()})
+        echo_json({"scores": scores, "weakest": list(weakest)})
+        return
+    for run in runs:
+        click.echo(run.entry.in_brief())
+        click.echo(f"  {one_line(listed(run.layers) or run.entry.context, 300)}")
+    if weakest:
+        click.echo(f"Weakest over all runs: {listed(weakest)}")
+    if not runs:
+        click.echo("No calibration has been scored.")

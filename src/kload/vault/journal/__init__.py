@@ -208,6 +208,8 @@ def add(
     refs: Sequence[str] = (),
 ) -> JournalEntry:
     """Raises ValueError for an entry that we would not want for ever. Apparent secrets are redacted."""
+    from kload.vault.journal import author  # it runs git, which a hook that reads the journal never needs
+
     required = {
         "category": category.strip(),
         "summary": " ".join(summary.split()),
@@ -218,7 +220,7 @@ def add(
             raise ValueError(f"the {name} is empty")
     now = datetime.now(UTC).isoformat(timespec="microseconds")
     fields = {"id": _new_id(), "timestamp": now, **required, "source": source, "tags": tags, "refs": refs}
-    entry = parse_entry(fields)
+    entry = parse_entry(fields | {"author": one_line(author.name(vault), 100)})
     entry = entry.replace(refs=tuple(_portable_ref(vault, ref) for ref in entry.refs))
     entry = _redacted(entry)
     _write(vault, entry, entry.id)
@@ -282,11 +284,15 @@ def _redacted(entry: JournalEntry) -> JournalEntry:
         source=secrets.redact(entry.source),
         tags=tuple(map(secrets.redact, entry.tags)),
         refs=tuple(map(secrets.redact, entry.refs)),
+        author=secrets.redact(entry.author),
     )
 
 
 def _write(vault: Vault, entry: JournalEntry, name: str) -> None:
-    text = json.dumps({"version": VERSION, **entry.as_json()}, indent=2, ensure_ascii=False) + "\n"
+    fields = {"version": VERSION, **entry.as_json()}
+    if not entry.author:
+        del fields["author"]  # an old row's file must have the same bytes whichever release writes it
+    text = json.dumps(fields, indent=2, ensure_ascii=False) + "\n"
     data = text.encode()
     if len(data) > MAX_BYTES:
         raise ValueError(f"the entry takes {len(data):,} bytes, and the limit is {MAX_BYTES:,}; use a note")

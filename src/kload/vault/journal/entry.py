@@ -23,6 +23,7 @@ class JournalEntry(Record):
     source: str = ""
     tags: tuple[str, ...] = ()
     refs: tuple[str, ...] = ()
+    author: str = ""  # who wrote it down; `source` is who or what it came from
 
     @property
     def time(self) -> datetime:
@@ -50,6 +51,7 @@ class JournalEntry(Record):
             "source": self.source,
             "tags": list(self.tags),
             "refs": list(self.refs),
+            "author": self.author,
         }
 
     def in_brief(self) -> str:
@@ -57,7 +59,12 @@ class JournalEntry(Record):
 
     def in_full(self) -> str:
         body = [self.summary, "", *self.context.expandtabs(4).splitlines(), ""]
-        details = {"source": self.source, "tags": ", ".join(self.tags), "refs": ", ".join(self.refs)}
+        details = {
+            "author": self.author,
+            "source": self.source,
+            "tags": ", ".join(self.tags),
+            "refs": ", ".join(self.refs),
+        }
         for name, value in details.items():
             if value:
                 body.append(f"{name}: {value}")
@@ -103,6 +110,7 @@ def parse_entry(fields: Mapping[str, object]) -> JournalEntry:
         source=_text(fields.get("source")),
         tags=_items(fields.get("tags")),
         refs=_items(fields.get("refs")),
+        author=_text(fields.get("author")),
     )
     if not _ID.fullmatch(entry.id) or "summary" not in fields:
         raise ValueError("is no journal entry: it needs an id and a summary")

@@ -1,0 +1,111 @@
+"""What hosts need to run the vault's skills: links where they look, and Claude Code's allow rules."""
+
+import os
+import re
+from itertools import zip_longest
+
+from kload import registry
+from kload.hosts import generated
+from kload.hosts.wiring import Scope, wiring_of
+from kload.setup import edits, jsonedit, presence
+from kload.setup.draft import Draft, Link, Refusal
+from kload.store import is_inside
+from kload.store.jsonc import JsoncError
+from kload.vault import Vault, skills
+
+# Consent is one person's, so a project's rules go into the file that is not shared.
+RULE_FILES = {"user": "{claude}/settings.json", "project": ".claude/settings.local.json"}
+_ALLOW = ("permissions", "allow")
+# One by one, so that none covers `vault init --allow`, `vault --vault PATH` or `journal export -o FILE`.
+_COMMANDS = {
+    "vault": "boot scan search associate index miss vectorize state checkpoint vitals grade recycle",
+    "journal": "add list search show",
+}
+_EDITED = ("**/*.md", "experiments/.calibration-answers.json")
+
+
+def link(draft: Draft, scope: Scope) -> None:
+    """A project's are also for hosts that are not here, since a vault is a team's."""
+    ours = skills.shipped()
+    for host in registry.NAMES:
+        if scope == "user" and not (presence.on_machine(draft, host) or presence.scopes(draft, host)):
+            continue
+        found = generated.survey(host, scope, draft.root)
+        for path in sorted(found.links.intersection(found.stale)):
+            is_ours = os.path.basename(path) in ours
+            if path in found.wanted and (is_ours or scope == "project"):
+                draft.write(path, Link(found.wanted[path]))
+            elif is_ours and not os.path.exists(path):
+                draft.write(path, None)
+
+
+def remove_from_user(draft: Draft) -> None:
+    """The skills that nobody has edited, and the links to them."""
+    removed = [os.path.realpath(path) for path in skills.removal_for_user().to_remove]
+    for path in removed:
+        draft.write(path, None)
+    if not removed:
+        return
+    for host in registry.NAMES:
+        found = generated.survey(host, "user", draft.root)
+        for path in found.links.intersection(found.present):
+            if os.path.realpath(os.path.join(path, "SKILL.md")) in removed:
+                draft.write(path, None)
+
+
+def rules(vault: Vault, scope: Scope) -> list[str]:
+    """For the commands that the skills run, and the vault's files that they edit."""
+    found = []
+    for group, commands in _COMMANDS.items():
+        found += [f"Bash(kload {group} {command} *)" for command in commands.split()]
+    folder = _folder_pattern(vault, scope)
+    found += [f"Edit({folder}/{files})" for files in _EDITED]
+    if folder.startswith("//"):
+        found.append(f"Read({folder}/**/*.md)")
+    return found
+
+
+def _folder_pattern(vault: Vault, scope: Scope) -> str:
+    """In a rule, `//` starts at the file system's root, `/` at the project's and `./` at the session's."""
+    named = os.path.expanduser(os.environ.get("KNOWLEDGE_VAULT") or ".knowledge")
+    if scope == "user" and not os.path.isabs(named):
+        start, path = "./", os.path.normpath(named)
+    elif scope == "project" and is_inside(vault.folder, vault.project.root):
+        start, path = "/", os.path.relpath(vault.folder, vault.project.root)
+    else:
+        start, path = "//", vault.folder
+    return start + re.sub(r"[\\*?\[\]]", r"\\\g<0>", path.replace(os.sep, "/").lstrip("/"))
+
+
+def missing_rules(draft: Draft, vault: Vault, scope: Scope) -> list[str]:
+    """Those that neither the file of this scope nor the user's own has."""
+    allowed = _allowed(draft, scope)
+    users = _allowed(draft, "user")
+    missing = []
+    for rule, as_users in zip_longest(rules(vault, scope), rules(vault, "user")):
+        if rule and rule not in allowed and as_users not in users:
+            missing.append(rule)
+    return missing
+
+
+def _allowed(draft: Draft, scope: Scope) -> list[object]:
+    try:
+        listed = jsonedit.get(presence.text_of(draft, RULE_FILES[scope]), _ALLOW)
+    except JsoncError:
+        return []  # adding a rule says what is wrong with the file
+    return listed if isinstance(listed, list) else []
+
+
+def allow(draft: Draft, wanted: list[str], scope: Scope) -> None:
+    with draft.all_or_nothing("No allow rule was added."):
+        edits.add_items(draft, RULE_FILES[scope], _ALLOW, wanted, wiring_of("claude").tolerates)
+
+
+def take_rules_back(draft: Draft, scope: Scope) -> None:
+    """Those that we added. A project's are the user's own too, so the user's scope covers every project."""
+    for path, before in list(draft.undo_log.files.items()):
+        if before.added_items and (scope == "user" or draft.in_project(path)):
+            with draft.all_or_nothing("Its allow rules were left."):
+                if os.path.realpath(path) != path:
+                    raise Refusal("it has become a link", path=path)
+                edits.remove_items(draft, path, _ALLOW)
