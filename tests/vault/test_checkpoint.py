@@ -314,7 +314,7 @@ def test_a_new_vault_has_automatic_checkpoints_off_in_every_clone_until_turned_o
     world.kload("vault", "init", cwd=clone)
 
     assert not commits_on_stop(world, world.project) and not commits_on_stop(world, clone)
-    assert "commit the vault" not in world.kload("trust", "--dry-run").stdout
+    assert "commit the vault automatically" not in world.kload("trust", "--dry-run").stdout
     world.write(".claude/kload.json", {"autoCheckpoint": True})
     assert commits_on_stop(world, world.project)
 

@@ -133,7 +133,7 @@ def test_the_users_skills_serve_every_project_and_an_agents_own_vault_until_the_
     assert f"Edit(/{world.home}/agent \\[1\\]/**/*.md)" in allowed(settings)
     assert len(skills_in(world.home / ".agents/skills")) == 17
     world.kload("sync", "--check")
-    edited = world.write("~/.claude/skills/knowledge-save/SKILL.md", "Mine.\n")
+    edited = world.write("~/.claude/skills/knowledge-save/SKILL.md", b"Mine, and damaged: \0\1")
 
     world.kload("uninstall", "codex")
     assert len(skills_in(edited.parents[1])) == 17 and allowed(settings)
@@ -217,3 +217,12 @@ def test_a_checkpoint_is_left_to_the_hook_only_with_trust_a_live_hook_and_no_sec
     assert world.git("log", "--format=%s") == "Record CI\n"
     world.write(".knowledge/later.md", "# Later\n")
     assert chore(world, "Stop") == ""
+
+
+def test_init_says_once_that_it_cannot_link_skills(world, monkeypatch):
+    (world.project / ".agents").mkdir()
+    monkeypatch.setattr(os, "access", lambda path, mode: not str(path).endswith(".agents"))
+
+    done = CliRunner().invoke(root, ["vault", "init"], catch_exceptions=False)
+
+    assert (done.exit_code, done.output.count("read-only")) == (1, 1) and "linked" not in done.output

@@ -105,9 +105,21 @@ def test_handoff_runs_to_its_end(stage):
     assert s.box.command(["git", "status", "--porcelain", ".knowledge"]).stdout == ""
 
 
+def test_the_users_rules_reach_an_agents_own_vault_outside_the_project(stage):
+    s = asking_claude(stage)
+    s.box.write({"~/own vault/meta/session-state.md": STATE})
+    state = s.box.path("~/own vault/meta/session-state.md")
+    s.box.env["KNOWLEDGE_VAULT"] = str(state.parents[1])
+    assert s.box.kload("vault", "init", "--user", "--allow").exit_code == 0
+
+    s.run(Read(str(state)), Write(str(state), "Saved.\n"))
+
+    assert state.read_text() == "Saved.\n"
+
+
 @pytest.mark.skipif(not shutil.which("tmux", path=os.defpath), reason="tmux is not installed")
 def test_recycle_runs_unattended_in_a_terminal(stage):
-    s = with_vault(stage, "claude", "--allow")
+    s = with_vault(stage, "claude", "--user", "--allow")
     box = s.box
     first_run_answers = {
         "hasCompletedOnboarding": True,

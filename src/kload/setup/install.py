@@ -68,16 +68,13 @@ def uninstall(
             vault_skills.take_rules_back(draft, scope)
         _unwire(draft, names, scope)
     sync.unsync(draft, names, scopes)
-    if "user" in scopes and not (
-        presence.wired_hosts(draft, "user") or presence.wired_hosts(draft, "plugin")
-    ):
-        with draft.all_or_nothing("The vault's skills were left."):
-            vault_skills.remove_from_user(draft)
     draft.undo_log.projects = [root for root in draft.undo_log.projects if _has_project_hooks(draft, root)]
     in_use = draft.undo_log.projects or any(presence.scopes(draft, host) for host in registry.NAMES)
     if everything or not in_use:
         with draft.all_or_nothing("It was left alone."):
             launcher.remove(draft)
+        with draft.all_or_nothing("The vault's skills were left."):
+            vault_skills.remove_from_user(draft)
 
 
 def _has_project_hooks(draft: Draft, root: str) -> bool:

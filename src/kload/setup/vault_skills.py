@@ -34,9 +34,22 @@ def link(draft: Draft, scope: Scope) -> None:
         for path in sorted(found.links.intersection(found.stale)):
             is_ours = os.path.basename(path) in ours
             if path in found.wanted and (is_ours or scope == "project"):
-                draft.write(path, Link(found.wanted[path]))
+                _write_link(draft, path, found.wanted[path])
             elif is_ours and not os.path.exists(path):
                 draft.write(path, None)
+
+
+def _write_link(draft: Draft, path: str, target: str) -> None:
+    """Codex's sandbox keeps the folder of its skills read-only, which is one fault and not one for each."""
+    folder = os.path.dirname(path)
+    while not os.path.exists(folder):
+        folder = os.path.dirname(folder)
+    if os.access(folder, os.W_OK):
+        draft.write(path, Link(target))
+        return
+    error = f"{draft.shown(folder)} is read-only here, so it gets no skills; run this outside any sandbox."
+    if error not in draft.errors:
+        draft.errors.append(error)
 
 
 def remove_from_user(draft: Draft) -> None:

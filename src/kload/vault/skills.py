@@ -68,6 +68,8 @@ def for_project(project: Project, minimal: bool | None) -> SkillChanges:
     for skill in shipped():
         for path in (_skill_path(folder, skill), _command_path(folder, skill)):
             _check_place(project, path)
+    if os.path.realpath(folder) == os.path.realpath(_user_folder()):  # run in the home folder
+        return for_user(minimal)
     own = _installed(folder)
     users = _installed(_user_folder())
     chosen = _chosen(own or users, minimal)
@@ -110,9 +112,7 @@ def _changes(folder: str, spelled: str, chosen: set[str]) -> SkillChanges:
         command_text = _COMMAND.format(skill=skill, path=_skill_path(spelled, skill).replace(os.sep, "/"))
         texts = {_skill_path(folder, skill): skill_text, _command_path(folder, skill): command_text}
         for path, text in texts.items():
-            present = None
-            if os.path.exists(path):
-                present = files.read_text(path).replace("\r\n", "\n")
+            present = _text_at(path)
             if present is not None and not _is_untouched(present):
                 changes.kept.append(path)
             elif skill in chosen and present != _with_footer(text):
@@ -120,6 +120,15 @@ def _changes(folder: str, spelled: str, chosen: set[str]) -> SkillChanges:
             elif skill not in chosen and present is not None:
                 changes.to_remove.append(path)
     return changes
+
+
+def _text_at(path: str) -> str | None:
+    if not os.path.exists(path):
+        return None
+    try:
+        return files.read_text(path).replace("\r\n", "\n")
+    except OSError:
+        return ""  # nothing that we wrote, so it is kept
 
 
 def _check_place(project: Project, path: str) -> None:

@@ -18,7 +18,7 @@ from kload.hosts.wiring import Scope
 from kload.project import CURE, folders
 from kload.registry import NAMES
 from kload.setup import vault_skills
-from kload.setup.draft import Draft
+from kload.setup.draft import Draft, Link
 from kload.store.text import counted, one_line
 from kload.vault import Vault, scaffold, session, skills
 from kload.vault.checkpoint import CheckpointRequest, CheckpointResult, dated, leave_request
@@ -65,12 +65,12 @@ def init(name: str, user: bool, minimal: bool | None, allow: bool, as_json: bool
 
     draft = drafts.draft_here()
     vault_skills.link(draft, scope)
-    links = [change.path for change in draft.changes if change.after is not None]
     rules = vault_skills.missing_rules(draft, vault, scope)
     rule_file = draft.shown(folders.expand(vault_skills.RULE_FILES[scope], draft.root))
     if rules and (allow or (not as_json and _consents(rules, rule_file))):
         vault_skills.allow(draft, rules, scope)
     draft.apply()
+    links = [change.path for change in draft.changes if isinstance(change.after, Link)]
     offered = vault_skills.missing_rules(draft, vault, scope)
     allowed = [rule for rule in rules if rule not in offered]
     breaches = []
