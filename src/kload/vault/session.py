@@ -12,7 +12,6 @@ import time
 from kload.model import Utterance
 from kload.record import Record
 from kload.store import files, jsontext, project_path, safe_name
-from kload.store.files import Lock
 from kload.store.rewriting import Lines
 from kload.store.text import clipped
 
@@ -217,7 +216,7 @@ def clear_lessons(vault: Vault) -> list[str]:
 
 
 def _edit(vault: Vault, change: Callable[[Lines], None]) -> None:
-    with Lock(project_path(vault.folder, "session-state.lock"), wait=10):
+    with vault.lock("session-state"):
         path = vault.path(FILE)
         file = Lines(path, TEMPLATE)
         change(file)
