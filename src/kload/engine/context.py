@@ -87,6 +87,8 @@ class Held(Record):
     essence: str = ""
     is_copy: bool = False  # its text is there only as another document's
     note: str = ""  # that the model got with it, on where it applies
+    characters: int = 0
+    wrapping: int = 0  # the bytes of our own headings and marks that went with it
 
 
 class Attempt(Record):
@@ -340,7 +342,9 @@ class Context(
                 )
             elif is_new and old_identity in held and held[old_identity].kept:
                 # A subagent has it in its task from the parent's checkout, and finds it again in its own.
-                held[document.identity] = held[old_identity].replace(path=document.path, bytes=0)
+                held[document.identity] = held[old_identity].replace(
+                    path=document.path, bytes=0, characters=0, wrapping=0
+                )
             last = attempts.get(document.want.key)
             if last and last.status == "held" and last.sha256 not in ("", document.sha256):
                 del attempts[document.want.key]
@@ -372,6 +376,8 @@ class Context(
                 essence=document.essence,
                 is_copy=document.is_copy,
                 note=want.note,
+                characters=0 if document.status == "already" else len(document.text),
+                wrapping=document.wrapping,
             )
         return self.replace(held=held, outdated=tuple(outdated))._covering(covers)
 
