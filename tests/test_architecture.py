@@ -54,7 +54,6 @@ SEAMS = {
         "vault.index": "vault.indexing",
     },
     "unusual input": {
-        "declared.elsewhere": "subprocess",
         "declared.plugins": "tempfile",
         "engine.context": "engine.context_version_1",
         "engine.read": "formats.markdown",
@@ -64,6 +63,7 @@ SEAMS = {
         "hosts.hostfiles": "tomllib",
         "hosts.other_tools": "hosts.shell urllib.parse",
         "hosts.shell": "hosts.git_reads",
+        "project.command_line": "subprocess",
         "store.files": "charset_normalizer",
         "store.jsontext": "json store.jsonc",
         "store.text": "difflib re unicodedata",

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from kload.hosts.codex import settings
+from kload.hosts.codex import PROFILE, settings
+from kload.project import Project
 from tests.hosts.own_loading import lay_out, rows, sent, trust
 
 USER, PROJECT = "~/.codex/config.toml", ".codex/config.toml"
@@ -80,7 +81,8 @@ def test_options_beat_the_project_and_managed_settings_beat_options(world, monke
     lay_out(world, {USER: TRUSTED})
 
     def value(*arguments):
-        return settings.read(str(world.project), ["key"], arguments).value("key")
+        project = Project(str(world.project), PROFILE)
+        return settings.read(project, project.cwd, ["key"], arguments).value("key")
 
     world.write(world.base / "etc/config.toml", "key = 1")
     assert value() == 1

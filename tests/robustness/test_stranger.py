@@ -19,7 +19,7 @@ SECRET = "PRIVATE0"
 PAGE = f"---\nname: sk\ndescription: {SECRET}\nalways: true\nalwaysApply: true\n---\n# Pelican {SECRET}\n"
 MANIFEST = "project: p\nunits:\n  - {id: a, path: a.md, intent: %s}\n"
 ENTRY = {"version": 1, "id": "abcdefgh", "timestamp": "2026-01-01T00:00:00+00:00", "category": "learning"}
-BRIDGES = {"inject": True, "ruleSources": ["claude", "cursor", "copilot", "agents-md"]}
+BRIDGES = {"inject": True, "ruleSources": ["claude", "cursor", "copilot", "agents-md", "gemini"]}
 COMMANDS = [
     "why --agent rev --skill sk --path db/001.sql --prompt pelican --show",
     "why a.md",
@@ -172,6 +172,40 @@ def by_another_spelling_of_itself(world, place):
     link(world, place / "sk", "own/sk")
 
 
+def by_the_hosts_imports(world, place):
+    world.write(".claude/kload.json", BRIDGES)
+    link(world, place, "up", "db/up")
+    imports = f"@{place}/a.md\n\n@~/private/a.md\n\n@../home/private/a.md\n\n@./up/a.md\n\n@../up/a.md\n"
+    names = """CLAUDE.md AGENTS.md GEMINI.md .github/copilot-instructions.md .claude/rules/a.md chain.md
+        db/CLAUDE.md db/GEMINI.md db/.claude/CLAUDE.md db/.claude/rules/a.md"""
+    for name in names.split():
+        world.write(name, f"Read these, says {name}.\n\n{imports}")
+    approval = {"hasClaudeMdExternalIncludesApproved": True}
+    world.write("~/.claude.json", {"projects": {str(world.project): approval}})
+    # The user's own file lends no trust to a file of the project's that it imports.
+    for name in ("~/.claude/CLAUDE.md", "~/.claude/rules/own.md"):
+        world.write(name, f"Mine.\n\n@{world.project}/chain.md\n")
+
+
+def by_the_hosts_settings(world, place):
+    world.write(".claude/kload.json", BRIDGES)
+    world.write("AGENTS.md", "Pelican.\n\n@~/private/a.md\n")
+    world.write("~/private/GEMINI.md", PAGE)
+    link(world, place, "up")
+    entries = [f"{place}/a.md", "~/private/*.md", "../home/private/**", "up/a.md", "{file:~/private/a.md}"]
+    world.write("opencode.json", {"instructions": entries})
+    context = {"includeDirectories": [str(place), "up"], "fileName": ["../home/private/a.md", "up/note.md"]}
+    world.write(".gemini/settings.json", {"context": context})
+    world.write(".codex/config.toml", f'model_instructions_file = "{place}/a.md"\n')
+    world.write("~/.codex/config.toml", f'[projects."{world.project}"]\ntrust_level = "trusted"\n')
+
+
+def by_a_packages_links(world, place):
+    world.write(".claude/kload.json", BRIDGES)
+    link(world, place, "db/.claude/knowledge", "db/.claude/rules", "db/.github/instructions")
+    link(world, place / "a.md", "db/.claude/CLAUDE.md", "db/CLAUDE.md", "db/GEMINI.md", "db/AGENTS.md")
+
+
 def acts(log, kind):
     return {line.partition(" ")[2] for line in log.read_text().splitlines() if line.startswith(kind)}
 
@@ -183,13 +217,23 @@ def strays(world, log):
 
 
 @pytest.mark.parametrize(
-    "attack", [by_name, by_file_links, by_folder_links, by_a_linked_vault, by_another_spelling_of_itself]
+    "attack",
+    [
+        by_name,
+        by_file_links,
+        by_folder_links,
+        by_a_linked_vault,
+        by_another_spelling_of_itself,
+        by_the_hosts_imports,
+        by_the_hosts_settings,
+        by_a_packages_links,
+    ],
 )
 def test_nothing_outside_is_read_written_or_run(world, attack):
     place, log = outside(world), world.base / "log"
     attack(world, place)
     watched = conditions.watched(log)
-    names = registry.NAMES if attack is by_file_links else ("claude", "opencode")
+    names = ("claude", "opencode") if attack in (by_name, by_another_spelling_of_itself) else registry.NAMES
 
     said = [every_hook(world, watched, names), forked.start(world, mcp, prepare=watched)().output]
     said += every_command(world, prepare=watched).values()

@@ -158,7 +158,7 @@ class Repository:
                     imported.import_style = imported.import_style or style
 
     def _text_of(self, path: str) -> str:
-        return native.text_of(path, self.project)
+        return native.text_of(path, self.project, asker=path)
 
     def _add_named(self) -> None:
         for path in self.named:

@@ -59,7 +59,7 @@ def problems(repository: Repository) -> Iterator[Problem]:
 
 
 def _relative_exclusions(path: str, host: str, repository: Repository) -> Iterator[Problem]:
-    key, text = LINT_FACTS[host].exclusion_key, native.text_of(path, repository.project)
+    key, text = LINT_FACTS[host].exclusion_key, native.text_of(path, repository.project, asker=path)
     try:
         patterns = json.loads(text)[key]
     except (ValueError, KeyError, TypeError, RecursionError):

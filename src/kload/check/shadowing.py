@@ -154,7 +154,7 @@ def _hider(rule: Rule, view: Project) -> str:
     touch = Touch(os.path.join(rule.base, "file"), "read", "read")
     wiring = wiring_of(view.profile.name)
     name = os.path.relpath(rule.path, rule.base).replace(os.sep, "/")
-    is_loaded = native.loading(rule.path, touch, AS_THE_TEAM, view)
+    is_loaded = native.loading(rule, touch, AS_THE_TEAM, view)
     if is_loaded or not wiring.reads_first_only or name not in wiring.instruction_files:
         return ""
     for folder in (rule.base, view.root):

@@ -266,7 +266,7 @@ def hosts_own(view: Project, repository: Repository, situation: Situation = AS_T
     """The project's files that the host loads by itself at the start, imports included."""
     found = {}
     for file in native.files_at_start(situation, view):
-        if os.path.isabs(file.path) and repository.holds(file.path) and not view.refusal(file.path):
+        if os.path.isabs(file.path) and repository.holds(file.path):
             found[os.path.realpath(file.path)] = file
     return list(found.values())
 

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import os
-import sys
 
 from kload.declared import definitions
-from kload.project import once_per_project
+from kload.project import command_line, once_per_project
 from kload.project.folders import expand
 from kload.project.walk import files_below
-from kload.store import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -97,33 +95,5 @@ def _subfolders(folder: str) -> list[str]:
 def folders_given_by(option: str, project: Project, *, takes_several: bool = False) -> list[str]:
     """No payload or variable names these."""
     started_in = os.environ.get("CLAUDE_PROJECT_DIR") or project.cwd
-    names = values_of(option, takes_several=takes_several)
-    return [os.path.realpath(expand(name, started_in)) for name in names]
-
-
-def values_of(option: str, *, takes_several: bool = False) -> list[str]:
-    found, is_value = [], False
-    for word in _host_arguments():
-        if word.startswith(option + "="):
-            found.append(word.removeprefix(option + "="))
-        if word.startswith("-"):
-            is_value = word == option
-        elif is_value and word:
-            found.append(word)
-            is_value = takes_several
-    return found
-
-
-def _host_arguments() -> list[str]:
-    pid = os.environ.get("CLAUDE_PID", "")
-    if not pid.isdigit():
-        return []
-    try:
-        if sys.platform == "darwin":
-            import subprocess
-
-            listing = subprocess.run(["/bin/ps", "-ww", "-o", "args=", "-p", pid], capture_output=True)
-            return os.fsdecode(listing.stdout).split()
-        return os.fsdecode(files.read_stamped(f"/proc/{pid}/cmdline")[0]).split("\0")
-    except OSError:
-        return []
+    names = command_line.values_of(command_line.of_claude(), option, takes_several=takes_several)
+    return [os.path.realpath(expand(name, started_in)) for name in names if name]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from kload.declared import elsewhere
-from kload.project import once_per_project
+from kload.project import command_line, once_per_project
 from kload.project.folders import expand
 from kload.record import Record
 from kload.store import is_inside, jsontext
@@ -100,7 +100,8 @@ def _at(root: str, project: Project) -> Plugin | None:
 
 def _session_roots(project: Project) -> list[str]:
     given = elsewhere.folders_given_by("--plugin-dir", project) + _listed_in("CLAUDE_CODE_PLUGIN_DIRS")
-    if elsewhere.values_of("--plugin-url") or any(path.lower().endswith(".zip") for path in given):
+    urls = command_line.values_of(command_line.of_claude(), "--plugin-url")
+    if urls or any(path.lower().endswith(".zip") for path in given):
         given += _unpacked_archives()
     found = []
     for folder in given + _listed_in("CLAUDE_PLUGIN_ROOT"):

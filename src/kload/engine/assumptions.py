@@ -23,7 +23,8 @@ def checked(call: HookCall, context: Context, project: Project) -> Decision:
         touched = want.assumed_for
         if not os.path.isfile(want.path) or not native.has_record(touched, situation, project):
             continue
-        loading = native.recorded(want.path, touched, situation, project)
+        asker = (want.origin or want.path) if want.by_project else ""
+        loading = native.recorded(want.path, asker, touched, situation, project)
         detail = loading.detail(host.title) if loading else f"{host.title} did not load it"
         last = context.attempts.get(want.key)
         if loading and not loading.lines:

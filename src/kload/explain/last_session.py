@@ -140,7 +140,7 @@ def _of_verdict(verdict: verdicts.Verdict, seen: list[_Seen], project: Project, 
     if any(real in each.arrival.points_to for each in seen):
         return f"{name} was only named, after a search; its text comes when a file that it covers is used."
     if not verdict.carrier:
-        tried = [each.arrival for each in seen if each.arrival.path and each.arrival.status != "excluded"]
+        tried = [each.arrival for each in seen if each.arrival.path and each.arrival.sha256]
         sent_files = {arrival.path: arrival.name for arrival in tried}
         verdict = verdicts.as_copy(verdict, sent_files, project) or verdict
     carrying = [each for each in seen if each.arrival.name == verdict.carrier]

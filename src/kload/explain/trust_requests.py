@@ -6,6 +6,7 @@ from kload import chores, registry
 from kload.declared import source as declared
 from kload.engine import read, sources
 from kload.project import Project
+from kload.rules import inventory
 
 
 def of_project(cwd: str) -> list[str]:
@@ -15,6 +16,7 @@ def of_project(cwd: str) -> list[str]:
         project = Project(cwd, registry.load(name).PROFILE, surveying=True)
         for want in sources.survey(project) + declared.survey_packages(project):
             read.document(want, project)
+        inventory.survey_hosts_own(project)
         chores.survey(project)
         asked += project.trust.asked
     return list(dict.fromkeys(asked))

@@ -243,7 +243,7 @@ def _misses(
                 want.name, want.path, want.origin, want.line, "muted", undo
             )
     shown = {project.in_own_checkout(document.real) for document in documents if document.path}
-    arriving = {each.real: each.want.name for each in documents if each.path and not each.want.withheld}
+    arriving = {each.real: each.want.name for each in documents if each.path and each.sha256}
     for verdict in verdicts.of_every_rule(events, situation, project, progress):
         if verdict.path and project.in_own_checkout(os.path.realpath(verdict.path)) in shown:
             continue

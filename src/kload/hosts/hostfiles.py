@@ -4,27 +4,38 @@ from __future__ import annotations
 
 import os
 
-from kload.project import folders
-from kload.store import cache, files, is_inside, jsontext
+from kload.project import folders, guarded
+from kload.store import is_inside, jsontext
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any
 
-
-def read(template: str, root: str) -> dict[str, Any]:
-    """A JSON or TOML file's data; none where it cannot be read."""
-    path = folders.expand_own(template, root)
-    return _toml(path) if path.endswith(".toml") else jsontext.read_object(path)
+    from kload.project import Project
 
 
-def _toml(path: str) -> dict[str, Any]:
+def read(template: str, project: Project) -> dict[str, Any]:
+    """A JSON or TOML file's data; none where it cannot or may not be read."""
+    path = folders.expand_own(template, project.root)
+    return _toml(guarded.read_text(path, project)) if path.endswith(".toml") else json_object(path, project)
+
+
+def json_object(path: str, project: Project) -> dict[str, Any]:
+    text = guarded.read_text(path, project)
+    try:
+        data = jsontext.loads_jsonc(text) if text else {}
+    except ValueError:
+        return {}
+    return data if isinstance(data, dict) else {}
+
+
+def _toml(text: str) -> dict[str, Any]:
     import tomllib  # it brings `re`
 
     try:
-        return tomllib.loads(files.read_text(path))
-    except (OSError, ValueError, RecursionError):
+        return tomllib.loads(text)
+    except (ValueError, RecursionError):
         return {}
 
 
@@ -33,15 +44,12 @@ def covers(trusted: Iterable[object], folder: str) -> bool:
     return any(is_inside(folder, os.path.realpath(path)) for path in trusted if isinstance(path, str))
 
 
-def toml_that_mentions(path: str, *words: str) -> dict[str, Any]:
+def toml_that_mentions(path: str, project: Project, *words: str) -> dict[str, Any]:
     """For the hook, which can afford to parse only a file that has one of these words, and only once."""
-    try:
-        data = files.read_bytes(path)
-    except (OSError, ValueError):
-        return {}
+    data = guarded.read_bytes(path, project)
     if not any(word.encode() in data for word in words):
         return {}
-    return cache.parsed(f"hosts' settings {path}", [path], _toml)[path]
+    return guarded.parsed(f"hosts' settings {path}", [path], _toml, project).get(path, {})
 
 
 def merged(layers: Iterable[dict[str, Any]]) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """What the hosts' `loading.py` share: reading files as a host would, and the flags that it was run with.
 
-These texts are only compared with rules, and never sent, so reading them needs no trust.
+Every file is read through `project.guarded`, which also says what an `asker` is.
 """
 
 from __future__ import annotations
@@ -8,8 +8,9 @@ from __future__ import annotations
 import os
 
 from kload.formats import frontmatter, imports
+from kload.project import command_line, guarded
 from kload.rules.native import LoadedFile
-from kload.store import cache, files
+from kload.store import is_inside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,43 +18,79 @@ if TYPE_CHECKING:
     from typing import Any
 
     from kload.model import ImportStyle, Situation
+    from kload.project import Project
 
-_MOST_ANCESTORS = 6  # a shell or two, and a launcher, lie between a hook and its host
 _MOST_FOLDERS = 2_000
 
 
-def read(path: str) -> str:
-    """Nothing where there is no such file, or it is no text."""
-    try:
-        return files.read_text(path)
-    except (OSError, ValueError):
-        return ""
-
-
-def of_files(paths: Iterable[str]) -> list[LoadedFile]:
+def of_files(paths: Iterable[str], project: Project, asker: str = "") -> list[LoadedFile]:
     """Those that exist and are not blank."""
-    found = [LoadedFile(path, read(path)) for path in paths]
-    return [file for file in found if file.text.strip()]
+    found = []
+    for path in filter(os.path.isfile, paths):
+        text = guarded.read_text(path, project, asker)
+        if text.strip():
+            found.append(LoadedFile(path, text, asker=asker))
+        elif not guarded.may_read(path, project, asker):
+            found.append(refused(path))
+    return found
+
+
+def refused(path: str) -> LoadedFile:
+    return LoadedFile(path, "", is_refused=True)
 
 
 def with_imports(
-    loaded: Iterable[LoadedFile], style: ImportStyle, may_import: Callable[[str], bool]
+    loaded: Iterable[LoadedFile], style: ImportStyle, may_import: Callable[[str], bool], project: Project
 ) -> list[LoadedFile]:
     """Each file, and then the files that it leads to."""
     found = []
     for file in loaded:
-        found += [file, *of_files(_imported_by(file, style, may_import))]
+        found.append(file)
+        if "@" in file.text:
+            found += _imported_by(file, style, may_import, project)
     return found
 
 
-def _imported_by(file: LoadedFile, style: ImportStyle, may_import: Callable[[str], bool]) -> list[str]:
-    def text_of(path: str) -> str:
-        if path == file.path:
-            return file.text
-        return read(path) if may_import(path) else ""
+def _imported_by(
+    file: LoadedFile, style: ImportStyle, may_import: Callable[[str], bool], project: Project
+) -> list[LoadedFile]:
+    found = {file.path: file}
 
-    followed = imports.followed(file.path, style, text_of) if "@" in file.text else []
-    return [each.path for each in followed if may_import(each.path)]
+    def is_followed(each: imports.Import) -> bool:
+        return each.path in found or add(each)
+
+    def add(each: imports.Import) -> bool:
+        # Once the project has had a say, all that follows is on its word.
+        is_projects = found[each.importer].asker or project.in_project(each.importer)
+        if may_import(each.path):
+            for imported in of_files([each.path], project, each.importer if is_projects else ""):
+                found[each.path] = imported
+        return each.path in found
+
+    for each in imports.followed(file.path, style, lambda path: found[path].text, is_followed):
+        is_followed(each)  # the deepest have not been asked about
+    return list(found.values())[1:]
+
+
+def names_in(folder: str) -> list[str]:
+    try:
+        return sorted(os.listdir(folder))
+    except (OSError, ValueError):
+        return []
+
+
+def stays_in(path: str, folder: str) -> bool:
+    return is_inside(os.path.realpath(path), os.path.realpath(folder))
+
+
+def nearest_with(names: Sequence[str], start: str) -> str:
+    """The first folder from `start` upwards that has one of these, or else `start`."""
+    folder = start
+    while not any(os.path.exists(os.path.normpath(f"{folder}/{name}")) for name in names):
+        if folder == os.path.dirname(folder):
+            return start
+        folder = os.path.dirname(folder)
+    return folder
 
 
 def folders_between(top: str, bottom: str) -> list[str]:
@@ -67,26 +104,29 @@ def folders_between(top: str, bottom: str) -> list[str]:
     return found[::-1]
 
 
-def files_below(folder: str, ending: str) -> list[str]:
-    """At any depth, hidden ones too, and through links."""
+def files_below(folder: str, ending: str, project: Project) -> list[str]:
+    """Those that we may read: at any depth, hidden ones too, and through links."""
+    if not (os.path.isdir(folder) and guarded.may_read(folder, project)):
+        return []
     found = []
-    for count, (parent, _, names) in enumerate(os.walk(folder, followlinks=True)):
+    for count, (parent, below, names) in enumerate(os.walk(folder, followlinks=True)):
         if count > _MOST_FOLDERS:
             break
+        below[:] = [name for name in below if guarded.may_read(os.path.join(parent, name), project)]
         found += [os.path.join(parent, name) for name in sorted(names) if name.endswith(ending)]
-    return found
+    return [path for path in found if guarded.may_read(path, project)]
 
 
-def headers_of(paths: Sequence[str], folder: str) -> dict[str, dict[str, Any]]:
+def headers_of(paths: Sequence[str], folder: str, project: Project) -> dict[str, dict[str, Any]]:
     """The top-level frontmatter of the rules in a folder, from the cache, by each key as it is spelled.
 
     Only plain values and lists of them are kept. The key "" is there if the frontmatter is not valid YAML.
     """
-    return cache.parsed(f"hosts' headers {folder}", paths, _header) if paths else {}
+    return guarded.parsed(f"hosts' headers {folder}", paths, _header, project)
 
 
-def _header(path: str) -> dict[str, Any]:
-    head = frontmatter.parse(read(path))
+def _header(text: str) -> dict[str, Any]:
+    head = frontmatter.parse(text)
     fields: dict[str, Any] = {"": True} if head.fault else {}
     for key, value in head.fields.items():
         if isinstance(value, list):
@@ -96,30 +136,6 @@ def _header(path: str) -> dict[str, Any]:
     return fields
 
 
-def command_line(program: str, situation: Situation) -> list[str]:
-    """The arguments of the host that runs this hook. None outside a session, or without Linux's /proc."""
-    process = os.getppid()
-    for _ in range(_MOST_ANCESTORS if situation.call else 0):
-        try:
-            words = os.fsdecode(files.read_bytes(f"/proc/{process}/cmdline")).split("\0")[:-1]
-            status = files.read_bytes(f"/proc/{process}/stat")
-        except OSError:
-            break
-        # A script's name follows its interpreter's, and that one's options.
-        for position, word in enumerate(words[: 4 if words and "node" in words[0] else 1]):
-            if os.path.basename(word).partition(".")[0] == program:
-                return words[position + 1 :]
-        process = int(status.rpartition(b")")[2].split()[1])
-    return []
-
-
-def values_of(arguments: Sequence[str], *flags: str) -> list[str]:
-    """Each value of an option, given as `--flag VALUE` or `--flag=VALUE`."""
-    found: list[str] = []
-    for position, word in enumerate(arguments):
-        name, equals_sign, value = word.partition("=")
-        if word == "--":
-            break
-        if name in flags:
-            found += [value] if equals_sign else arguments[position + 1 : position + 2]
-    return found
+def arguments_of(program: str, situation: Situation) -> list[str]:
+    """Of the host that runs this hook. None outside a session."""
+    return command_line.of_ancestor(program) if situation.call else []

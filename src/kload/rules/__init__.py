@@ -163,6 +163,11 @@ class Rule(Record, nested={"conditions": Condition, "options": RuleOptions}):
         return FORMATS[self.kind]
 
     @property
+    def asker(self) -> str:
+        """As `project.guarded` takes it."""
+        return (self.origin or self.path) if self.by_project else ""
+
+    @property
     def identity(self) -> str:
         """A file that is listed twice makes two rules."""
         return f"{self.origin}|{self.name}|{self.order}"

@@ -5,11 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain
 
 from kload import registry
-from kload.formats import essence, frontmatter, globs, imports
+from kload.formats import essence, frontmatter, globs
 from kload.model import Situation, Want
 from kload.project import Project, folders, listing, once_for_all_hosts
 from kload.project.config import RULE_SOURCES
@@ -64,13 +63,8 @@ def every_want(project: Project) -> list[Want]:
     return select.wants(hits, Situation(), project)
 
 
-def imports_of(rule: Rule, project: Project) -> list[Rule]:
-    """The files that it leads to, whether or not a setting then keeps them out."""
-    style = rule.format.imports
-    found = []
-    for each in imports.followed(rule.path, style, partial(native.text_of, project=project)) if style else ():
-        found.append(select.as_import(rule, each, project))
-    return found
+def survey_hosts_own(project: Project) -> None:
+    native.survey(_packages(project), project)
 
 
 def is_personal(path: str) -> bool:
@@ -180,8 +174,8 @@ def _texts(rule: Rule, project: Project) -> dict[str, int]:
     if descriptions:
         return {rule.name: tokens(len(f"- {rule.name}: {descriptions[0]}".encode()))}
     found = {}
-    for each in (rule, *imports_of(rule, project)):
-        text = native.text_of(each.path, project)
+    for each in (rule, *select.imports_of(rule, project)):
+        text = native.text_of(each.path, project, each.asker)
         is_out = each.is_import and (
             select.is_excluded(each, project) or native.left_out(each, Situation(), project)
         )

@@ -10,16 +10,15 @@ import os
 
 from kload import registry
 from kload.formats import essence
-from kload.project import once_per_project
+from kload.model import Situation, Touch
+from kload.project import guarded, once_per_project
 from kload.record import Record
-from kload.store import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Protocol
 
-    from kload.model import Situation, Touch
     from kload.project import Project
     from kload.rules import Rule
 
@@ -57,6 +56,8 @@ class LoadedFile(Record):
     is_cut: bool = False  # `text` is only its start
     comes_back: bool = True  # after a compaction, the host loads it again when it is due
     is_recorded: bool = True  # the host's record would show it, so its absence there refutes it
+    asker: str = ""  # the project's file on whose word it is loaded, if any
+    is_refused: bool = False  # the host needs no trust of ours, but we know only the path
 
 
 class Loading(Record):
@@ -79,16 +80,17 @@ class Loading(Record):
         return f"assumed from {host}'s settings; no record of its own confirms it"
 
 
-def loading(path: str, touch: Touch | None, situation: Situation, project: Project) -> Loading | None:
+def loading(rule: Rule, touch: Touch | None, situation: Situation, project: Project) -> Loading | None:
     """How the host has loaded this file's text at the context's start, or else will for this touch."""
-    lines = _lines_of(project, path)
+    path, asker = rule.path, rule.asker
+    lines = _lines_of(project, path, asker)
     if not lines:
-        return None
+        return _if_refused(path, asker, touch, situation, project)
     found = _among(_at_start(project, situation), lines)
     record = _evidence(project, "", situation)
     if record is not None and found and (found.is_cut or not found.lines):
-        found = recorded(path, "", situation, project)
-    elif record and essence_of(path, project) in _essences_in_record(project, situation):
+        found = recorded(path, asker, "", situation, project)
+    elif record and essence_of(rule, project) in _essences_in_record(project, situation):
         found = Loading(is_seen=True)
     if touch and (found is None or found.lines):
         for_touch = _among(_at_touch(project, touch.replace(text=""), situation), lines)
@@ -101,9 +103,11 @@ def has_record(touched: str, situation: Situation, project: Project) -> bool:
     return _evidence(project, touched, situation) is not None
 
 
-def recorded(path: str, touched: str, situation: Situation, project: Project) -> Loading | None:
+def recorded(path: str, asker: str, touched: str, situation: Situation, project: Project) -> Loading | None:
     """For a file that the host was expected to load: by its record, if that is where the file would show."""
-    lines = _lines_of(project, path)
+    lines = _lines_of(project, path, asker)
+    if not guarded.may_read(path, project, asker):
+        return Loading(is_seen=False)  # there is no text to look for
     found = _in_record(_lines_in_record(project, touched, situation), lines)
     if found is None or found.lines:
         expected = _among(_at_start(project, situation), lines)
@@ -135,38 +139,58 @@ def left_out(rule: Rule, situation: Situation, project: Project) -> str:
 
 
 @once_per_project
-def _text_of(project: Project, path: str) -> str:
-    if project.refusal(path, by_project=project.in_project(path)):
-        return ""
-    try:
-        return files.read_text(path, project.max_file_bytes)
-    except OSError:
-        return ""
+def _text_of(project: Project, path: str, asker: str) -> str:
+    return guarded.read_text(path, project, asker, project.max_file_bytes)
 
 
-def text_of(path: str, project: Project) -> str:
-    """Nothing where it cannot or may not be read."""
-    return _text_of(project, path)
+def text_of(path: str, project: Project, asker: str) -> str:
+    """Nothing where it cannot or may not be read. `project.guarded` says what an `asker` is."""
+    return _text_of(project, path, asker)
 
 
 @once_per_project
-def _lines_of(project: Project, path: str) -> dict[int, str]:
-    return essence.lines_of(text_of(path, project))
+def _lines_of(project: Project, path: str, asker: str) -> dict[int, str]:
+    return essence.lines_of(text_of(path, project, asker))
 
 
 @once_per_project
-def _essence_of(project: Project, path: str) -> str:
-    return essence.joined(_lines_of(project, path))
+def _essence_of(project: Project, path: str, asker: str) -> str:
+    return essence.joined(_lines_of(project, path, asker))
 
 
-def essence_of(path: str, project: Project) -> str:
-    return _essence_of(project, path)
+def essence_of(rule: Rule, project: Project) -> str:
+    return _essence_of(project, rule.path, rule.asker)
 
 
 def files_at_start(situation: Situation, project: Project) -> list[LoadedFile]:
     """Copies too, where the host loads them."""
-    loader = _loader(project.profile.name, "at_start")
-    return loader.at_start(situation, project) if loader else []
+    return [file for file in _files_at_start(project, situation) if not file.is_refused]
+
+
+def survey(packages: Iterable[str], project: Project) -> None:
+    """Goes through all that the host may load, so that the project notes what that needs trust for."""
+    situation = Situation(is_trusted=True)
+    files_at_start(situation, project)
+    files_at_start(situation.replace(agent="any", is_subagent=True), project)
+    for folder in (project.cwd, *packages):
+        _files_at_touch(project, Touch(os.path.join(folder, "file"), "read", "read"), situation)
+
+
+def _if_refused(
+    path: str, asker: str, touch: Touch | None, situation: Situation, project: Project
+) -> Loading | None:
+    """A file that we may not read is known by its path alone."""
+    if guarded.may_read(path, project, asker):
+        return None
+    real = os.path.realpath(path)
+    for at_touch, loaded in (
+        (False, _files_at_start(project, situation)),
+        (True, _files_at_touch(project, touch.replace(text=""), situation) if touch else []),
+    ):
+        for file in loaded:
+            if os.path.realpath(file.path) == real:
+                return Loading(is_seen=False, at_touch=at_touch, comes_back=file.comes_back)
+    return None
 
 
 # Asking the host
@@ -182,14 +206,25 @@ def _by_essence(loaded: Iterable[LoadedFile]) -> dict[str, LoadedFile]:
 
 
 @once_per_project
+def _files_at_start(project: Project, situation: Situation) -> list[LoadedFile]:
+    loader = _loader(project.profile.name, "at_start")
+    return loader.at_start(situation, project) if loader else []
+
+
+@once_per_project
+def _files_at_touch(project: Project, touch: Touch, situation: Situation) -> list[LoadedFile]:
+    loader = _loader(project.profile.name, "at_touch")
+    return loader.at_touch(touch, situation, project) if loader else []
+
+
+@once_per_project
 def _at_start(project: Project, situation: Situation) -> dict[str, LoadedFile]:
     return _by_essence(files_at_start(situation, project))
 
 
 @once_per_project
 def _at_touch(project: Project, touch: Touch, situation: Situation) -> dict[str, LoadedFile]:
-    loader = _loader(project.profile.name, "at_touch")
-    return _by_essence(loader.at_touch(touch, situation, project)) if loader else {}
+    return _by_essence(_files_at_touch(project, touch, situation))
 
 
 @once_per_project

@@ -318,7 +318,8 @@ def _wants(due: list[Due], situation: Situation, project: Project) -> list[Want]
         if each.missing:
             wants.append(reminder.replace(text=_naming_what_is_missing(each), priority=(-1,)))
         elif isinstance(each.hit.trigger, FinishOfTurn) and real in situation.has:
-            body = frontmatter.split(native.text_of(rule.path, project))[1].replace("\r\n", "\n").strip()
+            text = native.text_of(rule.path, project, rule.asker)
+            body = frontmatter.split(text)[1].replace("\r\n", "\n").strip()
             text = f"Apply the rule {one_line(rule.name)}, which you were given earlier"
             text += f":\n\n{body}\n\n" if 0 < len(body) <= _LONGEST_REPEAT else ".\n\n"
             # Last, and covering the file, so that it gives way to the rule itself if that has been edited.

@@ -14,6 +14,8 @@ from kload.store.text import first_few, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from kload.declared.definitions import Definition
     from kload.formats.imports import Import
     from kload.model import Shaping, Situation
@@ -87,23 +89,17 @@ def _with_imports(hit: Hit, situation: Situation, project: Project) -> list[_Can
     from kload.formats import imports
     from kload.rules import native
 
-    def is_followed(file: Import) -> bool:
-        rule = as_import(hit.rule, file, project)
+    def is_followed(rule: Rule) -> bool:
         if is_excluded(rule, project) or mute_on(rule, project):
             return False
-        is_refused = project.refusal(rule.path, by_project=rule.by_project, asker=rule.origin)
-        return not (is_refused or native.left_out(rule, situation, project))
+        return not native.left_out(rule, situation, project)
 
-    def text_of(path: str) -> str:
-        return native.text_of(path, project)
-
-    followed = imports.followed(hit.rule.path, style, text_of, is_followed)
+    followed = imports_of(hit.rule, project, is_followed)
     if len(followed) > imports.MOST_IMPORTS:
         message = f"imports more than {imports.MOST_IMPORTS} files; the rest are not read"
         project.report(Problem(hit.rule.path, 1, "limit", message))
     found = [first]
-    for file in followed[: imports.MOST_IMPORTS]:
-        rule = as_import(hit.rule, file, project)
+    for rule in followed[: imports.MOST_IMPORTS]:
         if not is_excluded(rule, project) and os.path.getsize(rule.path):
             found.append(_candidate(hit.replace(rule=rule), situation, project))
     return [each for each in found if each.real in situation.has or not _says_nothing(each, project)]
@@ -113,11 +109,31 @@ def _says_nothing(candidate: _Candidate, project: Project) -> bool:
     """As a file that only imports others. One that cannot be read is kept, so that it is reported."""
     from kload.rules import native
 
-    path = candidate.want.path
-    return bool(native.text_of(path, project)) and not native.essence_of(path, project)
+    rule = candidate.hit.rule
+    return bool(native.text_of(rule.path, project, rule.asker)) and not native.essence_of(rule, project)
 
 
-def as_import(rule: Rule, file: Import, project: Project) -> Rule:
+def imports_of(rule: Rule, project: Project, is_followed: Callable[[Rule], bool] | None = None) -> list[Rule]:
+    """The files that it leads to. One that we may not read is among them, but leads no further."""
+    from kload.formats import imports
+    from kload.rules import native
+
+    askers = {rule.path: rule.asker}
+
+    def goes_on(file: Import) -> bool:
+        imported = _as_import(rule, file, project)
+        askers[file.path] = imported.asker
+        return is_followed is None or is_followed(imported)
+
+    def text_of(path: str) -> str:
+        return native.text_of(path, project, askers[path])
+
+    style = rule.format.imports
+    followed = imports.followed(rule.path, style, text_of, goes_on) if style else []
+    return [_as_import(rule, file, project) for file in followed]
+
+
+def _as_import(rule: Rule, file: Import, project: Project) -> Rule:
     return rule.replace(
         name=project.shown(file.path),
         path=file.path,
@@ -148,11 +164,11 @@ def _is_within_another(candidate: _Candidate, others: list[_Candidate], project:
         return False
     from kload.rules import native
 
-    own = native.essence_of(rule.path, project)
+    own = native.essence_of(rule, project)
     for other in others if own else ():
         is_beside = other.hit.rule.format.files and other.hit.rule.base == rule.base
         if is_beside and other.is_ours:
-            larger = native.essence_of(other.want.path, project)
+            larger = native.essence_of(other.hit.rule, project)
             if len(own) < len(larger) and own in larger and not mute_on(other.hit.rule, project):
                 return True
     return False
@@ -176,7 +192,7 @@ def _candidate(hit: Hit, situation: Situation, project: Project) -> _Candidate:
 def _as_the_host_has_it(want: Want, hit: Hit, situation: Situation, project: Project) -> Want:
     from kload.rules import native
 
-    loading = native.loading(want.path, hit.touch, situation, project)
+    loading = native.loading(hit.rule, hit.touch, situation, project)
     # What the host attaches to a write comes after it, which is too late for a guard.
     if loading and want.guards and loading.at_touch:
         loading = None
@@ -204,7 +220,7 @@ def _if_cut(hit: Hit, situation: Situation, project: Project) -> list[_Candidate
         return []
     from kload.rules import native
 
-    loading = native.loading(hit.rule.path, hit.touch, situation, project)
+    loading = native.loading(hit.rule, hit.touch, situation, project)
     if not (loading and loading.is_cut):
         return []
     detail = f"{loading.detail(project.profile.title)}, and exclude keeps kload from sending the rest"

@@ -42,6 +42,7 @@ class Verdict:
     outcome: Outcome
     why: str
     carrier: str = ""  # the name of the document that brings it, where that is not its own
+    asker: str = ""  # as a rule's
 
 
 @dataclass
@@ -83,7 +84,7 @@ def _with_imports(
 ) -> list[Verdict]:
     """An imported file shares its importer's fate, unless the host loads it or a setting names it."""
     by_path = {rule.path: _judge(rule, hit, events, situation, progress, project)}
-    imported = inventory.imports_of(rule, project)
+    imported = select.imports_of(rule, project)
     for each in imported:
         own = _judge(each, hit and hit.replace(rule=each), events, situation, progress, project)
         importer = by_path[each.origin]
@@ -95,7 +96,7 @@ def _with_imports(
     # A file that only points to others is not sent, and they stand for it.
     for each in reversed((rule, *imported)):
         targets = [by_path[other.path] for other in imported if other.origin == each.path]
-        if targets and not essence.of(native.text_of(each.path, project)):
+        if targets and not essence.of(native.text_of(each.path, project, each.asker)):
             why = f"it only imports {', '.join(target.name for target in targets)}"
             if all(target.outcome == "native" for target in targets):
                 by_path[each.path] = replace(
@@ -118,7 +119,7 @@ def _judge(
     carrier = select.index_name(rule, project) if rule.values(Description) else ""
 
     def verdict(outcome: Outcome, why: str, line: int = rule.line) -> Verdict:
-        return Verdict(rule.name, rule.path, rule.origin, line, outcome, why, carrier)
+        return Verdict(rule.name, rule.path, rule.origin, line, outcome, why, carrier, rule.asker)
 
     unmet = listed_files.unmet_condition(rule, project)
     if unmet:
@@ -129,7 +130,7 @@ def _judge(
     is_unbridged = tool and tool not in project.config.rule_sources
     if is_unbridged:
         hit = _would_fire(rule, events, situation, project)
-    loading = native.loading(rule.path, hit.touch, situation, project) if hit and tool else None
+    loading = native.loading(rule, hit.touch, situation, project) if hit and tool else None
     if hit and loading and not loading.lines:
         why = f"{select.reason(hit, project)}; {project.profile.title} loads this text by itself"
         return verdict("native", why + ", as is assumed from its settings", hit.trigger.line)
@@ -242,9 +243,9 @@ def _narrowing(rule: Rule, kind: type[Trigger]) -> str:
 
 
 def as_copy(verdict: Verdict, others: dict[str, str], project: Project) -> Verdict | None:
-    """The verdict on a rule that has the text of one of `others`, which are names by their paths."""
-    text = essence.of(native.text_of(verdict.path, project)) if verdict.path else ""
+    """The verdict on a rule that has the text of one of `others`, the names of files that were read."""
+    text = essence.of(native.text_of(verdict.path, project, verdict.asker)) if verdict.path else ""
     for path, name in others.items() if text else ():
-        if text in essence.of(native.text_of(path, project)):
+        if text in essence.of(native.text_of(path, project, "")):
             return replace(verdict, outcome="copy", why=f"it has the same text as {name}", carrier=name)
     return None

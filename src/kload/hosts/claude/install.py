@@ -17,11 +17,11 @@ from kload.engine.multipart import (
     SPAWN_NEEDS_ONE,
     WORK,
 )
-from kload.hosts import commands, loading
+from kload.hosts import commands
 from kload.hosts.claude import COMMANDS, settings
 from kload.hosts.lint import LintFacts
 from kload.hosts.wiring import Edit, Folders, JsonEntries, Scope, TrustState, Wiring
-from kload.project import Project, folders
+from kload.project import Project, folders, guarded
 from kload.store import SHELL_STATE_DIR
 
 _FILES = {"user": "{claude}/settings.json", "project": ".claude/settings.json", "plugin": "hooks/hooks.json"}
@@ -105,7 +105,7 @@ def _probe(cwd: str) -> tuple[str, str]:
 
 
 def _trust(project: Project, scope: Scope) -> TrustState:
-    layers = settings.layers(project.root, project.root)
+    layers = settings.layers(project, project.root)
     for key in _SWITCHES:
         layer = _stopping(key, layers, scope)
         if layer and layer.scope == "managed":
@@ -118,7 +118,7 @@ def _trust(project: Project, scope: Scope) -> TrustState:
             places = [project.shown(each.path) for each in among if variable in each.values.get("env", {})]
             return TrustState(False, f"remove {variable} from {places[-1] if places else 'your environment'}")
     path = folders.expand_own(_FILES["user" if scope == "plugin" else scope], project.root)
-    fault = settings.fault(loading.read(path))
+    fault = settings.fault(guarded.read_text(path, project))
     if fault:
         return TrustState(False, f"mend {project.shown(path)}, which Claude Code ignores because {fault}")
     if scope == "project" and project.cwd != project.root:

@@ -7,10 +7,11 @@ from __future__ import annotations
 
 import os
 
-from kload.hosts import jsonlines, loading, mapping, text
+from kload.hosts import jsonlines, mapping, text
 from kload.hosts.claude import shell_reads, transcript
 from kload.hosts.touches import absolute
 from kload.model import BeforeTool, Stop
+from kload.project import guarded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from kload.model import HookCall
+    from kload.project import Project
 
 _MAX_BYTES = 64 << 20
 _COMPACTION = b'"subtype":"compact_boundary"'
@@ -26,7 +28,7 @@ _REPLY = b'"type":"assistant"'
 _ATTACHMENTS = (b'"type":"instructions"', b'"type":"nested_memory"', b'"hookName":"tool.call"')
 
 
-def texts(touched: str, call: HookCall, compactions: int) -> list[str] | None:
+def texts(touched: str, call: HookCall, compactions: int, project: Project) -> list[str] | None:
     """Since the last compaction. None unless it is complete, for the touch of that path or for the start."""
     before = call.event(BeforeTool)
     if not (before or call.event(Stop)) or (before and any(each.path == touched for each in before.touches)):
@@ -36,15 +38,15 @@ def texts(touched: str, call: HookCall, compactions: int) -> list[str] | None:
     turn = data.find(f'"promptId":"{text(call.payload, "prompt_id")}'.encode(errors="replace"))
     if turn < 0 or max(data.find(_REQUEST, turn), data.find(_REPLY, turn)) < 0:
         return None
-    if touched and before and not _is_past(touched, data):
+    if touched and before and not _is_past(touched, data, project):
         return None
     found = []
     for needle in _ATTACHMENTS:
         for _, record in _latest_first(data, needle):
             found += _loaded(mapping(record, "attachment"))
     # The host takes a file that the model has read or written for loaded, and does not attach it.
-    for _, _, paths in _calls(data, b".md") if touched else ():
-        found += [loading.read(path) for path in paths if path.endswith(".md")]
+    for _, _, paths in _calls(data, b".md", project) if touched else ():
+        found += [guarded.read_text(path, project) for path in paths if path.endswith(".md")]
     return found
 
 
@@ -74,18 +76,18 @@ def _latest_first(data: bytes, needle: bytes, also: bytes = b"") -> Iterator[tup
         at = data.rfind(needle, 0, start)
 
 
-def _calls(data: bytes, needle: bytes) -> Iterator[tuple[int, str, list[str]]]:
+def _calls(data: bytes, needle: bytes, project: Project) -> Iterator[tuple[int, str, list[str]]]:
     """The tool calls that hold `needle`, the latest first: each one's position, id and files."""
     for end, record in _latest_first(data, _REPLY, needle):
         blocks = mapping(record, "message").get("content")
         for block in blocks if isinstance(blocks, list) else ():
             if isinstance(block, dict):
-                yield end, text(block, "id"), _paths(mapping(block, "input"), text(record, "cwd"))
+                yield end, text(block, "id"), _paths(mapping(block, "input"), text(record, "cwd"), project)
 
 
-def _is_past(touched: str, data: bytes) -> bool:
+def _is_past(touched: str, data: bytes, project: Project) -> bool:
     """Whether the last call that touched it has succeeded, and a request has followed."""
-    for end, call_id, paths in _calls(data, os.path.basename(touched).encode(errors="replace")):
+    for end, call_id, paths in _calls(data, os.path.basename(touched).encode(errors="replace"), project):
         if touched in paths:
             result = data.find(f'"tool_use_id":"{call_id}"'.encode(errors="replace"), end)
             line = data[data.rfind(b"\n", 0, result) + 1 : data.find(b"\n", result)]
@@ -93,9 +95,9 @@ def _is_past(touched: str, data: bytes) -> bool:
     return False
 
 
-def _paths(arguments: Any, cwd: str) -> list[str]:
+def _paths(arguments: Any, cwd: str, project: Project) -> list[str]:
     path = text(arguments, "file_path", "notebook_path")
-    return [absolute(path, cwd)] if path else shell_reads.files_read(text(arguments, "command"), cwd)
+    return [absolute(path, cwd)] if path else shell_reads.files_read(text(arguments, "command"), cwd, project)
 
 
 def _loaded(attachment: Any) -> list[str]:

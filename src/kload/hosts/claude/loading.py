@@ -9,9 +9,9 @@ from kload.formats import essence, frontmatter, globs, imports
 from kload.hosts import loading, mapping, text
 from kload.hosts.claude import instructions_record, settings, shell_reads
 from kload.model import Start
-from kload.project import folders, once_per_project
+from kload.project import command_line, folders, guarded, once_per_project
 from kload.record import Record
-from kload.store import cache, is_inside, jsontext
+from kload.store import is_inside, jsontext
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,6 +35,7 @@ _AGENTS_WITHOUT_FILES = ("Explore", "Plan")
 class _Setup(Record):
     """What the settings and flags of one run say."""
 
+    project: Project
     layers: list[settings.SettingsLayer]
     sources: list[str]
     excludes: list[str]
@@ -52,7 +53,7 @@ def at_start(situation: Situation, project: Project) -> list[LoadedFile]:
     if "user" in setup.sources:
         found += _loaded([folders.expand("{claude}/CLAUDE.md", root)], "", setup)
         found += _due_rules(folders.expand("{claude}/rules", root), "", "", setup)
-    reach = "" if _may_import_from_outside(root) else root
+    reach = "" if _may_import_from_outside(root, project) else root
     above, reads_agents_md = _down_to(root), _reads_agents_md(root, setup)
     for folder, sources in above.items():
         found += _of_folder(folder, sources, reach, "", setup)
@@ -69,7 +70,7 @@ def at_touch(touch: Touch, situation: Situation, project: Project) -> list[Loade
     path = touch.path if is_inside(touch.path, root) else os.path.realpath(touch.path)
     variables = ("CLAUDE_CODE_DISABLE_CLAUDE_MDS", "CLAUDE_CODE_DISABLE_ATTACHMENTS")
     is_off = any(settings.is_on(variable, setup.layers) for variable in variables)
-    if is_off or not is_inside(path, root) or not _is_noticed(touch, situation):
+    if is_off or not is_inside(path, root) or not _is_noticed(touch, situation, project):
         return []
     # The host's own worktrees have the rules of the folder of launch, and only their nested files.
     top = project.checkout_of(path)
@@ -92,7 +93,8 @@ def at_touch(touch: Touch, situation: Situation, project: Project) -> list[Loade
 
 
 def evidence(touched: str, situation: Situation, project: Project) -> list[str] | None:
-    return instructions_record.texts(touched, situation.call, situation.epoch) if situation.call else None
+    call = situation.call
+    return instructions_record.texts(touched, call, situation.epoch, project) if call else None
 
 
 def switched_off(situation: Situation, project: Project) -> str:
@@ -102,10 +104,8 @@ def switched_off(situation: Situation, project: Project) -> str:
     if setup.mode == _MODES["none"]:
         return "instructionFiles: managed-only"
     agent = definitions.find("agent", situation.agent, project) if situation.is_subagent else None
-    if agent and loading.headers_of([agent.path], agent.path)[agent.path].get("omitClaudeMd") in (
-        True,
-        "true",
-    ):
+    headers = loading.headers_of([agent.path], agent.path, project) if agent else {}
+    if agent and headers.get(agent.path, {}).get("omitClaudeMd") in (True, "true"):
         return f"omitClaudeMd in {project.shown(agent.path)}"
     return ""
 
@@ -130,12 +130,13 @@ def exclusion(path: str, situation: Situation, project: Project) -> str:
 
 @once_per_project
 def _setup(project: Project, is_running: bool) -> _Setup:
-    named = elsewhere.values_of("--setting-sources") if is_running else []
-    given = elsewhere.values_of("--settings") if is_running else []
+    arguments = command_line.of_claude() if is_running else []
+    named = command_line.values_of(arguments, "--setting-sources")
+    given = command_line.values_of(arguments, "--settings")
     sources = [name.strip() for name in named[-1].split(",")] if named else list(settings.SOURCES)
-    layers = settings.layers(project.first_chain[0], project.first_root, sources, "".join(given[-1:]))
+    layers = settings.layers(project, project.first_chain[0], sources, "".join(given[-1:]))
     excludes = [pattern for layer in layers for pattern in layer.values.get("claudeMdExcludes", ())]
-    return _Setup(layers, sources, excludes, _mode(layers))
+    return _Setup(project, layers, sources, excludes, _mode(layers))
 
 
 def _mode(layers: list[settings.SettingsLayer]) -> str:
@@ -174,8 +175,8 @@ def _covers(pattern: str, dialect: Dialect, path: str) -> bool:
         return False
 
 
-def _may_import_from_outside(root: str) -> bool:
-    state = loading.read(folders.expand(settings.user_state_file(), root))
+def _may_import_from_outside(root: str, project: Project) -> bool:
+    state = guarded.read_text(folders.expand(settings.user_state_file(), root), project)
     if '"hasClaudeMdExternalIncludesApproved": true' not in state.replace('":true', '": true'):
         return False  # the file is often large, so it is parsed only then
     try:
@@ -215,7 +216,7 @@ def _root_of_start(situation: Situation, project: Project) -> str:
     return root if compacted_in and is_inside(compacted_in, root) else project.first_chain[0]
 
 
-def _is_noticed(touch: Touch, situation: Situation) -> bool:
+def _is_noticed(touch: Touch, situation: Situation, project: Project) -> bool:
     if touch.tool in ("read", "edit", "create", "mention"):
         return True
     call = situation.call
@@ -223,7 +224,7 @@ def _is_noticed(touch: Touch, situation: Situation) -> bool:
         return touch.tool == "cat"
     script = text(mapping(call.payload, "tool_input"), "command")
     return text(call.payload, "tool_name") == "Bash" and touch.path in shell_reads.files_read(
-        script, call.cwd
+        script, call.cwd, project
     )
 
 
@@ -267,8 +268,8 @@ def _has_claude_file(folder: str, setup: _Setup) -> bool:
     """One that says something, whichever sources are on. The user's own hides no AGENTS.md."""
     paths = [folders.expand(name, folder) for name in _CLAUDE_FILES]
     users = folders.expand("{claude}/CLAUDE.md", folder)
-    for file in loading.of_files(path for path in paths if path != users):
-        says_something = essence.of(file.text) or imports.named_in(file.text, "claude")
+    for file in loading.of_files([path for path in paths if path != users], setup.project):
+        says_something = file.is_refused or essence.of(file.text) or imports.named_in(file.text, "claude")
         if says_something and not _is_excluded(file.path, setup.excludes):
             return True
     return False
@@ -285,7 +286,8 @@ def _loaded(paths: list[str], reach: str, setup: _Setup) -> list[LoadedFile]:
     def may_import(path: str) -> bool:
         return may_load(path) and (not reach or is_inside(os.path.realpath(path), reach))
 
-    return loading.with_imports(loading.of_files(filter(may_load, paths)), "claude", may_import)
+    found = loading.of_files(filter(may_load, paths), setup.project)
+    return loading.with_imports(found, "claude", may_import, setup.project)
 
 
 def _due_rules(folder: str, reach: str, touched: str, setup: _Setup) -> list[LoadedFile]:
@@ -297,23 +299,23 @@ def _due_rules(folder: str, reach: str, touched: str, setup: _Setup) -> list[Loa
     def is_due(patterns: list[str]) -> bool:
         return _matches(patterns, touched) if touched else set(patterns) <= {"**", ""}
 
-    paths = loading.files_below(folder, ".md")
-    known = cache.parsed(f"Claude Code's rules {folder}", paths, _scope) if paths else {}
+    paths = loading.files_below(folder, ".md", setup.project)
+    known = guarded.parsed(f"Claude Code's rules {folder}", paths, _scope, setup.project)
     worth_reading = []
     for path, (patterns, has_imports) in known.items():
         if has_imports or is_due(patterns):
             real = os.path.realpath(path)
             worth_reading += [path] if not reach or real == path or is_inside(real, reach) else []
     found = _loaded(worth_reading, reach, setup)
+    # An import seldom has `paths`, so a refused one is taken to have none.
+    known |= {file.path: ([], False) for file in found if file.is_refused}
     imported = [file.path for file in found if file.path not in known]
-    if imported:
-        known |= cache.parsed(f"Claude Code's imports {folder}", imported, _scope)
+    known |= guarded.parsed(f"Claude Code's imports {folder}", imported, _scope, setup.project)
     return [file for file in found if is_due(known[file.path][0])]
 
 
-def _scope(path: str) -> tuple[list[str], bool]:
+def _scope(content: str) -> tuple[list[str], bool]:
     """A file's `paths`, and whether it may import others."""
-    content = loading.read(path)
     head = frontmatter.parse(content)
     listed = head.fields.get("paths") if head.spellings.get("paths") == "paths" else None
     patterns = [each.removesuffix("/**") for each in frontmatter.strings(listed)]

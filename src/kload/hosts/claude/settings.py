@@ -6,7 +6,7 @@ import os
 import sys
 
 from kload.hosts import loading
-from kload.project import folders
+from kload.project import folders, guarded
 from kload.record import Record
 from kload.store import jsontext
 
@@ -14,6 +14,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
+
+    from kload.project import Project
 
 MANAGED_FOLDER = {
     "darwin": "/Library/Application Support/ClaudeCode",
@@ -30,21 +32,22 @@ class SettingsLayer(Record):
 
 
 def layers(
-    launched_in: str, root: str, sources: Sequence[str] = SOURCES, given: str = ""
+    project: Project, launched_in: str, sources: Sequence[str] = SOURCES, given: str = ""
 ) -> list[SettingsLayer]:
     """From the weakest to the strongest. `given` is the value of `--settings`."""
+    root = project.first_root
     places = [("user", folders.expand("{claude}/settings.json", root))]
     places.append(("project", os.path.join(launched_in, ".claude", "settings.json")))
     for folder in dict.fromkeys((launched_in, main_checkout(root))):
         places.append(("local", os.path.join(folder, ".claude", "settings.local.json")))
-    found = [_of_file(scope, path) for scope, path in places if scope in sources]
+    found = [_of_file(scope, path, project) for scope, path in places if scope in sources]
     if given.lstrip().startswith("{"):
         found.append(SettingsLayer("flag", "--settings", _values(given)))
     elif given:
-        found.append(_of_file("flag", folders.expand(given, launched_in)))
-    found.append(_of_file("managed", os.path.join(MANAGED_FOLDER, "managed-settings.json")))
-    for path in loading.files_below(os.path.join(MANAGED_FOLDER, "managed-settings.d"), ".json"):
-        found.append(_of_file("managed", path))
+        found.append(_of_file("flag", folders.expand(given, launched_in), project))
+    found.append(_of_file("managed", os.path.join(MANAGED_FOLDER, "managed-settings.json"), project))
+    for path in loading.files_below(os.path.join(MANAGED_FOLDER, "managed-settings.d"), ".json", project):
+        found.append(_of_file("managed", path, project))
     return [layer for layer in found if layer.values]
 
 
@@ -59,8 +62,8 @@ def main_checkout(root: str) -> str:
     return folder if name == ".git" else root
 
 
-def _of_file(scope: str, path: str) -> SettingsLayer:
-    return SettingsLayer(scope, path, _values(loading.read(path)))
+def _of_file(scope: str, path: str, project: Project) -> SettingsLayer:
+    return SettingsLayer(scope, path, _values(guarded.read_text(path, project)))
 
 
 def _values(text: str) -> dict[str, Any]:

@@ -5,15 +5,19 @@ from __future__ import annotations
 import os
 
 from kload.formats import shellwords
-from kload.hosts import loading
 from kload.hosts.touches import absolute
+from kload.project import guarded
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kload.project import Project
 
 _SEARCHES = ("grep", "egrep", "rg")
 _SEARCH_FLAGS = "niwABC0123456789"
 _HARMLESS = ("echo", "printf", "true")
 
 
-def files_read(script: str, cwd: str) -> list[str]:
+def files_read(script: str, cwd: str, project: Project) -> list[str]:
     """Each command must show one file, or only print. Where it is unclear, there are none."""
     if any(sign in script.replace("&&", "") for sign in "|<>&$`"):
         return []
@@ -26,7 +30,10 @@ def files_read(script: str, cwd: str) -> list[str]:
         if program in _HARMLESS:
             continue
         is_search = len(commands) == 1 and program in _SEARCHES
-        if not (os.path.isfile(path) and (_finds(options, path) if is_search else _shows(program, options))):
+        if not (
+            os.path.isfile(path)
+            and (_finds(options, path, project) if is_search else _shows(program, options))
+        ):
             return []
         found.append(path)
     return found
@@ -43,12 +50,14 @@ def _shows(program: str, options: list[str]) -> bool:
     return False
 
 
-def _finds(arguments: list[str], path: str) -> bool:
+def _finds(arguments: list[str], path: str, project: Project) -> bool:
     """A search counts only if it has a hit, which is known beforehand for a plain word."""
     if not arguments or arguments[-1].startswith("-"):
         return False
     *flags, word = arguments
     if not all(flag.isdigit() or (flag[:1] == "-" and not flag[1:].strip(_SEARCH_FLAGS)) for flag in flags):
         return False
-    text = loading.read(path)
+    if not guarded.may_read(path, project):
+        return True  # the host's record corrects this guess, but nothing takes back a text that was sent
+    text = guarded.read_text(path, project)
     return word.lower() in text.lower() if "i" in "".join(flags) else word in text

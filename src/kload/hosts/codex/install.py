@@ -76,7 +76,7 @@ def _trust(project: Project, scope: Scope) -> TrustState:
     cure = _cure_for_hooks_off(project)
     if cure:
         return TrustState(False, cure)
-    config = hostfiles.read(_USER_CONFIG, project.root)
+    config = hostfiles.read(_USER_CONFIG, project)
     approvals = mapping(mapping(config, "hooks"), "state")
     if scope == "plugin":
         if any(key.startswith("kload@") for key in approvals):
@@ -86,16 +86,16 @@ def _trust(project: Project, scope: Scope) -> TrustState:
     trusted = [path for path in projects if mapping(projects, path).get("trust_level") == "trusted"]
     if scope == "project" and not hostfiles.covers(trusted, project.root):
         return TrustState(False, f"trust this folder when Codex asks, then {_APPROVE}")
-    return _trust_in_entries(_FILES[scope], approvals, project.root)
+    return _trust_in_entries(_FILES[scope], approvals, project)
 
 
 def _cure_for_hooks_off(project: Project) -> str:
     """Nothing, unless a setting stops all of our hooks. Requirements win over every layer."""
     path = os.path.join(settings.SYSTEM_FOLDER, "requirements.toml")
-    required = hostfiles.read(path, project.root)
+    required = hostfiles.read(path, project)
     if required.get("allow_managed_hooks_only") is True:
         return f"ask your administrator to remove allow_managed_hooks_only from {path}"
-    layers = [*settings.read(project.cwd, ("hooks",)).layers, settings.ConfigLayer(path, required)]
+    layers = [*settings.read(project, project.cwd, ("hooks",)).layers, settings.ConfigLayer(path, required)]
     for layer in reversed(layers):
         for key in ("hooks", "codex_hooks"):
             is_on = mapping(layer.values, "features").get(key)
@@ -104,14 +104,14 @@ def _cure_for_hooks_off(project: Project) -> str:
     return ""
 
 
-def _trust_in_entries(hooks_file: str, approvals: dict[str, Any], root: str) -> TrustState:
-    path = folders.expand_own(hooks_file, root)
+def _trust_in_entries(hooks_file: str, approvals: dict[str, Any], project: Project) -> TrustState:
+    path = folders.expand_own(hooks_file, project.root)
     matches = []
-    for position, digest in _our_digests(hostfiles.read(hooks_file, root)).items():
+    for position, digest in _our_digests(hostfiles.read(hooks_file, project)).items():
         approval = mapping(approvals, f"{path}:{position}")
         approval = approval or mapping(approvals, f"{os.path.realpath(path)}:{position}")
         if approval.get("enabled") is False:
-            config = tilde(folders.expand_own(_USER_CONFIG, root))
+            config = tilde(folders.expand_own(_USER_CONFIG, project.root))
             return TrustState(False, f"type /hooks in codex and turn on kload's, which {config} disables")
         if not approval.get("trusted_hash"):
             return TrustState(False, _APPROVE)

@@ -6,9 +6,8 @@ import os
 
 from kload.hosts import loading
 from kload.hosts.codex import settings, transcript
-from kload.project import folders, once_per_project
+from kload.project import folders, guarded, once_per_project
 from kload.rules.native import LoadedFile
-from kload.store import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,13 +22,12 @@ _DEFAULT_BUDGET = 32 * 1024
 
 def at_start(situation: Situation, project: Project) -> list[LoadedFile]:
     config, cwd = _settings(project, situation), project.first_chain[0]
-    users = loading.of_files(folders.expand_own("{codex}/" + name, cwd) for name in _NAMES)
-    found = users[:1] + ([] if config.is_distrusted else _of_project(config))
-    for layer in reversed(config.layers):
-        named = layer.values.get(_SYSTEM_PROMPT)
-        if isinstance(named, str):
-            found += loading.of_files([folders.expand(named, os.path.dirname(layer.file) or cwd)])
-            break
+    users = loading.of_files([folders.expand_own("{codex}/" + name, cwd) for name in _NAMES], project)
+    found = users[:1] + ([] if config.is_distrusted else _of_project(config, project))
+    named, file = config.value(_SYSTEM_PROMPT), config.file_of(_SYSTEM_PROMPT)
+    if isinstance(named, str):
+        path = folders.expand(named, os.path.dirname(file) or cwd)
+        found += loading.of_files([path], project, guarded.as_asker(file, project))
     inline = config.value(_INLINE)
     if isinstance(inline, str) and not situation.is_subagent:  # an agent's own take their place
         found.append(LoadedFile(_INLINE, inline))
@@ -51,8 +49,8 @@ def switched_off(situation: Situation, project: Project) -> str:
 @once_per_project
 def _settings(project: Project, situation: Situation) -> settings.Settings:
     keys = (_BUDGET, _FALLBACKS, _SYSTEM_PROMPT, _INLINE)
-    arguments = loading.command_line("codex", situation)
-    return settings.read(project.first_chain[0], keys, arguments, is_trusted=situation.is_trusted)
+    arguments = loading.arguments_of("codex", situation)
+    return settings.read(project, project.first_chain[0], keys, arguments, is_trusted=situation.is_trusted)
 
 
 def _budget(config: settings.Settings) -> int:
@@ -60,7 +58,7 @@ def _budget(config: settings.Settings) -> int:
     return budget if type(budget) is int and budget >= 0 else _DEFAULT_BUDGET
 
 
-def _of_project(config: settings.Settings) -> list[LoadedFile]:
+def _of_project(config: settings.Settings, project: Project) -> list[LoadedFile]:
     """One file of each folder. They share a budget, which is spent from the root down."""
     names, fallbacks = list(_NAMES), config.value(_FALLBACKS)
     if isinstance(fallbacks, list):
@@ -68,10 +66,13 @@ def _of_project(config: settings.Settings) -> list[LoadedFile]:
     found, left = [], _budget(config)
     for folder in config.folders:
         path = next(filter(os.path.isfile, (os.path.join(folder, name) for name in names)), "")
-        try:
-            data = files.read_bytes(path)
-        except OSError:
+        if not path:
             continue
+        is_fallback = os.path.basename(path) not in _NAMES
+        asker = guarded.as_asker(config.file_of(_FALLBACKS), project) if is_fallback else ""
+        if not guarded.may_read(path, project, asker):
+            found.append(loading.refused(path))
+        data = guarded.read_bytes(path, project, asker)
         text = data[:left].decode("utf-8-sig", "replace")
         if text.strip():
             found.append(LoadedFile(path, text, is_cut=len(data) > left))

@@ -96,7 +96,7 @@ def _probe(cwd: str) -> tuple[str, str]:
 
 def _trust(project: Project, scope: Scope) -> TrustState:
     def setting(template: str, key: str) -> Any:
-        return hostfiles.read(template, project.root).get(key)
+        return hostfiles.read(template, project).get(key)
 
     def removal(key: str, template: str) -> str:
         return f"remove {key} from {project.shown(folders.expand_own(template, project.root))}"

@@ -35,11 +35,12 @@ def at_start(situation: Situation, project: Project) -> list[LoadedFile]:
     if not _gets_start_files(situation, project):
         return []
     chain, user = _chain(project), folders.expand_own("{copilot}", project.root)
-    found = _with_imports(_named(user, ("copilot-instructions.md",)), user)
+    found = _with_imports(_named(user, ("copilot-instructions.md",), project), user, project)
     for folder in chain:
         names = _OF_ROOT_AND_CWD if folder in (chain[0], chain[-1]) else _OF_OTHER_FOLDERS
-        found += _with_imports(_named(folder, names), chain[0])
-    return found + loading.of_files(path for path, patterns in _rules_of_session(project) if not patterns)
+        found += _with_imports(_named(folder, names, project), chain[0], project)
+    always_on = [path for path, patterns in _rules_of_session(project) if not patterns]
+    return found + loading.of_files(always_on, project)
 
 
 def at_touch(touch: Touch, situation: Situation, project: Project) -> list[LoadedFile]:
@@ -54,13 +55,14 @@ def at_touch(touch: Touch, situation: Situation, project: Project) -> list[Loade
         discovered.update(loading.folders_between(root, os.path.dirname(path)))
     whole, rules = [], []
     for folder in sorted(discovered.difference(chain)):
-        whole += [file for file in _named(folder, _OF_OTHER_FOLDERS) if _stays_in(file.path, root)]
-        rules += [rule for rule in _rules_of(folder) if _stays_in(rule[0], root)]
+        named = _named(folder, _OF_OTHER_FOLDERS, project)
+        whole += [file for file in named if loading.stays_in(file.path, root)]
+        rules += [rule for rule in _rules_of(folder, project) if loading.stays_in(rule[0], root)]
     rules += [rule for rule in _rules_of_session(project) if rule[1]]
     names = os.path.relpath(touch.path, root).split(os.sep)
-    matching = loading.of_files(path for path, patterns in rules if _applies(patterns, names))
+    matching = loading.of_files([path for path, patterns in rules if _applies(patterns, names)], project)
     lost = record.compacted_away() if situation.epoch else []
-    found = _with_imports(_not_among(lost, whole), root) + _not_among(lost, matching)
+    found = _with_imports(_not_among(lost, whole), root, project) + _not_among(lost, matching)
     return [file.replace(comes_back=False) for file in found]
 
 
@@ -78,7 +80,7 @@ def evidence(touched: str, situation: Situation, project: Project) -> list[str] 
 
 
 def switched_off(situation: Situation, project: Project) -> str:
-    return _OFF if _OFF in loading.command_line("copilot", situation) else ""
+    return _OFF if _OFF in loading.arguments_of("copilot", situation) else ""
 
 
 @once_per_project
@@ -113,8 +115,8 @@ def _agent(name: str, project: Project) -> dict[str, Any]:
     for folder in reversed(_chain(project)):
         places += [os.path.join(folder, ".github", "agents"), os.path.join(folder, ".claude", "agents")]
     for place in places:
-        paths = [os.path.join(place, each) for each in _listed(place) if each.endswith(".md")]
-        for path, header in loading.headers_of(paths, place).items():
+        paths = [os.path.join(place, each) for each in loading.names_in(place) if each.endswith(".md")]
+        for path, header in loading.headers_of(paths, place, project).items():
             if name in (
                 header.get("name"),
                 os.path.basename(path).removesuffix(".md").removesuffix(".agent"),
@@ -132,31 +134,22 @@ def _chain(project: Project) -> list[str]:
 # Files that hold for a whole folder
 
 
-def _named(folder: str, names: tuple[str, ...]) -> list[LoadedFile]:
+def _named(folder: str, names: tuple[str, ...], project: Project) -> list[LoadedFile]:
     paths = []
     for name in names:
         place, wanted = os.path.split(os.path.normpath(os.path.join(folder, name)))
-        paths += [os.path.join(place, each) for each in _listed(place) if each.lower() == wanted]
-    return loading.of_files(paths)
+        paths += [os.path.join(place, each) for each in loading.names_in(place) if each.lower() == wanted]
+    return loading.of_files(paths, project)
 
 
-def _listed(folder: str) -> list[str]:
-    try:
-        return sorted(os.listdir(folder))
-    except OSError:
-        return []
-
-
-def _stays_in(path: str, folder: str) -> bool:
-    return is_inside(os.path.realpath(path), os.path.realpath(folder))
-
-
-def _with_imports(files: list[LoadedFile], limit: str) -> list[LoadedFile]:
+def _with_imports(files: list[LoadedFile], limit: str, project: Project) -> list[LoadedFile]:
     found = list(files)
     for file in files:
         if os.path.basename(file.path).lower() == "gemini.md":
             continue
-        imported = loading.with_imports([file], "copilot", lambda path: _stays_in(path, limit))[1:]
+        imported = loading.with_imports(
+            [file], "copilot", lambda path: loading.stays_in(path, limit), project
+        )[1:]
         room = _MOST_IMPORTED_BYTES
         for each in imported[:_MOST_IMPORTS]:
             size = len(each.text.encode(errors="replace"))
@@ -172,28 +165,28 @@ def _with_imports(files: list[LoadedFile], limit: str) -> list[LoadedFile]:
 @once_per_project
 def _rules_of_session(project: Project) -> list[ScopedFile]:
     chain = _chain(project)
-    found = _rules_in(folders.expand_own("{copilot}/instructions", project.root), _RULE_ENDING)
+    found = _rules_in(folders.expand_own("{copilot}/instructions", project.root), _RULE_ENDING, project)
     for folder in dict.fromkeys((chain[0], chain[-1])):
-        found += _rules_of(folder)
+        found += _rules_of(folder, project)
     for named in os.environ.get("COPILOT_CUSTOM_INSTRUCTIONS_DIRS", "").split(","):
         if named.strip():
             folder = os.path.normpath(os.path.join(chain[-1], named.strip()))
-            found += _rules_in(folder, _RULE_ENDING) + _rules_of(folder)
+            found += _rules_in(folder, _RULE_ENDING, project) + _rules_of(folder, project)
     return found
 
 
-def _rules_of(folder: str) -> list[ScopedFile]:
-    own = _rules_in(os.path.join(folder, ".github", "instructions"), _RULE_ENDING)
-    return own + _rules_in(os.path.join(folder, ".claude", "rules"), ".md")
+def _rules_of(folder: str, project: Project) -> list[ScopedFile]:
+    own = _rules_in(os.path.join(folder, ".github", "instructions"), _RULE_ENDING, project)
+    return own + _rules_in(os.path.join(folder, ".claude", "rules"), ".md", project)
 
 
-def _rules_in(folder: str, ending: str) -> list[ScopedFile]:
+def _rules_in(folder: str, ending: str, project: Project) -> list[ScopedFile]:
     paths = []
-    for path in loading.files_below(folder, ""):
+    for path in loading.files_below(folder, "", project):
         is_hidden = os.sep + "." in path.removeprefix(folder)
         if path.lower().endswith(ending) and not is_hidden:
             paths.append(path)
-    headers = loading.headers_of(paths, folder)
+    headers = loading.headers_of(paths, folder, project)
     return [(path, _patterns(header)) for path, header in headers.items() if not _is_excluded(header)]
 
 

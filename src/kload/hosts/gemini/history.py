@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from kload.hosts import frames, mapping
 from kload.hosts.gemini import transcript as records
+from kload.hosts.gemini.profile import PROFILE
 from kload.model import HookCall, Start
+from kload.project import Project
 from kload.store import jsontext, session_path
 
 _SUMMARY_THANKS = b'"type":"gemini","content":[{"text":"Got it. Thanks for the additional context!"}]'
@@ -70,6 +72,9 @@ def is_full(call: HookCall) -> bool:
     from kload.hosts.gemini import host_settings
 
     tokens = mapping(records.last_reply(call.transcript), "tokens").get("input")
-    threshold = host_settings.value(host_settings.layers(call.cwd), "model", "compressionThreshold")
+    if not isinstance(tokens, int):
+        return False
+    settings = host_settings.layers(call.cwd, Project(call.cwd, PROFILE, mutes=False))
+    threshold = host_settings.value(settings, "model", "compressionThreshold")
     share = threshold if isinstance(threshold, (int, float)) else _THRESHOLD
-    return isinstance(tokens, int) and tokens >= share * _WINDOW_TOKENS
+    return tokens >= share * _WINDOW_TOKENS

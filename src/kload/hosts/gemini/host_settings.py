@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 import sys
 
-from kload.hosts import mapping
+from kload.hosts import hostfiles, mapping
 from kload.project import folders
-from kload.store import jsontext
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from kload.project import Project
 
     Layers = dict[str, dict[str, Any]]
 
@@ -19,7 +20,7 @@ FILES = {"project": ".gemini/settings.json", "user": "{gemini}/settings.json"}
 _SYSTEM_FOLDERS = {"darwin": "/Library/Application Support/GeminiCli", "win32": "C:\\ProgramData\\gemini-cli"}
 
 
-def layers(cwd: str) -> Layers:
+def layers(cwd: str, project: Project) -> Layers:
     """The settings of each file that the host reads, by its path. The one that wins comes first."""
     system = os.environ.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH")
     system = system or os.path.join(_SYSTEM_FOLDERS.get(sys.platform, "/etc/gemini-cli"), "settings.json")
@@ -27,7 +28,7 @@ def layers(cwd: str) -> Layers:
     defaults = defaults or os.path.join(os.path.dirname(system), "system-defaults.json")
     own = [folders.expand_own(template, cwd) for template in FILES.values()]
     paths = [path for path in (system, *own, defaults) if path in own or _only_root_can_change(path)]
-    return {path: jsontext.read_object(path) for path in paths}
+    return {path: hostfiles.json_object(path, project) for path in paths}
 
 
 def _only_root_can_change(path: str) -> bool:

@@ -63,7 +63,7 @@ def _probe(cwd: str) -> tuple[str, str]:
 
 def _trust(project: Project, scope: Scope) -> TrustState:
     folder = project.root if scope == "project" else project.cwd
-    settings = host_settings.layers(folder)
+    settings = host_settings.layers(folder, project)
     switches = host_settings.given(settings, "hooksConfig", "enabled")
     if host_settings.value(settings, "hooksConfig", "enabled") is False:
         return TrustState(False, f"remove hooksConfig.enabled from {tilde(next(iter(switches)))}")
@@ -77,12 +77,12 @@ def _trust(project: Project, scope: Scope) -> TrustState:
     ):
         if os.environ.get(variable) == distrusting:
             return TrustState(False, f"unset {variable}")
-    if _trusts_folder(folder, settings):
+    if _trusts_folder(folder, settings, project):
         return TrustState(True)
     return TrustState(False, 'start gemini in this folder and choose "Trust folder"')
 
 
-def _trusts_folder(root: str, settings: host_settings.Layers) -> bool:
+def _trusts_folder(root: str, settings: host_settings.Layers, project: Project) -> bool:
     """The longest path in trustedFolders.json that holds the folder decides."""
     own = {folders.expand_own(FILES["project"], root)} - {folders.expand_own(FILES["user"], root)}
     others = {path: values for path, values in settings.items() if path not in own}
@@ -91,7 +91,7 @@ def _trusts_folder(root: str, settings: host_settings.Layers) -> bool:
     if os.environ.get("GEMINI_CLI_TRUST_WORKSPACE") == "true":
         return True
     listed = os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or "{gemini}/trustedFolders.json"
-    levels = hostfiles.read(folders.expand(listed, root), root)
+    levels = hostfiles.json_object(folders.expand(listed, root), project)
     for path in sorted(levels, key=len, reverse=True):
         level = levels[path]
         folder = os.path.dirname(path) if level == "TRUST_PARENT" else path

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 
-from kload.hosts import loading, mapping, text, touches
+from kload.hosts import hostfiles, loading, mapping, text, touches
 from kload.hosts.gemini import host_settings
 from kload.hosts.gemini import transcript as records
 from kload.hosts.gemini.profile import RESULT_BYTES
 from kload.model import Prompt
-from kload.project import folders, once_per_project
+from kload.project import command_line, folders, guarded, once_per_project
 from kload.record import Record
-from kload.store import is_inside, jsontext
+from kload.store import is_inside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,19 +27,22 @@ _CUT_NOTICE_BYTES = 400  # at most; it names a file
 
 
 class _Setup(Record):
-    names: list[str]
+    """Each name and root comes with its `asker`, where the project's settings gave it."""
+
+    names: dict[str, str]
+    roots: dict[str, str]  # the folder of launch, and those included with it
     boundaries: list[str]  # names that mark the top of a project
-    roots: list[str]  # the folder of launch, and those included with it
+    asker_of_boundaries: str
 
 
 def at_start(situation: Situation, project: Project) -> list[LoadedFile]:
     setup = _setup(project, situation)
-    paths = _extensions_files()
+    files = loading.of_files(_extensions_files(project), project)
     for root in setup.roots:
-        paths += _files_above(root, root, setup)
+        files += _files_above(root, root, setup, project)
     # The user's own go into the system prompt, which is not recorded.
-    own = _with_imports(_named(folders.expand_own("{gemini}", "/"), setup.names), setup)
-    return [file.replace(is_recorded=False) for file in own] + _with_imports(paths, setup)
+    own = _with_imports(_files_of(folders.expand_own("{gemini}", "/"), "", setup, project), setup, project)
+    return [file.replace(is_recorded=False) for file in own] + _with_imports(files, setup, project)
 
 
 def at_touch(touch: Touch, situation: Situation, project: Project) -> list[LoadedFile]:
@@ -51,24 +54,35 @@ def at_touch(touch: Touch, situation: Situation, project: Project) -> list[Loade
     roots = [root for root in setup.roots if is_inside(touch.path, root)]
     if not roots:
         return []
-    paths = _files_above(os.path.dirname(touch.path), max(roots, key=len), setup)
-    return [file.replace(comes_back=False) for file in _with_imports(paths, setup)]
+    files = _files_above(os.path.dirname(touch.path), max(roots, key=len), setup, project)
+    return [file.replace(comes_back=False) for file in _with_imports(files, setup, project)]
 
 
 @once_per_project
 def _setup(project: Project, situation: Situation) -> _Setup:
     cwd = project.first_chain[0]
-    settings = host_settings.layers(cwd)
-    names = [name.strip() for name in _strings(host_settings.value(settings, "context", "fileName"))]
-    boundaries = host_settings.value(settings, "context", "memoryBoundaryMarkers")
+    settings = host_settings.layers(cwd, project)
+
+    def winning(key: str, default: list[str]) -> tuple[list[str], str]:
+        for file, value in host_settings.given(settings, "context", key).items():
+            return _strings(value), guarded.as_asker(file, project)
+        return default, ""
+
     included = os.environ.get("GEMINI_CLI_IDE_WORKSPACE_PATH", "").split(os.pathsep)
-    for listed in host_settings.given(settings, "context", "includeDirectories").values():
-        included += _strings(listed)
-    for listed in loading.values_of(loading.command_line("gemini", situation), "--include-directories"):
+    for listed in command_line.values_of(loading.arguments_of("gemini", situation), "--include-directories"):
         included += listed.split(",")
-    roots = [cwd, *(os.path.realpath(touches.absolute(each.strip(), cwd)) for each in included)]
-    boundaries = [".git"] if boundaries is None else _strings(boundaries)
-    return _Setup([*names, "GEMINI.md"], boundaries, list(dict.fromkeys(roots)))
+    lists = [("", included)]
+    for file, listed in host_settings.given(settings, "context", "includeDirectories").items():
+        lists.append((guarded.as_asker(file, project), _strings(listed)))
+    roots = {cwd: ""}
+    for asker, spellings in sorted(lists):  # the user's first
+        for spelled in spellings:
+            path = touches.absolute(spelled.strip(), cwd)
+            # Its real path no longer shows that a link of the project's led there.
+            roots.setdefault(os.path.realpath(path), asker or guarded.as_asker(path, project))
+    names, asker = winning("fileName", [])
+    askers = {name.strip(): asker for name in names} | {"GEMINI.md": ""}
+    return _Setup(askers, roots, *winning("memoryBoundaryMarkers", [".git"]))
 
 
 def _strings(setting: object) -> list[str]:
@@ -76,15 +90,12 @@ def _strings(setting: object) -> list[str]:
     return [os.path.expandvars(each) for each in listed if isinstance(each, str) and each.isprintable()]
 
 
-def _extensions_files() -> list[str]:
+def _extensions_files(project: Project) -> list[str]:
     installed = folders.expand_own("{gemini}/extensions", "/")
-    try:
-        extensions = [os.path.join(installed, name) for name in os.listdir(installed)]
-    except OSError:
-        return []
     paths = []
-    for folder in extensions:
-        manifest = jsontext.read_object(os.path.join(folder, "gemini-extension.json"))
+    for name in loading.names_in(installed):
+        folder = os.path.join(installed, name)
+        manifest = hostfiles.json_object(os.path.join(folder, "gemini-extension.json"), project)
         if manifest:
             paths += _named(folder, _strings(manifest.get("contextFileName") or "GEMINI.md"))
     return paths
@@ -94,28 +105,28 @@ def _named(folder: str, names: list[str]) -> list[str]:
     return [os.path.normpath(f"{folder}/{name}") for name in names]
 
 
-def _files_above(folder: str, root: str, setup: _Setup) -> list[str]:
-    paths = []
-    for each in loading.folders_between(_top(root, setup), folder):
-        paths += _named(each, setup.names)
-    return paths
+def _files_of(folder: str, asker: str, setup: _Setup, project: Project) -> list[LoadedFile]:
+    found = []
+    for name, asker_of_name in setup.names.items():
+        found += loading.of_files(_named(folder, [name]), project, asker or asker_of_name)
+    return found
 
 
-def _top(start: str, setup: _Setup) -> str:
-    folder = start
-    while not any(map(os.path.exists, _named(folder, setup.boundaries))):
-        if folder == os.path.dirname(folder):
-            return start
-        folder = os.path.dirname(folder)
-    return folder
+def _files_above(folder: str, root: str, setup: _Setup, project: Project) -> list[LoadedFile]:
+    found = []
+    for each in loading.folders_between(loading.nearest_with(setup.boundaries, root), folder):
+        asker_of_folder = "" if is_inside(each, root) else setup.asker_of_boundaries
+        found += _files_of(each, setup.roots[root] or asker_of_folder, setup, project)
+    return found
 
 
-def _with_imports(paths: list[str], setup: _Setup) -> list[LoadedFile]:
+def _with_imports(files: list[LoadedFile], setup: _Setup, project: Project) -> list[LoadedFile]:
     def with_own(file: LoadedFile) -> list[LoadedFile]:
-        top = os.path.realpath(_top(os.path.dirname(file.path), setup))
-        return loading.with_imports([file], "gemini", lambda path: is_inside(os.path.realpath(path), top))
+        top = loading.nearest_with(setup.boundaries, os.path.dirname(file.path))
+        return loading.with_imports([file], "gemini", lambda path: loading.stays_in(path, top), project)
 
-    return [each for file in loading.of_files(dict.fromkeys(paths)) for each in with_own(file)]
+    by_path = {file.path: file for file in reversed(files)}
+    return [each for file in reversed(by_path.values()) for each in with_own(file)]
 
 
 # The host's record

@@ -10,13 +10,20 @@ import os
 
 from kload.formats import globs
 from kload.hosts import loading
-from kload.project import folders
+from kload.project import folders, guarded
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kload.project import Project
 
 
-def among(paths: list[str], root: str) -> set[str]:
+def among(paths: list[str], project: Project) -> set[str]:
+    root = project.root
     if not paths or not os.path.exists(os.path.join(root, ".git")):
         return set()
-    lines = f"{loading.read(os.path.join(root, '.gitignore'))}\n{loading.read(_users_file(root))}".split("\n")
+    lines = []
+    for file in (os.path.join(root, ".gitignore"), _users_file(project)):
+        lines += guarded.read_text(file, project).split("\n")
     patterns = [line.rstrip() for line in reversed(lines) if line.strip() and not line.startswith("#")]
     verdicts: dict[str, bool | None] = {}
     found = set()
@@ -47,13 +54,13 @@ def _verdict(patterns: list[str], names: list[str], *, is_folder: bool) -> bool 
     return None
 
 
-def _users_file(root: str) -> str:
+def _users_file(project: Project) -> str:
     """`core.excludesFile`, as far as git's own files set it without an include."""
     named = "~/.gitignore"
     shared = os.environ.get("XDG_CONFIG_HOME") or "~/.config"
     for config in (os.path.join(shared, "git", "config"), "~/.gitconfig"):
-        for line in loading.read(folders.expand(config, root)).split("\n"):
+        for line in guarded.read_text(folders.expand(config, project.root), project).split("\n"):
             key, _, value = line.partition("=")
             if key.strip().lower() == "excludesfile":
                 named = value.strip().strip('"')
-    return folders.expand(named, root)
+    return folders.expand(named, project.root)

@@ -9,11 +9,11 @@ import os
 import sys
 from typing import Any
 
-from kload.hosts import commands, hostfiles, loading
+from kload.hosts import commands, hostfiles
 from kload.hosts.grok import COMMANDS, SEARCHES, SHELLS, TASK_OUTPUT, settings
 from kload.hosts.lint import LintFacts
 from kload.hosts.wiring import Edit, Folders, JsonEntries, Scope, TrustState, Wiring
-from kload.project import Project, folders
+from kload.project import Project, folders, guarded
 from kload.store import SHELL_STATE_DIR, tilde
 
 _FILES = {"user": "{grok}/hooks/kload.json", "project": ".grok/hooks/kload.json"}
@@ -73,29 +73,29 @@ def _probe(cwd: str) -> tuple[str, str]:
 
 
 def _trust(project: Project, scope: Scope) -> TrustState:
-    cure = _cure_for_policy(project.root) or _cure_for_disabled(scope, project.root)
+    cure = _cure_for_policy(project) or _cure_for_disabled(scope, project)
     if cure:
         return TrustState(False, cure)
-    if scope != "project" or settings.trust(project.root):
+    if scope != "project" or settings.trust(project):
         return TrustState(True)
     return TrustState(False, "run grok --trust here once")
 
 
-def _cure_for_policy(root: str) -> str:
+def _cure_for_policy(project: Project) -> str:
     """Any one file can limit Grok to managed hooks, and no other can undo that."""
-    policies = [path for path in settings.paths(root) if os.path.basename(path) != "config.toml"]
+    policies = [path for path in settings.paths(project.root) if os.path.basename(path) != "config.toml"]
     for path in (*policies, _CLAUDES_POLICY):
-        policy = hostfiles.read(path, root)
+        policy = hostfiles.read(path, project)
         for key in ("allow_managed_hooks_only", "allowManagedHooksOnly"):
             if policy.get(key, False) is not False:
                 return f"ask your administrator to remove {key} from {tilde(path)}"
     return ""
 
 
-def _cure_for_disabled(scope: Scope, root: str) -> str:
-    path = folders.expand_own("{grok}/disabled-hooks", root)
+def _cure_for_disabled(scope: Scope, project: Project) -> str:
+    path = folders.expand_own("{grok}/disabled-hooks", project.root)
     ours = "project/kload:" if scope == "project" else "global/kload:"
-    if any(line.strip().startswith(ours) for line in loading.read(path).split("\n")):
+    if any(line.strip().startswith(ours) for line in guarded.read_text(path, project).split("\n")):
         return f"remove the lines that start with {ours} from {tilde(path)}"
     return ""
 

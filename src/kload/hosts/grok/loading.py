@@ -8,9 +8,9 @@ from kload.formats import frontmatter
 from kload.hosts import loading, mapping
 from kload.hosts.grok import ignored, settings, transcript
 from kload.model import Start
-from kload.project import folders, once_per_project
+from kload.project import folders, guarded, once_per_project
 from kload.rules.native import LoadedFile
-from kload.store import files, home
+from kload.store import home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,13 +29,16 @@ def at_start(situation: Situation, project: Project) -> list[LoadedFile]:
     paths = _of_user(project)
     if not _is_distrusted(project):
         own = _of_project(project)
-        skipped = ignored.among(own, project.root)
+        skipped = ignored.among(own, project)
         paths += [path for path in own if path not in skipped]
     found = []
-    for path in paths:
+    for path in filter(os.path.isfile, paths):
+        if not guarded.may_read(path, project):
+            found.append(loading.refused(path))
+            continue
         try:
-            found.append(LoadedFile(path, files.read_bytes(path).decode("utf-8").removeprefix("\ufeff")))
-        except (OSError, ValueError):
+            found.append(LoadedFile(path, guarded.read_bytes(path, project).decode("utf-8-sig")))
+        except ValueError:
             continue  # Grok passes over a file that is not UTF-8
     return found
 
@@ -80,7 +83,7 @@ def _of_user(project: Project) -> list[str]:
             paths += _named_in(folder, _NAMES)
         if not _turned_off_by(project, vendor, "rules"):
             paths += _rules_in(os.path.join(folder, "rules"))
-    extra = settings.table("paths", project.root).get("extra_rule_dirs")
+    extra = settings.table("paths", project).get("extra_rule_dirs")
     for folder in extra if isinstance(extra, list) else ():
         if isinstance(folder, str) and (os.path.isabs(folder) or folder.startswith("~/")):
             paths += _rules_in(folders.expand(folder, project.root))
@@ -107,17 +110,14 @@ def _named_in(folder: str, names: tuple[str, ...]) -> list[str]:
 
 def _rules_in(folder: str) -> list[str]:
     """None of a subfolder, and whatever their `paths` say."""
-    try:
-        return [os.path.join(folder, name) for name in os.listdir(folder) if name.lower().endswith(".md")]
-    except (OSError, ValueError):
-        return []
+    return [os.path.join(folder, name) for name in loading.names_in(folder) if name.lower().endswith(".md")]
 
 
 @once_per_project
 def _turned_off_by(project: Project, vendor: str, kind: str) -> str:
     """The setting that keeps Grok from this kind of another tool's files, or nothing."""
     variable = f"GROK_{vendor}_{kind}_ENABLED".upper()
-    configured = mapping(settings.table("compat", project.root), vendor).get(kind)
+    configured = mapping(settings.table("compat", project), vendor).get(kind)
     if settings.is_on(variable, configured):
         return ""
     return f"Grok's compat.{vendor}.{kind} = false" if configured is False else variable
@@ -126,7 +126,7 @@ def _turned_off_by(project: Project, vendor: str, kind: str) -> str:
 @once_per_project
 def _is_distrusted(project: Project) -> bool:
     """Grok asks about a folder that has no decision yet. If it goes on untrusted, its record shows that."""
-    return settings.trust(project.first_root, only_refusals=True) is False
+    return settings.trust(project, only_refusals=True) is False
 
 
 @once_per_project
@@ -138,7 +138,7 @@ def _agents_refusal(project: Project, situation: Situation) -> str:
     places = [os.path.join(folder, name) for folder in project.first_chain for name in _AGENT_FOLDERS]
     places += [folders.expand_own(name, project.root) for name in ("{grok}/agents", "~/.claude/agents")]
     agent = definitions.find("agent", situation.agent, project, list(filter(os.path.isdir, places)))
-    text = loading.read(agent.path) if agent else ""
+    text = guarded.read_text(agent.path, project) if agent else ""
     if "agentsMd" in text and frontmatter.parse(text).fields.get("agentsmd") is False:
         return f"agentsMd: false of agent {situation.agent}"
     return ""

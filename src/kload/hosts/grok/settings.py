@@ -11,6 +11,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from kload.project import Project
+
 SYSTEM_FOLDER = "/etc/grok"
 _SWITCHES = dict.fromkeys(("1", "true", "yes", "on", "enabled"), True)
 _SWITCHES |= dict.fromkeys(("0", "false", "no", "off", "disabled"), False)
@@ -26,8 +28,9 @@ def paths(cwd: str) -> list[str]:
     ]
 
 
-def table(name: str, cwd: str) -> dict[str, Any]:
-    return mapping(hostfiles.merged(hostfiles.toml_that_mentions(path, name) for path in paths(cwd)), name)
+def table(name: str, project: Project) -> dict[str, Any]:
+    layers = [hostfiles.toml_that_mentions(path, project, name) for path in paths(project.root)]
+    return mapping(hostfiles.merged(layers), name)
 
 
 def is_on(variable: str, configured: object) -> bool:
@@ -35,15 +38,17 @@ def is_on(variable: str, configured: object) -> bool:
     return _SWITCHES.get(os.environ.get(variable, "").strip().lower(), configured is not False)
 
 
-def trust(root: str, *, only_refusals: bool = False) -> bool | None:
+def trust(project: Project, *, only_refusals: bool = False) -> bool | None:
     """What the user has decided for this checkout, if anything. A worktree shares its main checkout's.
 
     With `only_refusals`, a file that has none is not parsed.
     """
+    root = project.first_root
     file = folders.expand_own("{grok}/trusted_folders.toml", root)
-    if not is_on("GROK_FOLDER_TRUST", table("folder_trust", root).get("enabled")):
+    if not is_on("GROK_FOLDER_TRUST", table("folder_trust", project).get("enabled")):
         return True
-    decided = mapping(hostfiles.toml_that_mentions(file, "false" if only_refusals else "trusted"), "folders")
+    word = "false" if only_refusals else "trusted"
+    decided = mapping(hostfiles.toml_that_mentions(file, project, word), "folders")
     for checkout in (root, os.path.dirname(folders.repository(root))):
         for path in sorted(decided, key=len, reverse=True):
             if hostfiles.covers([path], checkout):

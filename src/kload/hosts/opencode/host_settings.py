@@ -5,9 +5,15 @@ from __future__ import annotations
 import os
 import sys
 
-from kload.hosts import loading, texts
-from kload.project import folders
+from kload.hosts import texts
+from kload.project import folders, guarded
 from kload.store import jsontext
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from kload.project import Project
 
 _NAMES = ("opencode.json", "opencode.jsonc")
 
@@ -34,19 +40,28 @@ def project_folders(start: str) -> list[str]:
     return found
 
 
-def instructions(start: str) -> list[str]:
-    """The entries of all files together. Of the three in the user's folder, only the last counts."""
-    found: list[str] = []
+def instructions(project: Project) -> dict[str, str]:
+    """The entries of all files together, each with its `asker` if only the project's files have it.
+
+    Of the three files in the user's folder, only the last counts.
+    """
+    start = project.first_chain[0]
+    own: list[str] = []
     for name in ("config.json", *_NAMES):
-        listed = _listed_in(os.path.join(default_folder(), name))
-        found = found if listed is None else listed
+        listed = _listed_in(os.path.join(default_folder(), name), project)
+        own = own if listed is None else listed
+    own += _listed(os.environ.get("OPENCODE_CONFIG_CONTENT", ""), start, project, "") or []
+    found = dict.fromkeys(own, "")
     places = [folders.expand("~/.opencode", "/"), os.environ.get("OPENCODE_CONFIG_DIR"), _managed_folder()]
     for folder in project_folders(start):
         places += [folder, os.path.join(folder, ".opencode")]
     paths = [os.path.join(place, name) for place in places if place for name in _NAMES]
     for path in (*paths, os.environ.get("OPENCODE_CONFIG", "")):
-        found += _listed_in(os.path.join(start, path)) or []
-    return found + (_listed(os.environ.get("OPENCODE_CONFIG_CONTENT", ""), start) or [])
+        file = os.path.join(start, path)
+        for entry in _listed_in(file, project) or []:
+            if found.get(entry) != "":
+                found[entry] = guarded.as_asker(file, project)
+    return found
 
 
 def _managed_folder() -> str:
@@ -55,29 +70,31 @@ def _managed_folder() -> str:
     return os.environ.get("OPENCODE_TEST_MANAGED_CONFIG_DIR") or folder
 
 
-def _listed_in(path: str) -> list[str] | None:
-    return _listed(loading.read(path), os.path.dirname(path))
+def _listed_in(path: str, project: Project) -> list[str] | None:
+    return _listed(guarded.read_text(path, project), os.path.dirname(path), project, path)
 
 
-def _listed(source: str, folder: str) -> list[str] | None:
+def _listed(source: str, folder: str, project: Project, file: str) -> list[str] | None:
     if '"instructions"' not in source:
         return None
+
+    def content_of(name: str) -> str:
+        asker = guarded.as_asker(file, project)
+        return guarded.read_text(folders.expand(name, folder), project, asker).strip()
+
     try:
-        config = jsontext.loads_jsonc(_filled_in(source, folder))
+        config = jsontext.loads_jsonc(_filled_in(source, "{env:", lambda name: os.environ.get(name, "")))
     except ValueError:
         return None
-    return texts(config, "instructions") if isinstance(config, dict) and "instructions" in config else None
+    if not isinstance(config, dict) or "instructions" not in config:
+        return None
+    # Elsewhere in the settings, a `{file:PATH}` is most often an API key, which is none of our business.
+    return [_filled_in(entry, "{file:", content_of) for entry in texts(config, "instructions")]
 
 
-def _filled_in(source: str, folder: str) -> str:
-    """With each `{env:NAME}` and `{file:PATH}` replaced."""
-    for opening in ("{env:", "{file:"):
-        source, *pieces = source.split(opening)
-        for piece in pieces:
-            name, _, rest = piece.partition("}")
-            if opening == "{env:":
-                value = os.environ.get(name, "")
-            else:
-                value = jsontext.dumps(loading.read(folders.expand(name, folder)).strip())[1:-1]
-            source += value + rest
-    return source
+def _filled_in(source: str, opening: str, value_of: Callable[[str], str]) -> str:
+    filled, *pieces = source.split(opening)
+    for piece in pieces:
+        name, _, rest = piece.partition("}")
+        filled += value_of(name) + rest
+    return filled

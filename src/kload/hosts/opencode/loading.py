@@ -26,7 +26,10 @@ _MOST_FOLDERS = 5_000  # under one `**`
 
 
 def at_start(situation: Situation, project: Project) -> list[LoadedFile]:
-    return loading.of_files(_system_paths(project, situation))
+    found = []
+    for path, asker in _system_paths(project, situation).items():
+        found += loading.of_files([path], project, asker)
+    return found
 
 
 def at_touch(touch: Touch, situation: Situation, project: Project) -> list[LoadedFile]:
@@ -40,7 +43,7 @@ def at_touch(touch: Touch, situation: Situation, project: Project) -> list[Loade
     while folder.startswith(start) and folder != start:
         paths += _existing([os.path.join(folder, name) for name in _names()])[:1]
         folder = os.path.dirname(folder)
-    return loading.of_files(path for path in paths if path != touch.path)
+    return loading.of_files([path for path in paths if path != touch.path], project)
 
 
 def evidence(touched: str, situation: Situation, project: Project) -> list[str] | None:
@@ -51,7 +54,7 @@ def evidence(touched: str, situation: Situation, project: Project) -> list[str] 
     # The host reads its files again for every request, so the next one will have what was written since.
     if any(_changed_after(time / 1_000, path) for path in _system_paths(project, situation)):
         return None
-    return texts(seen, "system") + [file.text for file in loading.of_files(texts(seen, "loaded"))]
+    return texts(seen, "system") + [file.text for file in loading.of_files(texts(seen, "loaded"), project)]
 
 
 def _seen(situation: Situation) -> Payload:
@@ -77,7 +80,8 @@ def _existing(paths: list[str]) -> list[str]:
 
 
 @once_per_project
-def _system_paths(project: Project, situation: Situation) -> list[str]:
+def _system_paths(project: Project, situation: Situation) -> dict[str, str]:
+    """Each with its `asker`."""
     start, seen = project.first_chain[0], _seen(situation)
     own = [os.path.join(host_settings.user_folder(), "AGENTS.md")]
     if "CLAUDE.md" in _names():
@@ -89,7 +93,9 @@ def _system_paths(project: Project, situation: Situation) -> list[str]:
         paths += found
         if found:
             break
-    for entry in texts(seen, "listed") if "listed" in seen else host_settings.instructions(start):
+    askers = dict.fromkeys(paths, "")
+    for entry, asker in _entries(seen, project).items():
+        paths = []
         if entry.startswith("~/") or os.path.isabs(entry):
             folder, name = os.path.split(touches.absolute(entry, start))
             matched = _matching(name, folder)
@@ -97,7 +103,19 @@ def _system_paths(project: Project, situation: Situation) -> list[str]:
         elif not entry.startswith(("http://", "https://")):
             for folder in chain or [host_settings.user_folder()]:
                 paths += _matching(entry, folder)
-    return list(dict.fromkeys(paths))
+        for path in paths:
+            if askers.get(path) != "":
+                askers[path] = asker
+    return askers
+
+
+def _entries(seen: Payload, project: Project) -> dict[str, str]:
+    """The host's merged list does not say whose an entry is, so an unknown one counts as the project's."""
+    if "listed" not in seen:
+        return host_settings.instructions(project)
+    listed = texts(seen, "listed")
+    known = host_settings.instructions(project) if listed else {}
+    return {entry: known.get(entry, os.path.join(project.root, "opencode.json")) for entry in listed}
 
 
 def _matching(pattern: str, folder: str) -> list[str]:
