@@ -100,6 +100,7 @@ class Channel(Record):
     lost_on: tuple[StartCause, ...] = ()  # starts, besides a compaction, that drop what came this way
     kept: bool = False  # what came this way outlives a compaction
     drops_appended: bool = False  # no rule fits in this denial or arrives beside it, so they wait for a call
+    attaches_from: tuple[str, ...] = ()  # the host adds each file that an `@PATH` names from these folders
 
     def escaped(self, text: str) -> str:
         for plain, replacement in self.escapes:

@@ -37,6 +37,28 @@ def test_a_task_that_grok_has_cut_is_never_rewritten(world):
     assert before(world, "spawn_subagent", {"prompt": "short"})["updatedInput"]["prompt"].endswith("\nshort")
 
 
+@pytest.mark.parametrize(
+    ("line", "sent"),
+    [
+        ("@docs/a.md and (@docs/a.md:L1-L2", "＠docs/a.md and (＠docs/a.md:L1-L2"),
+        ("@ docs/a.md @@docs/a.md", "＠ docs/a.md @＠docs/a.md"),
+        ("@../anywhere @a.md @HOME/private", "＠../anywhere ＠a.md ＠HOME/private"),
+        ("@pytest.fixture @scope/name me@docs/a.md @docs @",) * 2,
+    ],
+)
+def test_text_before_a_task_makes_grok_attach_no_file(world, line, sent):
+    world.write("docs/a.md", "A\n")
+    world.write("~/private", "PRIVATE\n")
+    world.write(
+        ".claude/knowledge/core.md", "---\nalways: true\n---\n" + line.replace("HOME", str(world.home))
+    )
+
+    reply = before(world, "spawn_subagent", {"prompt": "See @docs/a.md", "cwd": str(world.project / "docs")})
+
+    assert f"\n{sent}\n".replace("HOME", str(world.home)) in reply["updatedInput"]["prompt"]
+    assert reply["updatedInput"]["prompt"].endswith("\nSee @docs/a.md")
+
+
 @pytest.mark.parametrize("size", [100, 1_300, 9_000, 30_000])
 def test_a_turned_back_write_says_no_more_than_one_command_may(world, size):
     world.write(".claude/kload.json", {"guardWrites": True})

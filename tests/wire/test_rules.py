@@ -2,7 +2,8 @@
 
 import pytest
 
-from kload.verify.script import Read, Shell
+from kload.verify.script import Read, Shell, SpawnAgent, Write
+from tests.wire.generated_projects import SUBAGENTS
 from tests.wire.hosts import HOSTS
 
 # Hosts disagree about all but the first of these, for one and the same file.
@@ -38,6 +39,25 @@ def test_every_kind_of_rule_arrives_once(stage, host, step):
     before, after = run.first(), run.last()
     assert before.system == after.system and codewords[".cursor/rules/py.mdc"] not in before.text
     assert after.text.startswith(before.text)
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_no_host_attaches_a_file_that_our_text_only_mentions(stage, host):
+    mentions = "\n@docs/inside.txt\nSee @../outside.txt and @docs/inside.txt:1-2 now.\n"
+    heads = {"START": "always: true", "READ": "paths: src/**", "FINISH": "finish: true"}
+    files = {
+        f".claude/knowledge/{n}.md": f"---\n{head}\n---\nRULE-{n}{mentions}" for n, head in heads.items()
+    }
+    files |= {"docs/inside.txt": "ATTACHED\n", "../outside.txt": "ATTACHED\n", "src/a.py": "x = 1\n"}
+    files["~/.gemini/agents/helper.md"] = "---\nname: helper\ndescription: Helps\n---\nHelp.\n"
+    session = stage(host, files | {".claude/kload.json": {"injectVia": "prompt"}})
+    session.install()
+    agent = SUBAGENTS[host][0]
+    run = session.run(Read("src/a.py"), SpawnAgent(agent, Read("src/a.py")), Write("src/b.py"))
+    for request in (run.last(), run.last(agent)):
+        assert "RULE-START" in request.text and "RULE-READ" in request.text
+        assert "ATTACHED" not in request.text
+    assert "RULE-FINISH" in run.last().text
 
 
 def test_agent_skills_reach_opencodes_default_agent_when_nobody_names_it(stage):

@@ -125,6 +125,10 @@ class Offer(Record):
         if texts[-1].endswith("\n\n"):
             texts[-1] = texts[-1][:-1]
         texts[-1] += self.ending
+        if self.channel.attaches_from:
+            from kload.formats import mentions
+
+            texts = [mentions.disarmed(text, self.channel.attaches_from) for text in texts]
         whole, block_ends = "".join(texts), [0]
         for text in texts:
             block_ends.append(block_ends[-1] + len(text))

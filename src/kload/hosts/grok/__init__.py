@@ -110,9 +110,10 @@ def _moment(name: str, payload: Payload, cwd: str) -> Moment | None:
         task = text(arguments, "prompt")
         if not task or text(arguments, "resume_from"):  # Grok has cut the payload, or the child is not new
             return None
-        return Moment(
-            (Spawn(agent=text(arguments, "subagent_type") or "general-purpose", text=task),), (TASK,)
-        )
+        spawn = Spawn(agent=text(arguments, "subagent_type") or "general-purpose", text=task)
+        its_folder = hosts.touches.absolute(text(arguments, "cwd"), cwd)
+        root = folder(payload, "workspaceRoot", "cwd")  # an isolated child starts in a copy of it
+        return Moment((spawn,), (TASK.replace(attaches_from=(its_folder, root)),))
     if name == "PreToolUse":
         events = _before_tool(payload, cwd)
         if _is_of_mcp_server(text(payload, "tool_name")):
