@@ -130,6 +130,14 @@ def test_exclude_agent_keeps_a_file_from_every_coding_agent(world, value, status
     world.kload("why", "--host", "codex", "--expect", "r", code=status == "excluded")
 
 
+def test_a_file_that_is_left_out_brings_no_import_where_the_host_loads_it_regardless(world):
+    world.write("CLAUDE.md", "<TOP>\n\n@a.md\n")
+    world.write("a.md", "<A>\n")
+    assert words(under(world, "grok", "--path", "a.py")["text"]) == ["A"]
+    world.write(".claude/settings.json", {"claudeMdExcludes": ["**/CLAUDE.md"]})
+    assert words(under(world, "grok", "--path", "a.py")["text"]) == []
+
+
 def test_under_codex_an_override_takes_the_place_of_its_folders_file(world):
     world.write("api/AGENTS.md", "<PLAIN>\n")
     world.write("api/AGENTS.override.md", "<OVERRIDE>\n")

@@ -98,6 +98,8 @@ def _with_imports(hit: Hit, situation: Situation, project: Project) -> list[_Can
         return native.text_of(path, project)
 
     followed = imports.followed(hit.rule.path, style, text_of, is_followed)
+    if followed and native.left_out(hit.rule, situation, project):
+        return [first]  # this host loads it regardless, but that does not make its imports ours to send
     if len(followed) > imports.MOST_IMPORTS:
         message = f"imports more than {imports.MOST_IMPORTS} files; the rest are not read"
         project.report(Problem(hit.rule.path, 1, "limit", message))
