@@ -174,6 +174,24 @@ def test_a_record_from_before_a_compaction_does_not_count(world, claude):
     assert next_step(claude, *earlier, COMPACTION, PROMPT, REQUEST) == ["CLAUDE"]
 
 
+def test_a_rule_that_the_host_has_loaded_too_waits_for_a_touch_after_a_compaction(world, claude):
+    world.write("a/CLAUDE.md", "<BOTH>\n")
+    world.write("b/CLAUDE.md", "<OURS>\n")
+    world.write("b/f", "x\n")
+    assert words(claude.shell("wc -l a/f b/f")) == ["BOTH", "OURS"]
+    record(claude.transcript, attached("nested_memory", content={"content": "<BOTH>"}))
+    assert words(claude.start("compact", transcript_path=str(claude.transcript))) == ["OURS"]
+    assert words(claude.prompt("Go on.")) == []
+    assert words(claude.shell("wc -l a/f")) == ["BOTH"]
+
+
+def test_a_rule_that_the_host_loads_after_a_compaction_is_not_restored(world, claude):
+    world.write("a/CLAUDE.md", "<MOVED>\n")
+    assert words(claude.shell("wc -l a/f")) == ["MOVED"]
+    world.write("CLAUDE.md", "<MOVED>\nAnd more.\n")
+    assert words(claude.start("compact")) == []
+
+
 def test_the_rest_of_a_cut_file_is_sent_once_a_request_has_followed_the_touch(world, claude):
     world.write("a/CLAUDE.md", LONG)
     cut = attached("nested_memory", content={"content": LONG.replace("<END>", "> Only the start is shown.")})

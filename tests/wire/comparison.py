@@ -34,6 +34,7 @@ class _Context:
         self.script = script
         self.alone = alone.counts[name]
         self.ours = ours.counts[name]
+        self.from_claude = ours.from_claude[name]
         self.rows = ours.rows.get(name, [])
         self.config = ours.config
         self.outcome = outcome
@@ -75,7 +76,7 @@ class _Context:
         return self.trial.verdicts(self.name, [action for action in actions if action.path], self.config)
 
     def check_text(self, text, verdict, first, last):
-        doubled = False
+        excuse = ""
         for word in self.trial.codewords(text):
             alone, got = self.alone[last].get(word, 0), self.ours[last].get(word, 0)
             least = 1 if verdict == Verdict.DUE else 0
@@ -83,7 +84,9 @@ class _Context:
             if first:  # which of its earlier loads a host restores after a compaction varies from run to run
                 most = max(most, min(self.alone[first - 1].get(word, 0), 1))
             if got == most + 1 and self.host_loaded_it_later(text, word, first, last):
-                doubled = True
+                excuse = "the host loaded it at a later touch"
+            elif got == most + 1 and self.host_restored_it(text, word, first, last):
+                excuse = "the host restored it after a compaction"
             elif got < least:
                 return self.fail("missing", text, last, f"{word} expected 1, got 0 (host alone {alone})")
             elif got > most:
@@ -92,10 +95,17 @@ class _Context:
             statuses = (*DELIVERED, "native") if first else DELIVERED
             if got > alone and not self.has_row(text, *statuses):
                 return self.fail("not logged", text, last, f"{word} expected a row for what kload added")
-        if doubled:
-            self.outcome.allowed_doubles.append(
-                self.describe(text, last, "the host loaded it at a later touch")
-            )
+        if excuse:
+            self.outcome.allowed_doubles.append(self.describe(text, last, excuse))
+
+    def host_restored_it(self, text, word, first, last):
+        """Whether kload owed its one copy right after a compaction, and the host put back that of a touch."""
+        if not first or self.verdicts(first, first).get(text) != Verdict.DUE:
+            return False
+        if self.from_claude[0][word] or not self.from_claude[first - 1][word]:
+            return False
+        requests = range(first, last + 1)
+        return all(self.ours[n].get(word) == self.from_claude[n][word] + 1 for n in requests)
 
     def host_loaded_it_later(self, text, word, first, last):
         """Whether kload sent its one copy while the text was due, and a later touch brought the host's."""

@@ -20,6 +20,7 @@ from tests.wire.project_model import PROJECT, codewords
 
 SUBAGENT = "subagent"
 _CODEWORD = re.compile(r"ZQ\d{3}(?:START|END)")
+_CLAUDES_OWN_FILE = re.compile(r"^Contents of /.*?(?=^</system-reminder>)", re.MULTILINE | re.DOTALL)
 
 
 @dataclass
@@ -30,6 +31,8 @@ class Recording:
     """Each context's rows in `kload log`. Their paths start from the main checkout, or from `~`."""
     errors: str = ""
     config: dict = field(default_factory=dict)
+    from_claude: dict[str, list[dict[str, int]]] = field(default_factory=dict)
+    """As `counts`, within the files that Claude Code attached by itself."""
 
 
 class GeneratedTrial:
@@ -133,6 +136,8 @@ def record(trial, folder, host_cache, with_kload):
         (box.root / f"{context}.json").write_text(json.dumps(requests, indent=1))
         _confirm_that_it_was_played(project, script, requests, main_checkout, run.output)
         recording.counts[context] = [dict(Counter(_CODEWORD.findall(request))) for request in requests]
+        own = ["".join(_CLAUDES_OWN_FILE.findall(request)) for request in requests]
+        recording.from_claude[context] = [Counter(_CODEWORD.findall(files)) for files in own]
     if with_kload:
         _read_kloads_side(recording, box, main_checkout)
     return recording

@@ -204,11 +204,11 @@ class Context(
         if start:
             context = context.after_start(start.cause, call.intact)
         if start and start.cause == "resumed" and profile.reloads_on_resume:
-            context = context._forgetting([key for key, want in context.wanted.items() if want.native])
+            context = context.forgetting([key for key, want in context.wanted.items() if want.native])
             context = context.losing([identity for identity, held in context.held.items() if held.native])
         if context.known and call.agent not in ("", context.agent):
             wants = context.wanted.values()
-            context = context._forgetting(
+            context = context.forgetting(
                 [want.key for want in wants if want.owner and want.moment == "start"]
             )
         context = context.replace(known=True, agent=call.agent or context.agent)
@@ -220,7 +220,7 @@ class Context(
 
     def _at_prompt(self, now: float, *, is_users: bool) -> Context:
         """What was about the last prompt, and never found a channel, is of no use any more."""
-        context = self._forgetting([key for key, want in self.wanted.items() if want.lifetime == "once"])
+        context = self.forgetting([key for key, want in self.wanted.items() if want.lifetime == "once"])
         if not is_users:
             return context
         recent = {
@@ -311,7 +311,7 @@ class Context(
     def without_launch_wants(self) -> Context:
         return self.replace(from_launch=()) if self.from_launch else self
 
-    def _forgetting(self, keys: Collection[str]) -> Context:
+    def forgetting(self, keys: Collection[str]) -> Context:
         if not keys:
             return self
         gone = set(keys)
@@ -397,7 +397,7 @@ class Context(
                 key = document.want.key
                 attempts[key] = attempts[key].replace(entry=entry, position=positions[key])
         done = [document.want.key for document in documents if document.want.lifetime == "once"]
-        return self.replace(attempts=attempts)._forgetting(done)
+        return self.replace(attempts=attempts).forgetting(done)
 
     def having_confirmed(self, want: Want, detail: str) -> Context:
         """The host's record has what we assumed that it would load."""

@@ -41,6 +41,7 @@ def decide(
     entries = _note_of_compaction(call, context, project)
     events = context.events_of(call)
     context = context.after(call, project.profile, time.time())
+    context = _without_what_the_host_restores(call, context, project)
     raised = _raised(events, call, context, project, named)
     entries += _notes_of_unfound(events, call, context, project)
     review = None if work is None else sources.review(call, work, context.situation(call), project)
@@ -97,6 +98,21 @@ def _note_of_compaction(call: HookCall, context: Context, project: Project) -> t
     if start and start.cause == "compacted" and (context.held or context.covered):
         return (ledger.entry(project.profile.name, call, "compaction", (), context.agent, context.epoch),)
     return ()
+
+
+def _without_what_the_host_restores(call: HookCall, context: Context, project: Project) -> Context:
+    """A compaction may bring the host's own copy of a rule that we had to send before it."""
+    start = call.event(Start)
+    if not (start and start.cause == "compacted"):
+        return context
+    situation, lapsed = context.situation(call), []
+    for want in context.wanted.values():
+        todays = sources.as_of_today(want, situation, project) if want.causes and want.path else []
+        # The same name at another path is the same rule in another worktree.
+        lifetimes = {each.lifetime for each in todays if each.key == want.key or each.name == want.name}
+        if lifetimes == {"until compaction"}:
+            lapsed.append(want.key)
+    return context.forgetting(lapsed)
 
 
 def _notes_of_unfound(

@@ -10,6 +10,7 @@ import os
 
 from kload import registry
 from kload.formats import essence
+from kload.model import Start
 from kload.project import once_per_project
 from kload.record import Record
 from kload.store import files
@@ -38,6 +39,9 @@ if TYPE_CHECKING:
             None unless that record is complete by now: for the touch of the path `touched` or, without one,
             for the start. Every event asks until there is an answer, so None must come quickly.
             """
+
+        def may_put_back(self, situation: Situation, project: Project) -> list[str]:
+            """Asked as a compaction ends: the texts of earlier touches that it may restore unasked."""
 
         def switched_off(self, situation: Situation, project: Project) -> str:
             """The setting or flag by which the user keeps all instruction files from this context."""
@@ -110,6 +114,12 @@ def recorded(path: str, touched: str, situation: Situation, project: Project) ->
         if expected and not expected.is_recorded:
             return expected
     return found
+
+
+def may_put_back(path: str, situation: Situation, project: Project) -> bool:
+    """Whether a compaction is just over, after which the host may restore this text by itself."""
+    texts = _may_put_back(project, situation)
+    return bool(texts and essence_of(path, project)) and essence_of(path, project) in texts
 
 
 def left_out(rule: Rule, situation: Situation, project: Project) -> str:
@@ -210,6 +220,13 @@ def _lines_in_record(project: Project, touched: str, situation: Situation) -> se
     for text in _evidence(project, touched, situation) or ():
         shown.update(map(str.strip, text.split("\n")), essence.lines_of(text).values())
     return shown
+
+
+@once_per_project
+def _may_put_back(project: Project, situation: Situation) -> str:
+    start = situation.call.event(Start) if situation.call else None
+    loader = _loader(project.profile.name, "may_put_back") if start and start.cause == "compacted" else None
+    return "\0".join(map(essence.of, loader.may_put_back(situation, project))) if loader else ""
 
 
 @once_per_project

@@ -197,6 +197,8 @@ def _as_the_host_has_it(want: Want, hit: Hit, situation: Situation, project: Pro
         return want.replace(withheld="excluded", detail=reason_to_leave_out, guards=False)
     if loading:
         return want.replace(hosts_lines=loading.lines, detail=loading.detail(project.profile.title))
+    if hit.touch and native.may_put_back(want.path, situation, project):
+        return want.replace(lifetime="until compaction")
     return want
 
 

@@ -23,7 +23,8 @@ _MAX_BYTES = 64 << 20
 _COMPACTION = b'"subtype":"compact_boundary"'
 _REQUEST = b'"type":"api-request"'
 _REPLY = b'"type":"assistant"'
-_ATTACHMENTS = (b'"type":"instructions"', b'"type":"nested_memory"', b'"hookName":"tool.call"')
+_NESTED = b'"type":"nested_memory"'
+_ATTACHMENTS = (b'"type":"instructions"', _NESTED, b'"hookName":"tool.call"')
 
 
 def texts(touched: str, call: HookCall, compactions: int) -> list[str] | None:
@@ -48,17 +49,29 @@ def texts(touched: str, call: HookCall, compactions: int) -> list[str] | None:
     return found
 
 
+def attached_for_touches(path: str) -> list[str]:
+    """In the whole session."""
+    found = []
+    for _, record in _latest_first(_whole(path), _NESTED):
+        found += _loaded(mapping(record, "attachment"))
+    return found
+
+
 def folder_of_last_compaction(path: str) -> str:
     records = jsonlines.read(path, _COMPACTION)
     return text(records[-1], "cwd") if records else ""
 
 
-def _since_compaction(path: str, compactions: int) -> bytes:
+def _whole(path: str) -> bytes:
     try:
         path = transcript.located(path)
-        data = jsonlines.head(path, _MAX_BYTES) if os.path.getsize(path) < _MAX_BYTES else b""
+        return jsonlines.head(path, _MAX_BYTES) if os.path.getsize(path) < _MAX_BYTES else b""
     except (OSError, ValueError):
         return b""
+
+
+def _since_compaction(path: str, compactions: int) -> bytes:
+    data = _whole(path)
     if compactions and data.count(_COMPACTION) < compactions:
         return b""
     return data[max(data.rfind(_COMPACTION), 0) :]

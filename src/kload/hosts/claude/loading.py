@@ -95,6 +95,11 @@ def evidence(touched: str, situation: Situation, project: Project) -> list[str] 
     return instructions_record.texts(touched, situation.call, situation.epoch) if situation.call else None
 
 
+def may_put_back(situation: Situation, project: Project) -> list[str]:
+    """It restores some of the files that were read, and with them their rules. Which ones varies."""
+    return instructions_record.attached_for_touches(situation.call.transcript) if situation.call else []
+
+
 def switched_off(situation: Situation, project: Project) -> str:
     setup = _setup(project, situation.call is not None)
     if settings.is_on("CLAUDE_CODE_DISABLE_CLAUDE_MDS", setup.layers):
