@@ -170,3 +170,23 @@ def test_dependencies_stay_out(world, folder, beside, expected):
     rule(world, "theirs.md", "always: true", folder=f"{folder}/.claude/knowledge")
     world.write(beside or "README", "")
     assert words(Session(world).read(f"{folder}/a.go")) == expected
+
+
+@everywhere
+def test_a_worktrees_rules_count_where_the_sessions_checkout_has_none(world, place):
+    tree = add_worktree(world, place)
+    rule(world, "sql.md", "paths: db/**", folder=tree / ".claude/knowledge")
+    rule(world, "own.md", "always: true", folder=tree / "db/.claude/knowledge")
+    assert sorted(words(Session(world).read(tree / "db/0.sql"))) == ["OWN", "SQL"]
+
+
+@pytest.mark.parametrize("way", ["exclude", "off"])
+def test_a_name_with_a_folder_means_the_same_rule_in_a_worktree(world, way):
+    rule(world, "team/sql.md", "paths: db/**")
+    world.write("db/.cursorrules", "<OUT>\n")
+    names = ["team/sql.md", "db/.cursorrules"]
+    world.write(CONFIG, {"ruleSources": ["cursor"], "exclude": names if way == "exclude" else []})
+    tree = add_worktree(world, "../beside", ".")
+    for name in names if way == "off" else ():
+        world.kload("off", name)
+    assert words(Session(world).read(tree / "db/0.sql")) == []

@@ -1,5 +1,7 @@
 """Imports, copies and exclusions, in files that Claude Code does not load by itself."""
 
+import json
+
 import pytest
 
 from kload.formats import essence
@@ -150,3 +152,106 @@ def test_reading_an_instruction_file_does_not_bring_it_a_second_time(world):
     world.write("api/GEMINI.md", "<OPENED>\n")
     world.write("api/.cursorrules", "<OTHER>\n")
     assert words(Session(world).read("api/GEMINI.md")) == ["OTHER"]
+
+
+def test_a_copy_comes_once_its_original_says_something_else(world):
+    rule(world, "a.md", "always: true", "<SAME>")
+    rule(world, "b.md", "always: true", "<SAME>")
+    session = Session(world)
+    assert words(session.start()) == ["SAME"]
+    rule(world, "a.md", "always: true", "<OTHER>")
+    assert words(session.prompt("Go on.") + session.read("x")) == ["OTHER", "SAME"]
+    assert session.read("y").outputs == []
+
+
+def test_copies_that_are_edited_alike_go_once_more(world):
+    session = Session(world)
+    for word, event in (("OLD", session.start), ("NEW", lambda: session.prompt("Go on."))):
+        rule(world, "a.md", "always: true", f"<{word}>")
+        rule(world, "b.md", "always: true", f"<{word}>")
+        assert words(event() + session.read("x")) == [word]
+
+
+def test_a_copy_does_not_stand_in_for_an_original_that_never_arrived(world):
+    rule(world, "a.md", "always: true", "<SAME>")
+    rule(world, "b.md", "always: true", "<SAME>")
+    record = {"type": "user", "message": {"role": "user", "content": "The task, as another hook wrote it."}}
+    transcript = world.write(world.base / "s1/subagents/agent-a.jsonl", json.dumps(record) + "\n")
+    world.write(CONFIG, {"injectVia": "prompt"})
+    session = Session(world)
+    session.start()
+    launch = session.before("Agent", {"subagent_type": "general-purpose", "prompt": "Work."})
+    assert "<SAME>" in json.dumps(launch.outputs)
+    agent = {"agent_id": "a", "agent_type": "general-purpose"}
+    agent["transcript_path"] = str(transcript.parents[1]) + ".jsonl"
+    assert words(session.fire("SubagentStart", **agent) + session.read("x", **agent)) == ["SAME"]
+
+
+def test_an_edit_of_indentation_alone_is_sent(world):
+    rule(world, "a.md", "always: true", "<YAML>\nbuild:\nimage: x")
+    session = Session(world)
+    session.start()
+    rule(world, "a.md", "always: true", "<YAML>\nbuild:\n  image: x")
+    assert "\n  image: x" in session.prompt("Go on.").context
+
+
+@pytest.mark.parametrize("lines", [("@pytest.fixture", "@pytest.mark.slow"), ("<!-- a -->", "<!-- b -->")])
+def test_texts_that_differ_within_code_are_no_copies(world, lines):
+    for name, line in zip("ab", lines, strict=True):
+        rule(world, f"{name}.md", "always: true", f"Start with:\n```\n{line}\n```")
+    heard = Session(world).start().context
+    assert lines[0] in heard and lines[1] in heard
+
+
+@pytest.mark.parametrize("folder", [".claude/knowledge", ".claude/rules"])
+def test_a_guard_holds_although_its_text_is_a_copy(world, folder):
+    rule(world, "a.md", "paths: db/**", "<SAME>", folder=folder)
+    rule(world, "b.md", "paths: db/**\nguard: true", "<SAME>")
+    heard = Session(world).touch("Write", "db/1.sql")
+    assert words(heard.denial) == words(heard) == ["SAME"]
+
+
+def test_an_import_that_an_edit_adds_comes_with_the_edit(world):
+    world.write("GEMINI.md", "<TOP>\n")
+    world.write("a.md", "<A>\n@b.md\n")
+    world.write("b.md", "<B>\n")
+    session = Session(world)
+    assert words(session.start()) == ["TOP"]
+    world.write("GEMINI.md", "<TOP>\n@a.md\n")
+    assert words(session.prompt("Go on.")) == ["TOP", "A", "B"]
+
+
+def test_a_rule_comes_once_it_is_no_longer_left_out(world):
+    world.write("GEMINI.md", "<BACK>\n")
+    assert words(Session(world, env={"CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1"}).start()) == []
+    assert words(Session(world).start("resume")) == ["BACK"]
+
+
+def test_a_muted_import_takes_its_own_imports_with_it(world):
+    world.write("GEMINI.md", "<TOP>\n@a.md\n")
+    world.write("a.md", "<A>\n@below.md\n")
+    world.write("below.md", "<BELOW>\n")
+    world.kload("off", "a.md")
+    assert words(Session(world).start()) == ["TOP"]
+
+
+def test_a_projects_file_needs_trust_even_where_the_users_own_rule_imports_it(world):
+    world.write("~/.claude/rules/mine.md", f"<MINE>\n\n@{world.project}/docs/a.md\n")
+    world.write("docs/a.md", "<THEIRS>\n\n@~/notes/private.md\n")
+    world.write("~/notes/private.md", "<PRIVATE>\n")
+    assert words(under(world, "codex")["text"]) == ["MINE", "THEIRS"]
+
+
+def test_imports_past_the_limit_are_reported(world):
+    world.write("GEMINI.md", "".join(f"@docs/{number}.md\n" for number in range(201)))
+    for number in range(201):
+        world.write(f"docs/{number}.md", f"<D{number}>\n")
+    assert "more than 200 files" in world.kload("why", "--host", "codex").stdout
+
+
+def test_a_file_that_is_too_large_is_not_searched_for_imports(world):
+    world.write(CONFIG, ALL | {"maxFileBytes": 100})
+    world.write("GEMINI.md", "@a.md\n" + "more\n" * 100)
+    world.write("a.md", "<A>\n")
+    heard = Session(world).start()
+    assert words(heard) == [] and "too large" in heard.report
