@@ -15,6 +15,7 @@ from kload.store.text import first_few, one_line
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kload.declared.definitions import Definition
+    from kload.formats.imports import Import
     from kload.model import Shaping, Situation
     from kload.project import Project
     from kload.rules import Hit, Rule
@@ -86,18 +87,8 @@ def _with_imports(hit: Hit, situation: Situation, project: Project) -> list[_Can
     from kload.formats import imports
     from kload.rules import native
 
-    def imported(file: imports.Import) -> Rule:
-        return hit.rule.replace(
-            name=project.shown(file.path),
-            path=file.path,
-            origin=file.importer,
-            # Once the project has had a say, all that follows is on its word.
-            by_project=hit.rule.by_project or any(map(project.in_project, file.importers)),
-            is_import=True,
-        )
-
-    def is_followed(file: imports.Import) -> bool:
-        rule = imported(file)
+    def is_followed(file: Import) -> bool:
+        rule = as_import(hit.rule, file, project)
         if is_excluded(rule, project) or mute_on(rule, project):
             return False
         is_refused = project.refusal(rule.path, by_project=rule.by_project, asker=rule.origin)
@@ -111,7 +102,8 @@ def _with_imports(hit: Hit, situation: Situation, project: Project) -> list[_Can
         message = f"imports more than {imports.MOST_IMPORTS} files; the rest are not read"
         project.report(Problem(hit.rule.path, 1, "limit", message))
     found = [first]
-    for rule in map(imported, followed[: imports.MOST_IMPORTS]):
+    for file in followed[: imports.MOST_IMPORTS]:
+        rule = as_import(hit.rule, file, project)
         if not is_excluded(rule, project) and os.path.getsize(rule.path):
             found.append(_candidate(hit.replace(rule=rule), situation, project))
     return [each for each in found if each.real in situation.has or not _says_nothing(each, project)]
@@ -123,6 +115,17 @@ def _says_nothing(candidate: _Candidate, project: Project) -> bool:
 
     path = candidate.want.path
     return bool(native.text_of(path, project)) and not native.essence_of(path, project)
+
+
+def as_import(rule: Rule, file: Import, project: Project) -> Rule:
+    return rule.replace(
+        name=project.shown(file.path),
+        path=file.path,
+        origin=file.importer,
+        # What a project's file leads to needs trust, even if the user's own rule led to that file.
+        by_project=rule.by_project or any(map(project.in_project, file.importers)),
+        is_import=True,
+    )
 
 
 def _waits_for_host(candidate: _Candidate) -> bool:
