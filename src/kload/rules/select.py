@@ -124,7 +124,7 @@ def as_import(rule: Rule, file: Import, project: Project) -> Rule:
         name=project.shown(file.path),
         path=file.path,
         origin=file.importer,
-        # Once the project has had a say, all that follows is on its word.
+        # What a project's file leads to needs trust, even if the user's own rule led to that file.
         by_project=rule.by_project or any(map(project.in_project, file.importers)),
         is_import=True,
     )
