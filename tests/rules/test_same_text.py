@@ -25,13 +25,16 @@ def under(world, host, *arguments):
         "\ufeff# Rules\r\n\r\n- one\r\n  - two",
         "---\nglobs: a\n---\n# Rules\n- one\n- two\n",
         "<!-- Generated\nfor Cursor -->\n# Rules\n- one\n- two\n",
+        "# .cursorrules\n# Rules\n- one\n- two\n",
+        "# style.mdc\n# Rules\n- one\n- two\n",
         "# CLAUDE.md\n\n# Rules\n- one\n@docs/more.md\n- two\n",
     ],
 )
 def test_copies_for_different_tools_go_once(world, copy):
     world.write("GEMINI.md", "# Rules\n\n- one\n- two\n")
-    world.write(".cursorrules", copy)
-    assert Session(world).start().context.count("- two") == 1
+    world.write("a/.cursorrules", copy)
+    session = Session(world)
+    assert (session.start() + session.read("a/f")).context.count("- two") == 1
 
 
 @pytest.mark.parametrize(

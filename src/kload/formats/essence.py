@@ -5,6 +5,8 @@ from __future__ import annotations
 from kload.formats import frontmatter
 from kload.store.text import checksum
 
+_RULE_ENDINGS = (".md", ".mdc", ".cursorrules")
+
 
 def lines_of(text: str) -> dict[int, str]:
     """The lines that say something, stripped, by their number from 0.
@@ -52,7 +54,7 @@ def _is_import(line: str) -> bool:
 
 
 def _is_file_title(line: str) -> bool:
-    return line.startswith("# ") and line.lower().endswith(".md") and " " not in line[2:]
+    return line.startswith("# ") and line.lower().endswith(_RULE_ENDINGS) and " " not in line[2:]
 
 
 def of(text: str) -> str:
