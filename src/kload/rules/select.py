@@ -95,6 +95,8 @@ def _with_imports(hit: Hit, situation: Situation, project: Project) -> list[_Can
         return not native.left_out(rule, situation, project)
 
     followed = imports_of(hit.rule, project, is_followed)
+    if followed and native.left_out(hit.rule, situation, project):
+        return [first]  # this host loads it regardless, but that does not make its imports ours to send
     if len(followed) > imports.MOST_IMPORTS:
         message = f"imports more than {imports.MOST_IMPORTS} files; the rest are not read"
         project.report(Problem(hit.rule.path, 1, "limit", message))
@@ -138,7 +140,7 @@ def _as_import(rule: Rule, file: Import, project: Project) -> Rule:
         name=project.shown(file.path),
         path=file.path,
         origin=file.importer,
-        # Once the project has had a say, all that follows is on its word.
+        # What a project's file leads to needs trust, even if the user's own rule led to that file.
         by_project=rule.by_project or any(map(project.in_project, file.importers)),
         is_import=True,
     )
@@ -211,6 +213,8 @@ def _as_the_host_has_it(want: Want, hit: Hit, situation: Situation, project: Pro
         return want.replace(withheld="excluded", detail=reason_to_leave_out, guards=False)
     if loading:
         return want.replace(hosts_lines=loading.lines, detail=loading.detail(project.profile.title))
+    if hit.touch and native.may_put_back(hit.rule, situation, project):
+        return want.replace(lifetime="until compaction")
     return want
 
 
