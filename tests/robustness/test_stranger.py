@@ -188,6 +188,7 @@ def strays(world, log):
 def test_nothing_outside_is_read_written_or_run(world, attack):
     place, log = outside(world), world.base / "log"
     attack(world, place)
+    del world.env["GIT_AUTHOR_NAME"]  # so that a journal entry's author must be looked up
     watched = conditions.watched(log)
     names = registry.NAMES if attack is by_file_links else ("claude", "opencode")
 
