@@ -232,6 +232,7 @@ def strays(world, log):
 def test_nothing_outside_is_read_written_or_run(world, attack):
     place, log = outside(world), world.base / "log"
     attack(world, place)
+    del world.env["GIT_AUTHOR_NAME"]  # so that a journal entry's author must be looked up
     watched = conditions.watched(log)
     names = ("claude", "opencode") if attack in (by_name, by_another_spelling_of_itself) else registry.NAMES
 
