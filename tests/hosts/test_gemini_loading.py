@@ -64,7 +64,7 @@ def details(world):
         ({"GEMINI.md": "@../outside.md", "../outside.md": TEXT}, False),
         ({"../GEMINI.md": TEXT}, False),
         (
-            {"../GEMINI.md": TEXT, "../top": "", PROJECT: {"context": {"memoryBoundaryMarkers": ["top"]}}},
+            {"../GEMINI.md": TEXT, "../top": "", USER: {"context": {"memoryBoundaryMarkers": ["top"]}}},
             True,
         ),
         ({"../lib/GEMINI.md": TEXT, USER: {"context": {"includeDirectories": ["../lib"]}}}, True),

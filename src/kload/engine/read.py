@@ -32,7 +32,8 @@ def document(want: Want, project: Project) -> Document:
 
     refusal = project.refusal(place.path, by_project=place.by_project, asker=want.origin)
     if refusal and want.native:
-        return failed("native", want.detail)  # the host needs no trust of ours
+        # The host needs no trust of ours. Without a stamp, every event would try the file again.
+        return failed("native", want.detail).replace(stamp=files.stamp(place.path))
     if refusal:
         return failed("refused", refusal)
     try:
