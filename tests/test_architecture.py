@@ -26,7 +26,7 @@ SEAMS = {
         "rules.requirements": "formats.frontmatter rules.native rules.select",
     },
     "the host may load a rule by itself": {
-        "rules.select": "formats.essence formats.imports rules.native",
+        "rules.select": "formats.imports rules.native",
         "engine.decide": "engine.assumptions",
     },
     "a rule is listed by name": {"rules.source": "rules.listed_files", "rules.select": "rules.listed_files"},

@@ -255,3 +255,12 @@ def test_a_file_that_is_too_large_is_not_searched_for_imports(world):
     world.write("a.md", "<A>\n")
     heard = Session(world).start()
     assert words(heard) == [] and "too large" in heard.report
+
+
+def test_a_file_comes_once_the_one_beside_it_no_longer_holds_it(world):
+    world.write("GEMINI.md", "<SHARED>\nand more\n")
+    world.write(".cursorrules", "<EXTRA>\n<SHARED>\nand more\n")
+    session = Session(world)
+    session.start()
+    world.write(".cursorrules", "<EXTRA>\n")
+    assert sorted(words(session.prompt("Go on."))) == ["EXTRA", "SHARED"]

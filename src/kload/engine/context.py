@@ -280,10 +280,7 @@ class Context(
             before = wanted.get(want.key)
             if want.lifetime == "once" and not want.text:
                 covers += want.covers  # it has nothing to send
-            elif before is None or (before.text, before.shape) != (want.text, want.shape):
-                wanted[want.key] = want
-                attempts.pop(want.key, None)
-            elif before.withheld != want.withheld and not self._has_text_of(before):
+            elif before is None or self._is_superseded(before, want):
                 wanted[want.key] = want
                 attempts.pop(want.key, None)
             elif want.key in self.dormant:
@@ -301,9 +298,12 @@ class Context(
         dormant = tuple(key for key in self.dormant if key not in raised)
         return self.replace(wanted=wanted, attempts=attempts, dormant=dormant)._covering(covers)
 
-    def _has_text_of(self, want: Want) -> bool:
+    def _is_superseded(self, before: Want, want: Want) -> bool:
+        if (before.text, before.shape) != (want.text, want.shape):
+            return True
+        # No source asks whether a text that is there already is left out.
         last = self.attempts.get(want.key)
-        return last is not None and last.identity in self.held
+        return before.withheld != want.withheld and not (last and last.identity in self.held)
 
     def with_dormant(self, keys: Iterable[str]) -> Context:
         return self.replace(dormant=tuple(dict.fromkeys((*self.dormant, *keys))))

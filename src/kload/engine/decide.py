@@ -14,7 +14,7 @@ from kload.store import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable, Sequence
+    from collections.abc import Collection, Sequence
 
     from kload.engine.context import Attempt, Context
     from kload.model import Event, HookCall, Want
@@ -201,9 +201,10 @@ def _still_applying(wants: list[Want], call: HookCall, context: Context, project
             found[want.key] = want.replace(text=today.text, note=today.note)
             if today.withheld != want.withheld:
                 found[want.key] = today.replace(moment=want.moment, guards=False)
-            for other in _imports_of(want, todays.values()):
-                if other.key not in context.wanted:  # an edit has added it
-                    found[other.key] = other.replace(moment=want.moment, guards=False)
+            # An edit may add an import, or take out the text of a file beside it that it stood in for.
+            for key, other in todays.items() if want.key in context.attempts else ():
+                if key not in context.wanted and (other.causes, other.note) == (today.causes, today.note):
+                    found[key] = other.replace(moment=want.moment, guards=False)
             continue
         may_be_renamed = bool(want.path) and not os.path.lexists(want.path)
         for key, other in todays.items():
@@ -211,13 +212,3 @@ def _still_applying(wants: list[Want], call: HookCall, context: Context, project
             if (may_be_renamed or other.name == want.name) and key not in context.wanted and not other.native:
                 found[key] = other.replace(moment=want.moment, guards=False)
     return list(found.values())
-
-
-def _imports_of(want: Want, others: Iterable[Want]) -> list[Want]:
-    """At any depth. Among `others`, a file comes before those that it imports."""
-    found, importers = [], {want.path}
-    for other in others:
-        if other.origin in importers and other.path not in ("", other.origin):
-            found.append(other)
-            importers.add(other.path)
-    return found
