@@ -18,22 +18,29 @@ def is_offered(project: Project) -> bool:
 
 
 def listing(context: Context, project: Project) -> str:
-    rows, total = [], 0
-    texts = set()  # a copy counts as held, but takes no room
+    """With the sizes of what was sent, which a file may no longer have."""
+    # A copy counts as held, but takes no room. Each text is listed once, with the size of its original.
+    unlisted: dict[str, int] = {}
+    for each in context.held.values():
+        text = each.essence or each.sha256
+        unlisted[text] = max(each.bytes, unlisted.get(text, 0))
+    rows = []
     for want in sorted(inventory.every_want(project), key=lambda want: want.priority):
-        if not want.path or os.path.realpath(want.path) not in context.held:
-            continue
-        document = read.document(want, project)
-        if document.text and (document.essence or document.real) not in texts:
-            texts.add(document.essence or document.real)
-            total += tokens(document.size)
-            form = f", {document.shortened}" if document.shortened else ""
-            rows.append(
-                one_line(f"- {want.name} ({tokens(document.size):,} tokens{form}){_description(want.path)}")
-            )
+        held = context.held.get(os.path.realpath(want.path)) if want.path else None
+        size = unlisted.pop(held.essence or held.sha256, 0) if held else 0
+        if held and size:
+            shortened = "" if held.whole else read.document(want, project).shortened
+            form = f", {shortened}" if shortened else ""
+            rows.append(one_line(f"- {want.name} ({tokens(size):,} tokens{form}){_description(want.path)}"))
     if not rows:
         return "No skills or rules are loaded in this context."
-    return "\n".join([f"Loaded skills and rules: {len(rows)}, about {total:,} tokens", *rows])
+    rules = [held for held in (*context.held.values(), *context.outdated) if held.source == "rules"]
+    wrapping = sum(held.wrapping for held in rules)
+    total = tokens(sum(held.bytes for held in rules) + wrapping)
+    head = f"Loaded skills and rules: {len(rows)}, about {total:,} tokens"
+    if wrapping:
+        head += f", of which {tokens(wrapping):,} are kload's headings"
+    return "\n".join([head, *rows])
 
 
 def _description(path: str) -> str:
