@@ -56,6 +56,7 @@ SEAMS = {
     "unusual input": {
         "declared.plugins": "tempfile",
         "engine.context": "engine.context_version_1",
+        "engine.message": "formats.mentions",
         "engine.read": "formats.markdown",
         "formats.commands": "formats.shellwords",
         "formats.keywords": "unicodedata",
