@@ -87,6 +87,8 @@ class Held(Record):
     essence: str = ""
     is_copy: bool = False  # its text is there only as another document's
     note: str = ""  # that the model got with it, on where it applies
+    characters: int = 0
+    wrapping: int = 0  # the bytes of our own headings and marks that went with it
 
 
 class Attempt(Record):
@@ -280,10 +282,7 @@ class Context(
             before = wanted.get(want.key)
             if want.lifetime == "once" and not want.text:
                 covers += want.covers  # it has nothing to send
-            elif before is None or (before.text, before.shape) != (want.text, want.shape):
-                wanted[want.key] = want
-                attempts.pop(want.key, None)
-            elif before.withheld != want.withheld and not self._has_text_of(before):
+            elif before is None or self._is_superseded(before, want):
                 wanted[want.key] = want
                 attempts.pop(want.key, None)
             elif want.key in self.dormant:
@@ -301,9 +300,12 @@ class Context(
         dormant = tuple(key for key in self.dormant if key not in raised)
         return self.replace(wanted=wanted, attempts=attempts, dormant=dormant)._covering(covers)
 
-    def _has_text_of(self, want: Want) -> bool:
+    def _is_superseded(self, before: Want, want: Want) -> bool:
+        if (before.text, before.shape) != (want.text, want.shape):
+            return True
+        # No source asks whether a text that is there already is left out.
         last = self.attempts.get(want.key)
-        return last is not None and last.identity in self.held
+        return before.withheld != want.withheld and not (last and last.identity in self.held)
 
     def with_dormant(self, keys: Iterable[str]) -> Context:
         return self.replace(dormant=tuple(dict.fromkeys((*self.dormant, *keys))))
@@ -340,7 +342,9 @@ class Context(
                 )
             elif is_new and old_identity in held and held[old_identity].kept:
                 # A subagent has it in its task from the parent's checkout, and finds it again in its own.
-                held[document.identity] = held[old_identity].replace(path=document.path, bytes=0)
+                held[document.identity] = held[old_identity].replace(
+                    path=document.path, bytes=0, characters=0, wrapping=0
+                )
             last = attempts.get(document.want.key)
             if last and last.status == "held" and last.sha256 not in ("", document.sha256):
                 del attempts[document.want.key]
@@ -372,6 +376,8 @@ class Context(
                 essence=document.essence,
                 is_copy=document.is_copy,
                 note=want.note,
+                characters=0 if document.status == "already" else len(document.text),
+                wrapping=document.wrapping,
             )
         return self.replace(held=held, outdated=tuple(outdated))._covering(covers)
 
