@@ -25,13 +25,16 @@ def under(world, host, *arguments):
         "\ufeff# Rules\r\n\r\n- one\r\n  - two",
         "---\nglobs: a\n---\n# Rules\n- one\n- two\n",
         "<!-- Generated\nfor Cursor -->\n# Rules\n- one\n- two\n",
+        "# .cursorrules\n# Rules\n- one\n- two\n",
+        "# style.mdc\n# Rules\n- one\n- two\n",
         "# CLAUDE.md\n\n# Rules\n- one\n@docs/more.md\n- two\n",
     ],
 )
 def test_copies_for_different_tools_go_once(world, copy):
     world.write("GEMINI.md", "# Rules\n\n- one\n- two\n")
-    world.write(".cursorrules", copy)
-    assert Session(world).start().context.count("- two") == 1
+    world.write("a/.cursorrules", copy)
+    session = Session(world)
+    assert (session.start() + session.read("a/f")).context.count("- two") == 1
 
 
 @pytest.mark.parametrize(
@@ -130,6 +133,14 @@ def test_exclude_agent_keeps_a_file_from_every_coding_agent(world, value, status
     assert (words(heard), heard.report) == (["R"] if status == "sent" else [], "")
     assert [each["status"] for each in world.json("log")["contexts"][0]["documents"]] == [status]
     world.kload("why", "--host", "codex", "--expect", "r", code=status == "excluded")
+
+
+def test_a_file_that_is_left_out_brings_no_import_where_the_host_loads_it_regardless(world):
+    world.write("CLAUDE.md", "<TOP>\n\n@a.md\n")
+    world.write("a.md", "<A>\n")
+    assert words(under(world, "grok", "--path", "a.py")["text"]) == ["A"]
+    world.write(".claude/settings.json", {"claudeMdExcludes": ["**/CLAUDE.md"]})
+    assert words(under(world, "grok", "--path", "a.py")["text"]) == []
 
 
 def test_under_codex_an_override_takes_the_place_of_its_folders_file(world):

@@ -98,6 +98,8 @@ def _with_imports(hit: Hit, situation: Situation, project: Project) -> list[_Can
         return native.text_of(path, project)
 
     followed = imports.followed(hit.rule.path, style, text_of, is_followed)
+    if followed and native.left_out(hit.rule, situation, project):
+        return [first]  # this host loads it regardless, but that does not make its imports ours to send
     if len(followed) > imports.MOST_IMPORTS:
         message = f"imports more than {imports.MOST_IMPORTS} files; the rest are not read"
         project.report(Problem(hit.rule.path, 1, "limit", message))
@@ -195,6 +197,8 @@ def _as_the_host_has_it(want: Want, hit: Hit, situation: Situation, project: Pro
         return want.replace(withheld="excluded", detail=reason_to_leave_out, guards=False)
     if loading:
         return want.replace(hosts_lines=loading.lines, detail=loading.detail(project.profile.title))
+    if hit.touch and native.may_put_back(want.path, situation, project):
+        return want.replace(lifetime="until compaction")
     return want
 
 
