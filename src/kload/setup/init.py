@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from kload import registry
-from kload.project import Project
+from kload.project import Project, config
 from kload.rules import inventory
 from kload.setup import block, edits, install, predecessors, presence
 from kload.setup.draft import Draft
@@ -45,13 +45,28 @@ def init(draft: Draft, *, with_block: bool) -> ProjectSetup:
     shared = [host for host in found if presence.used_by_project(draft, host)]
     install.install(draft, shared if of_project else of_user, "project")
 
-    values = {"inject": True} | values
+    switched_off_in = _switches_inject_off(project)
+    if switched_off_in:
+        draft.notes.append(
+            f"inject stays off, as {draft.shown(switched_off_in)} says: "
+            "Claude Code lists declared knowledge, but does not send it."
+        )
+    else:
+        values = {"inject": True} | values
     with draft.all_or_nothing("The project's settings were not changed."):
         for key, value in values.items():
             edits.set_option(draft, "project", key, value)
     for each in predecessors.installs(draft):
         draft.notes.append(f"{each.complaint}: {each.cure}.")
     return ProjectSetup(found, predecessors.files(draft, project), list(proposal.files), values)
+
+
+def _switches_inject_off(project: Project) -> str:
+    """The file that does, if any. A variable holds for one run, and is no reason to leave a file as it is."""
+    for layer in reversed(project.config.layers):
+        if "inject" in layer.values and layer.file != config.ENVIRONMENT:
+            return "" if layer.values["inject"] else layer.file
+    return ""
 
 
 def to_commit(draft: Draft) -> list[str]:
