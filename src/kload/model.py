@@ -273,6 +273,14 @@ class End(Event):
     cleared: bool = False  # another takes its place, with no history
 
 
+class HostsCopy(Record):
+    """What a host launches agents and skills from, where that is not the file as it stands."""
+
+    agent: str = ""  # this agent's text
+    agent_read_at: float = 0  # or else when the host read it
+    skills_read_at: float = 0
+
+
 class HookCall(Record):
     """One decoded payload: what happened, in which context, and the channels that the reply may use.
 
@@ -294,6 +302,7 @@ class HookCall(Record):
     arguments: object = None  # of a tool call, by which its retry is known
     issued: float = 0  # when the model made that call, where the host says
     intact: Collection[str] = ()  # hashes of the documents that the loss behind this start has left whole
+    hosts_copy: HostsCopy | None = None
 
     @property
     def family(self) -> str:
@@ -449,6 +458,7 @@ class Document(Record):
     size: int = 0  # of the text, in UTF-8 bytes
     stamp: str = ""  # of the file as it was read
     shortened: str = ""  # how the text differs from the file, such as "summary"
+    is_also_rule: bool = False  # it is declared, and its frontmatter has `keywords`
 
     @property
     def identity(self) -> str:

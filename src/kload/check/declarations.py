@@ -43,6 +43,11 @@ def problems(repository: Repository) -> Iterator[Problem]:
         if key not in reported:  # every host has the document, and the first one's words will do
             reported.add(key)
             yield problem
+    for path in sorted(
+        {each.real for each in documents if each.is_also_rule and repository.holds(each.path)}
+    ):
+        message = "is declared, and a rule too: a prompt with one of its keywords sends it to any agent"
+        yield Problem(path, 1, "also-a-rule", message)
     yield from _unused(repository, {document.real for document in documents})
 
 

@@ -36,6 +36,7 @@ CODES: dict[str, Code] = {
         "warning",
         "Name it in `knowledge_files`, give it a trigger such as `paths` or `commands`, or delete it.",
     ),
+    "also-a-rule": Code("warning", "If that is not meant, move `keywords` under `metadata`."),
     "sync-drift": Code("error", "Edit the original, run `kload sync` and commit the result."),
     # Frontmatter and configuration
     "frontmatter": Code("warning", "Put the value in quotes, or repair the YAML as the message says."),

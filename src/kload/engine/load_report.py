@@ -164,6 +164,8 @@ def _detail(document: Document, project: Project, show_link: bool) -> str:
         detail += f"  {token_text(tokens(document.size))}"
     if document.shortened:
         detail += f" · {document.shortened}"
+    if document.is_also_rule:
+        detail += " · also a rule, by its keywords"
     detail += _PRESENT.get(document.status, "")
     if show_link and document.real != document.path:
         detail += f"  → {one_line(tilde(document.real))}"

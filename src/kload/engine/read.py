@@ -8,7 +8,7 @@ from kload.formats import essence, frontmatter, is_skill_file
 from kload.model import Document
 from kload.project import lookup
 from kload.project.config import switch
-from kload.store import files
+from kload.store import files, is_inside
 from kload.store.text import holds_private_key, sha256
 
 TYPE_CHECKING = False
@@ -58,7 +58,9 @@ def document(want: Want, project: Project) -> Document:
     elif want.shape:
         found = _shaped(found, whole, project)
     else:
-        found = found.replace(text=_without_triggers(whole))
+        found = found.replace(
+            text=_without_triggers(whole), is_also_rule=_is_also_rule(found, whole, project)
+        )
     if not found.text.strip():
         return failed("empty", "0 bytes of content").replace(text="")
     found = found.replace(essence=essence.key_of(found.text if found.shortened else whole))
@@ -78,6 +80,14 @@ def _rest(found: Document, whole: str) -> Document:
     lines = whole.split("\n")
     text = frontmatter.split("\n".join(lines[:first] + lines[end:]))[1].strip("\r\n") + "\n"
     return found.replace(text=text, detail=f"You have lines {first + 1} to {end} already. This is the rest.")
+
+
+def _is_also_rule(found: Document, text: str, project: Project) -> bool:
+    """Of all triggers, `keywords` is the one that notes often have for another purpose."""
+    lines = (frontmatter.split(text)[0] or "").lower().split("\n")
+    if not (found.want.owner and any(line.startswith("keywords:") for line in lines)):
+        return False
+    return any(is_inside(found.path, root) for root in project.roots("knowledge"))
 
 
 def _without_triggers(text: str) -> str:
