@@ -125,6 +125,7 @@ async function server({ client, directory }) {
   if (served.has(client)) return {}
   served.add(client)
   const { ask, show, warnOnce } = connect({ client, directory })
+  const startedAt = Date.now()
   const contexts = new Map()
   const chores = new Set()
   const exit = Promise.withResolvers()
@@ -155,7 +156,8 @@ async function server({ client, directory }) {
   async function identify(context) {
     const session = await rootOf(context)
     const instructions = { listed: hostConfig && (hostConfig.instructions ?? []), ...context.seen }
-    return { session, child: session === context.id ? "" : context.id, agent: context.agent, instructions }
+    const copy = { started: startedAt, registered: Object.hasOwn(setup.agents ?? {}, context.agent) }
+    return { session, child: session === context.id ? "" : context.id, agent: context.agent, instructions, ...copy }
   }
 
   // One at a time for each context, so that the standing text is that of the latest reply.
@@ -215,7 +217,8 @@ async function server({ client, directory }) {
     config: safely(async (config) => {
       hostConfig = config
       const agents = (config.agent ??= {})
-      setup = await ask({ event: "config", agents: Object.keys(agents), servers: Object.keys(config.mcp ?? {}) })
+      const known = { agents: Object.keys(agents), servers: Object.keys(config.mcp ?? {}) }
+      setup = await ask({ event: "config", ...known, permission: config.permission ?? {} })
       for (const [name, agent] of Object.entries(setup.agents ?? {})) agents[name] ??= agent.config
       for (const [name, description] of Object.entries(setup.tools ?? {})) {
         const execute = async (_, { sessionID }) => {
