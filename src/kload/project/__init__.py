@@ -8,7 +8,7 @@ from kload.model import Problem
 from kload.project import config, folders, names
 from kload.project.config import Config, Layer
 from kload.record import Record
-from kload.store import files, is_inside, jsontext, owner, project_path, tilde
+from kload.store import files, home, is_inside, jsontext, owner, project_path, tilde
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -369,12 +369,24 @@ class Project:
         for template in templates:
             for folder in searched if _is_relative(template) else searched[:1]:
                 named.append((folders.expand(template, folder), False))
+        named += [(os.path.join(folder, ".claude", kind), True) for folder in self._discovered_above()]
         named = list(dict.fromkeys(named))
         borrowed = [
             (other, by_project) for path, by_project in named for other in self.with_stand_in(path)[1:]
         ]
         own = [each for each in named if is_inside(each[0], self.root)] if borrowed else []
         return list(dict.fromkeys(own + borrowed + named))
+
+    def _discovered_above(self) -> list[str]:
+        """The folders between the project and the home folder, where the user's own file asks for a depth."""
+        layer = self.config.layer_of("discoverDepth")
+        if layer is None or layer.folder or not self.config.auto_discover:
+            return []
+        found, folder, top = [], os.path.dirname(self.root), os.path.realpath(home())
+        while folder != top and is_inside(folder, top):
+            found.append(folder)
+            folder = os.path.dirname(folder)
+        return found[: max(0, (self.config.discover_depth or 12) - len(self.chain))]
 
     def _user_roots(self, *more_keys: str) -> list[str]:
         templates = [*_USER_ROOTS, *self.profile.skill_dirs, os.environ.get("KNOWLEDGE_VAULT", "")]
@@ -439,6 +451,8 @@ class Project:
             return ""
         # The knowledge and skills of a folder are meant for the projects below it.
         allowed = [folders.expand(name, folder) for folder in self.chain for name in _OFFERED_BELOW]
+        for folder in self._discovered_above():
+            allowed += [os.path.join(folder, ".claude", kind) for kind in _ROOT_KEYS]
         user_roots = self._user_roots()
         if any(is_inside(real, root) for root in allowed + user_roots):
             return ""
