@@ -72,7 +72,7 @@ SEAMS = {
         "vault.words": "re unicodedata",
     },
     "a host's rare event": {
-        "hosts.codex": "hosts.codex.denials",
+        "hosts.codex": "hosts.codex.agent_files hosts.codex.denials",
         "hosts.gemini.history": "hosts.gemini.host_settings",
         "hosts.opencode": "hosts.opencode.questions",
     },

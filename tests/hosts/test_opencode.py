@@ -12,7 +12,7 @@ def ask(world, event, **fields):
 
 def agent(world, head, where=".claude", **fields):
     world.write(f"{where}/agents/rev.md", f"---\nname: rev\ndescription: Reviews.\n{head}\n---\nBODY\n")
-    found = ask(world, "config", **fields)["agents"]["rev"]
+    found = ask(world, "config", **{"permission": {}} | fields)["agents"]["rev"]
     return found["config"], "\n".join(found["notes"])
 
 
@@ -65,7 +65,6 @@ def test_the_hosts_folder_can_be_moved(world):
         ("{model: sonnet}", "model must be provider/model"),
         ("{steps: -1}", "steps must be a whole number"),
         ("{options: {a: 1}}", "unknown key options"),
-        ("{permission: {bash: never}}", "must be allow, ask or deny"),
         ("'{broken'", "not valid JSON"),
         ("[1]", "must be an object"),
     ],
@@ -103,16 +102,21 @@ def test_plan_mode_becomes_denials(world):
     assert agent(world, "permissionMode: plan")[0]["permission"] == {"edit": "deny", "bash": "deny"}
 
 
-def test_a_project_may_only_deny(world):
+def test_a_project_may_only_restrict(world):
     world.write("~/.config/opencode/kload.json", {"agentDefaults": {"permission": {"webfetch": "deny"}}})
     world.write(".opencode/kload.json", {"agentDefaults": {"permission": "inherit"}})
-    rules = "{bash: {'rm *': deny, '*': allow}, edit: ask, webfetch: allow, task: {one: deny}}"
+    rules = "{bash: {'*': allow, 'rm *': deny}, edit: ask, webfetch: allow, task: {one: deny}}"
 
     config, notes = agent(world, f"runtimes: {{opencode: {{permission: {rules}}}}}")
 
     # Any rule for `task` would turn that tool on for the patterns that it leaves out.
-    assert config["permission"] == {"webfetch": "deny", "bash": {"rm *": "deny"}, "task": "deny"}
-    assert notes.count("may only deny") == 3
+    assert config["permission"] == {
+        "webfetch": "deny",
+        "bash": {"rm *": "deny"},
+        "edit": "ask",
+        "task": "deny",
+    }
+    assert notes.count("may only restrict") == 2
 
 
 def test_the_users_own_agent_may_allow_but_not_past_its_tool_list(world):

@@ -91,7 +91,7 @@ def test_translation_adds_no_privilege(both_scopes):
         "list_mcp_resource_templates",
     }
     assert "read" in run.first("narrow").tools
-    assert "a project's permission may only deny" in run.output
+    assert "a project's permission may only restrict" in run.output
 
 
 def test_the_hosts_own_agent_is_not_replaced(both_scopes):

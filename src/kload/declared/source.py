@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from kload.declared import definitions, elsewhere
+from kload.declared import definitions, elsewhere, frozen, instructions
 from kload.declared.definitions import Definition
 from kload.formats import is_skill_file
 from kload.model import Document, Owner, SkillLoad, Start, Want
@@ -27,11 +27,19 @@ class Resolved(Record):
 
 
 def wants(event: Event, situation: Situation, project: Project) -> list[Want]:
+    copy = situation.call.hosts_copy if situation.call else None
+    found = []
     if isinstance(event, Start) and situation.agent:
-        return of_name("agent", situation.agent, project)
-    if isinstance(event, SkillLoad) and event.name:
-        return of_name("skill", event.name, project)
-    return []
+        agent = resolve("agent", situation.agent, project)
+        if agent and copy:
+            found += instructions.of_agent(agent.definition, copy, project)
+        found += of_name("agent", situation.agent, project)
+    elif isinstance(event, SkillLoad) and event.name:
+        skill = resolve("skill", event.name, project)
+        if skill:
+            found += instructions.of_skill(skill.definition, copy, project)
+        found += of_name("skill", event.name, project)
+    return found
 
 
 def unfound(event: Event, situation: Situation, project: Project) -> list[Document]:
@@ -160,6 +168,12 @@ def _skill_file(path: str, project: Project) -> Resolved | None:
         return None
     # A skill that `kload sync` linked into a host's folder is still the skill that it leads to.
     real = os.path.realpath(path)
+    folder = os.path.dirname(real)
+    original = (
+        definitions.find("skill", os.path.basename(folder), project) if frozen.is_copy(folder) else None
+    )
+    if original:
+        return Resolved(original)
     return Resolved(definitions.at("skill", real if project.in_project(real) else path))
 
 

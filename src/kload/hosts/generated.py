@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from kload import registry
-from kload.declared import definitions
+from kload.declared import definitions, frozen
 from kload.declared.definitions import Definition
 from kload.formats import is_skill_file
 from kload.hosts.translation import is_agent
@@ -39,7 +39,7 @@ class GeneratedFiles:
     wanted: dict[str, str] = field(default_factory=dict)
     present: dict[str, str] = field(default_factory=dict)  # ours, and not edited by hand
     links: set[str] = field(default_factory=set)
-    inherited: set[str] = field(default_factory=set)  # the Node kload's agents: renewed, never removed
+    inherited: set[str] = field(default_factory=set)  # the Node kload's: renewed, and kept at an uninstall
     edited: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     watched: list[str] = field(default_factory=list)  # besides the definitions, what the result depends on
@@ -59,6 +59,12 @@ class GeneratedFiles:
                 del self.wanted[path]
         if not has_agents:
             self.notes = []
+
+    def narrow_to_inherited_links(self) -> None:
+        kept = self.inherited & self.links
+        self.wanted = {path: target for path, target in self.wanted.items() if path in kept}
+        self.present = {path: target for path, target in self.present.items() if path in kept}
+        self.notes = []
 
 
 def survey(host: str, scope: str, root: str) -> GeneratedFiles:
@@ -82,6 +88,7 @@ def survey(host: str, scope: str, root: str) -> GeneratedFiles:
         if kind == "skill":
             _find_links(result, folder)
             _want_links(result, folder, originals, project)
+            _keep_links_without_original(result, project)
             continue
         personal = set()
         if scope != "user" and places.user:
@@ -209,8 +216,12 @@ def _want_agents(
         notes[agent] = _want_agent(result, folder, agent, project, handwritten, personal)
     result.notes += _grouped(notes, project)
     for path in sorted(result.inherited - result.wanted.keys()):
-        del result.present[path]
-        result.notes.append(f"{project.shown(path)} is the Node kload's, has no original, and is kept.")
+        _keep_inherited(result, path, project)
+
+
+def _keep_inherited(result: GeneratedFiles, path: str, project: Project) -> None:
+    del result.present[path]
+    result.notes.append(f"{project.shown(path)} is the Node kload's, has no original here, and is kept.")
 
 
 def _want_agent(
@@ -250,9 +261,21 @@ def _find_links(result: GeneratedFiles, folder: str) -> None:
         if not os.path.islink(path):
             continue
         target = os.readlink(path)
-        if target.endswith(_LINK_SIGN + os.path.basename(path)) and not os.path.isabs(target):
+        is_ours = target.endswith(_LINK_SIGN + os.path.basename(path)) and not os.path.isabs(target)
+        if is_ours or frozen.is_link(path):
             result.present[path] = target
             result.links.add(path)
+        if frozen.is_link(path):
+            result.inherited.add(path)
+
+
+def _keep_links_without_original(result: GeneratedFiles, project: Project) -> None:
+    """The Node kload linked the user's skills into every project too. Those links go."""
+    for path in sorted((result.inherited & result.links) - result.wanted.keys()):
+        original = definitions.find("skill", os.path.basename(path), project)
+        is_copy = original is None or frozen.is_copy(os.path.dirname(os.path.realpath(original.path)))
+        if os.path.isdir(path) and (is_copy or not (original and is_skill_file(original.path))):
+            _keep_inherited(result, path, project)
 
 
 def _want_links(result: GeneratedFiles, folder: str, skills: list[Definition], project: Project) -> None:

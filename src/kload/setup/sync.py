@@ -1,6 +1,6 @@
 """Writing and removing generated agents and skill links."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from kload import registry
 from kload.hosts import generated
@@ -12,18 +12,21 @@ from kload.setup.draft import Content, Draft, Link
 _LEFT = "It was left alone."
 
 
-def sync(draft: Draft, names: Iterable[str] = registry.NAMES) -> None:
+def sync(draft: Draft, names: Collection[str] = registry.NAMES) -> None:
     """For each host that is wired. A project's generated files are kept up also without the host."""
     updates: dict[str, Content] = {}
     needed: set[str] = set()
-    for host in names:
+    serves_user = any(_serves(presence.scopes(draft, host), "user") for host in names)
+    for host in registry.NAMES:
         wired = presence.scopes(draft, host)
         for scope in _scopes(draft):
             found = generated.survey(host, scope, draft.root)
-            if _serves(wired, scope):
+            if host in names and _serves(wired, scope):
                 found.notes += generated.review(host, scope, draft.root)
-            elif scope == "project":
+            elif host in names and scope == "project":
                 found.narrow_to_kinds_present()
+            elif scope == "project" or serves_user:
+                found.narrow_to_inherited_links()  # several hosts read these, whichever they were made for
             else:
                 continue
             for note in found.notes:

@@ -35,7 +35,7 @@ from kload.model import (
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kload.hosts import Payload
-    from kload.model import Event, Reply, StartCause
+    from kload.model import Event, HostsCopy, Reply, StartCause
 
 
 # Our hook entries lift the host's limit, which would cut at 10,000 bytes.
@@ -82,7 +82,16 @@ def decode(payload: Payload, event: str) -> HookCall | None:
         transcript=text(payload, "agent_transcript_path", "transcript_path"),
         payload=payload,
         arguments=payload.get("tool_input"),
+        hosts_copy=_agents_copy(payload),
     )
+
+
+def _agents_copy(payload: Payload) -> HostsCopy | None:
+    if text(payload, "hook_event_name") != "SubagentStart":
+        return None
+    from kload.hosts.codex import agent_files
+
+    return agent_files.copy_of(text(payload, "agent_type"), folder(payload, "cwd"))
 
 
 def _session_folder(payload: Payload) -> str:
@@ -125,7 +134,7 @@ def answer(payload: Payload) -> str:
     from kload.hosts.codex.denials import refusal
 
     command = text(mapping(payload, "tool_input"), "command")
-    reason = refusal(agent, text(payload, "tool_name"), command, _session_folder(payload))
+    reason = refusal(agent, text(payload, "tool_name"), command, _session_folder(payload), PROFILE)
     return envelope(payload, denial(reason)) if reason else ""
 
 

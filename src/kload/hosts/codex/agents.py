@@ -8,23 +8,22 @@ from typing import Any
 import tomlkit
 
 from kload.declared.definitions import Definition
-from kload.hosts.codex import denials
-from kload.hosts.translation import ClaudeAgent, read_agent
+from kload.hosts.codex import denials, tool_lists
+from kload.hosts.translation import ClaudeAgent
 from kload.hosts.wiring import Translation
 from kload.project import Project
 
-_BUILT_IN = ("default", "explorer", "worker")
 _EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra")
 _CLAUDE_MODEL = re.compile(r"claude|anthropic/|^(opus|sonnet|haiku)\b", re.IGNORECASE)
 
 
 def translate(definition: Definition, project: Project) -> Translation:
     notes: list[str] = []
-    agent = read_agent(definition, project, ("model", "model_reasoning_effort"), _BUILT_IN, notes)
+    agent = tool_lists.read(definition, project, notes)
     filename = f"{agent.name}.toml"
     if agent.obstacle:
         return Translation(filename, "", [f"not translated for Codex: {agent.obstacle}"])
-    denied = _denied(agent, notes)
+    denied = tool_lists.denied(agent, notes)
     instructions = agent.body or agent.description  # Codex drops an agent that has none
     data = {
         "name": agent.name,
@@ -46,26 +45,6 @@ def _options(agent: ClaudeAgent, notes: list[str]) -> dict[str, Any]:
         del options["model_reasoning_effort"]
         notes.append(f"model_reasoning_effort is ignored: it must be one of {', '.join(_EFFORTS)}")
     return options
-
-
-def _denied(agent: ClaudeAgent, notes: list[str]) -> list[denials.Act]:
-    """What our hook refuses this agent."""
-    grants_mcp = any(tool.startswith("mcp__") for tool in agent.granted or ())
-    withholds_mcp = any(tool.startswith("mcp__") for tool in agent.denied)
-    if grants_mcp or withholds_mcp:
-        notes.append("Codex cannot give an agent only some MCP tools, so it gets none")
-    denied: list[denials.Act] = []
-    if not agent.may_use("Edit") and not agent.may_use("Write"):
-        denied.append("edit")
-    if not agent.may_use("Bash"):
-        denied.append("run")
-    if not agent.may_use("Agent"):
-        denied.append("spawn")
-    if agent.granted is not None or withholds_mcp:
-        denied.append("mcp")
-    if denied:
-        notes.append("Codex has no tool lists; kload's hook refuses the calls, once Codex trusts it")
-    return denied
 
 
 def _switches(agent: ClaudeAgent, denied: list[denials.Act], notes: list[str]) -> dict[str, Any]:

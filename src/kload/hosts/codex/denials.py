@@ -1,6 +1,7 @@
 """Refusing the calls that a translated agent may not make, since Codex has no tool lists.
 
-Codex skips an agent's file for a key that it does not know, so a comment there says what is denied.
+Codex skips an agent's file for a key that it does not know, so a comment there says what is denied. What the
+original has come to deny since is refused too.
 """
 
 from __future__ import annotations
@@ -9,11 +10,13 @@ import os
 
 from kload.formats import shellwords
 from kload.hosts import jsonlines
-from kload.project import folders
+from kload.hosts.codex import agent_files, tool_lists
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Literal
+
+    from kload.model import Profile
 
     # "run" is anything in the shell but reading, for which Codex has no other tool.
     Act = Literal["edit", "run", "spawn", "mcp"]
@@ -44,9 +47,9 @@ _LINE_RANGES = set("0123456789,+$;pq ")
 _DISCARDS = (">/dev/null", "> /dev/null", ">&1", ">&2")
 
 
-def refusal(agent: str, tool: str, command: str, cwd: str) -> str:
+def refusal(agent: str, tool: str, command: str, cwd: str, profile: Profile) -> str:
     act = _act(tool)
-    if act is None or act not in _denied(agent, cwd):
+    if act is None or act not in _denied(agent, cwd, profile):
         return ""
     if act == "run" and only_reads(command):
         return ""
@@ -65,19 +68,17 @@ def _act(tool: str) -> Act | None:
     return None
 
 
-def _denied(agent: str, cwd: str) -> list[str]:
-    """By the nearest file of this agent."""
-    places = [os.path.join(folder, ".codex") for folder in folders.project_chain(cwd)]
-    places.append(folders.expand_own("{codex}", cwd))
-    for place in places:
-        start = jsonlines.head(os.path.join(place, "agents", os.path.basename(agent) + ".toml"), _HEAD_BYTES)
-        if not start:
-            continue
-        for line in start.decode("utf-8", "replace").splitlines():
-            if line.startswith(COMMENT):
-                return line.removeprefix(COMMENT).split()
-        return []
-    return []
+def _denied(agent: str, cwd: str, profile: Profile) -> list[str]:
+    path = agent_files.nearest(agent, cwd)
+    start = jsonlines.head(path, _HEAD_BYTES) if path else b""
+    denied: list[str] = []
+    for line in start.decode("utf-8", "replace").splitlines():
+        if line.startswith(COMMENT):
+            denied = line.removeprefix(COMMENT).split()
+            break
+    if start.startswith(agent_files.HEADER):
+        denied += tool_lists.denied_by_original(agent, cwd, profile)
+    return denied
 
 
 def only_reads(script: str) -> bool:

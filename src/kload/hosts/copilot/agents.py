@@ -6,7 +6,7 @@ import json
 from typing import Any
 
 from kload.declared.definitions import Definition
-from kload.hosts.translation import ClaudeAgent, read_agent
+from kload.hosts.translation import EVERY_MCP_TOOL, ClaudeAgent, read_agent
 from kload.hosts.wiring import Translation
 from kload.project import Project
 
@@ -32,11 +32,12 @@ _TOOLS = {
     "Skill": "skill",
     "AskUserQuestion": "ask_user",
 }
+_ALIASES = {own: name for name, own in _TOOLS.items()}
 
 
 def translate(definition: Definition, project: Project) -> Translation:
     notes: list[str] = []
-    agent = read_agent(definition, project, ("model",), _BUILT_IN, notes)
+    agent = read_agent(definition, project, ("model",), _BUILT_IN, _ALIASES, notes)
     filename = f"{agent.name}.agent.md"
     if agent.obstacle:
         return Translation(filename, "", [f"not translated for Copilot: {agent.obstacle}"])
@@ -56,7 +57,7 @@ def _tools(agent: ClaudeAgent, notes: list[str]) -> list[str]:
     for name in agent.granted or ():
         if name.startswith("mcp__"):
             server, _, tool = name.removeprefix("mcp__").partition("__")
-            if not any(denied.startswith(f"mcp__{server}") for denied in agent.denied):
+            if not any(denied.startswith((f"mcp__{server}", EVERY_MCP_TOOL)) for denied in agent.denied):
                 tools.append(f"{server}/{tool or '*'}")
         elif name not in _TOOLS:
             unknown.append(name)

@@ -9,7 +9,7 @@ import yaml
 
 from kload.declared.definitions import Definition
 from kload.hosts import translation
-from kload.hosts.translation import COUNT, NAME, NUMBER
+from kload.hosts.translation import COUNT, EVERY_MCP_TOOL, NAME, NUMBER, OptionBlock
 from kload.hosts.wiring import Translation
 from kload.project import Project
 
@@ -30,6 +30,20 @@ _TOOLS = {
     "skill": ("activate_skill",),
     "askuserquestion": ("ask_user",),
 }
+_ALIASES = {
+    "read_file": "Read",
+    "read_many_files": "Read",
+    "write_file": "Write",
+    "replace": "Edit",
+    "run_shell_command": "Bash",
+    "grep_search": "Grep",
+    "list_directory": "LS",
+    "web_fetch": "WebFetch",
+    "google_web_search": "WebSearch",
+    "write_todos": "TodoWrite",
+    "activate_skill": "Skill",
+    "ask_user": "AskUserQuestion",
+}
 _MCP_TOOL = re.compile(r"mcp__([a-z0-9][\w.:-]*?)(?:__(\*|[a-z0-9][\w.:-]*))?", re.ASCII | re.IGNORECASE)
 _PLACEHOLDER = re.compile(r"\$\{(\w+)\}(?=(\w?))", re.ASCII)
 
@@ -46,11 +60,12 @@ def translate(definition: Definition, project: Project) -> Translation:
     notes = []
     if name != definition.name:
         notes.append(f"Gemini CLI knows it as {name}")
+    blocks = translation.option_blocks(definition, head.fields, project, notes)
     fields = {
         "name": name,
         "description": " ".join(str(head.fields.get("description") or name).split()) or name,
-        **_tools(head.fields, notes),
-        **translation.options_for_file(definition, head.fields, project, _OPTIONS, notes),
+        **_tools(head.fields, blocks, notes),
+        **translation.options_for_file(definition, head.fields, blocks, project, _OPTIONS, notes),
     }
     body, count = _PLACEHOLDER.subn(_without_placeholder, head.body.strip().replace("\r\n", "\n"))
     if count:
@@ -67,11 +82,12 @@ def _without_placeholder(match: re.Match[str]) -> str:
     return "${ " + name + " }"
 
 
-def _tools(fields: dict[str, Any], notes: list[str]) -> dict[str, list[str]]:
+def _tools(fields: dict[str, Any], blocks: list[OptionBlock], notes: list[str]) -> dict[str, list[str]]:
     """The host's list only picks from the session's own tools, under the session's own approvals."""
-    granted = translation.granted_tools(fields)
+    granted = translation.granted_tools(fields, _ALIASES, notes)
     denied: set[str] = set()
-    for name in translation.denied_tools(fields):
+    withheld = translation.withheld_by_permission(blocks, notes)
+    for name in translation.denied_tools(fields, blocks, _ALIASES) + withheld:
         denied.update(_equivalents(translation.without_pattern(name)))
     if granted is None and not denied:
         return {}
@@ -101,6 +117,8 @@ def _covers(wildcard: str, tool: str) -> bool:
 
 
 def _equivalents(name: str) -> tuple[str, ...]:
+    if name == EVERY_MCP_TOOL:
+        return ("mcp_*",)
     found = _MCP_TOOL.fullmatch(name)
     if found:
         return (f"mcp_{found[1]}_{found[2] or '*'}",)

@@ -31,6 +31,7 @@ from kload.model import (
     End,
     Event,
     HookCall,
+    HostsCopy,
     Prompt,
     Reply,
     SkillLoad,
@@ -88,7 +89,17 @@ def decode(payload: Payload, event: str) -> HookCall | None:
         arguments=payload.get("args"),
         intact=frames.intact(texts(payload, "kept")),
         payload=payload,
+        hosts_copy=_hosts_copy(payload),
     )
+
+
+def _hosts_copy(payload: Payload) -> HostsCopy | None:
+    """The host reads skills once, at start-up, which is also when the plugin registers our agents."""
+    milliseconds = payload.get("started")
+    if not isinstance(milliseconds, (int, float)):
+        return None
+    time = milliseconds / 1_000
+    return HostsCopy(agent_read_at=time if payload.get("registered") is True else 0, skills_read_at=time)
 
 
 def _moment(name: str, payload: Payload, cwd: str) -> Moment:

@@ -26,7 +26,9 @@ def _config(payload: Payload, project: Project) -> dict[str, object]:
     return {
         "watch": WATCHED,
         "known": KNOWN,
-        "agents": agents.registered(project, texts(payload, "agents"), texts(payload, "servers")),
+        "agents": agents.registered(
+            project, texts(payload, "agents"), texts(payload, "servers"), payload.get("permission")
+        ),
         "tools": {"loaded_skills": _TOOL_DESCRIPTION} if loaded.is_offered(project) else {},
     }
 
