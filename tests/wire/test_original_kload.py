@@ -190,6 +190,7 @@ def test_the_manual_under_opencode(opencode, manual):
 def test_the_manual_under_codex(stage, manual):
     s = stage("codex")
     set_up_as_the_manual_says(s, manual)
+    s.box.write({"~/.claude/agents/my-reviewer.md": manual.head("Alternate form")})
     s.install()
 
     run = s.run(SpawnAgent("my-reviewer"), skill="my-skill")

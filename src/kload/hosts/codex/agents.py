@@ -47,7 +47,7 @@ def _options(agent: ClaudeAgent, notes: list[str]) -> dict[str, Any]:
     return options
 
 
-def _switches(agent: ClaudeAgent, denied: list[denials.Act], notes: list[str]) -> dict[str, Any]:
+def _switches(agent: ClaudeAgent, denied: list[tool_lists.Act], notes: list[str]) -> dict[str, Any]:
     """What Codex can be asked to withhold. Version 0.177.3 heeds only `features`."""
     switches: dict[str, Any] = {}
     if "edit" in denied and "run" in denied:

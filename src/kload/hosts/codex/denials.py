@@ -14,12 +14,8 @@ from kload.hosts.codex import agent_files, tool_lists
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Literal
-
+    from kload.hosts.codex.tool_lists import Act
     from kload.model import Profile
-
-    # "run" is anything in the shell but reading, for which Codex has no other tool.
-    Act = Literal["edit", "run", "spawn", "mcp"]
 
 COMMENT = "# kload denies: "
 _HEAD_BYTES = 2_000

@@ -9,10 +9,14 @@ from kload.store import cache, files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Literal
+
     from kload.declared.definitions import Definition
-    from kload.hosts.codex.denials import Act
     from kload.hosts.translation import ClaudeAgent
     from kload.model import Profile
+
+    # "run" is anything in the shell but reading, for which Codex has no other tool.
+    Act = Literal["edit", "run", "spawn", "mcp"]
 
 _BUILT_IN = ("default", "explorer", "worker")
 _OPTIONS = ("model", "model_reasoning_effort")
