@@ -347,6 +347,7 @@ class Situation(Record):
     unread: Collection[str] = ()  # identities of the guarding rules that were sent since the last reply
     epoch: int = 0  # compactions so far
     call: HookCall | None = None  # of a running session; None in a forecast
+    is_trusted: bool = False  # take it that the host trusts the project, as a team's would and CI's does not
 
     def __hash__(self) -> int:
         return hash((self.agent, self.is_subagent, self.session))
@@ -422,6 +423,7 @@ class Want(Record, nested={"owner": Owner, "causes": Cause}):
     may_guard: bool = False  # it would be, were the call a write
     standing: bool = False  # the user asked for the system prompt
     announce: bool = False  # the user is shown its arrival; failures and declared files always are
+    is_listed: bool = False  # a rule that the configuration lists by name
 
     @property
     def key(self) -> str:
@@ -459,6 +461,8 @@ class Document(Record):
     stamp: str = ""  # of the file as it was read
     shortened: str = ""  # how the text differs from the file, such as "summary"
     is_also_rule: bool = False  # it is declared, and its frontmatter has `keywords`
+    is_skipped: bool = False  # "held" as the user wished, so nobody is warned
+    wrapping: int = 0  # once it is sent: the bytes of our own headings and marks that went with it
 
     @property
     def identity(self) -> str:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 
-from kload.formats import globs, is_skill_file
+from kload.formats import SKILL_FOLDER_NOTE, globs, is_skill_file
 from kload.model import Cause, Want
 from kload.project import names, once_per_project
 from kload.project.config import switch
 from kload.record import Record
-from kload.rules.triggers import Always, Description
+from kload.rules.triggers import Agent, Always, Description
 from kload.store.text import first_few, one_line
 
 TYPE_CHECKING = False
@@ -84,23 +84,24 @@ def _with_imports(hit: Hit, situation: Situation, project: Project) -> list[_Can
     from kload.formats import essence, imports
     from kload.rules import native
 
-    def imported(path: str, importer: str) -> Rule:
-        return hit.rule.replace(name=project.shown(path), path=path, origin=importer, is_import=True)
-
     def text_to_follow(path: str) -> str:
-        rule = imported(path, hit.rule.path)
+        rule = as_import(hit.rule, path, hit.rule.path, project)
         is_refused = project.refusal(path, by_project=rule.by_project, asker=rule.origin)
         is_out = is_refused or is_excluded(rule, project) or native.left_out(rule, situation, project)
         return "" if path != hit.rule.path and is_out else native.text_of(path, project)
 
     found = [first]
     for each in imports.followed(hit.rule.path, style, text_to_follow):
-        rule = imported(each.path, each.importer)
+        rule = as_import(hit.rule, each.path, each.importer, project)
         if not is_excluded(rule, project) and os.path.getsize(each.path):
             found.append(_candidate(hit.replace(rule=rule), situation, project))
     texts = [native.text_of(each.want.path, project) for each in found]
     # A file that only points to others is not worth sending.
     return [each for each, text in zip(found, texts, strict=True) if not text or essence.of(text)]
+
+
+def as_import(rule: Rule, path: str, importer: str, project: Project) -> Rule:
+    return rule.replace(name=project.shown(path), path=path, origin=importer, is_import=True)
 
 
 def _waits_for_host(candidate: _Candidate) -> bool:
@@ -194,6 +195,8 @@ def _want(hit: Hit, skill: Definition | None, project: Project) -> Want:
     with_prompt = config.injection_method == "chatMessage" and not touch and not trigger.turns_back
     # A rule that turns a call back comes again with the next such call.
     is_restored = (standing or config.persist_after_compaction) and not trigger.turns_back
+    if rule.kind == "listed" and not config.injection_method and isinstance(trigger, (Always, Agent)):
+        is_restored = True  # it belongs to the system prompt, which no compaction touches
     guards_writes = config.guard_writes or rule.options.guard
     return Want(
         "rules",
@@ -213,6 +216,7 @@ def _want(hit: Hit, skill: Definition | None, project: Project) -> Want:
         may_guard=guards_writes,
         standing=standing,
         announce=config.show_toasts,
+        is_listed=rule.kind == "listed",
     )
 
 
@@ -249,7 +253,7 @@ def reason(hit: Hit, project: Project) -> str:
 def _note(hit: Hit, project: Project) -> str:
     sentences = [one_line(hit.trigger.scope_note(hit.rule, project))]
     if is_skill_file(hit.rule.path):
-        sentences.append(one_line(f"Paths in this skill start from {os.path.dirname(hit.rule.path)}", 4_096))
+        sentences.append(one_line(SKILL_FOLDER_NOTE + os.path.dirname(hit.rule.path), 4_096))
     return "; ".join(filter(None, sentences))
 
 

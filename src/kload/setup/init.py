@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from kload import registry
+from kload.chores import trust_notice
 from kload.project import Project, config
 from kload.rules import inventory
 from kload.setup import block, edits, install, predecessors, presence
@@ -45,6 +46,12 @@ def init(draft: Draft, *, with_block: bool) -> ProjectSetup:
     shared = [host for host in found if presence.used_by_project(draft, host)]
     install.install(draft, shared if of_project else of_user, "project")
 
+    if project.config.is_given("ruleSources"):
+        for source in dict.fromkeys(each.source for each in proposal.files if not each.excluded):
+            if source not in project.config.rule_sources:
+                draft.notes.append(
+                    f'ruleSources does not list "{source}", so kload sends none of those files.'
+                )
     switched_off_in = _switches_inject_off(project)
     if switched_off_in:
         draft.notes.append(
@@ -58,6 +65,7 @@ def init(draft: Draft, *, with_block: bool) -> ProjectSetup:
             edits.set_option(draft, "project", key, value)
     for each in predecessors.installs(draft):
         draft.notes.append(f"{each.complaint}: {each.cure}.")
+    draft.notes += trust_notice.lines(project)
     return ProjectSetup(found, predecessors.files(draft, project), list(proposal.files), values)
 
 
