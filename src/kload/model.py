@@ -340,6 +340,7 @@ class Situation(Record):
     epoch: int = 0  # compactions so far
     call: HookCall | None = None  # of a running session; None in a forecast
     is_trusted: bool = False  # take it that the host trusts the project, as a team's would and CI's does not
+    unconfirmed: tuple[str, ...] = ()  # touched paths for which no record shows yet what the host loaded
 
     def __hash__(self) -> int:
         return hash((self.agent, self.is_subagent, self.session))

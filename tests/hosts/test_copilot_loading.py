@@ -238,3 +238,14 @@ def test_doctor_names_the_file_that_stops_hooks(session, world, monkeypatch, fil
     state = install.WIRING.trust(Project(str(world.project), PROFILE), scope)
 
     assert state.trusted is trusted and named in state.cure
+
+
+@pytest.mark.parametrize("attached", [["api/CLAUDE.md"], []])
+def test_a_text_that_came_with_a_view_is_not_sent_while_the_record_lags(session, attached):
+    session.write({"api/CLAUDE.md": TEXT, "api/GEMINI.md": "Other.\n", "web/.cursorrules": TEXT})
+    session.write({".claude/kload.json": {"ruleSources": ["gemini", "cursor"]}})
+    assert not session.tool()
+    assert not session.tool("create", "web/a.py")
+    session.record("system.message", role="system", content="You are Copilot.")
+    session.record_view(attached)
+    assert session.goes_on() == (not attached)

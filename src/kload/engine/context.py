@@ -161,7 +161,9 @@ class Context(
         has = {*self.held, *self.covered}
         unread = self.guard.unread if self.guard else ()
         live = call if call.session else None
-        return Situation(self.agent, bool(call.agent_id), has, call.session, unread, self.epoch, live)
+        situation = Situation(self.agent, bool(call.agent_id), has, call.session, unread, self.epoch, live)
+        touched = dict.fromkeys(want.assumed_for for want in self.assumed if want.assumed_for)
+        return situation.replace(unconfirmed=tuple(touched))
 
     @property
     def assumed(self) -> list[Want]:

@@ -49,6 +49,7 @@ if TYPE_CHECKING:
 
 
 _LEAST_CUT_CHARACTERS = 20
+_MOST_UNRECORDED_TOUCHES = 3
 
 
 class LoadedFile(Record):
@@ -69,7 +70,7 @@ class Loading(Record):
     is_seen: bool  # in the host's own record, rather than worked out from its settings
     lines: tuple[int, ...] = ()  # where it gives only some: the first, and the one after the last, from 0
     is_cut: bool = False
-    at_touch: bool = False
+    touched: str = ""  # the path for whose touch it comes, if not with the start
     comes_back: bool = True
     is_recorded: bool = True
 
@@ -98,8 +99,18 @@ def loading(rule: Rule, touch: Touch | None, situation: Situation, project: Proj
     if touch and (found is None or found.lines):
         for_touch = _among(_at_touch(project, touch.replace(text=""), situation), lines)
         if for_touch and (found is None or not for_touch.lines):
-            return for_touch.replace(at_touch=True)
-    return found
+            return for_touch.replace(touched=touch.path)
+    return found or _for_unrecorded_touch(lines, situation, project)
+
+
+def _for_unrecorded_touch(lines: dict[int, str], situation: Situation, project: Project) -> Loading | None:
+    """A host may have loaded the text before any rule of ours called for it, and writes its record late."""
+    for path in situation.unconfirmed[-_MOST_UNRECORDED_TOUCHES:]:
+        if not has_record(path, situation, project):
+            found = _among(_at_touch(project, Touch(path, "read", "read"), situation), lines)
+            if found and not found.lines:
+                return found.replace(touched=path)
+    return None
 
 
 def has_record(touched: str, situation: Situation, project: Project) -> bool:
@@ -192,13 +203,13 @@ def _if_refused(
     if guarded.may_read(path, project, asker):
         return None
     real = os.path.realpath(path)
-    for at_touch, loaded in (
-        (False, _files_at_start(project, situation)),
-        (True, _files_at_touch(project, touch.replace(text=""), situation) if touch else []),
-    ):
+    by_touched = {"": _files_at_start(project, situation)}
+    if touch:
+        by_touched[touch.path] = _files_at_touch(project, touch.replace(text=""), situation)
+    for touched, loaded in by_touched.items():
         for file in loaded:
             if os.path.realpath(file.path) == real:
-                return Loading(is_seen=False, at_touch=at_touch, comes_back=file.comes_back)
+                return Loading(is_seen=False, touched=touched, comes_back=file.comes_back)
     return None
 
 

@@ -196,13 +196,13 @@ def _as_the_host_has_it(want: Want, hit: Hit, situation: Situation, project: Pro
 
     loading = native.loading(hit.rule, hit.touch, situation, project)
     # What the host attaches to a write comes after it, which is too late for a guard.
-    if loading and want.guards and loading.at_touch:
+    if loading and want.guards and loading.touched:
         loading = None
     if loading and not loading.lines:
         return want.replace(
             native=True,
             is_assumed=not loading.is_seen,
-            assumed_for=hit.touch.path if hit.touch and loading.at_touch else "",
+            assumed_for=loading.touched,
             detail=loading.detail(project.profile.title),
             guards=False,
             # We restore it only where the host will not load it again by itself.
