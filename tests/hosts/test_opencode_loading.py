@@ -84,7 +84,7 @@ def test_why_reads_the_settings_too(world):
     world.write(RULE, TEXT)
     world.write("opencode.json", LISTED)
 
-    assert "the host loads it (assumed" in world.kload("why", "--host", "opencode").stdout
+    assert "the host loads this text (assumed" in world.kload("why", "--host", "opencode").stdout
 
 
 @pytest.mark.parametrize("is_there", [True, False])
