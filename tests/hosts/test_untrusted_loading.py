@@ -54,6 +54,9 @@ def test_a_linked_file_that_the_host_loads_is_neither_sent_nor_reported_as_lost(
 
     assert "in cents" not in said and "NOT delivered" not in said
     assert statuses(world) == ["native"]
+    world.write(OUTSIDE, TEXT + "More.\n")
+    forked.Session(world, host, "s1").play("write")
+    assert statuses(world) == ["native"]
 
 
 def test_a_linked_file_that_the_host_does_not_load_is_refused_and_still_hides_another(world):

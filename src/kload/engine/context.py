@@ -184,7 +184,9 @@ class Context(
         last = self.attempts.get(document.want.key)
         if last is None:
             return True
-        return last.status != document.status if document.failed else document.status != "already"
+        if document.failed or (document.status == "native" and not document.sha256):  # it was not read
+            return last.status != document.status
+        return document.status != "already"
 
     def recently_named(self, now: float) -> set[str]:
         return {label for label, when in self.mentions.items() if now - when < MENTION_SECONDS}
