@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 def read(template: str, project: Project) -> dict[str, Any]:
     """A JSON or TOML file's data; none where it cannot or may not be read."""
     path = folders.expand_own(template, project.root)
-    return _toml(guarded.read_text(path, project)) if path.endswith(".toml") else json_object(path, project)
+    return (
+        parse_toml(guarded.read_text(path, project)) if path.endswith(".toml") else json_object(path, project)
+    )
 
 
 def json_object(path: str, project: Project) -> dict[str, Any]:
@@ -30,7 +32,7 @@ def json_object(path: str, project: Project) -> dict[str, Any]:
     return data if isinstance(data, dict) else {}
 
 
-def _toml(text: str) -> dict[str, Any]:
+def parse_toml(text: str) -> dict[str, Any]:
     import tomllib  # it brings `re`
 
     try:
@@ -49,7 +51,7 @@ def toml_that_mentions(path: str, project: Project, *words: str) -> dict[str, An
     data = guarded.read_bytes(path, project)
     if not any(word.encode() in data for word in words):
         return {}
-    return guarded.parsed(f"hosts' settings {path}", [path], _toml, project).get(path, {})
+    return guarded.parsed(f"hosts' settings {path}", [path], parse_toml, project).get(path, {})
 
 
 def merged(layers: Iterable[dict[str, Any]]) -> dict[str, Any]:

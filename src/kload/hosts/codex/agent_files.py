@@ -36,6 +36,4 @@ def _instructions(path: str) -> str:
         return ""
     if "; sum " in header and not header.endswith(sha256(rest)[:12]):
         return ""
-    return str(
-        hostfiles.toml_that_mentions(path, "developer_instructions").get("developer_instructions", "")
-    ).strip()
+    return str(hostfiles.parse_toml(rest).get("developer_instructions", "")).strip()
