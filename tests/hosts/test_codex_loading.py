@@ -1,6 +1,7 @@
 """What Codex loads by itself, by its settings and by its rollout."""
 
 import json
+import time
 
 import pytest
 
@@ -152,3 +153,11 @@ def test_doctor_tells_a_disabled_entry_from_one_that_is_not_approved(world):
     world.kload("install", "codex")
     world.write(USER, f'[hooks.state."{world.home}/.codex/hooks.json:session_start:0:0"]\nenabled = false\n')
     assert f"which {USER} disables" in str(world.json("doctor")["findings"])
+
+
+def test_a_file_that_the_host_cut_goes_whole_once_it_is_edited(world):
+    lay_out(world, {"AGENTS.md": "<A>\n<B>\n", USER: "project_doc_max_bytes = 4"})
+    time.sleep(0.05)  # a file that has only just been written has no stamp
+    assert fire(world) == ["B"]
+    world.write("AGENTS.md", "<NEW>\n<A>\n<B>\n")
+    assert fire(world, "UserPromptSubmit", prompt="Go on.") == ["A", "B", "NEW"]

@@ -165,6 +165,8 @@ def _due(
         last = context.attempts.get(key)
         if last and not _needs_another_try(want, last, call, context, project, between_turns=between_turns):
             continue
+        if last and want.hosts_lines and last.stamp not in ("", files.stamp(last.path)):
+            want = want.replace(hosts_lines=())  # the host's lines are those of an earlier version
         if key in just_raised or not (want.causes or want.source == "rules"):
             due.append(want)
         elif between_turns or key not in context.dormant:
