@@ -25,6 +25,9 @@ _OPENING = b',"type":"user","content":[{"text":"<session_context>'
 _NESTED = "\n--- Newly Discovered Project Context ---\n"
 _CUT_NOTICE_BYTES = 400  # at most; it names a file
 
+# These hold instructions wherever they lie, so a project that lists one leads to no other file of the user's.
+_USUAL_NAMES = ("GEMINI.md", "AGENTS.md", "CLAUDE.md")
+
 
 class _Setup(Record):
     """Each name and root comes with its `asker`, where the project's settings gave it."""
@@ -81,7 +84,7 @@ def _setup(project: Project, situation: Situation) -> _Setup:
             # Its real path no longer shows that a link of the project's led there.
             roots.setdefault(os.path.realpath(path), asker or guarded.as_asker(path, project))
     names, asker = winning("fileName", [])
-    askers = {name.strip(): asker for name in names} | {"GEMINI.md": ""}
+    askers = {name: "" if name in _USUAL_NAMES else asker for name in (*map(str.strip, names), "GEMINI.md")}
     return _Setup(askers, roots, *winning("memoryBoundaryMarkers", [".git"]))
 
 
