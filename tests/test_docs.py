@@ -5,6 +5,8 @@ page's order. `python -m tests.test_docs` rewrites the command reference.
 """
 
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import click
@@ -95,7 +97,10 @@ def test_every_key_and_variable_is_documented():
 
 
 def test_the_command_reference_is_current():
-    assert REFERENCE.read_text("utf-8") == reference(), "run `python -m tests.test_docs`"
+    # In a process of its own, since click keeps the help option of a command that another test has run.
+    program = "from tests.test_docs import reference; print(reference(), end='')"
+    current = subprocess.check_output([sys.executable, "-Xutf8", "-c", program], cwd=REFERENCE.parents[1])
+    assert REFERENCE.read_bytes() == current, "run `python -m tests.test_docs`"
 
 
 if __name__ == "__main__":

@@ -275,3 +275,12 @@ def test_a_file_comes_once_the_one_beside_it_no_longer_holds_it(world):
     session.start()
     world.write(".cursorrules", "<EXTRA>\n")
     assert sorted(words(session.prompt("Go on."))) == ["EXTRA", "SHARED"]
+
+
+def test_an_import_that_one_tools_setting_leaves_out_still_comes_with_another_tools_file(world):
+    world.write(".claude/settings.json", {"claudeMdExcludes": ["**/part.md"]})
+    world.write("CLAUDE.md", "Ours.\n\n@part.md\n")
+    world.write("part.md", "<PART>\n")
+    assert words(under(world, "gemini")["text"]) == []
+    world.write("AGENTS.md", "Theirs.\n\n@part.md\n")
+    assert words(under(world, "gemini")["text"]) == ["PART"]

@@ -38,7 +38,7 @@ class _Candidate(Record):
     def precedence(self) -> tuple[object, ...]:
         """Of several candidates for one file, the lowest wins."""
         want = self.want
-        return not want.guards, not want.native, not want.withheld, want.is_incidental, want.priority
+        return not want.guards, not want.native, bool(want.withheld), want.is_incidental, want.priority
 
     @property
     def is_ours(self) -> bool:
