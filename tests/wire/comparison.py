@@ -1,6 +1,6 @@
 """Compares the runs with and without kload against what should apply, and against kload's log."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from tests.wire.oracle import Verdict
 from tests.wire.trials import scripts
@@ -70,6 +70,10 @@ class _Context:
                 for document in self.trial.project.documents.values():
                     if document.worktree_text and document.text in verdicts:
                         verdicts[document.text] = min(verdicts[document.text], Verdict.OPTIONAL)
+                # A rule that had fired comes back in the worktree's version instead.
+                moved = [replace(action, in_worktree=True) for action in self.script[:first]]
+                for text, verdict in self.verdicts_after(moved).items():
+                    verdicts[text] = max(min(verdict, Verdict.OPTIONAL), verdicts.get(text, Verdict.IDLE))
         return verdicts
 
     def verdicts_after(self, actions):
