@@ -137,6 +137,8 @@ def on_every_host(options):
         (on_every_host({"sandbox_mode": "read-only"}), {}),
         ("""runtimes: '{"opencode": {"permission": '""", {}),
         ("permission: {bash: ask}", {}),
+        ("permission: {'ba*': deny}", {}),
+        ("tools: {'*': true, bash: false}", {}),
         ("disallowedTools: bash", {}),
         ("disallowedTools: '*'", {}),
         ("tools: zora_search, Read", {}),

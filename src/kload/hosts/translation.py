@@ -255,16 +255,23 @@ def denied_tools(fields: dict[str, Any], blocks: list[OptionBlock], aliases: Map
     names = _tool_names(fields.get("disallowedtools"), aliases)
     if _in_plan_mode(fields):
         names += _NOT_IN_PLAN_MODE
+    switches = fields.get("tools")
+    if isinstance(switches, dict) and switches.get("*") is True:
+        names += _switched_off(switches, aliases)
     for block in blocks:
         names += _tool_names(block.values.get("disallowedTools"), aliases)
         if block.values.get("sandbox_mode") == "read-only":
             names += _NOT_IN_PLAN_MODE
         tools = block.values.get("tools")
         if isinstance(tools, dict):
-            names += _tool_names([str(name) for name, is_on in tools.items() if is_on is False], aliases)
+            names += _switched_off(tools, aliases)
         elif tools != INHERIT:
             names += _others(granted_tools({"tools": tools}, aliases, []))
     return list(_EVERY_TOOL) if "*" in names else names
+
+
+def _switched_off(tools: dict[Any, Any], aliases: Mapping[str, str]) -> list[str]:
+    return _tool_names([str(name) for name, is_on in tools.items() if is_on is False], aliases)
 
 
 def _others(granted: list[str] | None) -> list[str]:
@@ -297,8 +304,18 @@ def withheld_by_permission(blocks: list[OptionBlock], notes: list[str]) -> list[
 
 
 def _governed_by(key: str) -> tuple[str, ...]:
-    """Any unknown key may be a tool of an MCP server."""
-    return _GOVERNED_BY.get(key, (_BY_LOWER_CASE.get(key.lower(), EVERY_MCP_TOOL),))
+    """A key may hold wildcards, and any unknown one may be a tool of an MCP server."""
+    if key in _GOVERNED_BY:
+        return _GOVERNED_BY[key]
+    if key.lower() in _BY_LOWER_CASE:
+        return (_BY_LOWER_CASE[key.lower()],)
+    from fnmatch import fnmatchcase  # it imports `re`
+
+    tools = [EVERY_MCP_TOOL]
+    for name in (*_GOVERNED_BY, *_BY_LOWER_CASE):
+        if name != "*" and fnmatchcase(name, key.lower()):
+            tools += _governed_by(name)
+    return tuple(tools)
 
 
 def without_pattern(tool: str) -> str:
