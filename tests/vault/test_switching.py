@@ -156,6 +156,20 @@ def test_minimal_is_four_skills_and_stays_so_until_full_is_asked_for(world):
     assert installed("--minimal") == four
 
 
+@pytest.mark.parametrize(("scope", "folder"), [((), ".claude"), (("--user",), "~/.claude")])
+def test_minimal_stays_so_beside_an_edited_skill(world, scope, folder):
+    edited = world.write(f"{folder}/skills/knowledge-fork/SKILL.md", "---\ndescription: Mine.\n---\nMine.\n")
+    world.kload("vault", "init", *scope)
+    assert len(skills_in(edited.parents[1])) == 17
+
+    world.kload("vault", "init", *scope, "--minimal")
+    world.kload("vault", "init", *scope)
+    world.kload("vault", "init")
+
+    assert skills_in(edited.parents[1]) == ["boot", "fork", "journal", "save", "search"]
+    assert set(skills_in(world.project / ".claude/skills")) <= set(skills_in(edited.parents[1]))
+
+
 def test_calibration_finds_the_plugins_scores_and_the_weakest_layer(world):
     row = "INSERT INTO journal VALUES({},'2026-01-02','experiment','{}','Lost ports.',NULL,NULL,NULL);\n"
     summaries = ["Calibration: 21/24", "Calibration c#7: 20.5/24 (worse)", "Calibration is dull"]

@@ -59,7 +59,7 @@ def shipped() -> dict[str, str]:
 def for_user(minimal: bool | None) -> SkillChanges:
     """Without a word on `minimal`, the set that is there stays."""
     folder = _user_folder()
-    return _changes(folder, tilde(folder), _chosen(_installed(folder), minimal))
+    return _changes(folder, tilde(folder), _chosen([folder], minimal))
 
 
 def for_project(project: Project, minimal: bool | None) -> SkillChanges:
@@ -72,7 +72,7 @@ def for_project(project: Project, minimal: bool | None) -> SkillChanges:
         return for_user(minimal)
     own = _installed(folder)
     users = _installed(_user_folder())
-    chosen = _chosen(own or users, minimal)
+    chosen = _chosen([folder, _user_folder()], minimal)
     served = (chosen & users) - own
     changes = _changes(folder, ".claude", chosen - served)
     changes.left_to_user = sorted(served)
@@ -99,10 +99,19 @@ def _installed(folder: str) -> set[str]:
     return {skill for skill in shipped() if os.path.exists(_skill_path(folder, skill))}
 
 
-def _chosen(installed: set[str], minimal: bool | None) -> set[str]:
+def _chosen(places: list[str], minimal: bool | None) -> set[str]:
+    """Without a word on `minimal`, the first of `places` that has skills decides."""
     if minimal is None:
-        minimal = installed == MINIMAL
+        minimal = next((_is_minimal(folder) for folder in places if _installed(folder)), False)
     return set(MINIMAL if minimal else shipped())
+
+
+def _is_minimal(folder: str) -> bool:
+    """Edited skills are never removed, so they may stand beside the four."""
+    installed = _installed(folder)
+    if not installed.issuperset(MINIMAL) or installed == set(shipped()):
+        return False
+    return not any(_is_untouched(_text_at(_skill_path(folder, skill)) or "") for skill in installed - MINIMAL)
 
 
 def _changes(folder: str, spelled: str, chosen: set[str]) -> SkillChanges:
