@@ -200,6 +200,23 @@ def test_an_entry_records_its_author(world):
     assert world.json(*add, env={"AGENT_ID": "planner"})["author"] == "planner"
 
 
+@pytest.mark.parametrize(
+    "config",
+    [
+        "[user]\n\tname = Dana\n    email = dana@example.com\n",
+        "[user]\n\temail = dana@example.com\n    name = Dana\n",
+        "[pull]\n\trebase\n    ff = only\n[user]\n\tname = Dana\n",
+    ],
+)
+def test_the_author_is_found_however_gits_file_is_indented(world, config):
+    world.write(STATE_FILE, STATE)
+    world.write(".git/config", config)
+
+    entry = world.json("journal", "add", "decision", "Round once", "By law.", env={"GIT_AUTHOR_NAME": ""})
+
+    assert entry["author"] == "Dana"
+
+
 @pytest.fixture
 def in_sandbox(world, monkeypatch):
     """Runs a checkpoint to which only the vault is writable. tests/wire has Codex's real sandbox."""

@@ -32,7 +32,8 @@ def _configured(vault: Vault) -> str:
     )
     for path in paths:
         try:
-            config.read_string(files.read_text(folders.expand(path, root)))
+            lines = files.read_text(folders.expand(path, root)).splitlines()
+            config.read_file(line.strip() for line in lines)  # to git, an indent continues no value
         except (OSError, configparser.Error):
             continue
     return (config.get("user", "name", fallback="") or "").strip('"')
