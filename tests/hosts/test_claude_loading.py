@@ -185,6 +185,18 @@ def test_a_rule_that_the_host_has_loaded_too_waits_for_a_touch_after_a_compactio
     assert words(claude.shell("wc -l a/f")) == ["BOTH"]
 
 
+@pytest.mark.parametrize(("is_restored", "sent"), [(True, []), (False, ["BOTH"])])
+def test_a_touch_right_after_a_compaction_waits_for_the_record_of_what_came_back(
+    world, claude, is_restored, sent
+):
+    world.write("a/CLAUDE.md", "<BOTH>\n")
+    nested, path = attached("nested_memory", content={"content": "<BOTH>"}), str(claude.transcript)
+    record(claude.transcript, nested)
+    claude.start("compact", transcript_path=path)
+    assert words(claude.shell("wc -l a/f", transcript_path=path, prompt_id="p1")) == []
+    assert next_step(claude, nested, COMPACTION, *[nested] * is_restored, PROMPT, REQUEST) == sent
+
+
 def test_a_rule_that_the_host_loads_after_a_compaction_is_not_restored(world, claude):
     world.write("a/CLAUDE.md", "<MOVED>\n")
     assert words(claude.shell("wc -l a/f")) == ["MOVED"]

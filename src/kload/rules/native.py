@@ -10,7 +10,7 @@ import os
 
 from kload import registry
 from kload.formats import essence
-from kload.model import Situation, Start, Touch
+from kload.model import BeforeTool, Situation, Start, Touch
 from kload.project import guarded, once_per_project
 from kload.record import Record
 
@@ -39,7 +39,7 @@ if TYPE_CHECKING:
             """
 
         def may_put_back(self, situation: Situation, project: Project) -> list[str]:
-            """Asked as a compaction ends: the texts of earlier touches that it may restore unasked."""
+            """The texts of earlier touches that it may restore unasked after a compaction."""
 
         def switched_off(self, situation: Situation, project: Project) -> str:
             """The setting or flag by which the user keeps all instruction files from this context."""
@@ -100,7 +100,17 @@ def loading(rule: Rule, touch: Touch | None, situation: Situation, project: Proj
         for_touch = _among(_at_touch(project, touch.replace(text=""), situation), lines)
         if for_touch and (found is None or not for_touch.lines):
             return for_touch.replace(touched=touch.path)
+    if found is None and record is None and touch and _may_be_back(rule, touch, situation, project):
+        return Loading(is_seen=False)
     return found or _for_unrecorded_touch(lines, situation, project)
+
+
+def _may_be_back(rule: Rule, touch: Touch, situation: Situation, project: Project) -> bool:
+    """Just after a compaction, the record will tell by the next call. A write cannot wait for that."""
+    is_early = situation.epoch > 0 and situation.call is not None and bool(situation.call.event(BeforeTool))
+    return (
+        is_early and touch.how != "write" and essence_of(rule, project) in _may_put_back(project, situation)
+    )
 
 
 def _for_unrecorded_touch(lines: dict[int, str], situation: Situation, project: Project) -> Loading | None:
@@ -132,7 +142,8 @@ def recorded(path: str, asker: str, touched: str, situation: Situation, project:
 
 def may_put_back(rule: Rule, situation: Situation, project: Project) -> bool:
     """Whether a compaction is just over, after which the host may restore this text by itself."""
-    texts = _may_put_back(project, situation)
+    start = situation.call.event(Start) if situation.call else None
+    texts = _may_put_back(project, situation) if start and start.cause == "compacted" else ""
     return bool(texts and essence_of(rule, project)) and essence_of(rule, project) in texts
 
 
@@ -269,8 +280,7 @@ def _lines_in_record(project: Project, touched: str, situation: Situation) -> se
 
 @once_per_project
 def _may_put_back(project: Project, situation: Situation) -> str:
-    start = situation.call.event(Start) if situation.call else None
-    loader = _loader(project.profile.name, "may_put_back") if start and start.cause == "compacted" else None
+    loader = _loader(project.profile.name, "may_put_back")
     return "\0".join(map(essence.of, loader.may_put_back(situation, project))) if loader else ""
 
 
