@@ -62,6 +62,7 @@ SEAMS = {
         "formats.keywords": "unicodedata",
         "hosts.codex.settings": "tomllib",
         "hosts.hostfiles": "tomllib",
+        "hosts.translation": "fnmatch",
         "hosts.other_tools": "hosts.shell urllib.parse",
         "hosts.shell": "hosts.git_reads",
         "project.command_line": "subprocess",

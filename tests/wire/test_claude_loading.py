@@ -6,8 +6,9 @@ from collections import Counter
 
 import pytest
 
-from kload.hosts.claude import shell_reads
+from kload.hosts.claude import PROFILE, shell_reads
 from kload.hosts.launching import Call
+from kload.project import Project
 from kload.verify.script import Compact, Meanwhile, Read, Shell, SpawnAgent, Write
 from tests.formats.test_imports_claude import CASES
 from tests.hosts.test_claude_loading import NOT_READING, READING
@@ -76,7 +77,8 @@ def test_the_host_takes_the_same_shell_commands_for_a_read_as_we_do(stage):
     typed = [script.replace("FILE", f"d{number}/f") for number, script in enumerate(scripts)]
     arrived = heard(s.run(*map(Shell, typed)).last())
     assert [script for number, script in enumerate(scripts) if str(number) in arrived] == READING
-    assert [each for each in typed if shell_reads.files_read(each, str(s.box.project))] == typed[
+    project = Project(str(s.box.project), PROFILE)
+    assert [each for each in typed if shell_reads.files_read(each, project.root, project)] == typed[
         : len(READING)
     ]
 

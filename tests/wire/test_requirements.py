@@ -39,7 +39,7 @@ def test_two_installs_hold_a_writing_subagent_once_and_not_its_parent(stage, nam
 
 @pytest.mark.parametrize("name", HOSTS)
 def test_a_finish_rule_that_nearly_fills_its_channel_is_received(stage, name):
-    capacity = registry.module(f"{name}.profile").STOP.capacity
+    capacity = next(each.capacity for each in registry.load(name).PROFILE.channels if each.name == "stop")
     large = Sample("large", min(capacity, 150_000) - 700, plain=True)
     rule = markdown(f"Prefer List<int> & co.\n{large.text}", finish=True)
     host = stage(name, {".claude/knowledge/large.md": rule})
