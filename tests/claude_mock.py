@@ -57,11 +57,14 @@ class Heard:
 class Claude:
     """One session. `agent_id=` and `agent_type=` on any call put it inside a subagent."""
 
-    def __init__(self, world, session="s1", cwd=None, env=None, scopes=("user",)):
+    def __init__(self, world, session="s1", cwd=None, env=None, scopes=("user",), settings=()):
         self.world, self.session, self.cwd = world, session, cwd or world.project
         self.env = {"CLAUDE_CODE_SESSION_ID": session} | (env or {})
         self.transcript = world.base / f"{session}.jsonl"
         self.wirings = [WIRING.hooks(scope)[0].arrays for scope in scopes]
+        for path in settings:
+            events = json.loads(path.read_text())["hooks"]
+            self.wirings.append({("hooks", event): groups for event, groups in events.items()})
 
     def fire(self, event, **fields):
         payload = {"session_id": self.session, "transcript_path": str(self.transcript), "cwd": str(self.cwd)}
@@ -78,7 +81,7 @@ class Claude:
             return self.world.run("sh", "-c", command, cwd=self.cwd, env=self.env, stdin=stdin)
 
         with ThreadPoolExecutor(len(commands) or 1) as pool:
-            finished = list(pool.map(run, commands))
+            finished = list(pool.map(run, dict.fromkeys(commands)))
         assert all(done.returncode == 0 for done in finished)
         heard = Heard([json.loads(done.stdout) for done in finished if done.stdout])
         assert all(len(part.encode("utf-16-le")) // 2 <= CAP for part in heard.parts)

@@ -16,6 +16,8 @@ SEAMS = {
     "a broken module must be logged, not fatal": {"hook": "*"},
     "a private name of CPython may be absent": {"store.cpython": "*"},
     "this command is the one that plans": {"engine.commit": "engine.respond"},
+    "the project has none of our files": {"hosts.claude": "engine.no_files"},
+    "a program may have left out the user's settings": {"hosts.claude": "project.command_line"},
     "the project has rules": {"engine.sources": "rules.source", "engine.read": "rules rules.triggers"},
     "a rule comes at a command or at the finish": {
         "engine.respond": "rules.work",

@@ -3,6 +3,7 @@
 import argparse
 import os
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -35,9 +36,10 @@ def wired_home(work: Path, programs: Path) -> dict[str, str]:
 
 
 def chosen_cases(work: Path, env: dict[str, str], options: argparse.Namespace) -> list[Case]:
-    return [
-        case for case in cases.every(work, env, options.scale, options.events) if options.only in case.name
-    ]
+    every = cases.by_processor_time(work, env, options.scale)
+    if not options.only.startswith("processor time"):  # the others' projects take long to build
+        every = cases.every(work, env, options.scale, options.events) + every
+    return [case for case in every if options.only in case.name]
 
 
 def processes(work: Path, programs: Path, options: argparse.Namespace) -> None:
@@ -71,11 +73,15 @@ def processes(work: Path, programs: Path, options: argparse.Namespace) -> None:
 def inside_hosts(work: Path, programs: Path, options: argparse.Namespace) -> None:
     from benchmarks.hook import inside
 
-    print("| Host | ms per call without kload | ms added per call | ms added per run |\n" + "|---" * 4 + "|")
+    node = Step(["node -e 0"], work, dict(os.environ))
+    print("| Host | ms per call without kload | ms added per call | ms added per run |", end=" ")
+    print("Added per call, × `node -e 0` (goal 2) |\n" + "|---" * 5 + "|")
     for host in options.inside or inside.hosts.HOSTS:
         with tempfile.TemporaryDirectory(dir=work) as folder:
             figures = inside.milliseconds(host, Path(folder), programs / "kload", min(options.runs, 5))
-        print(f"| {host} | " + " | ".join(f"{figure:.0f}" for figure in figures) + " |", flush=True)
+        unit = 1000 * statistics.median(node.run()[0] for _ in range(21))
+        cells = [host, *(f"{figure:.0f}" for figure in figures), f"{figures[1] / unit:.1f}"]
+        print(f"| {' | '.join(cells)} |", flush=True)
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """The events that are timed, as Claude Code's payloads to the commands that `kload install` wrote."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -152,12 +153,51 @@ def every(work: Path, env: dict[str, str], scale: int, events: int) -> list[Case
         ("other actions: silent spawn after one with files", team, mixed_spawns, None, 1.5),
         ("other actions: Grep", team, lambda: steady.call("Grep", {"pattern": "x"}), None, 1.5),
         ("other actions: slash command", team, whole("UserPromptExpansion", command_name="x"), None, 1.5),
-        ("other actions: session start", team, whole("SessionStart", source="resume"), None, None),
+        ("other actions: resumed session's start", team, whole("SessionStart", source="resume"), None, None),
         ("other actions: end of a turn", team, whole("Stop"), None, None),
         ("`kload --help`", team, command("kload --help"), "Usage", 8),
         ("`kload why`", team, command("kload why --agent agent-190"), "declared-2.md", 8),
     ]
     return [Case(name, str(size), prepare, expect, goal) for name, size, prepare, expect, goal in rows]
+
+
+def by_processor_time(work: Path, env: dict[str, str], scale: int) -> list[Case]:
+    """All the commands of an action, of which few or none should start Python."""
+    team, bare = Size(agents=200, rules=100, always_rules=1).times(scale), Size(files=1000).times(scale)
+
+    def start() -> list[Step]:
+        return [Session(work, env, team, started=False).step("SessionStart", whole=True, source="startup")]
+
+    def slash_command() -> list[Step]:
+        return [Session(work, env, team).step("UserPromptExpansion", whole=True, command_name="x")]
+
+    def tool_call() -> list[Step]:
+        session = Session(work, env, bare, started=False)
+        for folder, _, _ in os.walk(session.root):
+            os.utime(folder, (0, 0))  # one that has only just changed is looked at again
+        session.step("SessionStart", source="startup").run()
+        return session.call("Read", {"file_path": "README.md"})
+
+    def foreign_prompt(**variables: str):
+        def prepare() -> list[Step]:
+            session = Session(work, env, team, started=False)
+            session.env = env | variables
+            return [session.prompt("Go on with it.", whole=True, cursor_version="3", timestamp="now")]
+
+        return prepare
+
+    under_cursor = foreign_prompt(CURSOR_VERSION="3", CLAUDE_PROJECT_DIR=str(work))
+    rows = [
+        ("session start, one part", team, start, "always-0.md", 3),
+        ("slash command that declares nothing", team, slash_command, None, 3),
+        ("tool call with no kload files", bare, tool_call, None, 0.4),
+        ("Claude's entries for a prompt under Cursor", team, under_cursor, None, None),
+        ("the same under VS Code", team, foreign_prompt(VSCODE_CWD="/"), None, None),
+    ]
+    return [
+        Case(f"processor time: {name}", str(size), prepare, expect, goal, by_processor_time=True)
+        for name, size, prepare, expect, goal in rows
+    ]
 
 
 def peers(work: Path, env: dict[str, str], scale: int, commands: list[str]) -> list[Case]:

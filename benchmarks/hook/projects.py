@@ -17,6 +17,7 @@ _FILES_PER_FOLDER = 100
 class Size:
     agents: int = 0
     rules: int = 0
+    always_rules: int = 0
     files: int = 0
     notes: int = 0
     command_rules: int = 0
@@ -47,7 +48,12 @@ def build(root: Path, size: Size) -> Path:
         config["ruleSources"] = ["claude", "cursor", "agents-md"]
         _write(root / "AGENTS.md", _text("agents", 1000))
         _write(root / "CLAUDE.md", "@AGENTS.md\n")
-    _write(root / ".claude/kload.json", json.dumps(config))
+    if size != Size(files=size.files):
+        _write(root / ".claude/kload.json", json.dumps(config))
+    for number in range(size.always_rules):
+        _write(
+            root / f".claude/knowledge/always-{number}.md", "---\nalways: true\n---\n" + _text(number, 100)
+        )
     for number in range(size.bridged_rules):
         path, key = f".claude/rules/claude-{number}.md", "paths"
         if number % 2:

@@ -2,6 +2,7 @@
 
 import os
 import random
+import resource
 import statistics
 import subprocess
 import sys
@@ -46,6 +47,12 @@ class Step:
             elapsed = time.perf_counter() - started
             return elapsed, "".join(os.pread(sink.fileno(), 1 << 24, 0).decode() for _, sink in streams)
 
+    def run_for_processor_time(self) -> tuple[float, str]:
+        """Of all the commands, and of whatever they start."""
+        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        output = self.run()[1]
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before, output
+
     def _start(self, command, source, sink) -> subprocess.Popen:
         options = {"cwd": self.cwd, "env": self.env, "start_new_session": True}
         return subprocess.Popen(["/bin/sh", "-c", command], stdin=source, stdout=sink, **options)
@@ -68,6 +75,7 @@ class Case:
     prepare: Callable[[], list[Step]]
     expect: str | None = ""
     goal: float | None = None
+    by_processor_time: bool = False
     seconds: list[float] = field(default_factory=list)
     ratios: list[float] = field(default_factory=list)
     megabytes: float = 0
@@ -75,8 +83,9 @@ class Case:
     def run(self, yardstick: Step) -> None:
         """A virtual machine's speed drifts within seconds, so each run has a yardstick of its own."""
         steps = self.prepare()
-        unit = yardstick.run()[0]
-        results = [step.run() for step in steps]
+        run = Step.run_for_processor_time if self.by_processor_time else Step.run
+        unit = run(yardstick)[0]
+        results = [run(step) for step in steps]
         said = "".join(output for _, output in results)
         if said if self.expect is None else self.expect not in said:
             raise SystemExit(f"{self.name} ({self.project}): expected {self.expect!r}, got {said[:500]!r}")

@@ -13,6 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
 
+    from kload.engine.context import Context
     from kload.engine.unfinished import InProgress
     from kload.model import HookCall, Reply
     from kload.project import Project
@@ -133,6 +134,10 @@ class _Process:
 
     def restart_deadline(self) -> None:
         _set_deadline(DEADLINE_SECONDS)
+
+    def conclude(self, call: HookCall, context: Context) -> None:
+        if hasattr(self.host, "leave_markers"):
+            self.host.leave_markers(call, bytes(self.received), context, self._project)
 
     def speak(self, call: HookCall, reply: Reply) -> None:
         self.has_spoken = True

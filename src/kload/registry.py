@@ -16,7 +16,11 @@ if TYPE_CHECKING:
     from kload.model import HookCall, Profile, Reply, Utterance
 
     class Host(Protocol):
-        """A host may also have `answer(payload) -> str`, which, if not empty, is printed instead."""
+        """A host may also have `answer(payload) -> str`, which, if not empty, is printed instead.
+
+        And `leave_markers(call, payload_bytes, context, project)`, for its commands to test in the shell.
+        That is called once the reply is stored, with no project in a command that did not plan.
+        """
 
         PROFILE: Profile
 

@@ -6,9 +6,10 @@ import shutil
 
 import pytest
 
+from kload.hosts.wiring import wiring_of
 from tests.release import projects, recorded, stores
 from tests.release.hosts import HOSTS
-from tests.release.player import SCOPES, Player, command_of, hook_entries
+from tests.release.player import SCOPES, Player
 
 WITH_HOOK_FILES = [name for name, host in HOSTS.items() if host.hook_files]
 GENERATED_AGENTS = {
@@ -39,13 +40,6 @@ def released_text(name):
     return recorded.load("installed")[name]["text"]
 
 
-def commands_by_event(text):
-    commands = {}
-    for event, groups in hook_entries(text).items():
-        commands[event] = [command_of(entry) for group in groups for entry in group["hooks"]]
-    return commands
-
-
 @pytest.mark.parametrize("scope", SCOPES)
 @pytest.mark.parametrize("host", WITH_HOOK_FILES)
 def test_the_releases_commands_deliver_through_its_launcher(build, host, scope):
@@ -73,15 +67,11 @@ def test_the_releases_shim_delivers(build):
     assert "DOC-sql" in seen["output"]
 
 
-def test_install_writes_the_releases_commands_and_codexs_entries_in_their_places(build):
+def test_install_writes_codexs_entries_in_their_places(build):
     build.write_all(stores.BEFORE_INSTALL)
 
     stores.install(build)
 
-    for name in (name for host in HOSTS.values() for name in host.hook_files):
-        written = commands_by_event(build.path(name).read_text())
-        for event, commands in commands_by_event(released_text(name)).items():
-            assert set(commands) <= set(written[event]), (name, event)
     for name in HOSTS["codex"].hook_files:  # an entry that changes or moves loses the user's approval
         written = json.loads(build.path(name).read_text())["hooks"]
         for event, groups in json.loads(released_text(name))["hooks"].items():
@@ -89,7 +79,7 @@ def test_install_writes_the_releases_commands_and_codexs_entries_in_their_places
 
 
 @pytest.mark.parametrize("host", ["claude", "codex", "copilot", "gemini", "grok"])
-def test_doctor_names_the_entries_that_the_release_lacks_and_install_appends_them(build, host):
+def test_doctor_names_the_entries_that_the_release_lacks_and_install_renews_them(build, host):
     def lacking():
         complaints = json.loads(build.run("kload", "doctor", "--json").stdout)["findings"]
         return [
@@ -103,9 +93,10 @@ def test_doctor_names_the_entries_that_the_release_lacks_and_install_appends_the
 
     assert lacking() == []
     for name in HOSTS[host].hook_files:
-        written = commands_by_event(build.path(name).read_text())
-        for event, commands in commands_by_event(released_text(name)).items():
-            assert written[event][: len(commands)] == commands, (name, event)
+        [edit] = wiring_of(host).hooks("user" if name.startswith("~") else "project")
+        written = json.loads(build.path(name).read_text())["hooks"]
+        for (_, event), groups in edit.arrays.items():
+            assert [each for each in written[event] if "kload-hook" in json.dumps(each)] == groups, name
 
 
 @pytest.mark.parametrize("renewed", [False, True], ids=["as released", "after another install"])

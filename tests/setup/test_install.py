@@ -159,9 +159,10 @@ def test_a_shared_mcp_entry_stays_while_a_host_needs_it(world):
 
 
 def test_commands_find_kload_without_its_folder_on_path_and_hint_once_it_is_gone(world):
-    world.kload("install", "claude", "codex", "--project", "--mcp")
+    world.kload("install", "claude", "--project")
+    world.kload("install", "codex", "--mcp")
     bare = {"PATH": os.defpath}
-    server = tomllib.loads((world.project / ".codex/config.toml").read_text())["mcp_servers"]["kload"]
+    server = tomllib.loads((world.home / ".codex/config.toml").read_text())["mcp_servers"]["kload"]
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}}
     request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}) + "\n"
     assert "serverInfo" in world.run(server["command"], *server["args"], env=bare, stdin=request).stdout
@@ -172,7 +173,7 @@ def test_commands_find_kload_without_its_folder_on_path_and_hint_once_it_is_gone
     payload = json.dumps({"hook_event_name": "SessionStart", "session_id": "s", "cwd": str(world.project)})
     assert "PELICAN" in world.run("sh", "-c", commands[0], env=bare, stdin=payload).stdout
 
-    world.kload("uninstall", "--project")
+    world.kload("uninstall", "--all")
     runs = [world.run("sh", "-c", command, env=bare, stdin=payload) for command in commands]
     assert {(run.returncode, run.stderr) for run in runs} == {(0, "")}
     [hint] = "".join(run.stdout for run in runs).splitlines()

@@ -37,6 +37,8 @@ if TYPE_CHECKING:
 
         def restart_deadline(self) -> None: ...
 
+        def conclude(self, call: HookCall, context: Context) -> None: ...
+
 
 LOCK_WAIT_SECONDS = 5
 
@@ -75,6 +77,7 @@ def _with_state(host: str, path: str, call: HookCall, command: Command, process:
         context, reply = stored.with_outbox(stored.outbox.joined_by(command)), Reply()
     elif process.project(call).off:
         _note_loss(path, call, stored)
+        process.conclude(call, contexts.Context())
         return
     else:
         stored = _made_good(path, call, stored, command, process.project(call))
@@ -96,6 +99,7 @@ def _with_state(host: str, path: str, call: HookCall, command: Command, process:
     files.set_marker(path + multipart.DUE, context.awaits_batch_end)
     if entries:
         _record(entries, path, process.project(call))
+    process.conclude(call, context)
 
 
 def _planned(

@@ -6,6 +6,9 @@ the next one. No command owns a part, so losing a command costs nothing while th
 Most events need one command or none. So a command first tests a marker file in the shell, and starts no
 Python if an earlier event has found that it is not needed. With no marker it runs. Should a marker prove
 wrong, what is due goes with the context's next event.
+
+Nothing announces a session's start or a typed skill. There the extra commands wait, in the shell, for the
+first one's verdict on their own payload.
 """
 
 from __future__ import annotations
@@ -36,6 +39,9 @@ SPAWN_NEEDS_ONE = "spawn.calm"  # and for the subagents now starting
 SPAWN_NEEDS_NONE = "spawn.silent"  # one of which needs none
 RESULT_NEEDS_NONE = "result.silent"  # none of the running tool calls is a search or a required command
 WORK = "work.json"  # what the session has written and run; without it, no rule waits for a stop
+VERDICT = "verdict"  # "done" or "more", a space, the host's process id, a colon, and how the payload begins
+NO_FILES = "no-files.sh"  # succeeds for as long as no tool call can have anything due: see `no_files.py`
+HAS_FILES = "has-files"
 _BLOCKED = ".veto"  # after a marker's name: while such a file exists, the marker may not be set
 _BLOCK_SECONDS = 600  # a subagent in the background may still be searching, or about to start
 
@@ -147,9 +153,19 @@ class Markers:
     def got_result(self, call: str) -> None:
         files.remove(os.path.join(self._folder, RESULT_NEEDS_NONE + _BLOCKED + call))
 
+    def give_verdict(self, subject: bytes, *, more: bool) -> None:
+        verdict = b"more " if more else b"done "
+        files.write_atomic(os.path.join(self._folder, VERDICT), verdict + subject + b"\n")
+
+    def has_files(self) -> None:
+        """For the rest of the session, no tool call is skipped for want of files."""
+        files.set_marker(os.path.join(self._folder, HAS_FILES), True)
+        files.remove(os.path.join(self._folder, NO_FILES))
+
     def wake_all(self, context_path: str) -> None:
         """After an event that gave up, the next one may need every command."""
         files.remove(os.path.join(self._folder, PROMPT_NEEDS_ONE))
+        files.remove(os.path.join(self._folder, NO_FILES))
         files.set_marker(context_path + DUE, True)
 
     def _set_or_block(self, marker: str, is_safe: bool, blocker: str = "") -> None:

@@ -57,6 +57,11 @@ def _has_vault(project: Project) -> bool:
     return os.path.isdir(project.vault_dir)
 
 
+def may_concern_tools(project: Project) -> bool:
+    """Whether the session's own folders have anything that a tool call could draw."""
+    return has_rules(project) or _has_map(project) or _has_vault(project)
+
+
 def _calls_on_a_name(event: Event) -> bool:
     return isinstance(event, (Start, SkillLoad))
 

@@ -58,7 +58,8 @@ class InProgress:
     """The file of the running command. Where none can be written, the command goes on without."""
 
     def __init__(self, host: str, call: HookCall, payload: bytearray, slot: str) -> None:
-        self.command = Command(checksum(bytes(payload)), slot, time.time())
+        # Stripped, since a command that has read its payload in the shell passes it on with a line break.
+        self.command = Command(checksum(bytes(payload).strip()), slot, time.time())
         name = f"{_prefix(call.agent_id)}{time.time_ns()}-{os.getpid()}"
         self._lock = Lock(session_path(host, call.session, _FOLDER, name), 1)
         if not call.session:

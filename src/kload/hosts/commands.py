@@ -1,13 +1,14 @@
 """The shell commands that hosts run, and how to tell their entries from a user's.
 
-They hold no path of this machine, so they can be committed, and never change between versions, since an edit
-costs a hook its trust under Codex. They exit 0 whatever happens, even after kload is gone.
+They hold no path of this machine, so they can be committed. `posix` and `powershell` never change, since an
+edit costs a hook its trust under Codex. They exit 0 whatever happens, even after kload is gone.
 """
 
 from __future__ import annotations
 
 import functools
 import json
+import os
 import re
 import sys
 from typing import Any
@@ -18,8 +19,13 @@ from kload.hosts.wiring import Edit, JsonEntries, Member, wiring_of
 # `kload install` puts a launcher here, so that hooks work where kload's own folder is not on PATH.
 LAUNCHER_DIR = ".local/share/kload/bin"
 _ON_PATH = f'PATH="$HOME/{LAUNCHER_DIR}:$PATH"'
+IS_INSTALLED = f'{{ [ -x "$HOME/{LAUNCHER_DIR}/kload-hook" ] || command -v kload-hook >/dev/null; }}'
 
-MCP = ("kload", "mcp") if sys.platform == "win32" else ("sh", "-c", f"{_ON_PATH} exec kload mcp")
+# A server has one command for all systems, so a project's needs kload on PATH.
+_MCP_ANYWHERE = ("kload", "mcp")
+_MCP_POSIX = ("sh", "-c", f"{_ON_PATH} exec kload mcp")
+
+NOTHING = "exit 0"  # in any shell
 
 NOT_INSTALLED = (
     "This project loads its rules with kload, which is not installed: "
@@ -49,9 +55,32 @@ def powershell(arguments: str) -> str:
     return f'$env:PATH = "$HOME\\{folder};$env:PATH"; try {{ kload-hook {arguments} }} catch {{}}; exit 0'
 
 
+def any_shell(arguments: str, in_sh: str = "", *, powershell_if: str = "") -> str:
+    """One line for a host that has one field for all systems. `in_sh` replaces `posix(arguments)`.
+
+    To sh, `:` does nothing, and all after `exit 0` is a comment. To PowerShell, all from `<#` to `#>` is a
+    comment, and the trap silences commands that are not found, `:` among them. To cmd, the line is a label.
+    Variables have braces and a colon, or Grok would refuse the line for naming one that is not set.
+    """
+    folder = LAUNCHER_DIR.replace("/", "\\")
+    run = f'${{env:PATH}} = "${{global:HOME}}\\{folder};${{env:PATH}}"; kload-hook {arguments}'
+    if powershell_if:
+        run = f"if ({powershell_if}) {{ {run} }}"
+    in_sh = (in_sh or posix(arguments)).removesuffix("; exit 0")
+    return f": kload-hook {arguments} \\'' <#'; {in_sh}; exit 0 #>; trap {{ continue }}; {run}; exit 0"
+
+
+def mcp_commands(path: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The command for an entry in this file, and the other one that an install may have written."""
+    is_users = path.startswith("{") or os.path.isabs(path)
+    if is_users and sys.platform != "win32":
+        return _MCP_POSIX, _MCP_ANYWHERE
+    return _MCP_ANYWHERE, _MCP_POSIX
+
+
 def mcp_server(path: str, section: str, **more: str) -> list[Edit]:
-    program, *arguments = MCP
-    return [Member(path, (section, "kload"), {**more, "command": program, "args": arguments})]
+    value, other = ({**more, "command": line[0], "args": list(line[1:])} for line in mcp_commands(path))
+    return [Member(path, (section, "kload"), value, earlier=(other,))]
 
 
 def session_start(cwd: str, **more: str) -> str:
@@ -72,7 +101,7 @@ def is_ours(item: Any) -> bool:
         if not hooks or not item.keys() <= _GROUP_KEYS:
             return False
         return all(is_ours(hook) for hook in hooks)
-    lines = [item[key] for key in _COMMAND_KEYS & item.keys()]
+    lines = [item[key] for key in _COMMAND_KEYS & item.keys() if item[key] != NOTHING]
     if not lines or not item.keys() <= _HOOK_KEYS:
         return False
     return all(_is_our_command(line) for line in lines)
@@ -92,6 +121,7 @@ def _our_commands() -> set[str]:
     lines = ["kload-hook host", posix("host"), powershell("host")]
     for host in registry.NAMES:
         wiring = wiring_of(host)
+        lines += wiring.earlier_commands
         for edit in (*wiring.hooks("user"), *wiring.hooks("project")):
             if isinstance(edit, JsonEntries):
                 for items in edit.arrays.values():

@@ -16,6 +16,7 @@ from kload.hosts.lint import LintFacts
 from kload.project import Project, folders
 
 Scope = Literal["user", "project", "plugin"]
+Arrays = dict[tuple[str, ...], list[dict[str, Any]]]  # the items of each, by its keys
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,9 @@ class _FileEdit:
 class JsonEntries(_FileEdit):
     """Items to append to arrays of a JSON file that others write too. `commands.is_ours` knows ours."""
 
-    arrays: dict[tuple[str, ...], list[dict[str, Any]]]
+    arrays: Arrays
     base: dict[str, Any] = field(default_factory=dict)  # what a new file starts with
+    light: Arrays = field(default_factory=dict)  # what `init` commits instead, if anything
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class Member(_FileEdit):
 
     keys: tuple[str, ...]
     value: Any
+    earlier: Sequence[Any] = ()  # other values that an install may have written
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,7 @@ class OwnFile(_FileEdit):
 
     text: str
     released: Sequence[str] = ()  # the SHA-256 of every version that an install may have written
+    light: str = ""  # what `init` commits instead, if anything
 
 
 Edit = JsonEntries | Member | OwnFile
@@ -93,6 +97,7 @@ class Wiring:
     probe: Callable[[str], tuple[str, str]]  # for a folder: an installed command, and a harmless payload
     mcp: Callable[[Scope], Sequence[Edit]] = _no_edits
     trust: Callable[[Project, Scope], TrustState] = _always_trusted
+    earlier_commands: Sequence[str] = ()  # which an install renews, and an uninstall removes
     more_signs: Sequence[str] = ()  # in a project
     trust_step: str = ""  # what the user must still do after an install
     tolerates: Sequence[str] = ()  # what its JSON reader takes: "BOM", "comments", "trailing commas"

@@ -106,6 +106,7 @@ def _check_entries(draft: Draft, health: Health) -> Iterator[Complaint]:
 
 def _draft_hooks(draft: Draft, host: str, scope: Scope) -> Iterator[Complaint]:
     wiring = wiring_of(host)
+    draft.wires_lightly = True  # either set is up to date
     try:
         for edit in wiring.hooks(scope):
             edits.make(draft, edit, wiring.tolerates)

@@ -77,6 +77,7 @@ class Draft:
         self.nothing_to_undo: set[str] = set()  # files that stay, with nothing of ours left in them
         self.deletes_state = False  # applying it also deletes kload's state
         self.notes: list[str] = []
+        self.wires_lightly = False  # a project gets its hosts' light entries, unless it has the full ones
         self.errors: list[str] = []
         self._staged: dict[str, Change] = {}
 

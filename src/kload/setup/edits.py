@@ -1,5 +1,6 @@
 """Making, undoing and recognising each kind of edit: those of a host's wiring, and options of kload.json."""
 
+import dataclasses
 import json
 import os
 from collections.abc import Collection
@@ -31,6 +32,8 @@ _HOST_CANNOT_READ = {
 def make(draft: Draft, edit: Edit, tolerated: Collection[str]) -> None:
     """`tolerated` names what the host's reader takes beyond plain JSON."""
     if isinstance(edit, OwnFile):
+        if draft.wires_lightly and edit.light and _own_text(draft, edit) in ("", edit.light):
+            edit = dataclasses.replace(edit, text=edit.light)
         _write_own_file(draft, edit)
         return
     with draft.editing(edit.path) as file:
@@ -67,6 +70,9 @@ def _check_host_can_read(file: TextFile, edit: Edit, tolerated: Collection[str])
 
 
 def _add_member(draft: Draft, file: TextFile, edit: Member) -> None:
+    if _value(file.text or "", edit) in edit.earlier:
+        known = draft.undo_log.files.setdefault(file.path, FileBefore())
+        file.text = _without_member(file.text or "", edit, known)
     present = _value(file.text or "", edit)
     if present is not None:
         if present != edit.value:
@@ -83,11 +89,22 @@ def _add_member(draft: Draft, file: TextFile, edit: Member) -> None:
 def _set_entries(draft: Draft, file: TextFile, edit: JsonEntries) -> None:
     before = draft.undo_log.files.get(file.path) or FileBefore()
     text = _text_to_add_to(file, before, edit.base)
-    text = jsonedit.set_entries(text, edit.arrays, before.empty_containers)
+    is_light = draft.wires_lightly and edit.light and not _has_full_set(text, edit)
+    text = jsonedit.set_entries(text, edit.light if is_light else edit.arrays, before.empty_containers)
     if text != file.text:
         file.text = text
         draft.undo_log.files[file.path] = before
     _note_foreign_hooks(draft, file.path, text, edit)
+
+
+def _has_full_set(text: str, edit: JsonEntries) -> bool:
+    """Of any version. Someone may rely on it, so it is never traded for the light one."""
+    tree = Tree(text)
+    for section in jsonedit.sections(edit.arrays):
+        for item in jsonedit.our_items(tree, section):
+            if len(tree.data(item.node).get("hooks", ())) > 1:
+                return True
+    return False
 
 
 def _text_to_add_to(file: TextFile, before: FileBefore, base: dict[str, Any]) -> str:
@@ -156,7 +173,7 @@ def _remove_own_file(draft: Draft, edit: OwnFile) -> None:
 
 def _without_member(text: str, edit: Member, before: FileBefore) -> str:
     """The text unchanged where the member is not as we wrote it."""
-    if _value(text, edit) != edit.value:
+    if _value(text, edit) not in (edit.value, *edit.earlier):
         return text
     if _is_toml(edit):
         return tomledit.remove(text, edit.keys)
@@ -199,7 +216,7 @@ def is_present(draft: Draft, edit: Edit) -> bool:
         return False
     try:
         if isinstance(edit, Member):
-            return bool(_value(text, edit) == edit.value)
+            return _value(text, edit) in (edit.value, *edit.earlier)
         return _has_our_entries(text, edit)
     except (Refusal, JsoncError):
         return bool(MENTION.search(text))
@@ -218,7 +235,7 @@ def is_unedited(draft: Draft, edit: OwnFile) -> bool:
     if not isinstance(content, bytes):
         return False
     text = _own_text(draft, edit)
-    return text == edit.text or sha256(text) in edit.released
+    return text in (edit.text, edit.light or edit.text) or sha256(text) in edit.released
 
 
 def leads_outside(draft: Draft, edit: Edit) -> bool:

@@ -25,6 +25,7 @@ class ProjectSetup:
 
 
 def init(draft: Draft, *, with_block: bool) -> ProjectSetup:
+    draft.wires_lightly = True
     project = Project(draft.root, registry.load(registry.NAMES[0]).PROFILE)
     of_project = [host for host in registry.NAMES if presence.used_by_project(draft, host)]
     of_user = [host for host in registry.NAMES if presence.on_machine(draft, host)]

@@ -65,7 +65,7 @@ def foreign_mentions(tree: Tree, section: Keys) -> list[int]:
     for mention in MENTION.finditer(tree.text, node.start, node.end):
         if not any(mention.start() in span for span in ours):
             lines.append(tree.line(mention.start()))
-    return lines
+    return list(dict.fromkeys(lines))
 
 
 def sections(arrays: Mapping[Keys, object]) -> list[Keys]:
@@ -250,4 +250,19 @@ def _indent_unit(text: str) -> str:
 
 
 def _rendered(text: str, value: Any, indent: str) -> str:
-    return json.dumps(value, indent=_indent_unit(text)).replace("\n", newline(text) + indent)
+    return _laid_out(value, _indent_unit(text)).replace("\n", newline(text) + indent)
+
+
+def _laid_out(value: Any, unit: str) -> str:
+    """As `json.dumps` indents it, but with one line for each of our hooks."""
+    if not value or not isinstance(value, (dict, list)):
+        return json.dumps(value)
+    if isinstance(value, list):
+        members, brackets = [_laid_out(item, unit) for item in value], "[]"
+    elif is_ours(value) and len(value.get("hooks", ())) <= 1:
+        return json.dumps(value)
+    else:
+        members = [f"{json.dumps(key)}: {_laid_out(item, unit)}" for key, item in value.items()]
+        brackets = "{}"
+    body = ("\n" + ",\n".join(members)).replace("\n", "\n" + unit)
+    return f"{brackets[0]}{body}\n{brackets[1]}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from kload import hosts
-from kload.engine import multipart
+from kload.engine import multipart, sources
 from kload.hosts import Moment, denial, envelope, folder, mapping, stopping, text
 from kload.model import (
     BatchEnd,
@@ -22,11 +22,15 @@ from kload.model import (
     Start,
     Stop,
 )
+from kload.project import folders
+from kload.store import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from kload.engine.context import Context
     from kload.hosts import Payload
     from kload.model import AfterTool, Channel, Reply, StartCause, Tool
+    from kload.project import Project
 
 
 COMMANDS = 12  # per event; one more than the parts, so that a crash of one costs nothing
@@ -73,6 +77,7 @@ _CAUSES: dict[str, StartCause] = {
 }
 # Grok, Cursor and Copilot run Claude's hooks too, with payloads that pass for Claude's but for these keys.
 _FOREIGN_KEYS = ("workspaceRoot", "workspace_roots", "cursor_version", "conversation_id", "sessionId")
+_SIGNS_OF_EXTRA_COMMANDS = (b"claude --slot any11 ", b"claude --slot 11 ", b'"kload@kload": true')
 _REPORT_CHARACTERS = 9_000  # the host cuts a message to the user at 10,000 too
 _MOST_MENTIONS = 10
 _SCANNED_FOR_MENTIONS = 100_000
@@ -91,6 +96,8 @@ def decode(payload: Payload, event: str) -> HookCall | None:
     moment = _moment(name, payload, cwd)
     if moment is None:
         return None
+    if (moment.channels or moment.later) and _is_wired_lightly():
+        moment = _in_one_part(moment)
     return HookCall(
         moment.events,
         session=text(payload, "session_id"),
@@ -104,6 +111,39 @@ def decode(payload: Payload, event: str) -> HookCall | None:
         payload=payload,
         arguments=payload.get("tool_input"),
     )
+
+
+def _is_wired_lightly() -> bool:
+    """Whether the project's light entries run with no extra commands beside them."""
+    started_in = os.environ.get("CLAUDE_PROJECT_DIR", "")
+    shared = _bytes_of(os.path.join(started_in, ".claude", "settings.json")) if started_in else b""
+    if b"kload-hook claude --slot any0" not in shared or _has_extra_commands(shared):
+        return False
+    if not _has_extra_commands(_bytes_of(folders.expand("{claude}/settings.json", started_in))):
+        return True
+    if os.environ.get("CLAUDE_CODE_ENTRYPOINT", "cli") == "cli":
+        return False
+    from kload.project import command_line
+
+    sources = command_line.values_of(command_line.of_claude(), "--setting-sources")
+    return bool(sources) and "user" not in sources[-1]
+
+
+def _has_extra_commands(settings: bytes) -> bool:
+    return any(sign in settings for sign in _SIGNS_OF_EXTRA_COMMANDS)
+
+
+def _bytes_of(path: str) -> bytes:
+    try:
+        return files.read_bytes(path)
+    except OSError:
+        return b""
+
+
+def _in_one_part(moment: Moment) -> Moment:
+    """So that a subagent's task is rewritten, and any other text that is too long is named."""
+    channels = tuple(each.replace(parts=1, relayed=False) for each in moment.channels)
+    return moment.replace(channels=channels, later=ONE_PART if moment.later else None)
 
 
 def _is_own_session(payload: Payload) -> bool:
@@ -219,6 +259,34 @@ def _shortened(report: str) -> str:
         return report
     start = report[: _REPORT_CHARACTERS // 2 - 100].rpartition("\n")[0]
     return f"{start}\n   … `kload log` has the rest"
+
+
+# What the installed commands test in the shell
+
+
+def leave_markers(call: HookCall, payload: bytes, context: Context, project: Project | None) -> None:
+    if project is None or not _is_own_session(call.payload):
+        return
+    if text(call.payload, "hook_event_name") in ("SessionStart", "UserPromptExpansion"):
+        _give_verdict(call, payload, more=bool(context.outbox.parts))
+    if project.off or context.wanted or sources.may_concern_tools(project):
+        multipart.Markers(PROFILE.name, call.session).has_files()
+    elif not call.agent_id:
+        from kload.engine import no_files
+
+        no_files.renew(call.session, project)
+
+
+def _give_verdict(call: HookCall, payload: bytes, *, more: bool) -> None:
+    """A payload that can recur gets "more", which is safe for its next occurrence to find."""
+    beginning = payload.strip()
+    is_unique = text(call.payload, "source") in ("startup", "clear", "fork")
+    if call.event(SkillLoad):
+        # What the user typed is never stored.
+        beginning = beginning.partition(b'"command_args"')[0].partition(b'"prompt"')[0]
+        is_unique = b'"prompt_id"' in beginning and b'"command_name"' in beginning
+    subject = os.environ.get("CLAUDE_PID", "").encode() + b":" + beginning
+    multipart.Markers(PROFILE.name, call.session).give_verdict(subject, more=more or not is_unique)
 
 
 # Tool calls

@@ -1,6 +1,7 @@
 """Claude Code's hook entries.
 
 The user's and the project's commands are identical, so that the host runs each once when both are installed.
+The light set has only the first command of each event, and leaves the extra ones to the user's scope.
 A plugin's always run besides those, so they have slots of their own.
 """
 
@@ -11,16 +12,18 @@ from typing import Any
 
 from kload.engine.multipart import (
     DUE,
+    NO_FILES,
     PROMPT_NEEDS_ONE,
     RESULT_NEEDS_NONE,
     SPAWN_NEEDS_NONE,
     SPAWN_NEEDS_ONE,
+    VERDICT,
     WORK,
 )
 from kload.hosts import commands
 from kload.hosts.claude import COMMANDS, settings
 from kload.hosts.lint import LintFacts
-from kload.hosts.wiring import Edit, Folders, JsonEntries, Scope, TrustState, Wiring
+from kload.hosts.wiring import Arrays, Edit, Folders, JsonEntries, Scope, TrustState, Wiring
 from kload.project import Project, folders, guarded
 from kload.store import SHELL_STATE_DIR
 
@@ -28,9 +31,20 @@ _FILES = {"user": "{claude}/settings.json", "project": ".claude/settings.json", 
 _TIMEOUT_SECONDS = 20  # well past the hook's own deadlines, since a timeout discards what was printed
 _CHORE_TIMEOUT_SECONDS = 60
 _SESSIONS = f'"{SHELL_STATE_DIR}/sessions/claude"'
-# Grok and Copilot run these entries too, and set these variables for hooks alone.
-_ONLY_UNDER_CLAUDE = '[ -z "${GROK_HOOK_EVENT:-}${COPILOT_PROJECT_DIR:-}" ] || exit 0; '
-_BEFORE = "Agent|Task|Workflow|Skill|Read|Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell|Grep|Glob"
+_SESSION = "${CLAUDE_CODE_SESSION_ID:-}"
+# Other hosts run these entries too. Grok and Copilot set these variables for hooks alone.
+_NOT_GROK_OR_COPILOT = '[ -z "${GROK_HOOK_EVENT:-}${COPILOT_PROJECT_DIR:-}" ] || exit 0; '
+# Claude Code may run inside an editor. But it names its session or, if it is old, at least its folder.
+_ONLY_UNDER_CLAUDE = (
+    f'{_NOT_GROK_OR_COPILOT}case "{_SESSION}/'
+    '${CURSOR_VERSION:+c}/${CLAUDE_PROJECT_DIR:-${VSCODE_CWD:+v}}" in /c/* | //v) exit 0;; esac; '
+)
+_IS_CLAUDE_IN_POWERSHELL = (
+    "!${env:GROK_HOOK_EVENT} -and !${env:COPILOT_PROJECT_DIR} -and (${env:CLAUDE_CODE_SESSION_ID} -or "
+    "(!${env:CURSOR_VERSION} -and (${env:CLAUDE_PROJECT_DIR} -or !${env:VSCODE_CWD})))"
+)
+_LAUNCHES = "Agent|Task|Workflow|Skill"
+_BEFORE = "Read|Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell|Grep|Glob"
 # Apart, since one pattern would make all of the names above match inside others, as Write does in TodoWrite.
 _BEFORE_OTHERS = "^(mcp__.*|LSP|Monitor)$"
 _SHELLS = "Bash|PowerShell"
@@ -40,7 +54,7 @@ _CHORE_EVENTS = ("SessionStart", "PreCompact", "SubagentStop", "Stop", "SessionE
 
 
 def _marker(name: str) -> str:
-    return f'{_SESSIONS}/"${{CLAUDE_CODE_SESSION_ID:-}}"/{name}'
+    return f'{_SESSIONS}/"{_SESSION}"/{name}'
 
 
 def _unless(marker: str) -> str:
@@ -56,43 +70,78 @@ def _only_if(pattern: str) -> str:
 _UNLESS_SILENT_SPAWN = f"rm {_marker(SPAWN_NEEDS_NONE)} 2>/dev/null || "  # the marker is good for one start
 
 
-def _group(command_lines: list[str], matcher: str = "", timeout: int = _TIMEOUT_SECONDS) -> dict[str, Any]:
-    entries = []
-    for line in command_lines:
-        entries.append({"type": "command", "command": _ONLY_UNDER_CLAUDE + line, "timeout": timeout})
+_UNLESS_NO_FILES = f"( . {_marker(NO_FILES)} ) 2>/dev/null || "
+# An extra command waits for the first one's verdict on this very payload. After a second it runs regardless.
+_UNLESS_ALL_SAID = (
+    f'IFS= read -r p; [ -z "{_SESSION}" ] || for t in 0.05 0.05 0.1 0.3 0.5; do '
+    f'{commands.IS_INSTALLED} || exit 0; sleep "${{t:-}}"; '
+    f"{{ read -r v k <{_marker(VERDICT)}; }} 2>/dev/null && "
+    'case "${CLAUDE_PID:-}:${p:-}" in "${k:-}"*) [ "${v:-}" = more ] && break; exit 0;; esac; done; '
+    """{ printf '%s\\n' "${p:-}"; cat; } | """
+)
+_ABSENT = json.dumps({"systemMessage": commands.NOT_INSTALLED})
+
+
+def _entry(arguments: str, condition: str = "", *, absent: str = "") -> dict[str, Any]:
+    in_sh = _ONLY_UNDER_CLAUDE + condition + commands.posix(arguments, absent=absent)
+    return {
+        "type": "command",
+        "command": commands.any_shell(arguments, in_sh, powershell_if=_IS_CLAUDE_IN_POWERSHELL),
+        "timeout": _CHORE_TIMEOUT_SECONDS if "--chores" in arguments else _TIMEOUT_SECONDS,
+        # Copilot, which denies a call whose hook fails, runs these instead. Claude Code ignores them.
+        "bash": commands.NOTHING,
+        "powershell": commands.NOTHING,
+    }
+
+
+def _group(entries: list[dict[str, Any]], matcher: str = "") -> dict[str, Any]:
     if matcher:
         return {"matcher": matcher, "hooks": entries}
     return {"hooks": entries}
 
 
-def _behind(condition: str, command_lines: list[str]) -> list[str]:
-    return [condition + line for line in command_lines]
-
-
 def _hooks(scope: Scope) -> list[Edit]:
-    prefix = "plugin" if scope == "plugin" else ""
-    # The host takes 10,000 characters from one command, so the extra ones print the rest of a long text.
-    first, *extra = [commands.posix(f"claude --slot {prefix}{slot}") for slot in range(COMMANDS)]
-    hint = json.dumps({"systemMessage": commands.NOT_INSTALLED})
-    first_or_hint = commands.posix(f"claude --slot {prefix}0", absent=hint)
+    # Not bare numbers, so that an earlier entry in the other scope counts as a sibling.
+    deliver = "claude --slot plugin" if scope == "plugin" else "claude --slot any"
+
+    def first(condition: str = "", absent: str = "") -> dict[str, Any]:
+        return _entry(f"{deliver}0", condition, absent=absent)
+
+    def extra(condition: str) -> list[dict[str, Any]]:
+        """The host takes 10,000 characters from one command, so these print the rest of a long text."""
+        return [_entry(f"{deliver}{slot}", condition) for slot in range(1, COMMANDS)]
+
+    result = first(_unless(RESULT_NEEDS_NONE) + _UNLESS_NO_FILES)
     events = {
-        "SessionStart": [_group([first_or_hint, *extra])],
-        "UserPromptSubmit": [_group([first, *_behind(_unless(PROMPT_NEEDS_ONE), extra)])],
-        "UserPromptExpansion": [_group([first, *extra])],
-        "SubagentStart": [_group([_UNLESS_SILENT_SPAWN + first, *_behind(_unless(SPAWN_NEEDS_ONE), extra)])],
-        "PreToolUse": [_group([first], _BEFORE)],
-        "PostToolUse": [_group([_unless(RESULT_NEEDS_NONE) + first], _AFTER)],
-        "PostToolBatch": [_group(_behind(_only_if(f"*{DUE}"), [first, *extra]))],
+        "SessionStart": [_group([first(absent=_ABSENT), *extra(_UNLESS_ALL_SAID)])],
+        "UserPromptSubmit": [_group([first(), *extra(_unless(PROMPT_NEEDS_ONE))])],
+        "UserPromptExpansion": [_group([first(), *extra(_UNLESS_ALL_SAID)])],
+        "SubagentStart": [_group([first(_UNLESS_SILENT_SPAWN), *extra(_unless(SPAWN_NEEDS_ONE))])],
+        "PreToolUse": [_group([first(_UNLESS_NO_FILES)], _BEFORE)],
+        "PostToolUse": [_group([result], _AFTER)],
+        "PostToolBatch": [_group([first(_only_if(f"*{DUE}")), *extra(_only_if(f"*{DUE}"))])],
     }
     for event in _CHORE_EVENTS:
-        chores = _group([commands.posix("claude --chores")], timeout=_CHORE_TIMEOUT_SECONDS)
-        events.setdefault(event, []).append(chores)
+        events.setdefault(event, []).append(_group([_entry("claude --chores")]))
     # An upgrade renews entries by their position, so later needs go last.
-    events["PostToolUseFailure"] = [_group([_unless(RESULT_NEEDS_NONE) + first], _SHELLS)]
+    events["PostToolUseFailure"] = [_group([result], _SHELLS)]
     for event in ("SubagentStop", "Stop"):
-        events[event].append(_group([_only_if(WORK) + first]))
-    events["PreToolUse"].append(_group([first], _BEFORE_OTHERS))
-    return [JsonEntries(_FILES[scope], {("hooks", event): groups for event, groups in events.items()})]
+        events[event].append(_group([first(_only_if(WORK))]))
+    events["PreToolUse"] += [_group([first(_UNLESS_NO_FILES)], _BEFORE_OTHERS), _group([first()], _LAUNCHES)]
+    arrays: Arrays = {("hooks", event): groups for event, groups in events.items()}
+    light: Arrays = {}
+    if scope == "project":
+        for keys, groups in arrays.items():
+            light[keys] = [group | {"hooks": group["hooks"][:1]} for group in groups]
+    return [JsonEntries(_FILES[scope], arrays, light=light)]
+
+
+def _earlier_commands() -> list[str]:
+    conditions = ["", _UNLESS_SILENT_SPAWN, _only_if(f"*{DUE}"), _only_if(WORK)]
+    conditions += map(_unless, (PROMPT_NEEDS_ONE, SPAWN_NEEDS_ONE, RESULT_NEEDS_NONE))
+    lines = [condition + commands.posix("claude") for condition in conditions]
+    lines.append(commands.posix("claude", absent=_ABSENT))
+    return [_NOT_GROK_OR_COPILOT + line for line in lines]
 
 
 def _mcp(scope: Scope) -> list[Edit]:
@@ -101,7 +150,7 @@ def _mcp(scope: Scope) -> list[Edit]:
 
 
 def _probe(cwd: str) -> tuple[str, str]:
-    return commands.posix("claude --slot 0"), commands.session_start(cwd)
+    return commands.any_shell("claude --slot any0"), commands.session_start(cwd)
 
 
 def _trust(project: Project, scope: Scope) -> TrustState:
@@ -146,6 +195,7 @@ WIRING = Wiring(
     hooks=_hooks,
     mcp=_mcp,
     probe=_probe,
+    earlier_commands=_earlier_commands(),
     trust=_trust,
     more_signs=("CLAUDE.md",),
     tolerates=("BOM",),

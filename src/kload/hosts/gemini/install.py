@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import sys
 from typing import Any
 
 from kload.hosts import commands, hostfiles
@@ -18,14 +17,14 @@ from kload.store import is_inside, tilde
 _TIMEOUT_MS = 20_000
 _CHORE_TIMEOUT_MS = 60_000
 _NAME, _CHORES_NAME = "kload", "kload chores"
+_ABSENT = json.dumps({"systemMessage": commands.NOT_INSTALLED})
 _CHORE_EVENTS = ("SessionStart", "PreCompress", "AfterAgent", "SessionEnd")
 
 
 def _command(arguments: str, absent: str = "") -> str:
-    """The host has one field for both shells, so the entry is that of the system that installs it."""
-    if sys.platform == "win32":
-        return commands.powershell(arguments)
-    return commands.posix(arguments, absent=absent)
+    if "--chores" not in arguments:
+        arguments += " --slot any"  # an earlier entry in the other scope has none, and so counts as a sibling
+    return commands.any_shell(arguments, commands.posix(arguments, absent=absent))
 
 
 def _group(name: str, command: str, timeout: int) -> dict[str, Any]:
@@ -35,9 +34,8 @@ def _group(name: str, command: str, timeout: int) -> dict[str, Any]:
 def _hooks(scope: Scope) -> list[Edit]:
     deliver = _group(_NAME, _command("gemini"), _TIMEOUT_MS)
     on_tools = {"matcher": f"^({'|'.join(WATCHED)})$", **deliver}
-    hint = json.dumps({"systemMessage": commands.NOT_INSTALLED})
     events = {
-        "SessionStart": [_group(_NAME, _command("gemini", hint), _TIMEOUT_MS)],
+        "SessionStart": [_group(_NAME, _command("gemini", _ABSENT), _TIMEOUT_MS)],
         "BeforeAgent": [deliver],
         "BeforeModel": [deliver],
         "BeforeTool": [on_tools],
@@ -107,6 +105,7 @@ WIRING = Wiring(
     hooks=_hooks,
     mcp=_mcp,
     probe=_probe,
+    earlier_commands=(commands.posix("gemini", absent=_ABSENT),),
     trust=_trust,
     trust_step='Start gemini here, trust the folder, and choose "Acknowledge and Enable" for its agents.',
     agent_dirs=Folders(user="{gemini}/agents", project=".gemini/agents"),

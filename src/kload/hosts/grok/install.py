@@ -30,11 +30,8 @@ _ONLY_IF_DUE = f'set -- "{SHELL_STATE_DIR}/sessions/grok/${{GROK_SESSION_ID:-}}"
 
 
 def _command(arguments: str, *, only_if_due: bool = False) -> str:
-    if os.name == "nt":  # an entry has one command, and there PowerShell runs it
-        return f"kload-hook {arguments}"
-    if only_if_due:
-        return _ONLY_IF_DUE + commands.posix(arguments)
-    return commands.posix(arguments)
+    condition = _ONLY_IF_DUE if only_if_due else ""
+    return commands.any_shell(arguments, condition + commands.posix(arguments))
 
 
 def _group(command_lines: list[str], timeout: int = _TIMEOUT_SECONDS) -> dict[str, Any]:
@@ -44,7 +41,8 @@ def _group(command_lines: list[str], timeout: int = _TIMEOUT_SECONDS) -> dict[st
 def _hooks(scope: Scope) -> list[Edit]:
     if scope not in _FILES:
         return []
-    parts = [_command(f"grok --slot {slot}", only_if_due=slot > 0) for slot in range(COMMANDS)]
+    # Not bare numbers, so that an earlier entry in the other scope counts as a sibling.
+    parts = [_command(f"grok --slot any{slot}", only_if_due=slot > 0) for slot in range(COMMANDS)]
     events = {
         "SessionStart": [_group(parts[:1])],
         "UserPromptSubmit": [_group(parts[:1])],
@@ -52,7 +50,7 @@ def _hooks(scope: Scope) -> list[Edit]:
         "PreToolUse": [_group(parts)],
         "PostToolUse": [{"matcher": _AFTER, **_group(parts)}],
     }
-    batch_end = _command(f"grok --slot {COMMANDS}", only_if_due=True)
+    batch_end = _command(f"grok --slot any{COMMANDS}", only_if_due=True)
     for event in ("PostToolUse", "PostToolUseFailure"):  # a guarded write waits for the end of its batch
         events.setdefault(event, []).append(_group([batch_end]))
     for event in _CHORE_EVENTS:
@@ -69,7 +67,7 @@ def _mcp(scope: Scope) -> list[Edit]:
 
 
 def _probe(cwd: str) -> tuple[str, str]:
-    return _command("grok --slot 0"), commands.session_start(cwd, workspaceRoot=cwd)
+    return _command("grok --slot any0"), commands.session_start(cwd, workspaceRoot=cwd)
 
 
 def _trust(project: Project, scope: Scope) -> TrustState:
@@ -106,6 +104,7 @@ WIRING = Wiring(
     hooks=_hooks,
     mcp=_mcp,
     probe=_probe,
+    earlier_commands=(_ONLY_IF_DUE + commands.posix("grok"),),
     trust=_trust,
     instruction_files=("AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "AGENT.md"),
     lint=LintFacts(skips_skills=("utf-16", "file-case", "flat")),

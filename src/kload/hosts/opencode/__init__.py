@@ -60,7 +60,7 @@ _STARTS: dict[str, StartCause] = {
 
 
 def answer(payload: Payload) -> str:
-    if text(payload, "event") not in ("config", "loaded_skills"):
+    if text(payload, "event") not in ("plugin", "config", "loaded_skills"):
         return ""
 
     from kload.hosts.opencode import questions

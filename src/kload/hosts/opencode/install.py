@@ -22,15 +22,19 @@ _SHIMS = (
 
 
 def _hooks(scope: Scope) -> list[Edit]:
-    plugin = resources.files("kload").joinpath("assets/opencode/kload.js").read_text(encoding="utf-8")
-    folder = "{opencode}" if scope == "user" else ".opencode"
-    return [OwnFile(f"{folder}/plugins/kload.js", plugin, _SHIMS)]
+    assets = resources.files("kload").joinpath("assets/opencode")
+    plugin = assets.joinpath("kload.js").read_text(encoding="utf-8")
+    if scope == "user":
+        return [OwnFile("{opencode}/plugins/kload.js", plugin, _SHIMS)]
+    light = assets.joinpath("kload-light.js").read_text(encoding="utf-8")
+    return [OwnFile(".opencode/plugins/kload.js", plugin, _SHIMS, light)]
 
 
 def _mcp(scope: Scope) -> list[Edit]:
     # The host merges all the configuration files that it finds, so a user's opencode.jsonc still counts.
     path = "{opencode}/opencode.json" if scope == "user" else "opencode.json"
-    return [Member(path, ("mcp", "kload"), {"type": "local", "command": list(commands.MCP)})]
+    value, other = ({"type": "local", "command": list(line)} for line in commands.mcp_commands(path))
+    return [Member(path, ("mcp", "kload"), value, earlier=(other,))]
 
 
 def _probe(cwd: str) -> tuple[str, str]:

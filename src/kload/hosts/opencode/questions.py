@@ -1,7 +1,10 @@
-"""The plugin's two questions: what to register at start-up, and what a context holds."""
+"""The plugin's questions: where its code is, what to register at start-up, and what a context holds."""
 
 from __future__ import annotations
 
+import os
+
+import kload
 from kload.engine import context, loaded
 from kload.hosts import folder, text, texts
 from kload.hosts.opencode import agents
@@ -16,6 +19,8 @@ _TOOL_DESCRIPTION = "List the skills and rules that are already in this context,
 
 
 def answer(payload: Payload) -> dict[str, object]:
+    if payload["event"] == "plugin":
+        return {"path": os.path.join(os.path.dirname(kload.__file__), "assets", "opencode", "kload.js")}
     project = Project(folder(payload, "cwd"), PROFILE)
     return _config(payload, project) if payload["event"] == "config" else _loaded(payload, project)
 
