@@ -2,7 +2,7 @@
 
 The package itself meets `Host`, and its `install.py` has a `WIRING`. A `transcript.py` that meets
 `Transcripts`, a `loading.py` that meets `rules.native.Loader`, a `replay.py` that meets
-`hosts.recordings.Recorder` and a `launch.py` with a `LAUNCH` are optional.
+`hosts.recordings.Recorder`, a `launch.py` with a `LAUNCH` and a `documented.py` are optional.
 """
 
 from __future__ import annotations

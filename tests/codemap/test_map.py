@@ -239,6 +239,8 @@ def test_a_full_map_arrives_whole_at_a_start_for_a_subagent_and_after_a_compacti
     player = Player(world, host)
 
     for moments in (("start", "prompt"), ("spawn",), ("compact", "prompt")):
+        if not player.has(moments[0]):
+            continue
         player.standing = ""  # which is otherwise heard only when it changes
         told = player.play(*moments).splitlines()
         assert [line for line in told if line in expected] == expected, moments

@@ -143,7 +143,16 @@ class Player:
         self.standing = ""
 
     def hooks(self, moment, path="db/001.sql", words="Go on."):
-        return MOMENTS[self.host](str(self.world.project / path), words)[moment]
+        return MOMENTS[self.host](str(self.world.project / path), words).get(moment, [])
+
+    def has(self, moment):
+        """A host with no channel for a moment leaves it out."""
+        return moment in MOMENTS[self.host]("", "")
+
+    @property
+    def capacity(self):
+        """The most that one event can carry."""
+        return max(channel.capacity * channel.parts for channel in self.profile.channels)
 
     def play(self, *moments, **details):
         """The new text for the model."""

@@ -43,7 +43,7 @@ def test_it_is_installed_in_its_own_folder_and_taken_out_again(world):
 
     assert "kload-hook acme" in (world.home / "moved/hooks.json").read_text()
     assert world.git("status", "--porcelain") == ""
-    assert "grok, acme." in world.kload("install", "--help").stdout
+    assert "acme." in world.kload("install", "--help").stdout
     world.kload("uninstall", env=moved)
     assert not (world.home / "moved/hooks.json").exists()
 

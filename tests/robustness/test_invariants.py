@@ -71,6 +71,7 @@ def test_what_is_wanted_comes_whole_and_once_or_is_named(world, host, seed):
     pages, session = random_project(world, dice), forked.Session(world, host)
     moments, told = {"always"}, session.play("start", "prompt")
     steps = ["prompt", "write", "skill", "spawn", "compact", "edit"]
+    steps = [step for step in steps if step == "edit" or session.has(step)]
     for step in [*dice.choices(steps, k=7), "compact"]:
         if step == "spawn":
             session.child += "x"

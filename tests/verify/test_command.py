@@ -160,7 +160,7 @@ def test_an_unknown_definition_is_misuse_and_one_that_declares_nothing_a_finding
 def test_the_shipped_evidence_is_complete_and_is_what_the_docs_show():
     records = evidence.shipped()
 
-    assert [(r.host, list(r.capabilities)) for r in records] == [
+    assert [(r.host, list(r.capabilities)) for r in record.with_documented(records)] == [
         (h, list(CAPABILITIES)) for h in registry.NAMES
     ]
     for page in record.PAGES:

@@ -9,6 +9,7 @@ import re
 import sys
 from pathlib import Path
 
+from kload import registry
 from kload.setup.presence import title
 from kload.verify import evidence, survey
 from kload.verify.evidence import CAPABILITIES
@@ -17,7 +18,7 @@ from tests.wire import hosts
 ROOT = Path(__file__).parents[2]
 PAGES = (ROOT / "docs/evidence.md", ROOT / "README.md")
 _BLOCK = re.compile(r"(<!-- evidence:(\w+) -->\n).*?(<!-- /evidence -->)", re.DOTALL)
-_SHORT = {"VERIFIED": "✓", "UNSUPPORTED": "–", "NOT_TESTED": "?"}
+_SHORT = {"VERIFIED": "✓", "UNSUPPORTED": "–", "NOT_TESTED": "?", "DOCUMENTED_ONLY": "doc"}
 
 
 def _table(head, rows):
@@ -25,27 +26,37 @@ def _table(head, rows):
 
 
 def _grid(records, show):
-    head = ["Capability", *(f"{title(r.host)} {r.version}" for r in records)]
+    head = ["Capability", *(f"{title(r.host)} {r.version or '(not run)'}" for r in records)]
     rows = [
         [row.title, *(show(key, r.capabilities[key]) for r in records)] for key, row in CAPABILITIES.items()
     ]
     return _table(head, rows)
 
 
-def blocks(records):
+def with_documented(records):
+    """A column for each host: its recorded run, or else what is documented of it."""
+    by_host = {record.host: record for record in records}
+    columns = [by_host.get(host) or evidence.documented(host) for host in registry.NAMES]
+    return [column for column in columns if column]
+
+
+def _size(key, cell):
+    return cell.note if key == "largest" and cell.label == "VERIFIED" else ""
+
+
+def blocks(recorded):
+    records = with_documented(recorded)
     notes = [
         [title(record.host), CAPABILITIES[key].title, cell.label, cell.note]
         for record in records
         for key, cell in record.capabilities.items()
         if cell.note and key not in ("largest", "implicit-skill", "directed-core")
     ]
-    runs = ", ".join(sorted({f"{record.date} on {record.platform}" for record in records}))
+    runs = ", ".join(sorted({f"{record.date} on {record.platform}" for record in recorded}))
     return {
         "table": f"Recorded {runs}.\n\n"
-        + _grid(records, lambda key, cell: f"{cell.label}: {cell.note}" if key == "largest" else cell.label),
-        "short": _grid(
-            records, lambda key, cell: cell.note if key == "largest" else _SHORT.get(cell.label, "✗")
-        ),
+        + _grid(records, lambda key, cell: ": ".join(filter(None, (cell.label, _size(key, cell))))),
+        "short": _grid(records, lambda key, cell: _size(key, cell) or _SHORT.get(cell.label, "✗")),
         "notes": _table(["Host", "Capability", "Label", "What happens"], notes),
         "labels": _table(["Label", "Meaning"], evidence.MEANINGS.items()),
         "rows": _table(
@@ -70,7 +81,7 @@ def main(names):
         for key, cell in records[host].capabilities.items():
             if cell.label != "VERIFIED":
                 print(host, key, cell.label, cell.note or records[host].problem)
-    ordered = [records[host] for host in hosts.HOSTS if host in records]
+    ordered = [records[host] for host in registry.NAMES if host in records]
     path.write_text(evidence.dumps(ordered), encoding="utf-8")
     for page in PAGES:
         page.write_text(filled(page, ordered), encoding="utf-8")

@@ -11,6 +11,7 @@ import click
 
 from kload import registry
 from kload.cli.output import BAD, GOOD, NEUTRAL, echo_json, json_option
+from kload.hosts import launching
 from kload.verify import demo, survey
 from kload.verify.recording import last_words
 from kload.verify.sandbox import Sandbox, tidy_on_termination
@@ -99,7 +100,8 @@ def _introduce(box: Sandbox) -> None:
 
 def _show_proof(proof: demo.DemoProof | None) -> None:
     if not proof:
-        click.echo(f"   {NEUTRAL}  Not tested: none of {', '.join(registry.NAMES)} is on PATH.")
+        programs = ", ".join(filter(launching.can_launch, registry.NAMES))
+        click.echo(f"   {NEUTRAL}  Not tested: none of {programs} is on PATH.")
         return
     if proof.problem:
         click.echo(f"   {BAD}  {proof.problem}")

@@ -120,7 +120,9 @@ def _set_status_line(text: str) -> None:
 def _show(record: Evidence, recorded: bool) -> None:
     title = f"{registry.load(record.host).PROFILE.title} {record.version or ''}".strip()
     heading = click.style(title, bold=True)
-    if recorded:
+    if recorded and record.version is None:
+        heading += " · not run"
+    elif recorded:
         heading += f" · recorded {record.date} on {record.platform}"
     click.echo(heading)
 

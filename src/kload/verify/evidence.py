@@ -6,6 +6,8 @@ from dataclasses import asdict, dataclass, field, replace
 from importlib.resources import files
 from typing import Literal
 
+from kload import registry
+
 FORMAT = 1
 
 Label = Literal[
@@ -19,7 +21,7 @@ MEANINGS: dict[Label, str] = {
     "NOT_TESTED": "No run has tried it.",
     "UNKNOWN": "A run gave no answer: the host hung or would not start.",
     "NOT_REVALIDATED": "It was recorded for another version than the one that is installed.",
-    "DOCUMENTED_ONLY": "The host's own documentation says so, and no run has tried it.",
+    "DOCUMENTED_ONLY": "The host's documentation or its users say so, and no run of ours has tried it.",
 }
 
 
@@ -160,3 +162,16 @@ def loads(text: str) -> list[Evidence]:
 def shipped() -> list[Evidence]:
     """The run that was recorded for this release, on the pinned hosts."""
     return loads(files("kload").joinpath("assets/evidence.json").read_text(encoding="utf-8"))
+
+
+def documented(host: str) -> Evidence | None:
+    """For a host that cannot be run, what its `documented.py` says. Its `version` is None."""
+    facts = registry.optional_module(f"{host}.documented")
+    if facts is None:
+        return None
+    cells = dict.fromkeys(CAPABILITIES, Cell("NOT_TESTED"))
+    for key, note in facts.EXPECTED.items():
+        cells[key] = Cell("DOCUMENTED_ONLY", note)
+    for key, note in facts.NOT_EXPECTED.items():
+        cells[key] = Cell("NOT_TESTED", note)
+    return Evidence(host, None, facts.DATE, "any system", cells)

@@ -31,7 +31,6 @@ def recorded(host: str) -> Evidence:
     records = [record for record in (*own, *evidence.shipped()) if record.host == host]
     installed = installed_version(host)
     if not records:
-        return Evidence(
-            host, installed, "never", "any system", dict.fromkeys(CAPABILITIES, Cell("NOT_TESTED"))
-        )
+        untested = dict.fromkeys(CAPABILITIES, Cell("NOT_TESTED"))
+        return evidence.documented(host) or Evidence(host, installed, "never", "any system", untested)
     return next((r for r in records if r.version == installed), records[0]).for_version(installed)
