@@ -29,6 +29,7 @@ SEAMS = {
         "rules.select": "formats.imports rules.native",
         "engine.decide": "engine.assumptions",
     },
+    "text went with a tool call that may have failed": {"engine.respond": "engine.carriers"},
     "a rule is listed by name": {"rules.source": "rules.listed_files", "rules.select": "rules.listed_files"},
     "something is due": {
         "engine.decide": "engine.deliver",

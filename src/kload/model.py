@@ -294,6 +294,7 @@ class HookCall(Record):
     payload: Mapping[str, Any] = {}  # for the host's own `encode`
     arguments: object = None  # of a tool call, by which its retry is known
     issued: float = 0  # when the model made that call, where the host says
+    carrier: str = ""  # the id of that call, where the reply is dropped should the call fail
     intact: Collection[str] = ()  # hashes of the documents that the loss behind this start has left whole
 
     @property

@@ -86,6 +86,8 @@ def _with_state(host: str, path: str, call: HookCall, command: Command, process:
         context = context.with_outbox(context.outbox.after_printing())
         reply = reply.replace(append=part.text)
         entries += part.entries
+        if call.carrier:
+            context = context.carried_by(call.carrier, part)
 
     has_changed = context != stored
     if has_changed:

@@ -122,6 +122,14 @@ class Rewrite(Record, nested={"proof": Proof}):
     looks: int = 0  # for that transcript
 
 
+class Carried(Record):
+    """A part that went with a tool call, until the transcript shows whether that call succeeded."""
+
+    call: str
+    entry: str  # the id of its entry in the ledger
+    hashes: tuple[str, ...]  # of that entry's documents
+
+
 class Context(
     Record,
     nested={
@@ -132,6 +140,7 @@ class Context(
         "from_launch": Want,
         "announced": Announcement,
         "rewrite": Rewrite,
+        "carried": Carried,
         "guard": WriteGuard,
         "outbox": Outbox,
     },
@@ -152,6 +161,7 @@ class Context(
     announced: Mapping[str, Announcement] = {}  # by `Want.group`
     notices: tuple[str, ...] = ()  # for the user, at the next event that can show them
     rewrite: Rewrite | None = None
+    carried: tuple[Carried, ...] = ()
     guard: WriteGuard | None = None
     outbox: Outbox = Outbox()
 
@@ -259,6 +269,7 @@ class Context(
             standing="",
             announced={},
             rewrite=None,
+            carried=(),
             guard=None,
             outbox=self.outbox.replace(parts=()),
         )
@@ -441,6 +452,12 @@ class Context(
 
     def with_outbox(self, outbox: Outbox) -> Context:
         return self.replace(outbox=outbox)
+
+    def carried_by(self, call: str, part: Part) -> Context:
+        more = [
+            Carried(call, each.id, tuple(item.sha256 for item in each.documents)) for each in part.entries
+        ]
+        return self.replace(carried=(*self.carried, *more))
 
     def guarding(self, call: HookCall, sent: list[str], now: float, *, turned_back: bool) -> Context:
         if not (sent or turned_back):

@@ -60,6 +60,11 @@ def _in_session(call: HookCall, context: Context, project: Project) -> Response:
 
         inheritance = subagents.inherit(call, context, project)
         context, entries, history = inheritance.context, inheritance.entries, inheritance.history
+    if context.carried:
+        from kload.engine import carriers
+
+        context, receipts = carriers.checked(call, context, project.profile.name)
+        entries += receipts
     main = context
     if call.agent_id and (project.config.trigger == "explicit" or call.event(Spawn)):
         main = contexts.read(contexts.path_of(project.profile.name, call.session))
