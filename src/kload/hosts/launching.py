@@ -80,6 +80,8 @@ class Launch:
     compaction_marks: tuple[str, ...]
     """Phrases of the host's request for a summary."""
     compacts_in_background: bool = False
+    stays_full: bool = False
+    """It throws a summary away unless the model still reports a full context when that is ready."""
     pause: str | None = None
     """For a host that compacts only between turns: words that end one, and that make it start another."""
     side_answers: Mapping[str, str] = field(default_factory=dict)

@@ -32,6 +32,7 @@ _MARKER = re.compile(r'\[thread:([^\]\s]+)\](?!\\?"[,}])')
 _START_SECONDS = 20
 _FINISH_SECONDS = 90
 _COMPACTION_WAITS = 10
+_FEW_TOKENS = 100
 
 
 class StandIn:
@@ -65,7 +66,8 @@ class StandIn:
             if self._waits_left.get(thread) and self._summaries.get(thread, SUMMARY) not in request.text:
                 request.kind = "waiting"
                 self._waits_left[thread] -= 1
-                return _reply(calls=[self._tools.shell("echo wait")])
+                tokens = self._launch.full_context if self._launch.stays_full else _FEW_TOKENS
+                return _reply(calls=[self._tools.shell("echo wait")], tokens=tokens)
             self._waits_left.pop(thread, None)
             self._changed.notify_all()
             self._await_children(thread)
@@ -147,7 +149,7 @@ def _thread_of(request: Request) -> str | None:
     return found[-1] if found else None
 
 
-def _reply(text: str = "", calls: Sequence[Call] = (), tokens: int = 100) -> ModelReply:
+def _reply(text: str = "", calls: Sequence[Call] = (), tokens: int = _FEW_TOKENS) -> ModelReply:
     calls_by_id = {f"call_{uuid.uuid4().hex[:24]}": call for call in calls}
     return ModelReply(uuid.uuid4().hex, text, calls_by_id, tokens)
 
