@@ -76,6 +76,8 @@ _DEEPEST_AGENT = 10
 
 
 def decode(payload: Payload, event: str) -> HookCall | None:
+    if "hook_event_name" in payload:
+        return None  # VS Code runs these entries too, and drops what they say
     event = event or _event_by_keys(payload)
     cwd = folder(payload, "cwd")
     # A subagent's `sessionId` is its parent's when it starts, and its own from then on.
