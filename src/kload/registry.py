@@ -27,7 +27,10 @@ if TYPE_CHECKING:
             """The text for standard output; empty where there is nothing to say."""
 
     class Transcripts(Protocol):
-        """It may also have `parent(path) -> str`, where a subagent has a session of its own."""
+        """It may also have `parent(path) -> str`, where a subagent has a session of its own.
+
+        With `HookCall.carrier` goes `outcomes(path, ids)`: of each call that is over, whether it succeeded.
+        """
 
         def texts(self, path: str) -> list[str] | None:
             """What the model was given from hooks and as its task, in order; None if there is no record."""
@@ -36,7 +39,7 @@ if TYPE_CHECKING:
             """What was said, in order."""
 
 
-NAMES: tuple[str, ...] = ("claude", "opencode", "codex", "copilot", "gemini", "grok")
+NAMES: tuple[str, ...] = ("claude", "opencode", "codex", "copilot", "gemini", "grok", "vscode")
 
 
 def module(name: str) -> Any:

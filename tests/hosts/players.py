@@ -72,6 +72,19 @@ def _copilot(path, words):
     }
 
 
+def _vscode(path, words):
+    moments = {
+        "start": [_snake("SessionStart", source="new")],
+        "prompt": [_snake("UserPromptSubmit", prompt=words)],
+        "write": [_tool("PreToolUse", "create_file", {"filePath": path, "content": "x"})],
+        "skill": [_tool("PreToolUse", "read_file", {"filePath": ".claude/skills/sk/SKILL.md"})],
+        "spawn": [_snake("SubagentStart", agent_id="c1", agent_type="rev")],
+        "compact": [_snake("PreCompact", trigger="auto")],
+    }
+    telling = {"transcript_path": "/storage/GitHub.copilot-chat/transcripts/s1.jsonl"}
+    return {name: [Hook(h.payload | telling) for h in hooks] for name, hooks in moments.items()}
+
+
 def _gemini(path, words):
     def call(name, arguments):
         result = {"llmContent": "Done."}
@@ -120,6 +133,7 @@ MOMENTS = {
     "copilot": _copilot,
     "gemini": _gemini,
     "grok": _grok,
+    "vscode": _vscode,
 }
 _FOR_THE_USER = ("systemMessage", "report", "message", "mark")
 

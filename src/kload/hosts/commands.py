@@ -29,7 +29,7 @@ NOT_INSTALLED = (
 MENTION = re.compile(r"(?<![\w.-])kload-hook(?![\w.-])")
 
 _CALL = re.compile(r"kload-hook [a-z]+(?: --chores| --(?:slot|event) \w+)*")
-_COMMAND_KEYS = {"command", "commandWindows", "bash", "powershell"}
+_COMMAND_KEYS = {"command", "commandWindows", "bash", "powershell", "linux", "osx", "windows"}
 _HOOK_KEYS = _COMMAND_KEYS | {"type", "name", "matcher", "timeout", "timeoutSec", "additionalContextLimit"}
 _GROUP_KEYS = {"hooks", "matcher"}
 
