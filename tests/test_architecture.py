@@ -45,6 +45,7 @@ SEAMS = {
     "a context starts, or a cited file is touched": {"vault.cited": "vault.citing"},
     "a context starts, or a skill loads": {"engine.sources": "declared.source"},
     "a name may be a plugin's": {"declared.source": "declared.plugin_contents declared.plugins"},
+    "the project states a least version": {"project": "project.release"},
     "a cache miss": {
         "codemap": "codemap.lenient",
         "declared.definitions": "declared.declarations",

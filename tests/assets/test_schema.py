@@ -28,6 +28,8 @@ RIGHT = {
     "skillSettings": {"a": {"useSummary": True}},
     "ruleSources": list(RULE_SOURCES),
     "check": {"ignore": ["secret:docs/**"], "ceilings": options.CEILINGS},
+    "minVersion": "0.1",
+    "installFrom": "kload[semantic]@git+ssh://git@git.example.com/tools/kload.git@v0.1#subdirectory=a",
     "$schema": "./kload.schema.json",
 }
 WRONG = [
@@ -39,6 +41,8 @@ WRONG = [
     {"skillSettings": {"a": {"summary": True}}},
     {"ruleSources": ["vim"]},
     {"maxTokens": -1},
+    {"minVersion": ">=0.1"},
+    {"installFrom": "--pip-args=x"},
     {"check": {"ceilings": {"lines": 1}}},
 ]
 

@@ -88,7 +88,7 @@ def test_install_writes_the_releases_commands_and_codexs_entries_in_their_places
             assert json.dumps(written[event][: len(groups)]) == json.dumps(groups), (name, event)
 
 
-@pytest.mark.parametrize("host", ["claude", "codex", "copilot", "gemini", "grok"])
+@pytest.mark.parametrize("host", HOSTS)
 def test_doctor_names_the_entries_that_the_release_lacks_and_install_appends_them(build, host):
     def lacking():
         complaints = json.loads(build.run("kload", "doctor", "--json").stdout)["findings"]

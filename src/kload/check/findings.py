@@ -47,6 +47,7 @@ CODES: dict[str, Code] = {
     "config-syntax": Code("error", "Repair the JSON."),
     "config-key": Code("error", "Correct or delete the key."),
     "config-value": Code("error", "Give the key a value of the kind that the message names."),
+    "kload-too-old": Code("error", "Upgrade kload first: other findings may come from its age."),
     # Globs, links and the checkout
     "glob-matches-nothing": Code("warning", "Correct the glob, or delete the rule."),
     "glob-matches-all": Code("warning", "Narrow the glob, or mark the rule as always on."),

@@ -8,6 +8,7 @@ import click
 
 from kload.cli.output import BAD, GOOD, NEUTRAL, WARN, echo_json, project_here
 from kload.hosts.wiring import wiring_of
+from kload.project import release
 from kload.setup import presence
 from kload.setup.draft import Draft
 from kload.store.text import one_line, printable
@@ -16,6 +17,9 @@ dry_run_option = click.option("--dry-run", is_flag=True, help="Show the changes 
 
 CHECK_STEP = "Start a new session; `kload doctor` then shows whether the hook fired."
 
+_BY_HAND = (
+    "Merge this into the source of {}, in place of kload's earlier entries; then run this command again."
+)
 _DONE = {"create": "created", "update": "updated", "remove": "removed"}
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -25,6 +29,13 @@ def draft_here(*, needs_project: bool = False) -> Draft:
     if needs_project and not draft.has_project:
         raise click.UsageError("this folder is not a project; change to one first")
     return draft
+
+
+def require_version() -> None:
+    """An earlier kload would put its own entries and generated files in place of the team's newer ones."""
+    project = project_here()
+    for problem in release.unmet(project.config):
+        raise click.ClickException(printable(project.describe(problem)))
 
 
 def say(mark: str, text: str, *, err: bool = False) -> None:
@@ -57,6 +68,10 @@ def show_remarks(draft: Draft) -> None:
         say(WARN, note)
     for error in dict.fromkeys(draft.errors):
         say(BAD, error, err=True)
+    for path, text in draft.by_hand.items():
+        heading = _BY_HAND.format(printable(draft.shown(path)))
+        click.secho(f"\n{heading}", bold=True)
+        click.echo(text.rstrip("\n"))
 
 
 def as_data(draft: Draft, *, applied: bool) -> dict[str, Any]:
@@ -65,6 +80,7 @@ def as_data(draft: Draft, *, applied: bool) -> dict[str, Any]:
         "changes": [{"path": change.path, "action": change.action} for change in draft.changes],
         "notes": list(dict.fromkeys(draft.notes)),
         "errors": list(dict.fromkeys(draft.errors)),
+        "by_hand": [{"path": path, "text": text} for path, text in draft.by_hand.items()],
     }
 
 
@@ -72,11 +88,13 @@ def finish(draft: Draft, *, dry_run: bool, as_json: bool, **lists: list[str]) ->
     """Apply the draft and report it, followed by each list under its name."""
     if not dry_run:
         draft.apply()
+    elif draft.by_hand:
+        draft.excuse_read_only_files()
     if as_json:
         echo_json(as_data(draft, applied=not dry_run) | lists)
     else:
         show_changes(draft, applied=not dry_run, diff=dry_run)
-        if not draft.changes and not draft.errors:
+        if not (draft.changes or draft.errors or draft.by_hand):
             click.echo("Nothing to change.")
         show_remarks(draft)
         for name, lines in lists.items():

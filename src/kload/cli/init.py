@@ -9,28 +9,49 @@ import click
 
 from kload import registry
 from kload.cli import drafts, streams
-from kload.cli.output import BAD, echo_json, json_option
+from kload.cli.output import BAD, HOST, echo_json, json_option, project_here
+from kload.project import release
 from kload.rules.inventory import Bridgeable
 from kload.setup import init, presence
 from kload.setup.draft import Draft
 from kload.store.text import counted, one_line
 
-_TEAMMATES = ["pipx install .    # once, in a clone of kload", "kload install     # in this project"]
 _FIRST_RULE = "Write .claude/knowledge/NAME.md with `always: true` or `paths:` in its frontmatter."
 
 
+def _host_names(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> list[str]:
+    words = " ".join(values).replace(",", " ").split()
+    if values and not words:
+        raise click.BadParameter(f"name some of {', '.join(registry.NAMES)}")
+    return list(dict.fromkeys(HOST.convert(word, param, ctx) for word in words))
+
+
+def _complete_host(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
+    earlier, comma, last = incomplete.rpartition(",")
+    return [earlier + comma + host for host in registry.NAMES if host.startswith(last)]
+
+
 @click.command()
+@click.option(
+    "--hosts",
+    metavar="HOST,...",
+    multiple=True,
+    callback=_host_names,
+    shell_complete=_complete_host,
+    help="Set up these hosts, instead of those that are found.",
+)
 @click.option("--yes", "-y", is_flag=True, help="Do it without asking.")
 @click.option("--block", is_flag=True, help="Also write the managed block, for editors that run no hooks.")
 @json_option
-def command(yes: bool, block: bool, as_json: bool) -> None:
+def command(hosts: list[str], yes: bool, block: bool, as_json: bool) -> None:
     """Look at this project and set it up.
 
     It says what it found and what it would change, and asks first. With --json it changes nothing unless
     --yes is given too.
     """
     draft = drafts.draft_here(needs_project=True)
-    setup = init.init(draft, with_block=block)
+    drafts.require_version()
+    setup = init.init(draft, with_block=block, chosen=hosts)
     if as_json:
         if yes:
             draft.apply()
@@ -95,7 +116,15 @@ def _finish(draft: Draft, setup: init.ProjectSetup) -> None:
     paths = init.to_commit(draft)
     if paths:
         drafts.show_list("Commit, from the project's root", [shlex.join(["git", "add", *paths])])
-    drafts.show_list("Teammates run", _TEAMMATES)
+    drafts.show_list("Teammates run", _teammates_commands())
+
+
+def _teammates_commands() -> list[str]:
+    config = project_here().config
+    first = "pipx install .    # once, in a clone of kload"
+    if config.install_from:
+        first = f"pipx install {release.quoted_source(config)}    # once; the source that installFrom names"
+    return [first, "kload install     # in this project"]
 
 
 def _as_data(draft: Draft, setup: init.ProjectSetup) -> dict[str, Any]:
@@ -105,6 +134,7 @@ def _as_data(draft: Draft, setup: init.ProjectSetup) -> dict[str, Any]:
         "rules": [_rule_as_data(rule) for rule in setup.rule_files],
         "settings": setup.settings,
         "commit": init.to_commit(draft),
+        "teammates": _teammates_commands(),
         "next": drafts.trust_steps(list(setup.hosts)),
     }
 

@@ -7,6 +7,7 @@ from kload.chores import trust_notice
 from kload.cli import drafts
 from kload.cli.output import HOST, json_option, project_here
 from kload.hosts.wiring import Scope
+from kload.project import release
 from kload.setup import install, presence
 from kload.setup.draft import Draft
 
@@ -27,11 +28,13 @@ def command(
     names: tuple[str, ...], project: bool, inject: bool, mcp: bool, dry_run: bool, as_json: bool
 ) -> None:
     draft = drafts.draft_here(needs_project=project)
+    if project:
+        drafts.require_version()
     chosen = list(dict.fromkeys(names)) or _hosts_found(draft, also_in_project=project)
     if not chosen:
         raise click.ClickException("no host was found here; name one, as in `kload install claude`")
     scope: Scope = "project" if project else "user"
-    done = install.install(draft, chosen, scope, inject=inject, mcp=mcp)
+    done = install.install(draft, chosen, scope, inject=inject, mcp=mcp, spare_shared=True)
     steps = drafts.trust_steps(done)
     for host in done:
         if not (inject or project_here(host).injects):
@@ -39,6 +42,8 @@ def command(
             steps.append(
                 f"{presence.title(host)}: declared knowledge is only displayed until you run `{again}`."
             )
+    for problem in release.unmet(project_here().config):
+        draft.notes.append(project_here().describe(problem))
     if done:
         draft.notes += trust_notice.lines(project_here())
         steps.append(drafts.CHECK_STEP)

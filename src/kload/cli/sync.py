@@ -20,6 +20,7 @@ def command(check: bool, as_json: bool) -> None:
     They hold no knowledge, so only a change to an agent, or a new or removed skill, calls for this.
     """
     draft = drafts.draft_here()
+    drafts.require_version()
     sync(draft)
     if not check:
         if not any(presence.scopes(draft, host) for host in registry.NAMES):

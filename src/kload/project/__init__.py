@@ -141,6 +141,10 @@ class Project:
         self.config = Config((*self.config.layers, environment))
         self._add_layers(profile.configs)
         self._add_preload_layer()
+        if self.config.min_version:
+            from kload.project import release
+
+            self.report(*release.unmet(self.config))
 
     def afresh(self, profile: Profile | None = None, *, mutes: bool = True) -> Project:
         """The same folder read again, by default for the same host."""

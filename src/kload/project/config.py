@@ -26,6 +26,7 @@ else:
 MIB = 1024 * 1024
 ENVIRONMENT = "environment"
 RULE_SOURCES = ("claude", "cursor", "copilot", "agents-md", "gemini")
+_SOURCE_PUNCTUATION = "@:/._+~=#%,[]-"
 IGNORED_TAGS = (
     "session-history",
     "session-history-since",
@@ -95,6 +96,26 @@ def _minification(value: object) -> Minification | None:
     if word == "standard" or _expect(switch(value), 'true, false, "standard" or "aggressive"'):
         return "standard"
     return None
+
+
+def _version(value: object) -> str:
+    parts = value.strip().split(".") if isinstance(value, str) else []
+    if not 0 < len(parts) <= 3 or not all(
+        part.isascii() and part.isdigit() and len(part) < 9 for part in parts
+    ):
+        raise ValueError('a version in quotes, such as "1.2.0"')
+    return ".".join(parts)
+
+
+def _package_source(value: object) -> str:
+    """It is shown in a command that a user may paste, so it can be no option, second word or shell syntax."""
+    text = value.strip() if isinstance(value, str) else ""
+    is_plain = all(each.isascii() and (each.isalnum() or each in _SOURCE_PUNCTUATION) for each in text)
+    if not is_plain or not 0 < len(text) <= 200 or not (text[0].isalnum() or text[0] in "./"):
+        raise ValueError(
+            f"a URL, path or package name, in at most 200 letters, digits and {_SOURCE_PUNCTUATION}"
+        )
+    return text
 
 
 class Number:
@@ -233,6 +254,9 @@ class Config:
     )
     auto_checkpoint = Key("autoCheckpoint", boolean, True)
     push_checkpoints = Key("pushCheckpoints", boolean, False)
+    # A team's kload
+    min_version = Key("minVersion", _version, "")
+    install_from = Key("installFrom", _package_source, "")
     # kload check
     check = Key("check", _object, {})
 

@@ -15,9 +15,9 @@ from kload.chores import trust_notice
 from kload.declared import definitions
 from kload.engine import ledger
 from kload.hosts.wiring import Scope, wiring_of
-from kload.project import Project
+from kload.project import Project, release
 from kload.setup import edits, install, launcher, predecessors, presence, sync
-from kload.setup.draft import Draft, Refusal
+from kload.setup.draft import Draft, ReadOnly, Refusal
 from kload.store import files, tilde
 from kload.store.text import first_few
 
@@ -59,6 +59,9 @@ class Diagnosis:
 def examine(cwd: str) -> Diagnosis:
     draft = Draft(cwd)
     result = Diagnosis(errors=_logged_errors())
+    here = Project(cwd, registry.load(registry.NAMES[0]).PROFILE)
+    # The project's files may then be a later kload's, which this one would take for out of date.
+    is_too_old = bool(release.unmet(here.config))
     for host in registry.NAMES:
         health = Health(
             host,
@@ -68,7 +71,7 @@ def examine(cwd: str) -> Diagnosis:
             fired_anywhere=_last_fired(host, None),
         )
         result.hosts.append(health)
-        result.complaints += _check_entries(Draft(cwd), health)
+        result.complaints += _check_entries(Draft(cwd), health, judge_project=not is_too_old)
         if health.scopes:
             project = Project(cwd, registry.load(host).PROFILE)
             result.complaints += _check_command(project, health)
@@ -76,7 +79,7 @@ def examine(cwd: str) -> Diagnosis:
             result.complaints += _check_delivery(project, health)
     if not any(health.scopes for health in result.hosts):
         result.complaints.append(Complaint(None, "error", "kload is not wired into any host", "kload init"))
-    result.complaints += _check_surroundings(draft, Project(cwd, registry.load(registry.NAMES[0]).PROFILE))
+    result.complaints += _check_surroundings(draft, here, judge_generated=not is_too_old)
     if result.errors:
         cure = f"report them, then: rm {shlex.quote(errorlog.path())}"
         result.complaints.append(Complaint(None, "warning", "kload has logged errors of its own", cure))
@@ -88,7 +91,7 @@ def _last_fired(host: str, root: str | None) -> float | None:
     return call.time if call else None
 
 
-def _check_entries(draft: Draft, health: Health) -> Iterator[Complaint]:
+def _check_entries(draft: Draft, health: Health, *, judge_project: bool) -> Iterator[Complaint]:
     """What an install would change or refuse, found by drafting one."""
     host = health.host
     if health.program and not health.scopes:
@@ -97,6 +100,8 @@ def _check_entries(draft: Draft, health: Health) -> Iterator[Complaint]:
     if health.program and not scopes:
         yield from _draft_hooks(draft, host, "user")
     for scope in scopes:
+        if scope == "project" and not judge_project:
+            continue
         earlier_changes = len(draft.changes)
         yield from _draft_hooks(draft, host, scope)
         for change in draft.changes[earlier_changes:]:
@@ -109,6 +114,16 @@ def _draft_hooks(draft: Draft, host: str, scope: Scope) -> Iterator[Complaint]:
     try:
         for edit in wiring.hooks(scope):
             edits.make(draft, edit, wiring.tolerates)
+            if edits.is_kept_though_different(draft, edit):
+                path = draft.shown(draft.locate(edit.path, follow=False))
+                message = f"{path} is an edited or linked copy, and may lack what today's has"
+                yield Complaint(
+                    host, "warning", message, f"delete it, then: {install.command_line(host, scope)}"
+                )
+    except ReadOnly as refusal:
+        path = draft.shown(refusal.path)
+        message = f"kload's entries in {path} are incomplete or out of date, and the file is read-only"
+        yield Complaint(host, "error", message, f"{install.command_line(host, scope)} --dry-run")
     except Refusal as refusal:
         cure = f"mend that, then: {install.command_line(host, scope)}"
         yield Complaint(host, "error", draft.describe(refusal), cure)
@@ -198,7 +213,7 @@ def _declares_knowledge(project: Project) -> bool:
     return False
 
 
-def _check_surroundings(draft: Draft, project: Project) -> Iterator[Complaint]:
+def _check_surroundings(draft: Draft, project: Project, *, judge_generated: bool) -> Iterator[Complaint]:
     gone = launcher.missing_targets(draft)
     if gone:
         message = f"the launcher points at {tilde(gone[0])}, which is gone"
@@ -206,7 +221,8 @@ def _check_surroundings(draft: Draft, project: Project) -> Iterator[Complaint]:
     elif launcher.are_outdated(project.cwd):
         message = "the launchers were written by another copy of kload"
         yield Complaint(None, "warning", message, "kload install")
-    sync.sync(draft)
+    if judge_generated:
+        sync.sync(draft)
     stale = [draft.shown(change.path) for change in draft.changes]
     if stale:
         message = f"generated files are out of date: {first_few(stale, 1)}"
@@ -220,6 +236,10 @@ def _check_surroundings(draft: Draft, project: Project) -> Iterator[Complaint]:
         yield Complaint(None, "warning", "kload is switched off here", cure)
     for problem in project.problems:
         message = project.describe(problem)
+        if problem.code == release.TOO_OLD:
+            cure = release.how_to_upgrade(project.config)
+            yield Complaint(None, "error", message.removesuffix(f"; {cure}"), cure)
+            continue
         cure = "kload trust" if "kload trust" in message else "kload check"
         yield Complaint(None, "warning", message, cure)
 

@@ -4,6 +4,7 @@ import codecs
 import copy
 import difflib
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -25,6 +26,11 @@ class Refusal(Exception):
         super().__init__(cause)
         self.line = line
         self.path = path
+
+
+class ReadOnly(Refusal):
+    def __init__(self, path: str) -> None:
+        super().__init__("it is read-only; change it where it is made, or make it writable", path=path)
 
 
 @dataclass(frozen=True)
@@ -78,6 +84,8 @@ class Draft:
         self.deletes_state = False  # applying it also deletes kload's state
         self.notes: list[str] = []
         self.errors: list[str] = []
+        self.by_hand: dict[str, str] = {}  # for each read-only file, what the user must put into it
+        self._read_only_errors: list[str] = []
         self._staged: dict[str, Change] = {}
 
     @property
@@ -118,8 +126,8 @@ class Draft:
 
     def write(self, path: str, content: Content) -> None:
         before = self._staged[path].before if path in self._staged else _on_disk(path)
-        if content != before and isinstance(before, bytes) and not os.access(path, os.W_OK):
-            raise Refusal("it is read-only; make it writable", path=path)
+        if content != before and isinstance(before, bytes) and not is_writable(path):
+            raise ReadOnly(path)
         self._staged[path] = Change(path, before, content)
         if content is not None and before is None:
             self.undo_log.files.setdefault(path, undo.FileBefore()).created = True
@@ -172,6 +180,13 @@ class Draft:
             self._staged = staged
             self.undo_log = undo_log
             self.errors.append(f"{self.describe(refusal)}. {consequence}")
+            if isinstance(refusal, ReadOnly):
+                self._read_only_errors.append(self.errors[-1])
+
+    def excuse_read_only_files(self) -> None:
+        """For a dry run that can show what they need: it was not going to write them anyway."""
+        self.notes += self._read_only_errors
+        self.errors = [error for error in self.errors if error not in self._read_only_errors]
 
     def apply(self) -> None:
         for change in self.changes:
@@ -221,6 +236,17 @@ class Draft:
                 break
             files.remove_empty_folders([folder])
             folder = os.path.dirname(folder)
+
+
+def is_writable(path: str) -> bool:
+    """A file is replaced whole, so its folder counts too. So does the mode, which root could ignore."""
+    folder = os.path.dirname(path)
+    while not os.path.exists(folder) and folder != os.path.dirname(folder):
+        folder = os.path.dirname(folder)
+    places = [path] if os.path.isfile(path) and not os.path.islink(path) else []
+    if sys.platform != "win32":  # where a folder's read-only mark means something else
+        places.append(folder)
+    return all(os.access(place, os.W_OK) and os.stat(place).st_mode & 0o222 for place in places)
 
 
 def _on_disk(path: str) -> Content:

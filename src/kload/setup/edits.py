@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from kload.hosts.commands import MENTION
@@ -39,6 +39,22 @@ def make(draft: Draft, edit: Edit, tolerated: Collection[str]) -> None:
             _add_member(draft, file, edit)
         else:
             _set_entries(draft, file, edit)
+
+
+def as_text(wanted: Sequence[Edit]) -> str:
+    """What these edits of one file put there, and nothing of the user's."""
+    first = wanted[0]
+    if isinstance(first, OwnFile):
+        return first.text
+    text = ""
+    for edit in wanted:
+        if isinstance(edit, JsonEntries):
+            text = jsonedit.set_entries(_with_root(text, edit.base), edit.arrays, {})
+        elif isinstance(edit, Member) and _is_toml(edit):
+            text = tomledit.add(text, edit.keys, edit.value)
+        elif isinstance(edit, Member):
+            text = jsonedit.set_member(_with_root(text, {}), edit.keys, edit.value, {})
+    return text
 
 
 def _write_own_file(draft: Draft, edit: OwnFile) -> None:
@@ -219,6 +235,13 @@ def is_unedited(draft: Draft, edit: OwnFile) -> bool:
         return False
     text = _own_text(draft, edit)
     return text == edit.text or sha256(text) in edit.released
+
+
+def is_kept_though_different(draft: Draft, edit: Edit) -> bool:
+    """Whether it is a file of ours that differs from today's, and that an install does not renew."""
+    if not isinstance(edit, OwnFile) or not is_present(draft, edit):
+        return False
+    return _own_text(draft, edit) != edit.text and not is_unedited(draft, edit)
 
 
 def leads_outside(draft: Draft, edit: Edit) -> bool:

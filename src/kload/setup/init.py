@@ -3,6 +3,7 @@
 import os
 import posixpath
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +11,7 @@ from kload import registry
 from kload.chores import trust_notice
 from kload.project import Project
 from kload.rules import inventory
-from kload.setup import block, edits, install, predecessors, presence
+from kload.setup import block, edits, install, personal, predecessors, presence
 from kload.setup.draft import Draft
 
 _AUTHORED = (".claude/agents", ".claude/knowledge", ".claude/skills")
@@ -24,17 +25,19 @@ class ProjectSetup:
     settings: dict[str, Any]  # the keys that go into its kload.json
 
 
-def init(draft: Draft, *, with_block: bool) -> ProjectSetup:
+def init(draft: Draft, *, with_block: bool, chosen: Sequence[str] = ()) -> ProjectSetup:
+    """With `chosen`, for those hosts and no others, whatever the project and this machine have."""
     project = Project(draft.root, registry.load(registry.NAMES[0]).PROFILE)
     of_project = [host for host in registry.NAMES if presence.used_by_project(draft, host)]
     of_user = [host for host in registry.NAMES if presence.on_machine(draft, host)]
     found = {}
-    for host in of_project + of_user:
+    for host in chosen or of_project + of_user:
         found[host] = _where(host in of_project, host in of_user)
     if not found:
         draft.notes.append("No host was found; once you have one, run `kload init` again.")
     # The user's scope too: a project's hooks may be skipped in a subfolder, or until the folder is trusted.
-    install.install(draft, list(found), "user")
+    own = [host for host in found if host in of_user or not chosen]
+    install.install(draft, own, "user")
     proposal = inventory.proposal(project)
     values = {key: value for key, value in proposal.config.items() if not project.config.is_given(key)}
     if with_block:
@@ -44,7 +47,12 @@ def init(draft: Draft, *, with_block: bool) -> ProjectSetup:
         block.write(draft, list(found), project, bridged)
     # Agents that were just generated into the project would reach a teammate without their knowledge.
     shared = [host for host in found if presence.used_by_project(draft, host)]
-    install.install(draft, shared if of_project else of_user, "project")
+    install.install(draft, chosen or (shared if of_project else of_user), "project")
+    for host in presence.wired_hosts(draft, "project"):
+        if host not in found:
+            draft.notes.append(
+                f"{presence.title(host)} stays wired here; `kload uninstall {host} --project` takes it out."
+            )
 
     if project.config.is_given("ruleSources"):
         for source in dict.fromkeys(each.source for each in proposal.files if not each.excluded):
@@ -64,7 +72,10 @@ def init(draft: Draft, *, with_block: bool) -> ProjectSetup:
 
 def to_commit(draft: Draft) -> list[str]:
     """The project's changed files; where a folder gets several, the folder."""
-    paths = [draft.shown(change.path) for change in draft.changes if draft.in_project(change.path)]
+    paths = []
+    for change in draft.changes:
+        if draft.in_project(change.path) and not personal.is_unseen(draft, change):
+            paths.append(draft.shown(change.path))
     if paths:  # what the generated files stand for may be as new as they are
         paths += [name for name in _AUTHORED if os.path.isdir(os.path.join(draft.root, name))]
     counts = Counter(posixpath.dirname(path) for path in paths)
@@ -84,4 +95,4 @@ def _where(in_project: bool, on_machine: bool) -> str:
         places.append("in this project")
     if on_machine:
         places.append("on this machine")
-    return " and ".join(places)
+    return " and ".join(places) or "for teammates"

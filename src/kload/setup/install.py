@@ -1,13 +1,14 @@
 """Wiring kload into hosts, taking it out, and saying what that leaves behind."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 
 from kload import registry
-from kload.hosts.wiring import Edit, OwnFile, Scope, wiring_of
+from kload.hosts.wiring import Edit, Member, OwnFile, Scope, wiring_of
 from kload.project import folders
 from kload.setup import block, edits, launcher, presence, sync, vault_skills
-from kload.setup.draft import Draft
+from kload.setup.draft import Draft, ReadOnly, is_writable
 from kload.store import is_inside, tilde
 
 _HOW_TO_UNWIRE = {
@@ -28,9 +29,18 @@ _USERS_FILES = {
 
 
 def install(
-    draft: Draft, names: Sequence[str], scope: Scope, *, inject: bool = False, mcp: bool = False
+    draft: Draft,
+    names: Sequence[str],
+    scope: Scope,
+    *,
+    inject: bool = False,
+    mcp: bool = False,
+    spare_shared: bool = False,
 ) -> list[str]:
-    """Gives the hosts that are wired once the draft is applied."""
+    """Gives the hosts that are wired once the draft is applied.
+
+    With `spare_shared`, the user's own scope changes nothing that git sees in a wired project.
+    """
     done = []
     for host in names:
         wiring = wiring_of(host)
@@ -38,20 +48,57 @@ def install(
         if mcp:
             wanted += wiring.mcp(scope)
         with draft.all_or_nothing(f"Nothing was changed for {presence.title(host)}."):
-            for edit in wanted:
-                edits.make(draft, edit, wiring.tolerates)
+            _make(draft, wanted, wiring.tolerates)
             done.append(host)
     if not done:
         return done
     if inject:
         with draft.all_or_nothing("Delivery was not turned on."):
-            edits.set_option(draft, scope, "inject", True)
+            _turn_on_delivery(draft, scope)
     if scope == "project" and draft.root not in draft.undo_log.projects:
         draft.undo_log.projects.append(draft.root)
     with draft.all_or_nothing("Hosts will look for kload on PATH."):
         launcher.install(draft)
-    sync.sync(draft, done)
+    if scope == "project":
+        sync.sync(draft, done, sharing=done)
+    else:
+        sync.sync(draft, done, spare_shared=spare_shared)
     return done
+
+
+def _make(draft: Draft, wanted: Sequence[Edit], tolerated: Collection[str]) -> None:
+    """Goes on after a read-only file, so that the user learns at once what each of them needs."""
+    refused = None
+    for edit in wanted:
+        try:
+            with _writable(draft):
+                edits.make(draft, edit, tolerated)
+        except ReadOnly as refusal:
+            refused = refused or refusal
+            same_file = [each for each in wanted if each.path == edit.path]
+            draft.by_hand[folders.expand(edit.path, draft.root)] = edits.as_text(same_file)
+    if refused:
+        raise refused
+
+
+def _turn_on_delivery(draft: Draft, scope: Scope) -> None:
+    try:
+        with _writable(draft):
+            edits.set_option(draft, scope, "inject", True)
+    except ReadOnly:
+        edit = Member(edits.OPTION_FILES[scope], ("inject",), True)
+        draft.by_hand[folders.expand(edit.path, draft.root)] = edits.as_text([edit])
+        raise
+
+
+@contextmanager
+def _writable(draft: Draft) -> Iterator[None]:
+    """Refuses a new file in a read-only folder, which a draft would otherwise find only when applied."""
+    earlier = draft.changes
+    yield
+    for change in draft.changes:
+        if change not in earlier and not is_writable(change.path):
+            raise ReadOnly(change.path)
 
 
 def command_line(host: str, scope: Scope) -> str:
@@ -141,5 +188,5 @@ def files_left(draft: Draft) -> list[str]:
         stays = before.created and os.path.lexists(path) and path not in removed
         if stays and not any(is_inside(path, folder) for folder in covered):
             left.append(f"{tilde(path)}: written for another project")
-    left.append("the kload program itself; `pipx uninstall kload` removes it")
+    left.append("the kload program itself; `pipx uninstall kload` or `uv tool uninstall kload` removes it")
     return left

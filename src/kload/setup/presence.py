@@ -8,7 +8,7 @@ from itertools import product
 from kload import registry
 from kload.hosts.wiring import Scope, wiring_of
 from kload.project import folders
-from kload.setup import edits
+from kload.setup import edits, personal
 from kload.setup.draft import Draft, Refusal
 from kload.store import files, is_inside
 
@@ -46,8 +46,8 @@ def used_by_project(draft: Draft, host: str) -> bool:
             paths.append(sign)
     # It lies in one host's folder, but serves them all.
     our_options = folders.expand(edits.OPTION_FILES["project"], draft.root)
-    paths = [path for path in paths if path != our_options]
-    return any(is_inside(path, sign) for path, sign in product(paths, signs))
+    paths = [path for path, sign in product(paths, signs) if is_inside(path, sign) and path != our_options]
+    return any(not personal.is_personal(draft, path) for path in paths)
 
 
 def _names(folder: str) -> list[str]:

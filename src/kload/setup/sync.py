@@ -6,14 +6,24 @@ from kload import registry
 from kload.hosts import generated
 from kload.model import Problem
 from kload.project import Project
-from kload.setup import presence
+from kload.setup import personal, presence
 from kload.setup.draft import Content, Draft, Link
 
 _LEFT = "It was left alone."
 
 
-def sync(draft: Draft, names: Iterable[str] = registry.NAMES) -> None:
-    """For each host that is wired. A project's generated files are kept up also without the host."""
+def sync(
+    draft: Draft,
+    names: Iterable[str] = registry.NAMES,
+    *,
+    sharing: Iterable[str] = (),
+    spare_shared: bool = False,
+) -> None:
+    """For each host that is wired. A project's generated files are kept up also without the host.
+
+    They are the team's for the hosts that the project wires, and for those in `sharing`.
+    """
+    of_project = {}
     updates: dict[str, Content] = {}
     needed: set[str] = set()
     for host in names:
@@ -29,6 +39,8 @@ def sync(draft: Draft, names: Iterable[str] = registry.NAMES) -> None:
             for note in found.notes:
                 draft.notes.append(f"{presence.title(host)}: {note}")
             needed.update(found.wanted)
+            if scope == "project":
+                of_project[host] = found
             for path in found.stale:
                 text = found.wanted.get(path)
                 if text is None:
@@ -37,11 +49,13 @@ def sync(draft: Draft, names: Iterable[str] = registry.NAMES) -> None:
                     updates[path] = Link(text)
                 else:
                     updates[path] = text.encode("utf-8", "replace")
+    # Hosts share folders, so one may still need a file that another is done with.
+    updates = {path: new for path, new in updates.items() if new is not None or path not in needed}
+    team_hosts = {*presence.wired_hosts(draft, "project"), *sharing}
+    updates = personal.arrange(draft, updates, of_project, team_hosts, spare_shared=spare_shared)
     for path, content in updates.items():
-        # Hosts share folders, so one may still need a file that another is done with.
-        if content is not None or path not in needed:
-            with draft.all_or_nothing(_LEFT):
-                draft.write(path, content)
+        with draft.all_or_nothing(_LEFT):
+            draft.write(path, content)
 
 
 def drift(project: Project) -> list[Problem]:
@@ -76,6 +90,8 @@ def unsync(draft: Draft, names: Iterable[str], asked_scopes: Iterable[str]) -> N
                 if scope in asked_scopes or _we_may_have_made(draft, path):
                     with draft.all_or_nothing(_LEFT):
                         draft.write(path, None)
+    with draft.all_or_nothing(_LEFT):
+        personal.drop_removed(draft)
 
 
 def _we_may_have_made(draft: Draft, path: str) -> bool:
