@@ -158,7 +158,7 @@ def test_no_two_public_classes_share_a_name():
 
 def test_the_page_names_files_that_exist():
     named = re.findall(r"`([\w/]+(?:\.py|/))`", (ROOT / "ARCHITECTURE.md").read_text("utf-8"))
-    places = (ROOT, PACKAGE, PACKAGE / "hosts/codex", PACKAGE / "hosts/gemini")
+    places = (ROOT, PACKAGE, PACKAGE / "hosts/codex", PACKAGE / "hosts/gemini", PACKAGE / "hosts/cursor")
     assert len(named) > 30
     assert [
         name for name in named if "NAME" not in name and not any((p / name).exists() for p in places)

@@ -140,6 +140,7 @@ class Profile(Record):
     command_dirs: tuple[str, ...] = ()  # its own folders of command files
     own_skills: tuple[str, ...] = ()  # the skills and commands that are built into it, and have no file
     context_bytes: int = 196_608  # the default of `maxContextBytes`
+    map_bytes: int = 65_536  # the most that `maxMapBytes` can give, as the map goes in one event
     needs_inject: bool = False  # declared files are only displayed until `inject` is on
     reads_mentions: bool = False  # prompts name agents and skills, so `trigger` and `announceOnPrompt` apply
     subagent_start: Channel | None = None  # set where a subagent's own start is preferred to a rewritten task
@@ -150,6 +151,8 @@ class Profile(Record):
     finds_nested_skills: bool = False  # it also looks in the `.claude/skills` of subfolders
     ends_batches: bool = False  # it tells us when the tool calls of one reply are over
     holds_subagent_stops: bool = False  # a subagent's end can be turned back
+    reaches_subagents: bool = True  # one of its channels does
+    rule_copies: str = ""  # the project's folder for copies of path rules, where no tool call has a channel
     reloads_on_resume: bool = False  # a resume drops all the instruction files that it had loaded by itself
 
 

@@ -36,7 +36,7 @@ if TYPE_CHECKING:
             """What was said, in order."""
 
 
-NAMES: tuple[str, ...] = ("claude", "opencode", "codex", "copilot", "gemini", "grok")
+NAMES: tuple[str, ...] = ("claude", "opencode", "codex", "copilot", "gemini", "grok", "cursor")
 
 
 def module(name: str) -> Any:

@@ -235,8 +235,10 @@ def test_a_project_needs_trust_to_raise_the_budget(world):
 @pytest.mark.parametrize("host", registry.NAMES)
 def test_a_full_map_arrives_whole_at_a_start_for_a_subagent_and_after_a_compaction(world, host):
     world.write("knowledge.yaml", crowd())
-    expected = world.json("map", "show")["text"].splitlines()
     player = Player(world, host)
+    world.write(".claude/kload.json", {"maxMapBytes": min(12_000, player.profile.map_bytes)})
+    expected = world.json("map", "show")["text"].splitlines()
+    (world.project / ".claude/kload.json").unlink()
 
     for moments in (("start", "prompt"), ("spawn",), ("compact", "prompt")):
         if not player.has(moments[0]):

@@ -3,6 +3,7 @@
 import pytest
 
 from kload import registry
+from tests.hosts.players import Player
 from tests.rule_session import Session, rule
 
 CI = """commands: [gh pr create, git commit]
@@ -26,7 +27,7 @@ def miss(world, *arguments):
     return f"{only['outcome']}: {only['reason']}"
 
 
-@pytest.mark.parametrize("host", registry.NAMES)
+@pytest.mark.parametrize("host", [host for host in registry.NAMES if Player(None, host).denies])
 def test_it_says_what_is_turned_back_and_what_is_missing(world, ci, host):
     question = ("why", "--host", host, "--path", "a.go", "--command", "make lint && git commit")
     answer = world.json(*question, "--expect", "ci")

@@ -113,6 +113,28 @@ def _opencode(path, words):
     }
 
 
+def _cursor(path, words):
+    """An editor that drops a start's text, so all comes with prompts. test_cursor.py has later ones."""
+
+    def hook(event, **fields):
+        common = {"conversation_id": "s1", "cursor_version": "3.12.17", "workspace_roots": ["."]}
+        return Hook({"hook_event_name": event, **common, **fields})
+
+    def call(name, **arguments):
+        return [
+            hook("preToolUse", tool_name=name, tool_input=arguments),
+            hook("beforeSubmitPrompt", prompt=""),
+        ]
+
+    return {
+        "start": [hook("sessionStart")],
+        "prompt": [hook("beforeSubmitPrompt", prompt=words)],
+        "write": call("Write", file_path=path, content="x"),
+        "skill": call("Read", file_path=".claude/skills/sk/SKILL.md"),
+        "compact": [hook("preCompact", trigger="auto")],
+    }
+
+
 MOMENTS = {
     "claude": _claude,
     "opencode": _opencode,
@@ -120,6 +142,7 @@ MOMENTS = {
     "copilot": _copilot,
     "gemini": _gemini,
     "grok": _grok,
+    "cursor": _cursor,
 }
 _FOR_THE_USER = ("systemMessage", "report", "message", "mark")
 
@@ -143,11 +166,19 @@ class Player:
         self.standing = ""
 
     def hooks(self, moment, path="db/001.sql", words="Go on."):
-        return MOMENTS[self.host](str(self.world.project / path), words).get(moment, [])
+        hooks = MOMENTS[self.host](str(self.world.project / path), words).get(moment, [])
+        for hook in hooks:
+            if "workspace_roots" in hook.payload:
+                hook.payload["workspace_roots"] = [str(self.world.project)]
+        return hooks
 
     def has(self, moment):
         """A host with no channel for a moment leaves it out."""
         return moment in MOMENTS[self.host]("", "")
+
+    @property
+    def denies(self):
+        return any(channel.kind == "deny" for channel in self.profile.channels)
 
     @property
     def capacity(self):

@@ -88,6 +88,8 @@ def test_each_rule_comes_at_its_moment_once_and_again_after_a_loss(player, world
 
 
 def test_a_guarded_write_is_turned_back_with_its_rule_and_its_retry_is_not(player, world):
+    if not player.denies:
+        pytest.skip("the host has no channel for it")
     world.write(".claude/kload.json", {"guardWrites": True})
     rule(world, "sql", "paths: ['db/**']")
     player.play("start", "prompt")

@@ -44,7 +44,9 @@ def full_disk(world):
 
 
 @pytest.mark.parametrize("fault", [read_only_home, full_disk])
-@pytest.mark.parametrize("host", registry.NAMES)
+@pytest.mark.parametrize(
+    "host", [host for host in registry.NAMES if host != "cursor"]
+)  # its tools need state
 def test_with_nowhere_to_write_everything_still_arrives(project, host, fault):
     session = forked.Session(project, host, prepare=fault(project))
 

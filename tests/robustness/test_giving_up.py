@@ -54,7 +54,8 @@ def test_rules_come_back_though_the_start_after_a_compaction_gave_up(project, ho
     assert "at the start after a compaction" in forked.command(project, "why", "db.md").output
     told = play(session, "prompt", "write", path="README.md")
     assert (told.count("EVERYWHERE"), told.count("MIGRATIONS")) == (1, 1)
-    assert host == "grok" or "".join(session.outputs).count("gave up at the start after a compaction") == 1
+    notices = "".join(session.outputs).count("gave up at the start after a compaction")
+    assert notices == 1 or host in ("grok", "cursor")  # which show the user nothing
     assert play(session, "prompt", "write") == ""
     assert "gave up" not in forked.command(project, "why", "db.md").output
 

@@ -12,7 +12,7 @@ from kload.check.options import CheckOptions
 from kload.check.pages import Page, PageKind
 from kload.declared import definitions
 from kload.engine import read, sources
-from kload.formats import imports
+from kload.formats import imports, is_rule_copy
 from kload.model import Document, Problem, Situation
 from kload.project import Project, listing, never_sent
 from kload.project.gitignore import GitIgnore
@@ -191,6 +191,8 @@ class Repository:
             if kind != "candidate":
                 self.project.report(Problem(path, 1, "unreadable", _cause(path, error)))
             return
+        if kind == "cursor-rules" and is_rule_copy(page.text):
+            return  # its faults are its original's
         if kind == "candidate":
             by_content = pages.kind_by_content(page)
             if by_content is None:

@@ -20,6 +20,7 @@ from kload.project import Project
 from kload.project.config import switch
 from kload.rules import inventory, native, select
 from kload.rules.native import LoadedFile
+from kload.rules.triggers import Extension, PathGlob
 from kload.store import secrets
 from kload.store.text import counted, one_line
 
@@ -61,6 +62,8 @@ def _over_capacity(repository: Repository) -> Iterator[Problem]:
     reasons: dict[tuple[str, int, str], dict[str, str]] = {}  # by the file, line and name; then by host
     for view in repository.views:
         for due in _due_together(repository, view):
+            if not _is_judged(due, view):
+                continue
             for document in _held_back(due, view):
                 want = document.want
                 by_host = reasons.setdefault((want.origin, want.line, want.name), {})
@@ -70,6 +73,20 @@ def _over_capacity(repository: Repository) -> Iterator[Problem]:
         yield Problem(
             file, line, "over-capacity", f"{name} is held back on {titles(by_host)}: {first_reason}"
         )
+
+
+def _is_judged(due: _DueTogether, project: Project) -> bool:
+    """A host that gets copies has narrow channels, which concern only a project that has those copies."""
+    profile = project.profile
+    if due.occasion == "agent" and not profile.reaches_subagents:
+        return False
+    if not profile.rule_copies:
+        return True
+    if not os.path.isdir(os.path.join(project.root, profile.rule_copies)):
+        return False
+    return due.occasion != "rule" or all(
+        cause.trigger not in (PathGlob.kind, Extension.kind) for cause in due.documents[0].want.causes
+    )
 
 
 def at_start(project: Project) -> list[Document]:

@@ -15,9 +15,10 @@ from kload.setup.sync import sync
 @click.option("--check", is_flag=True, help="Write nothing; exit 1 if anything is out of date.")
 @json_option
 def command(check: bool, as_json: bool) -> None:
-    """Write agents and skill links for hosts that cannot read the originals.
+    """Write agents, skill links and Cursor's path rules for hosts that cannot read the originals.
 
-    They hold no knowledge, so only a change to an agent, or a new or removed skill, calls for this.
+    Run it after a change to an agent, after a new or removed skill and, for Cursor, after a change to a path
+    rule. Only the copies for Cursor hold knowledge.
     """
     draft = drafts.draft_here()
     drafts.require_version()

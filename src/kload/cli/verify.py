@@ -13,7 +13,7 @@ from kload.cli.output import BAD, GOOD, HOST, NEUTRAL, WARN, json_option, projec
 from kload.declared import definitions
 from kload.declared import source as declared
 from kload.store.text import near_match, one_line
-from kload.verify import evidence, history, scenarios, survey
+from kload.verify import codewords, evidence, history, scenarios, survey
 from kload.verify.evidence import CAPABILITIES, Cell, Evidence, Label
 from kload.verify.sandbox import tidy_on_termination
 from kload.verify.scenarios import Scenario
@@ -45,7 +45,8 @@ def command(
     """Run your installed hosts against a stand-in model, and compare what arrives with what is on disk.
 
     Each host runs in a throwaway HOME and project, with no account and no cost, so none of your own hooks or
-    servers start. With no HOST, every host on PATH is run.
+    servers start. With no HOST, every host on PATH is run. Cursor cannot be run, so naming it sets up a
+    one-minute check by codewords instead.
     """
     if sum((agent is not None, skill is not None, recorded)) > 1:
         raise click.UsageError("give only one of --agent, --skill and --recorded")
@@ -64,6 +65,8 @@ def command(
             records.append(record)
             if not as_json:
                 _show(record, recorded)
+                if named and not recorded and evidence.documented(host):
+                    _show_check_by_hand(host)
     if as_json:
         click.echo(evidence.dumps(records), nl=False)
     if _failed(records, hosts_were_named=bool(named)):
@@ -140,6 +143,19 @@ def _show(record: Evidence, recorded: bool) -> None:
         click.echo(f"   {verdict}  {one_line(record.problem, 600)}")
     if any(cell.label == "NOT_REVALIDATED" for cell in cells.values()):
         click.echo(f"   To test this version: kload verify {record.host}")
+    click.echo()
+
+
+def _show_check_by_hand(host: str) -> None:
+    made = codewords.make(host)
+    title = registry.load(host).PROFILE.title
+    click.echo("Check it by hand, in a minute:")
+    click.echo(f"   1. Run `kload install {host}`, if you have not.")
+    click.echo(f"   2. Open this folder in {title}, and delete it afterwards: {one_line(made.folder, 4_096)}")
+    click.echo(f"   3. In a new chat, send: {codewords.PROMPT}")
+    click.echo("   4. Each word in the answer shows that one kind of rule arrives:")
+    for proven, word in made.words.items():
+        click.echo(f"      {word:18}{proven}")
     click.echo()
 
 

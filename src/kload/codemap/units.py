@@ -291,7 +291,8 @@ def compact(manifest: Manifest, project: Project, clock: Clock) -> MapText:
         "## Codebase Knowledge Map\n"
         f"Look here before you search. ★ = read now; the rest when needed.{base_note(project)}\n"
     )
-    room = min(project.config.max_map_bytes, project.max_context_bytes // 2) - len(head.encode())
+    most = min(project.config.max_map_bytes, project.max_context_bytes // 2, project.profile.map_bytes)
+    room = most - len(head.encode())
     lines: dict[Unit, str] = {}
     for unit in sorted(visible, key=lambda unit: _RANK_ORDER[unit.rank_at(clock)]):
         lines[unit] = line(unit, clock, known)

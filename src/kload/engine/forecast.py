@@ -29,8 +29,10 @@ def of_events(
     appending = [channel for channel in channels if channel.kind == "append"]
     roomiest = max(appending or channels, key=lambda channel: channel.capacity * channel.parts)
     call = HookCall(events, "", project.cwd, agent_id=subagent, agent=subagent, channels=(roomiest,))
-    if may_deny:
-        denials = {channel.name: channel for channel in channels if channel.kind == "deny"}
+    denials = {channel.name: channel for channel in channels if channel.kind == "deny"}
+    if subagent and not project.profile.reaches_subagents:
+        call = call.replace(channels=())
+    elif may_deny and denials:
         at_stop = denials.get("stop", denials["denial"])
         call = call.replace(channels=(at_stop,) if call.event(Stop) else (roomiest, denials["denial"]))
     context = context.resumed_as(subagent) if context else Context()

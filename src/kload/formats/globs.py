@@ -122,6 +122,27 @@ def _compile_spelling(text: str, dialect: Dialect) -> list[Glob]:
     return [glob]
 
 
+def from_root(pattern: str, dialect: Dialect) -> list[str]:
+    """The same paths, spelled from the root and with no braces. Empty past the limits."""
+    if dialect == "preload":
+        spellings = _expand_inner_double_stars(pattern, MAX_ALTERNATIVES)
+    else:
+        spellings = alternatives(pattern, MAX_ALTERNATIVES)
+    found = []
+    for text in spellings or ():
+        names = [name for name in text.split("/") if name not in ("", ".")]
+        if names and names[0] != "**" and dialect in ("floating", "ignore") and "/" not in text.rstrip("/"):
+            names.insert(0, "**")
+        if text.endswith("/"):
+            found.append("/".join([*names, "**"]))
+        elif names:
+            found.append("/".join(names))
+            # Hardly any folder is named like `*.sql`.
+            if dialect == "ignore" and names[-1] != "**" and "*." not in names[-1]:
+                found.append("/".join([*names, "**"]))
+    return found
+
+
 def alternatives(pattern: str, limit: int) -> list[str] | None:
     """`a.{b,c}` as `a.b` and `a.c`; None where there are more than `limit`."""
     done: list[str] = []

@@ -320,6 +320,11 @@ def read_file(path: str, folder: str) -> Layer:
     return layer.replace(faults=tuple(problems))
 
 
+def of_values(values: Mapping[str, object], folder: str) -> Layer:
+    """A project's layer that is in no file yet."""
+    return _parsed(Layer("", folder), [(name, KEYS[name], value) for name, value in values.items()])
+
+
 def read_environment() -> Layer:
     given: list[tuple[str, Key[Any], object]] = []
     for key in KEYS.values():

@@ -97,7 +97,7 @@ def leads_through(path: str, root: str) -> bool:
 def tool_folders() -> tuple[str, ...]:
     """The folders in which a project keeps its files for any host or editor. Too slow for the hook."""
     of_hosts = [profile.project_folder for profile in registry.profiles() if profile.project_folder]
-    return (".agents", ".cursor", *of_hosts)
+    return (".agents", *of_hosts)
 
 
 def instruction_names() -> tuple[str, ...]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from kload.formats import commands, frontmatter, globs
+from kload.formats import commands, frontmatter, globs, is_rule_copy
 from kload.formats.frontmatter import Frontmatter
 from kload.model import Problem
 from kload.project.config import switch
@@ -44,6 +44,7 @@ class Header:
     triggers: tuple[Trigger, ...]
     options: RuleOptions
     problems: tuple[Problem, ...]
+    is_copy: bool  # that `kload sync` made of another rule
 
 
 def of_files(paths: list[str], kind: RuleKind, folder: str) -> dict[str, Header]:
@@ -56,6 +57,7 @@ def of_files(paths: list[str], kind: RuleKind, folder: str) -> dict[str, Header]
             tuple(triggers.BY_NAME[each["kind"]].from_fields(each) for each in stored["triggers"]),
             RuleOptions.from_fields(stored["options"]),
             tuple(map(Problem.from_fields, stored["problems"])),
+            stored.get("is_copy", False),
         )
     return found
 
@@ -66,6 +68,7 @@ def _stored(path: str, kind: RuleKind) -> dict[str, Any]:
         "triggers": [{"kind": trigger.kind, **trigger.as_fields()} for trigger in reader.read()],
         "options": reader.options.as_fields(),
         "problems": [problem.as_fields() for problem in reader.problems],
+        "is_copy": reader.is_copy,
     }
 
 
@@ -75,6 +78,7 @@ class _Reader:
         self.kind = kind
         self.options = RuleOptions()
         self.problems: list[Problem] = []
+        self.is_copy = False
 
     def report(self, line: int, code: str, message: str) -> None:
         self.problems.append(Problem(self.path, line, code, message))
@@ -83,12 +87,16 @@ class _Reader:
         data = b""
         try:
             data = files.read_stamped(self.path)[0]
-            head = frontmatter.parse(files.decode(data))
+            text = files.decode(data)
         except OSError as error:
             # A knowledge file with no frontmatter is no rule, and whatever declares it will report it.
             if self.kind != "knowledge" or b"---" in data[:10]:
                 self.report(1, "unreadable", files.cause(error))
             return []
+        if self.kind == "cursor-rules" and is_rule_copy(text):
+            self.is_copy = True
+            return []
+        head = frontmatter.parse(text)
         if head.fault and not head.fields:
             self.report(head.fault.line, "frontmatter", head.fault.message)
         found = []

@@ -105,7 +105,7 @@ def _of_folder(kind: RuleKind, folder: str, base: str, project: Project) -> Rule
         for path, header in headers.of_files(paths, kind, folder).items():
             problems += header.problems
             name = path[len(folder) + 1 :].replace(os.sep, "/") if is_judged else _name(path, project)
-            if header.triggers or kind != "knowledge":
+            if header.triggers or not (kind == "knowledge" or header.is_copy):
                 rules.append(
                     Rule(kind, name, path, path, header.triggers, base, by_project, options=header.options)
                 )

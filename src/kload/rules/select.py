@@ -186,7 +186,7 @@ def _candidate(hit: Hit, situation: Situation, project: Project) -> _Candidate:
     # Asking the host is slow, and needless for a text that is there. In a project that shares no files
     # between tools, it is done only when a context starts.
     may_be_the_hosts = project.config.rule_sources or rule.format.source or isinstance(hit.trigger, Always)
-    if may_be_the_hosts and real not in situation.has:
+    if (may_be_the_hosts or project.profile.rule_copies) and real not in situation.has:
         want = _as_the_host_has_it(want, hit, situation, project)
     return _Candidate(hit, want, real, skill)
 

@@ -11,7 +11,7 @@ from kload import registry
 from kload.chores import trust_notice
 from kload.project import Project
 from kload.rules import inventory
-from kload.setup import block, edits, install, personal, predecessors, presence
+from kload.setup import block, edits, install, personal, predecessors, presence, sync
 from kload.setup.draft import Draft
 
 _AUTHORED = (".claude/agents", ".claude/knowledge", ".claude/skills")
@@ -64,6 +64,10 @@ def init(draft: Draft, *, with_block: bool, chosen: Sequence[str] = ()) -> Proje
     with draft.all_or_nothing("The project's settings were not changed."):
         for key, value in values.items():
             edits.set_option(draft, "project", key, value)
+    if "ruleSources" in values:  # those rules need copies too
+        copying = [host for host in found if registry.load(host).PROFILE.rule_copies]
+        sync.sync(draft, copying, settings=values)
+        draft.notes = list(dict.fromkeys(draft.notes))
     for each in predecessors.installs(draft):
         draft.notes.append(f"{each.complaint}: {each.cure}.")
     draft.notes += trust_notice.lines(project)

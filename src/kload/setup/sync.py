@@ -1,6 +1,6 @@
-"""Writing and removing generated agents and skill links."""
+"""Writing and removing generated agents, skill links and copies of rules."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from kload import registry
 from kload.hosts import generated
@@ -10,6 +10,7 @@ from kload.setup import personal, presence
 from kload.setup.draft import Content, Draft, Link
 
 _LEFT = "It was left alone."
+_EDITED = "is not as kload wrote it; move the change to its original, delete it, and run `kload sync`"
 
 
 def sync(
@@ -18,10 +19,12 @@ def sync(
     *,
     sharing: Iterable[str] = (),
     spare_shared: bool = False,
+    settings: Mapping[str, object] | None = None,
 ) -> None:
     """For each host that is wired. A project's generated files are kept up also without the host.
 
     They are the team's for the hosts that the project wires, and for those in `sharing`.
+    `settings` has the keys that the draft adds to the project's kload.json.
     """
     of_project = {}
     updates: dict[str, Content] = {}
@@ -29,8 +32,9 @@ def sync(
     for host in names:
         wired = presence.scopes(draft, host)
         for scope in _scopes(draft):
-            found = generated.survey(host, scope, draft.root)
-            if _serves(wired, scope):
+            is_served = _serves(wired, scope)
+            found = generated.survey(host, scope, draft.root, is_served=is_served, settings=settings)
+            if is_served:
                 found.notes += generated.review(host, scope, draft.root)
             elif scope == "project":
                 found.narrow_to_kinds_present()
@@ -38,6 +42,7 @@ def sync(
                 continue
             for note in found.notes:
                 draft.notes.append(f"{presence.title(host)}: {note}")
+            _report_edited_rules(draft, found, is_fault=not spare_shared)
             needed.update(found.wanted)
             if scope == "project":
                 of_project[host] = found
@@ -58,6 +63,14 @@ def sync(
             draft.write(path, content)
 
 
+def _report_edited_rules(draft: Draft, found: generated.GeneratedFiles, *, is_fault: bool) -> None:
+    remarks = draft.errors if is_fault else draft.notes
+    for path in found.edited_rules:
+        remark = f"{draft.shown(path)} {_EDITED}."
+        if remark not in remarks:
+            remarks.append(remark)
+
+
 def drift(project: Project) -> list[Problem]:
     """What `sync` would change in a project that has generated files, whatever this machine has wired."""
     surveys = [generated.survey(host, "project", project.root) for host in registry.NAMES]
@@ -70,7 +83,10 @@ def drift(project: Project) -> list[Problem]:
         for path in found.stale:
             if path in found.wanted or path not in needed:
                 stale.add(path)
-    return [Problem(path, 1, "sync-drift", "is out of date; run `kload sync`") for path in sorted(stale)]
+    problems = [Problem(path, 1, "sync-drift", "is out of date; run `kload sync`") for path in sorted(stale)]
+    for found in surveys:
+        problems += [Problem(path, 1, "sync-drift", _EDITED) for path in found.edited_rules]
+    return problems
 
 
 def unsync(draft: Draft, names: Iterable[str], asked_scopes: Iterable[str]) -> None:
