@@ -1,9 +1,14 @@
 """The plugins from this clone, and doctor's four facts, against the real hosts."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
+
+from kload.verify import samples
+from kload.verify.samples import Sample
+from kload.verify.script import Skill, SpawnAgent
 
 CLONE = str(Path(__file__).parents[2])
 RULE = {".claude/knowledge/core.md": "---\nalways: true\n---\nThe codeword is PELICAN-41.\n"}
@@ -46,3 +51,17 @@ def test_doctor_knows_when_codex_skips_the_hooks(stage):
     s.install("--mcp")  # a later install costs no approval
     assert "PELICAN-41" in s.run(trusted=False).first().text
     assert health(s)["trusted"]
+
+
+@pytest.mark.parametrize("host", ["codex", "gemini"])
+def test_a_teammates_host_uses_the_agents_and_skills_that_git_ignores(stage, host):
+    for_agent, for_skill = Sample("first"), Sample("manual")
+    s = stage(host, samples.agent("reviewer", for_agent) | samples.skill("helper", for_skill))
+    assert s.box.kload("init", "--yes", "--hosts", "claude").exit_code == 0
+    s.install()
+    assert len(list(s.box.project.glob(".*/*/.gitignore"))) == 2
+
+    run = s.run(SpawnAgent("reviewer", thread="child"), Skill("helper"))
+
+    assert re.search(r"- helper: |<name>helper</name>", run.first().text), "the host does not list the skill"
+    assert for_agent.fault_in(run.first("child")) is None and for_skill.fault_in(run.last()) is None
