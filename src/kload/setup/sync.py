@@ -1,6 +1,6 @@
 """Writing and removing generated agents, skill links and copies of rules."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from kload import registry
 from kload.hosts import generated
@@ -15,7 +15,7 @@ _EDITED = "is not as kload wrote it; move the change to its original, delete it,
 
 def sync(
     draft: Draft,
-    names: Iterable[str] = registry.NAMES,
+    names: Collection[str] = registry.NAMES,
     *,
     sharing: Iterable[str] = (),
     spare_shared: bool = False,
@@ -29,22 +29,25 @@ def sync(
     of_project = {}
     updates: dict[str, Content] = {}
     needed: set[str] = set()
-    for host in names:
+    serves_user = any(_serves(presence.scopes(draft, host), "user") for host in names)
+    for host in registry.NAMES:
         wired = presence.scopes(draft, host)
         for scope in _scopes(draft):
-            is_served = _serves(wired, scope)
+            is_served = host in names and _serves(wired, scope)
             found = generated.survey(host, scope, draft.root, is_served=is_served, settings=settings)
             if is_served:
                 found.notes += generated.review(host, scope, draft.root)
-            elif scope == "project":
+            elif host in names and scope == "project":
                 found.narrow_to_kinds_present()
+            elif scope == "project" or serves_user:
+                found.narrow_to_inherited_links()  # several hosts read these, whichever they were made for
             else:
                 continue
             for note in found.notes:
                 draft.notes.append(f"{presence.title(host)}: {note}")
-            _report_edited_rules(draft, found, is_fault=not spare_shared)
             needed.update(found.wanted)
-            if scope == "project":
+            if scope == "project" and host in names:
+                _report_edited_rules(draft, found, is_fault=not spare_shared)
                 of_project[host] = found
             for path in found.stale:
                 text = found.wanted.get(path)
