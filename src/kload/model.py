@@ -140,6 +140,7 @@ class Profile(Record):
     command_dirs: tuple[str, ...] = ()  # its own folders of command files
     own_skills: tuple[str, ...] = ()  # the skills and commands that are built into it, and have no file
     context_bytes: int = 196_608  # the default of `maxContextBytes`
+    map_bytes: int = 65_536  # the most that `maxMapBytes` can give, as the map goes in one event
     needs_inject: bool = False  # declared files are only displayed until `inject` is on
     reads_mentions: bool = False  # prompts name agents and skills, so `trigger` and `announceOnPrompt` apply
     subagent_start: Channel | None = None  # set where a subagent's own start is preferred to a rewritten task
@@ -150,6 +151,8 @@ class Profile(Record):
     finds_nested_skills: bool = False  # it also looks in the `.claude/skills` of subfolders
     ends_batches: bool = False  # it tells us when the tool calls of one reply are over
     holds_subagent_stops: bool = False  # a subagent's end can be turned back
+    reaches_subagents: bool = True  # one of its channels does
+    rule_copies: str = ""  # the project's folder for copies of path rules, where no tool call has a channel
     reloads_on_resume: bool = False  # a resume drops all the instruction files that it had loaded by itself
 
 
@@ -274,6 +277,14 @@ class End(Event):
     cleared: bool = False  # another takes its place, with no history
 
 
+class HostsCopy(Record):
+    """What a host launches agents and skills from, where that is not the file as it stands."""
+
+    agent: str = ""  # this agent's text
+    agent_read_at: float = 0  # or else when the host read it
+    skills_read_at: float = 0
+
+
 class HookCall(Record):
     """One decoded payload: what happened, in which context, and the channels that the reply may use.
 
@@ -296,6 +307,7 @@ class HookCall(Record):
     issued: float = 0  # when the model made that call, where the host says
     carrier: str = ""  # the id of that call, where the reply is dropped should the call fail
     intact: Collection[str] = ()  # hashes of the documents that the loss behind this start has left whole
+    hosts_copy: HostsCopy | None = None
 
     @property
     def family(self) -> str:
@@ -341,6 +353,7 @@ class Situation(Record):
     epoch: int = 0  # compactions so far
     call: HookCall | None = None  # of a running session; None in a forecast
     is_trusted: bool = False  # take it that the host trusts the project, as a team's would and CI's does not
+    unconfirmed: tuple[str, ...] = ()  # touched paths for which no record shows yet what the host loaded
 
     def __hash__(self) -> int:
         return hash((self.agent, self.is_subagent, self.session))
@@ -452,6 +465,7 @@ class Document(Record):
     size: int = 0  # of the text, in UTF-8 bytes
     stamp: str = ""  # of the file as it was read
     shortened: str = ""  # how the text differs from the file, such as "summary"
+    is_also_rule: bool = False  # it is declared, and its frontmatter has `keywords`
     is_skipped: bool = False  # "held" as the user wished, so nobody is warned
     wrapping: int = 0  # once it is sent: the bytes of our own headings and marks that went with it
 

@@ -39,7 +39,7 @@ if TYPE_CHECKING:
             """What was said, in order."""
 
 
-NAMES: tuple[str, ...] = ("claude", "opencode", "codex", "copilot", "gemini", "grok", "vscode")
+NAMES: tuple[str, ...] = ("claude", "opencode", "codex", "copilot", "gemini", "grok", "vscode", "cursor")
 
 
 def module(name: str) -> Any:

@@ -36,6 +36,7 @@ CODES: dict[str, Code] = {
         "warning",
         "Name it in `knowledge_files`, give it a trigger such as `paths` or `commands`, or delete it.",
     ),
+    "also-a-rule": Code("warning", "If that is not meant, move `keywords` under `metadata`."),
     "sync-drift": Code("error", "Edit the original, run `kload sync` and commit the result."),
     # Frontmatter and configuration
     "frontmatter": Code("warning", "Put the value in quotes, or repair the YAML as the message says."),
@@ -47,6 +48,7 @@ CODES: dict[str, Code] = {
     "config-syntax": Code("error", "Repair the JSON."),
     "config-key": Code("error", "Correct or delete the key."),
     "config-value": Code("error", "Give the key a value of the kind that the message names."),
+    "kload-too-old": Code("error", "Upgrade kload first: other findings may come from its age."),
     # Globs, links and the checkout
     "glob-matches-nothing": Code("warning", "Correct the glob, or delete the rule."),
     "glob-matches-all": Code("warning", "Narrow the glob, or mark the rule as always on."),

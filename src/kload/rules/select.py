@@ -186,7 +186,7 @@ def _candidate(hit: Hit, situation: Situation, project: Project) -> _Candidate:
     # Asking the host is slow, and needless for a text that is there. In a project that shares no files
     # between tools, it is done only when a context starts.
     may_be_the_hosts = project.config.rule_sources or rule.format.source or isinstance(hit.trigger, Always)
-    if may_be_the_hosts and real not in situation.has:
+    if (may_be_the_hosts or project.profile.rule_copies) and real not in situation.has:
         want = _as_the_host_has_it(want, hit, situation, project)
     return _Candidate(hit, want, real, skill)
 
@@ -196,13 +196,13 @@ def _as_the_host_has_it(want: Want, hit: Hit, situation: Situation, project: Pro
 
     loading = native.loading(hit.rule, hit.touch, situation, project)
     # What the host attaches to a write comes after it, which is too late for a guard.
-    if loading and want.guards and loading.at_touch:
+    if loading and want.guards and loading.touched:
         loading = None
     if loading and not loading.lines:
         return want.replace(
             native=True,
             is_assumed=not loading.is_seen,
-            assumed_for=hit.touch.path if hit.touch and loading.at_touch else "",
+            assumed_for=loading.touched,
             detail=loading.detail(project.profile.title),
             guards=False,
             # We restore it only where the host will not load it again by itself.
