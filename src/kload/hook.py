@@ -43,9 +43,13 @@ def _report(error: BaseException) -> None:
     try:
         _set_deadline(1)
     finally:  # the deadline needs a module of ours, which may be the broken one
-        from kload import errorlog
+        _note(error)
 
-        errorlog.note("hook " + " ".join(sys.argv[1:2]), error)
+
+def _note(error: BaseException) -> None:
+    from kload import errorlog
+
+    errorlog.note("hook " + " ".join(sys.argv[1:2]), error)
 
 
 def _serve(arguments: list[str]) -> None:
@@ -158,11 +162,23 @@ if sys.platform == "win32":
         from kload.store import cpython
 
         token = object()
+        overdue = _Overdue(f"gave up after {seconds} seconds")
+
+        def expire(*_: object) -> None:
+            raise overdue
+
+        interrupt = cpython.main_thread_interrupter(expire)
 
         def watch() -> None:
             time.sleep(seconds)
             if _timers[-1] is token:
-                os._exit(0)
+                interrupt()
+                time.sleep(1)
+            if _timers[-1] is token:  # no signal ends a read or a write here
+                try:
+                    _note(overdue)
+                finally:
+                    os._exit(0)
 
         _timers.append(token)
         cpython.start_daemon_thread(watch)

@@ -22,6 +22,13 @@ def seen(tmp_path):
     ("command", "expected"),
     [
         ("cat a.py 'my file.txt' | head -n 5", ["read a.py", "read my file.txt"]),
+        ("pwsh -Command 'cat my` file.txt'", ["read my file.txt"]),
+        ("Select-String -Path db/1.sql,a.py -Context 2 -Pattern x", ["search db/1.sql", "search a.py"]),
+        ("sls -CaseSensitive -LiteralPath db/1.sql a.py", ["search db/1.sql"]),
+        ("Set-Content -Encoding utf8 -Value x -Path db/2.sql", ["write db/2.sql"]),
+        ("Set-Location db; New-Item -ItemType File 2.sql", ["write db/2.sql"]),
+        ("Copy-Item -Destination b.py -Path a.py", ["write b.py", "read a.py"]),
+        ("Remove-Item -Force a.py", ["write a.py"]),
         ("cat my\\ file.txt", ["read my file.txt"]),
         ("X=1 sudo psql < db/1.sql >>out.log 2>&1", ["write out.log", "read db/1.sql"]),
         ("make 2>/dev/null &>all.log", ["write all.log"]),
@@ -136,3 +143,11 @@ def test_reading_a_skills_file_loads_the_skill(seen, tmp_path):
     (event,) = touches.skill_events(shell.before("sed -n 1,99p s/SKILL.md", str(tmp_path)).touches)
     assert event.name == str(tmp_path / "s/SKILL.md")
     assert not touches.skill_events(touches.of_file("s/SKILL.md", "edit", str(tmp_path)))
+
+
+@pytest.mark.parametrize(("tool", "escape"), [("Bash", "\\"), ("PowerShell", "`")])
+def test_the_tool_says_which_character_escapes(world, tool, escape):
+    world.write(".claude/knowledge/shop.md", '---\npaths: ["app/**/*.tsx"]\n---\nPELICAN\n')
+    call = {"command": f"cat {escape}\napp/{escape}(shop{escape})/page.tsx"}
+    payload = {"hook_event_name": "PreToolUse", "session_id": "s", "cwd": str(world.project)}
+    assert "PELICAN" in world.hook("claude", payload | {"tool_name": tool, "tool_input": call})

@@ -11,7 +11,7 @@ from kload.engine.ledger import Proof
 from kload.engine.multipart import Outbox
 from kload.model import BatchEnd, BeforeTool, Prompt, Situation, Start, Stop, Want
 from kload.record import Record
-from kload.store import jsontext, safe_name, session_path
+from kload.store import files, jsontext, safe_name, session_path
 from kload.store.text import checksum
 
 TYPE_CHECKING = False
@@ -517,4 +517,4 @@ def stage(path: str, context: Context) -> None:
 
 
 def publish(path: str) -> None:
-    os.replace(path + ".next.json", path + ".json")
+    files.replace(path + ".next.json", path + ".json")

@@ -4,9 +4,16 @@ from __future__ import annotations
 
 import os
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+    Shell = Literal["sh", "powershell"]
+
+SYSTEM_SHELL: Shell = "sh" if os.name == "posix" else "powershell"  # for a tool that does not name its own
 _MAX_READ = 50_000  # characters outside quotes and here-documents; the rest of a longer script is not read
 _MAX_NESTING = 20  # of substitutions
-_ESCAPE = "\\" if os.name == "posix" else "`"
+_ESCAPES = {"sh": "\\", "powershell": "`"}
 _SEPARATORS = ";&|\n()"
 # Tables that turn each character with a meaning into a zero byte, which `find` then reaches at C's speed.
 _SPECIAL = bytes.maketrans(b"\0;&|\n()<>#$'\"\\`", b"?" + bytes(14))
@@ -25,9 +32,9 @@ class SimpleCommand:
         self.in_background = False
 
 
-def commands(script: str) -> list[SimpleCommand]:
+def commands(script: str, shell: Shell = "sh") -> list[SimpleCommand]:
     """In the order in which they run: those of a `$(...)` before the one that has it, as typed, in a word."""
-    scanner = _Scanner(script, 0, 0, _MAX_READ)
+    scanner = _Scanner(script, _ESCAPES[shell], 0, 0, _MAX_READ)
     scanner.scan()
     is_waited_for = False
     for command in reversed(scanner.found):
@@ -37,8 +44,9 @@ def commands(script: str) -> list[SimpleCommand]:
 
 
 class _Scanner:
-    def __init__(self, script: str, depth: int, nesting: int, allowance: int) -> None:
+    def __init__(self, script: str, escape: str, depth: int, nesting: int, allowance: int) -> None:
         self.script = script
+        self.escape = escape
         one_byte_each = script.encode("ascii", "replace")
         self.special = one_byte_each.translate(_SPECIAL)
         self.special_in_quotes = one_byte_each.translate(_SPECIAL_IN_QUOTES)
@@ -91,7 +99,7 @@ class _Scanner:
             self._add(self._up_to("'"))
         elif character == '"':
             self._add(self._double_quoted())
-        elif character == _ESCAPE:
+        elif character == self.escape:
             self.at += 2 if self.script.startswith("\r\n", self.at) else 1
             if following not in "\r\n":
                 self._add(following)
@@ -132,10 +140,10 @@ class _Scanner:
             self.at = end + 1
             if character in ('"', ""):
                 return "".join(pieces)
-            if character == _ESCAPE and following in ('"', "$", "`", "\n", _ESCAPE):
+            if character == self.escape and following in ('"', "$", "`", "\n", self.escape):
                 pieces.append(following.strip())
                 self.at += 1
-            elif character in "$`" and character != _ESCAPE and character + following != "${":
+            elif character in "$`" and character != self.escape and character + following != "${":
                 pieces.append(self._expansion(character))
             else:
                 pieces.append(character)
@@ -169,7 +177,9 @@ class _Scanner:
 
     def _backticks(self, script: str) -> None:
         if self.nesting < _MAX_NESTING and self.allowance > 0:
-            inner = _Scanner(script, self.command.depth + 1, self.nesting + 1, self.allowance - 1)
+            inner = _Scanner(
+                script, self.escape, self.command.depth + 1, self.nesting + 1, self.allowance - 1
+            )
             inner.scan()
             self.found += [SimpleCommand(self.command.depth), *inner.found]
             self.allowance = inner.allowance

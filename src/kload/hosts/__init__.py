@@ -7,7 +7,7 @@ import os
 from kload import _on_first_use
 from kload.model import Stop
 from kload.record import Record
-from kload.store import jsontext
+from kload.store import jsontext, usual_spelling
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ def mapping(payload: Payload, key: str) -> dict[str, Any]:
 def folder(payload: Payload, *keys: str) -> str:
     """The folder that the payload names, else that of this process."""
     named = text(payload, *keys)
-    return os.path.abspath(named) if named and "\0" not in named else os.getcwd()
+    return os.path.abspath(usual_spelling(named)) if named and "\0" not in named else os.getcwd()
 
 
 def stopping(payload: Payload, channel: Channel) -> Moment:

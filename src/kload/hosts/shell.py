@@ -12,13 +12,39 @@ from kload.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kload.formats.shellwords import SimpleCommand
+    from kload.formats.shellwords import Shell, SimpleCommand
     from kload.hosts.git_reads import GitCommand
 
 
 _WRAPPERS = {"sudo", "env", "time", "command", "exec", "nohup", "nice", "xargs", "timeout", "!", "{"}
 _WRAPPERS |= {"if", "then", "elif", "else", "while", "until", "do"}
-_SHELLS = {"sh", "bash", "zsh", "dash", "pwsh", "powershell"}
+_SHELLS: dict[str, Shell] = {"sh": "sh", "bash": "sh", "zsh": "sh", "dash": "sh"}
+_SHELLS |= {"pwsh": "powershell", "powershell": "powershell"}
+_FOLDER_CHANGERS = {"cd", "pushd", "set-location", "push-location"}
+# PowerShell's commands: the program that each is read as, and its parameters in the order of their positions.
+_CMDLETS = {
+    "select-string": ("select-string", "pattern", "path"),
+    "sls": ("select-string", "pattern", "path"),
+    "set-content": ("set-content", "path", "value"),
+    "add-content": ("add-content", "path", "value"),
+    "out-file": ("out-file", "path"),
+    "new-item": ("new-item", "path", "value"),
+    "remove-item": ("rm", "path"),
+    "copy-item": ("cp", "path", "destination"),
+    "move-item": ("mv", "path", "destination"),
+}
+_PARAMETER_ALIASES = {"literalpath": "path", "filepath": "path"}
+_PARAMETERS_WITH_VALUE = {
+    "path",
+    "pattern",
+    "value",
+    "destination",
+    "encoding",
+    "itemtype",
+    "type",
+    "context",
+}
+_PARAMETERS_WITH_VALUE |= {"context", "include", "exclude", "filter", "erroraction", "width", "inputobject"}
 _TEXT_SEARCHES = {"rg", "grep", "egrep", "fgrep", "ag", "ack", "select-string"}
 _SEARCHES = _TEXT_SEARCHES | {"find", "fd", "fdfind", "ls-files"}
 _NAME_FILTERS = {"-name", "-iname", "-g", "--glob", "--iglob", "--include"}
@@ -49,9 +75,12 @@ class _Command(Record):
     git: GitCommand | None = None  # set where it reads through git
 
 
-def before(script: str, cwd: str, *, tells_searches: bool = False) -> BeforeTool:
-    """`tells_searches` is for a host that can skip our hook after a call whose output names no files."""
-    commands = _commands(script, cwd)
+def before(script: str, cwd: str, *, tool: str = "", tells_searches: bool = False) -> BeforeTool:
+    """`tool` is the host's name for it, where that tells the shell, as `Bash` does.
+
+    `tells_searches` is for a host that can skip our hook after a call whose output names no files.
+    """
+    commands = _commands(script, cwd, tool)
     writes = [_writes(command) for command in commands]
     prints_files = any(
         each.program in _SEARCHES or (each.git and each.git.output_matters) for each in commands
@@ -63,9 +92,9 @@ def before(script: str, cwd: str, *, tells_searches: bool = False) -> BeforeTool
     )
 
 
-def after(script: str, output: str, cwd: str, *, failed: bool = False) -> AfterTool:
+def after(script: str, output: str, cwd: str, *, tool: str = "", failed: bool = False) -> AfterTool:
     """The end of a script, which has the output only where the script was a search."""
-    commands = _commands(script, cwd)
+    commands = _commands(script, cwd, tool)
     event = _after_output(commands, output) if output else AfterTool()
     return event.replace(steps=_steps(commands, [_writes(command) for command in commands]), failed=failed)
 
@@ -112,7 +141,7 @@ def _touches(commands: list[_Command], writes: list[list[Touch]]) -> tuple[Touch
             texts.setdefault(touch.path, []).append(touch.text)
         paths = {touch.path for touch in touched}
         for touch in _reads(command):
-            if touch.path not in paths and not touch.path.startswith("/dev/"):
+            if touch.path not in paths:
                 others.setdefault((touch.path, touch.how), touch)
     found = [*written.values(), *others.values()][:MAX_TOUCHES]
     if len(found) == len(commands) == 1 and commands[0].program == "cat" and len(commands[0].arguments) == 1:
@@ -122,11 +151,11 @@ def _touches(commands: list[_Command], writes: list[list[Touch]]) -> tuple[Touch
     return tuple(found)
 
 
-def _commands(script: str, cwd: str, nesting: int = 0) -> list[_Command]:
+def _commands(script: str, cwd: str, shell: str, nesting: int = 0) -> list[_Command]:
     """In order, without `cd`, and with the script of a `sh -c` in its place."""
     found: list[_Command] = []
     folders = [cwd]  # one for each level of subshell
-    for typed in shellwords.commands(script):
+    for typed in shellwords.commands(script, _SHELLS.get(shell.lower(), shellwords.SYSTEM_SHELL)):
         folders = [*folders, folders[-1]][: typed.depth + 1]
         words, folder = _without_prefixes(typed.words[:_MAX_WORDS]), folders[-1]
         git = None
@@ -137,17 +166,41 @@ def _commands(script: str, cwd: str, nesting: int = 0) -> list[_Command]:
         elif _program(words) == "gh" and words[1:3] == ["pr", "diff"]:
             git = _through_git("diff", [word for word in words if word[:2] == "--"], folder)
         program, arguments = _program(words), words[1:]
+        if program in _CMDLETS:
+            program, *positions = _CMDLETS[program]
+            arguments = _by_position(arguments, positions)
         inner = _inner_script(arguments, typed) if program in _SHELLS and nesting < 3 else ""
-        if program in ("cd", "pushd") and arguments:
+        if program in _FOLDER_CHANGERS and arguments:
             folders[-1] = _path(arguments[-1], folder) or folder
         elif inner:
-            found += _commands(inner, folder, nesting + 1)
+            found += _commands(inner, folder, program, nesting + 1)
             if typed.outputs:
                 found.append(_Command("", [], typed, folder, _text("", [], typed, found)))
         elif typed.words or typed.outputs:
             text = _text(program, arguments, typed, found)
             found.append(_Command(program, arguments, typed, folder, text, git))
     return found
+
+
+def _by_position(arguments: list[str], positions: list[str]) -> list[str]:
+    """A cmdlet's arguments as they would be without their names, which let them come in any order."""
+    named: dict[str, str] = {}
+    unnamed = []
+    parameter = ""
+    for word in arguments:
+        if parameter in _PARAMETERS_WITH_VALUE:
+            named[parameter], parameter = word, ""
+        elif word[:1] == "-":
+            parameter = _PARAMETER_ALIASES.get(word[1:].lower(), word[1:].lower())
+        else:
+            unnamed.append(word)
+    ordered = []
+    for position in positions:
+        if position not in named and unnamed:
+            named[position] = unnamed.pop(0)
+        if position in named:
+            ordered += named[position].split(",") if position == "path" else [named[position]]
+    return ordered + unnamed
 
 
 def _through_git(subcommand: str, arguments: list[str], folder: str) -> GitCommand:
@@ -242,7 +295,7 @@ def _writes(command: _Command) -> list[Touch]:
     found = []
     for word in (*command.typed.outputs, *_written(program, command.arguments, operands, cwd)):
         path = _path(word, cwd)
-        if path and not path.startswith("/dev/"):
+        if path:
             found.append(Touch(path, "write", "shell", command.text))
             if os.path.isdir(path):  # a folder goes with its files
                 found.append(Touch(os.path.join(path, "*"), "write", "shell"))
@@ -263,7 +316,7 @@ def _reads(command: _Command) -> list[Touch]:
     if command.program not in _PRINTERS:
         words = _operands(command)
         words += [word.partition("=")[2] for word in command.arguments if word.startswith("--")]
-    local_program = [word for word in command.typed.words[:1] if word.startswith("./")]
+    local_program = [word for word in command.typed.words[:1] if word.startswith(("./", "." + os.sep))]
     return _read(words + command.typed.inputs + local_program, command.folder)
 
 
@@ -299,7 +352,7 @@ def _written(program: str, arguments: list[str], operands: list[str], cwd: str) 
     if program in _COPIERS and len(operands) > 1:
         target = arguments[arguments.index("-t") + 1] if "-t" in arguments[:-1] else operands[-1]
         sources = [word for word in operands if word != target]
-        into_folder = target.endswith("/") or os.path.isdir(_path(target, cwd))
+        into_folder = target.endswith(("/", os.sep)) or os.path.isdir(_path(target, cwd))
         made = [os.path.join(target, os.path.basename(word)) for word in sources] if into_folder else [target]
         return made + (sources if program == "mv" else [])
     return []
@@ -339,16 +392,25 @@ def _searched(program: str, arguments: list[str], cwd: str) -> list[Touch]:
 
 def _path(word: str, cwd: str) -> str:
     """Nothing where the word cannot be a path, or needs a shell to say which."""
-    for variable, value in (("PWD", "."), ("HOME", "~")):
-        for spelling in (f"${variable}/", f"${{{variable}}}/"):
-            if word.startswith(spelling):
-                word = f"{value}/{word[len(spelling) :]}"
+    if word[:1] == "$":
+        for variable, value in (("PWD", "."), ("HOME", "~"), ("env:USERPROFILE", "~")):
+            for spelling in (f"${variable}", f"${{{variable}}}"):
+                if word.startswith((spelling + "/", spelling + os.sep)):
+                    word = value + word[len(spelling) :]
     if not 0 < len(word) < 1_000 or word[0] in "$`" or word == "-" or "://" in word or not word.isprintable():
         return ""
-    return absolute(word, cwd)
+    path = absolute(word, cwd)
+    return "" if _is_device(path, word) else path
+
+
+def _is_device(path: str, word: str) -> bool:
+    if os.name == "nt":
+        return word.startswith("/dev/") or word.lower() == "nul"
+    return path.startswith("/dev/")
 
 
 def _looks_like_path(word: str) -> bool:
     """For a file that is not there yet. `os.path` and `origin/main` are no files, but `db/2.sql` is."""
     stem, _, extension = os.path.basename(word).rpartition(".")
-    return bool(stem) and extension.isalnum() and " " not in word and ("/" in word or "*" in stem)
+    has_folder = "/" in word or os.sep in word
+    return bool(stem) and extension.isalnum() and " " not in word and (has_folder or "*" in stem)

@@ -6,6 +6,7 @@ import os
 
 from kload import formats
 from kload.model import AfterTool, SkillLoad, Touch
+from kload.store import usual_spelling
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ _PATCH_HEADS = ("Add File", "Update File", "Delete File", "Move to")
 def absolute(path: str, cwd: str) -> str:
     if path.startswith(("~/", "~" + os.sep)):
         path = os.path.expanduser(path)
-    return os.path.normpath(os.path.join(cwd, path))
+    return os.path.normpath(os.path.join(usual_spelling(cwd), usual_spelling(path)))
 
 
 def of_file(path: str, tool: Tool, cwd: str, text: str = "") -> tuple[Touch, ...]:

@@ -25,6 +25,9 @@ _LONGEST_SHEBANG = 127
 # -Xutf8 spells file names in UTF-8 in any locale, as hosts and git do. Python takes that only at its start.
 # They are one word, since a `#!` line passes no more.
 _FLAGS = "-ISXutf8"
+# pip's .exe names its Python in a line before its archive. -E there does what -I does above, and still
+# finds a kload that was installed with --user.
+_PYTHON_OF_EXE = re.compile(rb'(#![^\0\r\n]+\.exe"?)(?=[\r\n]+PK\x03\x04)')
 _FAST_NAME = "kload-hook.py"
 _FAST_HOOK = """\
 {start}
@@ -69,6 +72,8 @@ def install(draft: Draft) -> None:
             draft.notes.append(f"{program} was not found beside this kload; hosts will look for it on PATH.")
             continue
         content = _plain_launcher(script)
+        if program == "kload-hook.exe" and isinstance(content, bytes):
+            content = _PYTHON_OF_EXE.sub(rb"\1 -E", content, count=1)
         if program == "kload-hook":  # which it is not on Windows
             fast_hook = _fast_hook(script)
             _renew(draft, fast_path, fast_hook)

@@ -56,6 +56,18 @@ def is_inside(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
+def usual_spelling(path: str) -> str:
+    r"""On Windows, `C:\a` for `\\?\C:\a` and for Git Bash's `/c/a`."""
+    if os.name != "nt":
+        return path
+    if path[:4] in ("\\\\?\\", "//?/"):
+        path = path[4:]
+        return "\\\\" + path[4:] if path[:4].upper() in ("UNC\\", "UNC/") else path
+    if path[:1] == "/" and path[1:2].isalpha() and path[2:3] in ("/", ""):
+        return f"{path[1].upper()}:/{path[3:]}"
+    return path
+
+
 def tilde(path: str) -> str:
     folder = home()
     if len(folder) > 1 and is_inside(path, folder):

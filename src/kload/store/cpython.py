@@ -99,7 +99,19 @@ def start_daemon_thread(work: Callable[[], None]) -> None:
         threading.Thread(target=work, daemon=True).start()
 
 
-if sys.platform != "win32":
+if sys.platform == "win32":
+
+    def main_thread_interrupter(handler: Callable[..., None]) -> Callable[[], None]:
+        """Gives a function by which another thread has `handler` called in the main one."""
+        try:
+            signal = __import__("_signal")
+            signal.signal(signal.SIGINT, handler)
+        except Exception:
+            signal = __import__("signal")
+            signal.signal(signal.SIGINT, handler)
+        return lambda: signal.raise_signal(signal.SIGINT)
+
+else:
 
     def set_alarm(seconds: float, handler: Callable[..., None]) -> None:
         """Call `handler` in the main thread after `seconds`, in place of any earlier alarm."""

@@ -240,7 +240,7 @@ def write_atomic(path: str, data: bytes, *, private: bool = True, mode: int | No
             os.close(descriptor)
         if mode is not None:
             os.chmod(temporary, mode)
-        os.replace(temporary, path)
+        replace(temporary, path)
     except BaseException:
         remove(temporary)
         raise
@@ -257,6 +257,7 @@ def append_line(path: str, line: str) -> None:
     make_private_dirs(os.path.dirname(path))
     descriptor = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT | _BINARY, 0o600)
     try:
+        _await_turn_to_append(descriptor)
         if os.fstat(descriptor).st_size:
             os.lseek(descriptor, -1, os.SEEK_END)
             if os.read(descriptor, 1) != b"\n":
@@ -300,8 +301,35 @@ if sys.platform == "win32":
             return False
         return True
 
+    _BUSY_SECONDS = 1
+    _PAST_ANY_LOG = 1 << 30  # a locked byte cannot be read
+
+    def replace(source: str, target: str) -> None:
+        """Windows refuses for as long as another process reads the target."""
+        give_up = time.monotonic() + _BUSY_SECONDS
+        while True:
+            try:
+                return os.replace(source, target)
+            except PermissionError:
+                if time.monotonic() > give_up:
+                    raise
+                time.sleep(0.005)
+
+    def _await_turn_to_append(descriptor: int) -> None:
+        """Windows appends by seeking and then writing, so two processes can write over each other."""
+        os.lseek(descriptor, _PAST_ANY_LOG, os.SEEK_SET)
+        give_up = time.monotonic() + _BUSY_SECONDS
+        while not _try_lock(descriptor) and time.monotonic() < give_up:
+            time.sleep(0.001)
+
 else:
     import fcntl
+
+    def replace(source: str, target: str) -> None:
+        os.replace(source, target)
+
+    def _await_turn_to_append(descriptor: int) -> None:
+        """The kernel appends in one step."""
 
     def _try_lock(descriptor: int) -> bool:
         try:

@@ -239,7 +239,7 @@ def _before_tool(tool: str, arguments: Payload, cwd: str) -> BeforeTool:
         path = text(arguments, "file_path", "notebook_path")
         return BeforeTool(touches=hosts.touches.of_file(path, _FILE_TOOLS[tool], cwd, _new_text(arguments)))
     if tool in _SHELLS:
-        return hosts.shell.before(text(arguments, "command"), cwd, tells_searches=True)
+        return hosts.shell.before(text(arguments, "command"), cwd, tool=tool, tells_searches=True)
     if tool in ("Grep", "Glob"):
         pattern = text(arguments, "glob" if tool == "Grep" else "pattern")
         return BeforeTool(
@@ -261,7 +261,9 @@ def _after_tool(tool: str, arguments: Payload, result: Payload, cwd: str) -> Aft
         listed = "\n".join(map(str, names)) if isinstance(names, list) else ""
         return hosts.touches.after_search(text(result, "content") or listed, cwd)
     failed = result.get("interrupted") is True or _is_excused_failure(result)
-    after = hosts.shell.after(text(arguments, "command"), text(result, "stdout"), cwd, failed=failed)
+    after = hosts.shell.after(
+        text(arguments, "command"), text(result, "stdout"), cwd, tool=tool, failed=failed
+    )
     if result.get("backgroundTaskId") or arguments.get("run_in_background") is True:
         return after.replace(steps=())  # they have neither passed nor failed
     return after

@@ -81,7 +81,8 @@ def only_reads(script: str) -> bool:
     """Whether a shell command does nothing but read, list and search files. What is in doubt does more."""
     if len(script) > _LONGEST or not _is_literal(script):
         return False
-    return all(_reads(*command.words) for command in shellwords.commands(script) if command.words)
+    commands = shellwords.commands(script, shellwords.SYSTEM_SHELL)
+    return all(_reads(*command.words) for command in commands if command.words)
 
 
 def _reads(program: str, *arguments: str) -> bool:

@@ -219,7 +219,7 @@ def _before_tool(tool: str, given: Any, cwd: str) -> tuple[Event, ...]:
     if tool == "str_replace_editor":
         tool = text(arguments, "command")
     if tool in _SHELLS:
-        return (hosts.shell.before(text(arguments, "command"), cwd),)
+        return (hosts.shell.before(text(arguments, "command"), cwd, tool=tool),)
     touched: tuple[Touch, ...] = ()
     if tool == "view" and os.path.isdir(hosts.touches.absolute(text(arguments, "path"), cwd)):
         touched = hosts.touches.of_search(text(arguments, "path"), "", cwd)  # it lists the folder
@@ -247,5 +247,7 @@ def _after_tool(tool: str, given: Any, output: str, cwd: str, record: str) -> Ev
         script = text(_arguments(given), "command")
     elif tool in _SHELL_READERS and status:
         script = transcript.running_command(record, text(_arguments(given), "shellId"))
-    after = hosts.shell.after(script, output, cwd, failed=status not in ("", "0"))
+    after = hosts.shell.after(
+        script, output, cwd, tool=tool.removeprefix("read_"), failed=status not in ("", "0")
+    )
     return after if status else after.replace(steps=())  # it is still running
