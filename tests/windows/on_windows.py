@@ -60,11 +60,14 @@ class Machine:
 
 @pytest.fixture
 def machine(tmp_path):
-    return Machine(tmp_path)
+    machine = Machine(tmp_path)
+    yield machine
+    errors = machine.error_log.read_text().splitlines() if machine.error_log.exists() else []
+    assert [line for line in errors if "gave up" not in line and "is locked" not in line] == []
 
 
 def test_the_everyday_commands(machine):
-    machine.kload("init")
+    machine.kload("init", "--yes")
     machine.kload("install", "claude")
     assert "PELICAN" in machine.tool("Read", {"file_path": "db\\1.sql"}, program=machine.home / LAUNCHER)
     assert "sql.md" in machine.kload("why", "db\\1.sql")
@@ -83,15 +86,13 @@ def test_the_everyday_commands(machine):
 
 
 def test_the_demo(machine):
-    machine.kload("demo", "--keep", machine.home / "demo")
-    assert list(machine.home.glob("demo/.demo-state/projects/*/fired-*.json"))
+    assert "refunds.md" in machine.kload("demo").partition("2. When it is launched")[2]
 
 
 @pytest.mark.parametrize(
     ("host", "arguments", "fields"),
     [
         ("codex", (), {"hook_event_name": "PreToolUse", "tool_name": "Bash"}),
-        ("gemini", (), {"hook_event_name": "AfterTool", "tool_name": "run_shell_command"}),
         ("copilot", ("--event", "preToolUse"), {"sessionId": "s", "toolName": "powershell"}),
     ],
 )
@@ -107,7 +108,6 @@ def test_other_hosts_run_powershell(machine, host, arguments, fields):
         ("Bash", "cd {git_bash}/db && cat 1.sql"),
         ("Bash", "cat app/\\(shop\\)/page.tsx"),
         ("Bash", "cat \\\ndb/1.sql"),
-        ("PowerShell", "Select-String -Path db\\1.sql -Pattern x"),
         ("PowerShell", "code $PWD\\db\\new.sql"),
         ("Read", "DB\\1.sql"),
         ("Read", "{lower}\\db\\1.sql"),
@@ -119,6 +119,17 @@ def test_every_spelling_of_a_path_fires_its_rule(machine, tool, typed):
     git_bash = f"/{project[0].lower()}{machine.project.as_posix()[2:]}"
     typed = typed.format(project=project, lower=project.lower(), git_bash=git_bash)
     assert "PELICAN" in machine.tool(tool, {"file_path" if tool == "Read" else "command": typed})
+
+
+def test_gemini_gets_a_rule_with_the_result(machine):
+    call = {"tool_name": "read_file", "tool_input": {"file_path": "db\\1.sql"}}
+    machine.hook("gemini", hook_event_name="BeforeTool", **call)
+    result = {"llmContent": "select 1"}
+    assert "PELICAN" in machine.hook("gemini", hook_event_name="AfterTool", tool_response=result, **call)
+
+
+def test_a_search_names_the_rule(machine):
+    assert "sql.md" in machine.tool("PowerShell", {"command": "Select-String -Path db\\1.sql -Pattern x"})
 
 
 def test_a_session_in_a_folder_with_the_long_prefix(machine):
@@ -161,7 +172,7 @@ def test_an_event_that_overran_is_logged_and_made_good(machine):
 
 
 def test_twelve_parallel_commands_lose_no_line(machine):
-    lines = [f"Line {number:04} of a text that takes several parts." for number in range(1500)]
+    lines = [f"Line {number:04} of a text in several parts." for number in range(1500)]
     machine.write(".claude/knowledge/long.md", "---\nalwaysApply: true\n---\n" + "\n".join(lines))
     start = {"hook_event_name": "SessionStart", "source": "startup"}
     with ThreadPoolExecutor(12) as pool:

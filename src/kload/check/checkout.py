@@ -6,8 +6,10 @@ import os
 import re
 from collections.abc import Iterator
 
+from kload import registry
 from kload.check.pages import TOOL_FOLDERS
 from kload.check.repository import Repository
+from kload.hosts import generated
 from kload.model import Problem
 from kload.store import files, is_inside
 
@@ -29,9 +31,11 @@ def problems(repository: Repository) -> Iterator[Problem]:
             yield from _dangling(name, repository)
         else:
             texts[path] = _text(path, repository)
-    for path, text in texts.items():
-        if _is_link_saved_as_text(path, text, repository):
-            message = f"holds only the path {text}, which is all that a model gets"
+    as_text = [path for path, text in texts.items() if _is_link_saved_as_text(path, text, repository)]
+    copied = _links_with_copies(repository) if as_text else set()
+    for path in as_text:
+        if path not in copied:
+            message = f"holds only the path {texts[path]}, which is all that a model gets"
             yield Problem(path, 1, "symlink-as-text", message)
 
 
@@ -49,6 +53,16 @@ def _is_link_saved_as_text(path: str, text: str, repository: Repository) -> bool
         return False
     target = os.path.normpath(os.path.join(os.path.dirname(path), text))
     return is_inside(target, repository.root) and os.path.exists(target) and target != path
+
+
+def _links_with_copies(repository: Repository) -> set[str]:
+    """Those for which `kload sync` has given a host a copy of the skill."""
+    links: set[str] = set()
+    for host in registry.NAMES:
+        found = generated.survey(host, "project", repository.root)
+        copies = {name for path, name in found.copied.items() if path in found.present}
+        links.update(link for link in found.text_links if os.path.basename(link) in copies)
+    return links
 
 
 def _dangling(name: str, repository: Repository) -> Iterator[Problem]:

@@ -18,6 +18,7 @@ def command(check: bool, as_json: bool) -> None:
     """Write agents and skill links for hosts that cannot read the originals.
 
     They hold no knowledge, so only a change to an agent, or a new or removed skill, calls for this.
+    Where links do not work, skills are copied, and a change to a skill calls for it too.
     """
     draft = drafts.draft_here()
     sync(draft)

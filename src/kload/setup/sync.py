@@ -1,5 +1,6 @@
 """Writing and removing generated agents and skill links."""
 
+import os
 from collections.abc import Collection, Iterable
 
 from kload import registry
@@ -33,18 +34,23 @@ def sync(draft: Draft, names: Collection[str] = registry.NAMES) -> None:
                 draft.notes.append(f"{presence.title(host)}: {note}")
             needed.update(found.wanted)
             for path in found.stale:
-                text = found.wanted.get(path)
-                if text is None:
-                    updates.setdefault(path, None)
-                elif path in found.links:
-                    updates[path] = Link(text)
+                if path in found.wanted:
+                    updates[path] = wanted_content(found, path)
                 else:
-                    updates[path] = text.encode("utf-8", "replace")
+                    updates.setdefault(path, None)
     for path, content in updates.items():
         # Hosts share folders, so one may still need a file that another is done with.
         if content is not None or path not in needed:
             with draft.all_or_nothing(_LEFT):
                 draft.write(path, content)
+
+
+def wanted_content(found: generated.GeneratedFiles, path: str) -> Content:
+    if path in found.links:
+        return Link(found.wanted[path].replace("/", os.sep))
+    if path in found.copied:
+        return found.copy_contents[path]
+    return found.wanted[path].encode("utf-8", "replace")
 
 
 def drift(project: Project) -> list[Problem]:

@@ -7,8 +7,8 @@ from itertools import zip_longest
 from kload import registry
 from kload.hosts import generated
 from kload.hosts.wiring import Scope, wiring_of
-from kload.setup import edits, jsonedit, presence
-from kload.setup.draft import Draft, Link, Refusal
+from kload.setup import edits, jsonedit, presence, sync
+from kload.setup.draft import Content, Draft, Refusal
 from kload.store import is_inside
 from kload.store.jsonc import JsoncError
 from kload.vault import Vault, skills
@@ -31,21 +31,21 @@ def link(draft: Draft, scope: Scope) -> None:
         if scope == "user" and not (presence.on_machine(draft, host) or presence.scopes(draft, host)):
             continue
         found = generated.survey(host, scope, draft.root)
-        for path in sorted(found.links.intersection(found.stale)):
-            is_ours = os.path.basename(path) in ours
+        for path in sorted((found.links | found.copied.keys()).intersection(found.stale)):
+            is_ours = found.copied.get(path, os.path.basename(path)) in ours
             if path in found.wanted and (is_ours or scope == "project"):
-                _write_link(draft, path, found.wanted[path])
-            elif is_ours and not os.path.exists(path):
+                _write(draft, path, sync.wanted_content(found, path))
+            elif is_ours and (path in found.copied or not os.path.exists(path)):
                 draft.write(path, None)
 
 
-def _write_link(draft: Draft, path: str, target: str) -> None:
+def _write(draft: Draft, path: str, content: Content) -> None:
     """Codex's sandbox keeps the folder of its skills read-only, which is one fault and not one for each."""
     folder = os.path.dirname(path)
     while not os.path.exists(folder):
         folder = os.path.dirname(folder)
     if os.access(folder, os.W_OK):
-        draft.write(path, Link(target))
+        draft.write(path, content)
         return
     error = f"{draft.shown(folder)} is read-only here, so it gets no skills; run this outside any sandbox."
     if error not in draft.errors:
@@ -53,16 +53,20 @@ def _write_link(draft: Draft, path: str, target: str) -> None:
 
 
 def remove_from_user(draft: Draft) -> None:
-    """The skills that nobody has edited, and the links to them."""
+    """The skills that nobody has edited, and their links or copies."""
     removed = [os.path.realpath(path) for path in skills.removal_for_user().to_remove]
     for path in removed:
         draft.write(path, None)
     if not removed:
         return
+    names = {os.path.basename(os.path.dirname(path)) for path in removed}
     for host in registry.NAMES:
         found = generated.survey(host, "user", draft.root)
         for path in found.links.intersection(found.present):
             if os.path.realpath(os.path.join(path, "SKILL.md")) in removed:
+                draft.write(path, None)
+        for path in found.copied.keys() & found.present.keys():
+            if found.copied[path] in names:
                 draft.write(path, None)
 
 
