@@ -49,6 +49,11 @@ def powershell(arguments: str) -> str:
     return f'$env:PATH = "$HOME\\{folder};$env:PATH"; try {{ kload-hook {arguments} }} catch {{}}; exit 0'
 
 
+def for_powershell(command: str) -> str:
+    """The call that one of our commands makes, in PowerShell's form."""
+    return powershell(_CALL.findall(command)[-1].removeprefix("kload-hook "))
+
+
 def mcp_server(path: str, section: str, **more: str) -> list[Edit]:
     program, *arguments = MCP
     return [Member(path, (section, "kload"), {**more, "command": program, "args": arguments})]

@@ -2,8 +2,8 @@
 
 import os
 import shlex
-import shutil
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -14,6 +14,7 @@ from kload import errorlog, registry
 from kload.chores import trust_notice
 from kload.declared import definitions
 from kload.engine import ledger
+from kload.hosts import commands
 from kload.hosts.wiring import Scope, wiring_of
 from kload.project import Project
 from kload.setup import edits, install, launcher, predecessors, presence, sync
@@ -115,28 +116,44 @@ def _draft_hooks(draft: Draft, host: str, scope: Scope) -> Iterator[Complaint]:
 
 
 def _check_command(project: Project, health: Health) -> Iterator[Complaint]:
-    shell = shutil.which("sh", path=os.pathsep.join([os.defpath, os.environ.get("PATH", "")]))
+    command, payload = wiring_of(health.host).probe(project.cwd)
+    if sys.platform == "win32":
+        name, shell = "PowerShell", _on_path("pwsh.exe") or _on_path("powershell.exe")
+        argv = [shell, "-NoProfile", "-Command", commands.for_powershell(command)]
+    else:
+        name, shell = "sh", _on_path("sh")
+        argv = [shell, "-c", command]
     if not shell:
+        message = f"the hook command was not tried, since there is no {name}"
+        yield Complaint(health.host, "warning", message, f"put {name} on PATH")
         return
-    failure = _probe(shell, health.host, project.cwd)
+    failure = _probe(argv, payload, health.host, project.cwd)
     health.command_runs = not failure
     if failure:
         message = f"the hook command does not work: {failure}"
         yield Complaint(health.host, "error", message, install.command_line(health.host, "user"))
 
 
-def _probe(shell: str, host: str, cwd: str) -> str:
+def _on_path(program: str) -> str:
+    """Never the project's own, which `shutil.which` would prefer on Windows."""
+    for folder in [*os.defpath.split(os.pathsep), *os.get_exec_path()]:
+        path = os.path.join(folder, program)
+        if os.path.isabs(path) and os.path.isfile(path) and os.access(path, os.X_OK):
+            return path
+    return ""
+
+
+def _probe(argv: list[str], payload: str, host: str, cwd: str) -> str:
     """Run the hook command as the host would, with throwaway state. Gives why it failed, or nothing.
 
     The command is the one that an install writes, never one read from a file, which may be a stranger's.
     """
-    command, payload = wiring_of(host).probe(cwd)
     with tempfile.TemporaryDirectory(prefix="kload-doctor-") as state:
         env = dict(os.environ, KLOAD_HOME=state)
         env.pop("KLOAD_OFF", None)
         try:
             done = subprocess.run(
-                [shell, "-c", command],
+                argv,
                 input=payload.encode(),
                 cwd=cwd,
                 env=env,
