@@ -70,10 +70,12 @@ def test_the_everyday_commands(machine):
     machine.kload("init", "--yes")
     machine.kload("install", "claude")
     assert "PELICAN" in machine.tool("Read", {"file_path": "db\\1.sql"}, program=machine.home / LAUNCHER)
-    assert "sql.md" in machine.kload("why", "db\\1.sql")
+    assert "sql.md" in machine.kload("why", "--path", "db\\1.sql")
     assert "sql.md" in machine.kload("log")
     machine.kload("check")
-    assert "no PowerShell" in machine.kload("doctor")
+    # Wine's powershell.exe runs nothing.
+    path = ";".join(folder for folder in os.get_exec_path() if "powershell" not in folder.lower())
+    assert "no PowerShell" in machine.kload("doctor", env={"PATH": path})
     machine.kload("report", "-o", "report.html")
     assert "sql.md" in (machine.project / "report.html").read_text("utf-8")
     machine.kload("vault", "init")
@@ -86,7 +88,7 @@ def test_the_everyday_commands(machine):
 
 
 def test_the_demo(machine):
-    assert "refunds.md" in machine.kload("demo").partition("2. When it is launched")[2]
+    assert "release-order.md" in machine.kload("demo").partition("2. When it is launched")[2]
 
 
 @pytest.mark.parametrize(
