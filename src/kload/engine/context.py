@@ -161,7 +161,9 @@ class Context(
         has = {*self.held, *self.covered}
         unread = self.guard.unread if self.guard else ()
         live = call if call.session else None
-        return Situation(self.agent, bool(call.agent_id), has, call.session, unread, self.epoch, live)
+        situation = Situation(self.agent, bool(call.agent_id), has, call.session, unread, self.epoch, live)
+        touched = dict.fromkeys(want.assumed_for for want in self.assumed if want.assumed_for)
+        return situation.replace(unconfirmed=tuple(touched))
 
     @property
     def assumed(self) -> list[Want]:
@@ -182,7 +184,9 @@ class Context(
         last = self.attempts.get(document.want.key)
         if last is None:
             return True
-        return last.status != document.status if document.failed else document.status != "already"
+        if document.failed or (document.status == "native" and not document.sha256):  # it was not read
+            return last.status != document.status
+        return document.status != "already"
 
     def recently_named(self, now: float) -> set[str]:
         return {label for label, when in self.mentions.items() if now - when < MENTION_SECONDS}
