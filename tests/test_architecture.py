@@ -45,6 +45,7 @@ SEAMS = {
     "a context starts, or a cited file is touched": {"vault.cited": "vault.citing"},
     "a context starts, or a skill loads": {"engine.sources": "declared.source"},
     "a name may be a plugin's": {"declared.source": "declared.plugin_contents declared.plugins"},
+    "the project states a least version": {"project": "project.release"},
     "a cache miss": {
         "codemap": "codemap.lenient",
         "declared.definitions": "declared.declarations",
@@ -158,7 +159,7 @@ def test_no_two_public_classes_share_a_name():
 
 def test_the_page_names_files_that_exist():
     named = re.findall(r"`([\w/]+(?:\.py|/))`", (ROOT / "ARCHITECTURE.md").read_text("utf-8"))
-    places = (ROOT, PACKAGE, PACKAGE / "hosts/codex", PACKAGE / "hosts/gemini")
+    places = (ROOT, PACKAGE, PACKAGE / "hosts/codex", PACKAGE / "hosts/gemini", PACKAGE / "hosts/cursor")
     assert len(named) > 30
     assert [
         name for name in named if "NAME" not in name and not any((p / name).exists() for p in places)

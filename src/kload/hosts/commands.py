@@ -49,11 +49,6 @@ def powershell(arguments: str) -> str:
     return f'$env:PATH = "$HOME\\{folder};$env:PATH"; try {{ kload-hook {arguments} }} catch {{}}; exit 0'
 
 
-def for_powershell(command: str) -> str:
-    """The call that one of our commands makes, in PowerShell's form."""
-    return powershell(_CALL.findall(command)[-1].removeprefix("kload-hook "))
-
-
 def mcp_server(path: str, section: str, **more: str) -> list[Edit]:
     program, *arguments = MCP
     return [Member(path, (section, "kload"), {**more, "command": program, "args": arguments})]
@@ -81,6 +76,11 @@ def is_ours(item: Any) -> bool:
     if not lines or not item.keys() <= _HOOK_KEYS:
         return False
     return all(_is_our_command(line) for line in lines)
+
+
+def for_powershell(command: str) -> str:
+    """The call that one of our commands makes, in PowerShell's form."""
+    return powershell(_CALL.findall(command)[-1].removeprefix("kload-hook "))
 
 
 def _is_our_command(line: Any) -> bool:

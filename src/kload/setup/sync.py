@@ -1,28 +1,42 @@
-"""Writing and removing generated agents and skill links."""
+"""Writing and removing generated agents, skill links and copies of rules."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from kload import registry
 from kload.hosts import generated
 from kload.model import Problem
 from kload.project import Project
-from kload.setup import presence
+from kload.setup import personal, presence
 from kload.setup.draft import Content, Draft, Link
 
 _LEFT = "It was left alone."
+_EDITED = "is not as kload wrote it; move the change to its original, delete it, and run `kload sync`"
 
 
-def sync(draft: Draft, names: Collection[str] = registry.NAMES) -> None:
-    """For each host that is wired. A project's generated files are kept up also without the host."""
+def sync(
+    draft: Draft,
+    names: Collection[str] = registry.NAMES,
+    *,
+    sharing: Iterable[str] = (),
+    spare_shared: bool = False,
+    settings: Mapping[str, object] | None = None,
+) -> None:
+    """For each host that is wired. A project's generated files are kept up also without the host.
+
+    They are the team's for the hosts that the project wires, and for those in `sharing`.
+    `settings` has the keys that the draft adds to the project's kload.json.
+    """
+    of_project = {}
     updates: dict[str, Content] = {}
     needed: set[str] = set()
     serves_user = any(_serves(presence.scopes(draft, host), "user") for host in names)
     for host in registry.NAMES:
         wired = presence.scopes(draft, host)
         for scope in _scopes(draft):
-            found = generated.survey(host, scope, draft.root)
-            if host in names and _serves(wired, scope):
+            is_served = host in names and _serves(wired, scope)
+            found = generated.survey(host, scope, draft.root, is_served=is_served, settings=settings)
+            if is_served:
                 found.notes += generated.review(host, scope, draft.root)
             elif host in names and scope == "project":
                 found.narrow_to_kinds_present()
@@ -33,16 +47,29 @@ def sync(draft: Draft, names: Collection[str] = registry.NAMES) -> None:
             for note in found.notes:
                 draft.notes.append(f"{presence.title(host)}: {note}")
             needed.update(found.wanted)
+            if scope == "project" and host in names:
+                _report_edited_rules(draft, found, is_fault=not spare_shared)
+                of_project[host] = found
             for path in found.stale:
                 if path in found.wanted:
                     updates[path] = wanted_content(found, path)
                 else:
                     updates.setdefault(path, None)
+    # Hosts share folders, so one may still need a file that another is done with.
+    updates = {path: new for path, new in updates.items() if new is not None or path not in needed}
+    team_hosts = {*presence.wired_hosts(draft, "project"), *sharing}
+    updates = personal.arrange(draft, updates, of_project, team_hosts, spare_shared=spare_shared)
     for path, content in updates.items():
-        # Hosts share folders, so one may still need a file that another is done with.
-        if content is not None or path not in needed:
-            with draft.all_or_nothing(_LEFT):
-                draft.write(path, content)
+        with draft.all_or_nothing(_LEFT):
+            draft.write(path, content)
+
+
+def _report_edited_rules(draft: Draft, found: generated.GeneratedFiles, *, is_fault: bool) -> None:
+    remarks = draft.errors if is_fault else draft.notes
+    for path in found.edited_rules:
+        remark = f"{draft.shown(path)} {_EDITED}."
+        if remark not in remarks:
+            remarks.append(remark)
 
 
 def wanted_content(found: generated.GeneratedFiles, path: str) -> Content:
@@ -65,7 +92,10 @@ def drift(project: Project) -> list[Problem]:
         for path in found.stale:
             if path in found.wanted or path not in needed:
                 stale.add(path)
-    return [Problem(path, 1, "sync-drift", "is out of date; run `kload sync`") for path in sorted(stale)]
+    problems = [Problem(path, 1, "sync-drift", "is out of date; run `kload sync`") for path in sorted(stale)]
+    for found in surveys:
+        problems += [Problem(path, 1, "sync-drift", _EDITED) for path in found.edited_rules]
+    return problems
 
 
 def unsync(draft: Draft, names: Iterable[str], asked_scopes: Iterable[str]) -> None:
@@ -85,6 +115,8 @@ def unsync(draft: Draft, names: Iterable[str], asked_scopes: Iterable[str]) -> N
                 if scope in asked_scopes or _we_may_have_made(draft, path):
                     with draft.all_or_nothing(_LEFT):
                         draft.write(path, None)
+    with draft.all_or_nothing(_LEFT):
+        personal.drop_removed(draft)
 
 
 def _we_may_have_made(draft: Draft, path: str) -> bool:
