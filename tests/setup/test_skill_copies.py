@@ -69,12 +69,15 @@ def test_a_link_checked_out_as_text_gets_a_copy_and_the_checkout_stays_clean(wor
     assert "symlink-as-text" in world.kload("check", code=1).stdout
     assert ".codex/skills/ship/SKILL.md" in world.kload("sync", "--check", code=1).stdout
 
-    world.kload("sync")
+    world.kload("install", "codex", "gemini")  # the second is this user's alone
 
-    assert files_in(world.project / ".codex/skills/ship") == files_in(skill)
+    for host in ("codex", "gemini"):
+        assert files_in(world.project / f".{host}/skills/ship") == files_in(skill)
     assert world.git("status", "--porcelain") == ""
+    world.kload("sync", "--check")
     assert world.json("check")["findings"] == []
     world.kload("uninstall", "--project")
+    world.kload("uninstall")
     assert not (world.project / ".codex/skills").exists()
 
 

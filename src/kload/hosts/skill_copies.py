@@ -67,13 +67,17 @@ def listed(copy: str) -> dict[str, str]:
         content = files.read_bytes(list_path)
     except OSError:
         return {}
-    if not content.startswith(_HEADER.encode()) or b"\0" in content:
+    if not is_list(content):
         return {}
     found = {list_path: checksum(content)}
     for written, name in _LISTED.findall(content.decode("utf-8", "surrogateescape")):
         found[os.path.normpath(os.path.join(copy, name))] = written
     # The list may have come with a stranger's repository.
     return found if all(is_plainly_in(path, copy) for path in found) else {}
+
+
+def is_list(content: object) -> bool:
+    return isinstance(content, bytes) and content.startswith(_HEADER.encode()) and b"\0" not in content
 
 
 def is_plainly_in(path: str, copy: str) -> bool:

@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Collection, Mapping
 
+from kload.hosts import skill_copies
 from kload.hosts.generated import GeneratedFiles
 from kload.hosts.wiring import wiring_of
 from kload.project import folders
@@ -75,10 +76,10 @@ def drop_removed(draft: Draft) -> None:
 
 
 def is_personal(draft: Draft, path: str) -> bool:
-    """Whether it is such a file, their list, or a folder of nothing else."""
+    """Whether it is such a file, their list, a copy of a skill, or a folder of nothing else."""
     if os.path.basename(path) == _NAME:
         return bool(_listed(draft, os.path.dirname(path)))
-    if _folder_that_lists(draft, path):
+    if _folder_that_lists(draft, path) or skill_copies.listed(path):
         return True
     if os.path.islink(path):
         return False
@@ -92,7 +93,17 @@ def is_personal(draft: Draft, path: str) -> bool:
 def is_unseen(draft: Draft, change: Change) -> bool:
     """Whether git knows nothing of it, as it does not of a list that is removed."""
     was_list = isinstance(change.before, bytes) and change.before.startswith(_HEADER.encode())
-    return was_list or is_personal(draft, change.path)
+    return was_list or is_personal(draft, change.path) or _is_in_skill_copy(draft, change.path)
+
+
+def _is_in_skill_copy(draft: Draft, path: str) -> bool:
+    folder = os.path.dirname(path)
+    while draft.in_project(folder) and folder != draft.root:
+        for change in draft.changes:
+            if change.path == os.path.join(folder, skill_copies.LIST):
+                return any(map(skill_copies.is_list, (change.before, change.after)))
+        folder = os.path.dirname(folder)
+    return False
 
 
 def _folders(draft: Draft, host: str, found: GeneratedFiles) -> set[str]:
@@ -101,7 +112,7 @@ def _folders(draft: Draft, host: str, found: GeneratedFiles) -> set[str]:
     places = set()
     for template in filter(None, (wiring.agent_dirs.project, wiring.skill_dirs.project)):
         places.add(os.path.realpath(folders.expand(template, draft.root)))
-    for path in found.wanted | found.present:
+    for path in (found.wanted | found.present).keys() - found.copied.keys():  # a copy has a list of its own
         if not any(is_inside(path, place) for place in places):
             places.add(os.path.dirname(path))
     return {place for place in places if _is_in_reach(draft, place)}
