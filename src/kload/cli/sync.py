@@ -18,7 +18,7 @@ def command(check: bool, as_json: bool) -> None:
     """Write agents, skill links and Cursor's path rules for hosts that cannot read the originals.
 
     Run it after a change to an agent, after a new or removed skill and, for Cursor, after a change to a path
-    rule. Only the copies for Cursor hold knowledge.
+    rule. Where links do not work, skills are copied, so run it after a change to a skill too.
     """
     draft = drafts.draft_here()
     drafts.require_version()

@@ -107,6 +107,11 @@ def is_ours(item: Any) -> bool:
     return all(_is_our_command(line) for line in lines)
 
 
+def for_powershell(command: str) -> str:
+    """The call that one of our commands makes, in PowerShell's form."""
+    return powershell(_CALL.findall(command)[-1].removeprefix("kload-hook "))
+
+
 def _is_our_command(line: Any) -> bool:
     return isinstance(line, str) and "kload-hook" in line and _without_arguments(line) in _our_commands()
 

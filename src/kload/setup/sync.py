@@ -1,5 +1,6 @@
 """Writing and removing generated agents, skill links and copies of rules."""
 
+import os
 from collections.abc import Collection, Iterable, Mapping
 
 from kload import registry
@@ -50,13 +51,10 @@ def sync(
                 _report_edited_rules(draft, found, is_fault=not spare_shared)
                 of_project[host] = found
             for path in found.stale:
-                text = found.wanted.get(path)
-                if text is None:
-                    updates.setdefault(path, None)
-                elif path in found.links:
-                    updates[path] = Link(text)
+                if path in found.wanted:
+                    updates[path] = wanted_content(found, path)
                 else:
-                    updates[path] = text.encode("utf-8", "replace")
+                    updates.setdefault(path, None)
     # Hosts share folders, so one may still need a file that another is done with.
     updates = {path: new for path, new in updates.items() if new is not None or path not in needed}
     team_hosts = {*presence.wired_hosts(draft, "project"), *sharing}
@@ -72,6 +70,14 @@ def _report_edited_rules(draft: Draft, found: generated.GeneratedFiles, *, is_fa
         remark = f"{draft.shown(path)} {_EDITED}."
         if remark not in remarks:
             remarks.append(remark)
+
+
+def wanted_content(found: generated.GeneratedFiles, path: str) -> Content:
+    if path in found.links:
+        return Link(found.wanted[path].replace("/", os.sep))
+    if path in found.copied:
+        return found.copy_contents[path]
+    return found.wanted[path].encode("utf-8", "replace")
 
 
 def drift(project: Project) -> list[Problem]:
