@@ -11,7 +11,7 @@ from tests.hosts.players import Player
 CHATS = Path(__file__).with_name("vscode_chats.json")
 FILES = (".github/hooks/kload-vscode.json", ".github/hooks/kload.json")
 COPILOTS_NAMES = {"SessionStart": "sessionStart", "PreToolUse": "preToolUse", "Stop": "agentStop"}
-# A line of the saved chat, as the editor's code writes it at a turn's end.
+# A line of the saved chat, cut down to what tells of a compaction in a turn that is over.
 RESULT = {"kind": 1, "v": {"metadata": {"summaries": [{"toolCallRoundId": "r1", "text": "So far."}]}}}
 
 

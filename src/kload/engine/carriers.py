@@ -26,5 +26,4 @@ def checked(call: HookCall, context: Context, host: str) -> tuple[Context, tuple
             context = context.losing(
                 [key for key, held in context.held.items() if held.sha256 in each.hashes]
             )
-    running = tuple(each for each in context.carried if each.call not in succeeded)
-    return context.replace(carried=running), tuple(receipts)
+    return context.without_carriers(succeeded), tuple(receipts)

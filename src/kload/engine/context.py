@@ -122,7 +122,7 @@ class Rewrite(Record, nested={"proof": Proof}):
     looks: int = 0  # for that transcript
 
 
-class Carried(Record):
+class CarriedPart(Record):
     """A part that went with a tool call, until the transcript shows whether that call succeeded."""
 
     call: str
@@ -140,7 +140,7 @@ class Context(
         "from_launch": Want,
         "announced": Announcement,
         "rewrite": Rewrite,
-        "carried": Carried,
+        "carried": CarriedPart,
         "guard": WriteGuard,
         "outbox": Outbox,
     },
@@ -161,7 +161,7 @@ class Context(
     announced: Mapping[str, Announcement] = {}  # by `Want.group`
     notices: tuple[str, ...] = ()  # for the user, at the next event that can show them
     rewrite: Rewrite | None = None
-    carried: tuple[Carried, ...] = ()
+    carried: tuple[CarriedPart, ...] = ()
     guard: WriteGuard | None = None
     outbox: Outbox = Outbox()
 
@@ -459,9 +459,12 @@ class Context(
 
     def carried_by(self, call: str, part: Part) -> Context:
         more = [
-            Carried(call, each.id, tuple(item.sha256 for item in each.documents)) for each in part.entries
+            CarriedPart(call, each.id, tuple(item.sha256 for item in each.documents)) for each in part.entries
         ]
         return self.replace(carried=(*self.carried, *more))
+
+    def without_carriers(self, calls: Collection[str]) -> Context:
+        return self.replace(carried=tuple(each for each in self.carried if each.call not in calls))
 
     def guarding(self, call: HookCall, sent: list[str], now: float, *, turned_back: bool) -> Context:
         if not (sent or turned_back):
