@@ -6,6 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from kload import registry
 from kload.verify.evidence import CAPABILITIES
 from tests.report import browser, sample
 from tests.rules.test_requirements import Agent
@@ -83,16 +84,17 @@ def test_the_charts_show_each_host(page):
     agent, skill = (
         page.locator("#recipients details", has_text=name) for name in ("rev agent", "ship skill")
     )
-    expect(agent.locator("summary .number")).to_have_text(["⚠ 700"] * 6)
+    for_agent = ["⚠ 700" if host.reaches_subagents else "0" for host in registry.profiles()]
+    expect(agent.locator("summary .number")).to_have_text(for_agent)
     expect(agent).to_contain_text("missing: not found in .claude/knowledge")
-    expect(skill.locator("summary .number")).to_have_text(["500"] * 6)
+    expect(skill.locator("summary .number")).to_have_text(["500"] * len(registry.NAMES))
 
 
 def test_findings_and_the_evidence_table(page):
     expect(page.locator("#findings details").first).to_contain_text(".claude/agents/rev.md:4")
     expect(page.locator("#findings summary b")).to_contain_text(["unresolved", "glob-matches-nothing"])
     expect(page.locator(".evidence tbody th")).to_have_text([row.title for row in CAPABILITIES.values()])
-    expect(page.locator(".evidence tbody td")).to_have_count(6 * len(CAPABILITIES))
+    expect(page.locator(".evidence tbody td")).to_have_count(len(registry.NAMES) * len(CAPABILITIES))
 
 
 def test_context_filters(page):

@@ -2,6 +2,7 @@ import json
 import os
 import shlex
 
+from kload import registry
 from tests.setup.disk import agent, pretend
 from tests.world import BIN
 
@@ -36,8 +37,8 @@ def test_configured_is_neither_trusted_nor_seen_to_fire(world):
 
 
 def test_the_command_of_every_host_runs(world):
-    world.kload("install", "claude", "opencode", "codex", "copilot", "gemini", "grok")
-    assert [row["command_runs"] for row in world.json("doctor")["hosts"]] == [True] * 6
+    world.kload("install", *registry.NAMES)
+    assert [row["command_runs"] for row in world.json("doctor")["hosts"]] == [True] * len(registry.NAMES)
 
 
 def test_each_cure_cures(world):

@@ -44,7 +44,7 @@ def test_the_examples_of_the_plugins_manual(stage):
     assert len(lines) == 4 and "\n".join(lines) in run.first("general").system
 
 
-# The hosts with a channel that takes less than a full map. tests/codemap has all six, by the hook alone.
+# The hosts with a channel that takes less than a full map. tests/codemap has all, by the hook alone.
 @pytest.mark.parametrize("host", ["claude", "copilot", "grok"])
 def test_a_full_map_arrives_whole_in_every_context(stage, host):
     s = stage(host, {"knowledge.yaml": crowd()})
