@@ -65,7 +65,7 @@ def _first(session, moment, **more):
 @pytest.mark.parametrize(
     ("fault", "line", "cause"),
     [
-        (read_only_home, "install claude", "permission denied"),
+        (read_only_home, "install claude", "read-only"),
         (read_only_home, "trust", "permission denied"),
         (read_only_home, "off sql", "permission denied"),
         (full_disk, "install claude --project", "file too large"),

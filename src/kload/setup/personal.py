@@ -76,11 +76,13 @@ def drop_removed(draft: Draft) -> None:
 
 def is_personal(draft: Draft, path: str) -> bool:
     """Whether it is such a file, their list, or a folder of nothing else."""
+    if not _is_in_reach(draft, os.path.dirname(path)):
+        return False
     if os.path.basename(path) == _NAME:
         return bool(_listed(draft, os.path.dirname(path)))
     if _folder_that_lists(draft, path):
         return True
-    if os.path.islink(path):
+    if os.path.islink(path):  # which may lead outside
         return False
     try:
         names = os.listdir(path)
@@ -108,6 +110,8 @@ def _folders(draft: Draft, host: str, found: GeneratedFiles) -> set[str]:
 
 
 def _is_in_reach(draft: Draft, folder: str) -> bool:
+    if not is_inside(folder, draft.root):  # on Windows, another drive has no relative path
+        return False
     try:
         draft.locate(os.path.relpath(folder, draft.root))
     except Refusal:
@@ -134,6 +138,8 @@ def _folder_that_lists(draft: Draft, path: str) -> str:
 
 def _listed(draft: Draft, folder: str) -> set[str]:
     """The paths in a folder's list; none unless that is as kload wrote it."""
+    if not _is_in_reach(draft, folder):
+        return set()
     try:
         content = draft.read(os.path.join(folder, _NAME))
     except Refusal:
