@@ -57,6 +57,7 @@ SEAMS = {
     "unusual input": {
         "declared.plugins": "tempfile",
         "engine.context": "engine.context_version_1",
+        "engine.message": "formats.mentions",
         "engine.read": "formats.markdown",
         "formats.commands": "formats.shellwords",
         "formats.keywords": "unicodedata",
@@ -73,7 +74,7 @@ SEAMS = {
         "vault.words": "re unicodedata",
     },
     "a host's rare event": {
-        "hosts.codex": "hosts.codex.denials",
+        "hosts.codex": "hosts.codex.agent_files hosts.codex.denials",
         "hosts.gemini.history": "hosts.gemini.host_settings",
         "hosts.opencode": "hosts.opencode.questions",
     },

@@ -274,6 +274,14 @@ class End(Event):
     cleared: bool = False  # another takes its place, with no history
 
 
+class HostsCopy(Record):
+    """What a host launches agents and skills from, where that is not the file as it stands."""
+
+    agent: str = ""  # this agent's text
+    agent_read_at: float = 0  # or else when the host read it
+    skills_read_at: float = 0
+
+
 class HookCall(Record):
     """One decoded payload: what happened, in which context, and the channels that the reply may use.
 
@@ -295,6 +303,7 @@ class HookCall(Record):
     arguments: object = None  # of a tool call, by which its retry is known
     issued: float = 0  # when the model made that call, where the host says
     intact: Collection[str] = ()  # hashes of the documents that the loss behind this start has left whole
+    hosts_copy: HostsCopy | None = None
 
     @property
     def family(self) -> str:
@@ -340,6 +349,7 @@ class Situation(Record):
     epoch: int = 0  # compactions so far
     call: HookCall | None = None  # of a running session; None in a forecast
     is_trusted: bool = False  # take it that the host trusts the project, as a team's would and CI's does not
+    unconfirmed: tuple[str, ...] = ()  # touched paths for which no record shows yet what the host loaded
 
     def __hash__(self) -> int:
         return hash((self.agent, self.is_subagent, self.session))
@@ -451,6 +461,7 @@ class Document(Record):
     size: int = 0  # of the text, in UTF-8 bytes
     stamp: str = ""  # of the file as it was read
     shortened: str = ""  # how the text differs from the file, such as "summary"
+    is_also_rule: bool = False  # it is declared, and its frontmatter has `keywords`
     is_skipped: bool = False  # "held" as the user wished, so nobody is warned
     wrapping: int = 0  # once it is sent: the bytes of our own headings and marks that went with it
 
