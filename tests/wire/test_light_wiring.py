@@ -27,6 +27,15 @@ def test_the_light_entries_deliver_by_themselves(stage, host, own_file):
     assert faults(run.turn(0), CORE) + faults(run.first("rev"), GUIDE) == []
 
 
+def test_they_also_do_where_the_users_settings_are_left_out(stage):
+    s = stage("claude", {"a.py": "", **samples.agent("rev", GUIDE)})
+    assert s.box.kload("init", "--yes").exit_code == 0
+
+    run = s.run(SpawnAgent("rev", Read("a.py")), arguments=["--setting-sources", "project"])
+
+    assert faults(run.first("rev"), GUIDE) == []
+
+
 def test_claudes_payloads_let_the_extra_commands_stop_in_the_shell(stage):
     s = stage("claude", samples.rule(CORE, always=True) | samples.skill("plain"))
     assert s.box.kload("init", "--yes").exit_code == 0

@@ -25,6 +25,7 @@ _EVENTS = (
     "Stop",
 )
 _CHORE_EVENTS = ("SessionStart", "PreCompact", "Stop")
+_NAME, _NAME_ON_WINDOWS = ": kload; ", "<# kload #> "  # for whoever reads a list of hooks
 _NOT_UNDER_COPILOT = '[ -z "${COPILOT_PROJECT_DIR:-}" ] || exit 0; '
 _NOT_UNDER_COPILOT_ON_WINDOWS = "if ($env:COPILOT_PROJECT_DIR) { exit 0 }; "
 # VS Code ignores a matcher. Copilot CLI heeds it, and so starts no shell for these at a tool call.
@@ -34,13 +35,13 @@ _ONLY_IF_DUE = f'set -- "{SHELL_STATE_DIR}/sessions/vscode"/*/*.due; [ ! -e "$1"
 
 
 def _entry(arguments: str, timeout: int = _TIMEOUT_SECONDS, absent: str = "") -> dict[str, Any]:
-    posix = _NOT_UNDER_COPILOT + commands.posix(arguments, absent=absent)
-    windows = _NOT_UNDER_COPILOT_ON_WINDOWS + commands.powershell(arguments)
+    posix = _NAME + _NOT_UNDER_COPILOT + commands.posix(arguments, absent=absent)
+    windows = _NAME_ON_WINDOWS + _NOT_UNDER_COPILOT_ON_WINDOWS + commands.powershell(arguments)
     return {"type": "command", "linux": posix, "osx": posix, "windows": windows, "timeout": timeout}
 
 
 def _extra_entry(arguments: str) -> dict[str, Any]:
-    posix = _ONLY_IF_DUE + commands.posix(arguments)
+    posix = _NAME + _ONLY_IF_DUE + commands.posix(arguments)
     return {"type": "command", "linux": posix, "osx": posix, "timeout": _TIMEOUT_SECONDS}
 
 
