@@ -102,6 +102,24 @@ def test_the_light_set_delivers_once_beside_any_of_the_users_entries(world, own)
     assert (spawn.context + (spawn.rewritten or {}).get("prompt", "")).count(agents) == 1
 
 
+@pytest.mark.parametrize(
+    ("host", "event", "fields"),
+    [
+        ("gemini", "BeforeAgent", {"prompt": "Go on."}),
+        ("grok", "PreToolUse", {"tool_name": "list_dir", "tool_input": {}, "workspaceRoot": "."}),
+    ],
+)
+def test_a_projects_entry_beside_the_releases_own_doubles_nothing(world, host, event, fields):
+    world.write(".claude/knowledge/core.md", "---\nalways: true\n---\nALPHA")
+    [edit] = wiring_of(host).hooks("project")
+    released = json.loads(recorded.load("installed")[f"~/{edit.path}"]["text"])["hooks"][event]
+    payload = json.dumps({"hook_event_name": event, "session_id": "s1", "cwd": str(world.project), **fields})
+
+    lines = [groups[0]["hooks"][0]["command"] for groups in (edit.arrays["hooks", event], released)]
+
+    assert [world.run("sh", "-c", line, stdin=payload).stdout.count("ALPHA") for line in lines] == [1, 0]
+
+
 def test_without_kload_opencodes_light_plugin_only_says_so(world):
     [edit] = wiring_of("opencode").hooks("project")
     world.write("light.mjs", edit.light)
