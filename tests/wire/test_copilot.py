@@ -92,3 +92,13 @@ def test_claudes_entries_start_no_python_and_failing_hooks_block_nothing(copilot
 
     assert set(started) == {"copilot"}
     assert copilot.box.path("a.py").exists()
+
+
+def test_vs_codes_entries_which_it_runs_too_add_and_record_nothing(stage):
+    copilot = stage("copilot", {**samples.rule(CORE, always=True), "app.py": "pass\n"})
+    copilot.install("vscode", "--project")
+
+    run = copilot.run(Read("app.py"))
+
+    assert not faults(run.last(), CORE)
+    assert [path.name for path in copilot.box.path("~/.local/state/kload/sessions").iterdir()] == ["copilot"]

@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from kload.hosts.launching import Call, Launch, Tools, skill_file
@@ -21,6 +22,10 @@ from tests.wire import record
 
 SECONDS = 600
 _SAVE_SECONDS = 90
+# `Launch.limits` covers only shortfalls in which nothing is lost.
+_KNOWN_LOSSES = {
+    "agent-compaction": "no hook and no record shows that a subagent was compacted, so its knowledge is lost",
+}
 
 
 def _tools(site):
@@ -117,12 +122,20 @@ def launchable():
 def main():
     with launchable():
         losses = survey.survey("vscode", [LOSSES], SECONDS)
-        column = survey.survey("vscode", seconds=SECONDS)
+        column = with_known_losses(survey.survey("vscode", seconds=SECONDS))
     for run in (losses, column):
         for key, cell in run.capabilities.items():
             print(key, cell.label, cell.note or run.problem or "")
     write(column)
     return losses.failed or column.failed
+
+
+def with_known_losses(column):
+    cells = dict(column.capabilities)
+    for key, cause in _KNOWN_LOSSES.items():
+        if cells[key].label == "FAILED":
+            cells[key] = evidence.Cell("UNSUPPORTED", f"{cause}; {cells[key].note}")
+    return replace(column, capabilities=cells)
 
 
 def write(column):
