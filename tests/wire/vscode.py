@@ -25,6 +25,7 @@ _SAVE_SECONDS = 90
 # `Launch.limits` covers only shortfalls in which nothing is lost.
 _KNOWN_LOSSES = {
     "agent-compaction": "no hook and no record shows that a subagent was compacted, so its knowledge is lost",
+    "search": "hooks are not shown the result of its own search tool",
 }
 
 
