@@ -19,7 +19,6 @@ MODEL = "stand-in"
 _SETTINGS = {
     "chat.disableAIFeatures": False,
     "chat.permissions.default": "autoApprove",
-    "chat.restoreLastPanelSession": True,
     "chat.agent.maxRequests": 100,
     "workbench.startupEditor": "none",
     "extensions.autoCheckUpdates": False,
@@ -42,7 +41,7 @@ _SAVE_SECONDS = 8
 _WAIT_MILLISECONDS = 100_000
 
 
-def _configure(url):
+def _configure(url, resume):
     model = {
         "id": MODEL,
         "name": MODEL,
@@ -54,7 +53,7 @@ def _configure(url):
     }
     provider = {"name": "lab", "vendor": "customendpoint", "apiType": "chat-completions", "models": [model]}
     (DATA / "User").mkdir(parents=True, exist_ok=True)
-    (DATA / "User/settings.json").write_text(json.dumps(_SETTINGS))
+    (DATA / "User/settings.json").write_text(json.dumps(_SETTINGS | {"chat.restoreLastPanelSession": resume}))
     (DATA / "User/chatLanguageModels.json").write_text(json.dumps([provider]))
 
 
@@ -96,19 +95,15 @@ def _choose_model(page):
         dialog.locator("[aria-label^='Close']").first.click()
 
 
-def _ask(page, prompt, resume):
+def _ask(page, prompt):
     page.locator(_INPUT).first.wait_for()
     _choose_model(page)
     page.locator(_INPUT).first.click()
-    if not resume and page.locator(_ANSWERS).count():
-        page.locator(".part.auxiliarybar [aria-label^='New Chat']").first.click()
-    for line in prompt.split("\n"):
-        page.locator(_INPUT).first.click()
-        page.keyboard.insert_text(line)
-        page.wait_for_timeout(500)
-        page.keyboard.press("Enter")
-        page.locator(_WORKING).first.wait_for()
-        page.locator(_WORKING).first.wait_for(state="detached", timeout=0)
+    page.keyboard.insert_text(prompt)
+    page.wait_for_timeout(500)
+    page.keyboard.press("Enter")
+    page.locator(_WORKING).first.wait_for()
+    page.locator(_WORKING).first.wait_for(state="detached", timeout=0)
     print(page.locator(_ANSWERS).last.inner_text())
 
 
@@ -128,7 +123,7 @@ def main(arguments):
         print(said.rpartition("with Code ")[2])
         return
     url, prompt = arguments[-2:]
-    _configure(url)
+    _configure(url, "--continue" in arguments)
     port = _port()
     command = ["code-server", *_SERVER_FLAGS, f"--bind-addr=127.0.0.1:{port}"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server, sync_playwright() as playwright:
@@ -143,7 +138,7 @@ def main(arguments):
         try:
             _await_server(server, port)
             page.goto(f"http://127.0.0.1:{port}/?folder={Path.cwd()}")
-            _ask(page, prompt, "--continue" in arguments)
+            _ask(page, prompt)
             _await_save(page)
             page.goto("about:blank")
         finally:
