@@ -22,10 +22,11 @@ from tests.wire import record
 
 SECONDS = 600
 _SAVE_SECONDS = 90
-# `Launch.limits` covers only shortfalls in which nothing is lost.
-_KNOWN_LOSSES = {
+# `Launch.limits` covers only what comes late, not what is lost or doubled.
+_KNOWN_LIMITS = {
     "agent-compaction": "no hook and no record shows that a subagent was compacted, so its knowledge is lost",
     "search": "hooks are not shown the result of its own search tool",
+    "finish-rule": "the turn gets the rule and its step, but the host repeats the text in that one request",
 }
 
 
@@ -123,7 +124,7 @@ def launchable():
 def main():
     with launchable():
         losses = survey.survey("vscode", [LOSSES], SECONDS)
-        column = with_known_losses(survey.survey("vscode", seconds=SECONDS))
+        column = with_known_limits(survey.survey("vscode", seconds=SECONDS))
     for run in (losses, column):
         for key, cell in run.capabilities.items():
             print(key, cell.label, cell.note or run.problem or "")
@@ -131,9 +132,9 @@ def main():
     return losses.failed or column.failed
 
 
-def with_known_losses(column):
+def with_known_limits(column):
     cells = dict(column.capabilities)
-    for key, cause in _KNOWN_LOSSES.items():
+    for key, cause in _KNOWN_LIMITS.items():
         if cells[key].label == "FAILED":
             cells[key] = evidence.Cell("UNSUPPORTED", f"{cause}; {cells[key].note}")
     return replace(column, capabilities=cells)
