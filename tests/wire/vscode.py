@@ -26,6 +26,8 @@ _SAVE_SECONDS = 90
 _KNOWN_LIMITS = {
     "agent-compaction": "no hook and no record shows that a subagent was compacted, so its knowledge is lost",
     "search": "hooks are not shown the result of its own search tool",
+    "required-command": "its terminal gave no exit code, so a failed lint counted as passed; and kload takes "
+    "a changed call within 3 seconds for one of the same reply",
     "finish-rule": "the turn gets the rule and its step, but the host repeats the text in that one request",
 }
 

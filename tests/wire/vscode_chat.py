@@ -24,7 +24,7 @@ _SETTINGS = {
     "extensions.autoCheckUpdates": False,
     "chat.agentHost.enabled": False,
     "workbench.reduceMotion": "on",
-    "terminal.integrated.defaultProfile.linux": "bash",  # only its integration tells an exit code
+    "terminal.integrated.defaultProfile.linux": "bash",
     "git.enabled": False,
 }
 _SERVER_FLAGS = ("--auth=none", "--disable-telemetry", "--disable-update-check", "--disable-workspace-trust")
