@@ -86,6 +86,7 @@ def test_the_charts_show_each_host(page):
     )
     for_agent = ["⚠ 700" if host.reaches_subagents else "0" for host in registry.profiles()]
     expect(agent.locator("summary .number")).to_have_text(for_agent)
+    assert len({cell.bounding_box()["y"] for cell in agent.locator("summary .number").all()}) == 1
     expect(agent).to_contain_text("missing: not found in .claude/knowledge")
     expect(skill.locator("summary .number")).to_have_text(["500"] * len(registry.NAMES))
 
