@@ -81,10 +81,12 @@ def is_personal(draft: Draft, path: str) -> bool:
         return False
     if os.path.basename(path) == _NAME:
         return bool(_listed(draft, os.path.dirname(path)))
-    if _folder_that_lists(draft, path) or skill_copies.listed(path):
+    if _folder_that_lists(draft, path):
         return True
     if os.path.islink(path):  # which may lead outside
         return False
+    if skill_copies.listed(path):
+        return True
     try:
         names = os.listdir(path)
     except OSError:
