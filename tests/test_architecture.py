@@ -16,6 +16,8 @@ SEAMS = {
     "a broken module must be logged, not fatal": {"hook": "*"},
     "a private name of CPython may be absent": {"store.cpython": "*"},
     "this command is the one that plans": {"engine.commit": "engine.respond"},
+    "the project has none of our files": {"hosts.claude": "engine.no_files"},
+    "a program may have left out the user's settings": {"hosts.claude": "project.command_line"},
     "the project has rules": {"engine.sources": "rules.source", "engine.read": "rules rules.triggers"},
     "a rule comes at a command or at the finish": {
         "engine.respond": "rules.work",
@@ -29,6 +31,7 @@ SEAMS = {
         "rules.select": "formats.imports rules.native",
         "engine.decide": "engine.assumptions",
     },
+    "text went with a tool call that may have failed": {"engine.respond": "engine.carriers"},
     "a rule is listed by name": {"rules.source": "rules.listed_files", "rules.select": "rules.listed_files"},
     "something is due": {
         "engine.decide": "engine.deliver",
@@ -45,6 +48,7 @@ SEAMS = {
     "a context starts, or a cited file is touched": {"vault.cited": "vault.citing"},
     "a context starts, or a skill loads": {"engine.sources": "declared.source"},
     "a name may be a plugin's": {"declared.source": "declared.plugin_contents declared.plugins"},
+    "the project states a least version": {"project": "project.release"},
     "a cache miss": {
         "codemap": "codemap.lenient",
         "declared.definitions": "declared.declarations",
@@ -159,7 +163,7 @@ def test_no_two_public_classes_share_a_name():
 
 def test_the_page_names_files_that_exist():
     named = re.findall(r"`([\w/]+(?:\.py|/))`", (ROOT / "ARCHITECTURE.md").read_text("utf-8"))
-    places = (ROOT, PACKAGE, PACKAGE / "hosts/codex", PACKAGE / "hosts/gemini")
+    places = (ROOT, PACKAGE, PACKAGE / "hosts/codex", PACKAGE / "hosts/gemini", PACKAGE / "hosts/cursor")
     assert len(named) > 30
     assert [
         name for name in named if "NAME" not in name and not any((p / name).exists() for p in places)

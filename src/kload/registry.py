@@ -2,7 +2,7 @@
 
 The package itself meets `Host`, and its `install.py` has a `WIRING`. A `transcript.py` that meets
 `Transcripts`, a `loading.py` that meets `rules.native.Loader`, a `replay.py` that meets
-`hosts.recordings.Recorder` and a `launch.py` with a `LAUNCH` are optional.
+`hosts.recordings.Recorder`, a `launch.py` with a `LAUNCH` and a `documented.py` are optional.
 """
 
 from __future__ import annotations
@@ -16,7 +16,11 @@ if TYPE_CHECKING:
     from kload.model import HookCall, Profile, Reply, Utterance
 
     class Host(Protocol):
-        """A host may also have `answer(payload) -> str`, which, if not empty, is printed instead."""
+        """A host may also have `answer(payload) -> str`, which, if not empty, is printed instead.
+
+        And `leave_markers(call, payload_bytes, context, project)`, for its commands to test in the shell.
+        That is called once the reply is stored, with no project in a command that did not plan.
+        """
 
         PROFILE: Profile
 
@@ -27,7 +31,10 @@ if TYPE_CHECKING:
             """The text for standard output; empty where there is nothing to say."""
 
     class Transcripts(Protocol):
-        """It may also have `parent(path) -> str`, where a subagent has a session of its own."""
+        """It may also have `parent(path) -> str`, where a subagent has a session of its own.
+
+        With `HookCall.carrier` goes `outcomes(path, ids)`: of each call that is over, whether it succeeded.
+        """
 
         def texts(self, path: str) -> list[str] | None:
             """What the model was given from hooks and as its task, in order; None if there is no record."""
@@ -36,7 +43,7 @@ if TYPE_CHECKING:
             """What was said, in order."""
 
 
-NAMES: tuple[str, ...] = ("claude", "opencode", "codex", "copilot", "gemini", "grok")
+NAMES: tuple[str, ...] = ("claude", "opencode", "codex", "copilot", "gemini", "grok", "vscode", "cursor")
 
 
 def module(name: str) -> Any:

@@ -37,6 +37,8 @@ if TYPE_CHECKING:
 
         def restart_deadline(self) -> None: ...
 
+        def conclude(self, call: HookCall, context: Context) -> None: ...
+
 
 LOCK_WAIT_SECONDS = 5
 
@@ -75,6 +77,7 @@ def _with_state(host: str, path: str, call: HookCall, command: Command, process:
         context, reply = stored.with_outbox(stored.outbox.joined_by(command)), Reply()
     elif process.project(call).off:
         _note_loss(path, call, stored)
+        process.conclude(call, contexts.Context())
         return
     else:
         stored = _made_good(path, call, stored, command, process.project(call))
@@ -86,6 +89,8 @@ def _with_state(host: str, path: str, call: HookCall, command: Command, process:
         context = context.with_outbox(context.outbox.after_printing())
         reply = reply.replace(append=part.text)
         entries += part.entries
+        if call.carrier:
+            context = context.carried_by(call.carrier, part)
 
     has_changed = context != stored
     if has_changed:
@@ -96,6 +101,7 @@ def _with_state(host: str, path: str, call: HookCall, command: Command, process:
     files.set_marker(path + multipart.DUE, context.awaits_batch_end)
     if entries:
         _record(entries, path, process.project(call))
+    process.conclude(call, context)
 
 
 def _planned(

@@ -11,7 +11,7 @@ from kload.engine.ledger import Proof
 from kload.engine.multipart import Outbox
 from kload.model import BatchEnd, BeforeTool, Prompt, Situation, Start, Stop, Want
 from kload.record import Record
-from kload.store import jsontext, safe_name, session_path
+from kload.store import files, jsontext, safe_name, session_path
 from kload.store.text import checksum
 
 TYPE_CHECKING = False
@@ -122,6 +122,14 @@ class Rewrite(Record, nested={"proof": Proof}):
     looks: int = 0  # for that transcript
 
 
+class CarriedPart(Record):
+    """A part that went with a tool call, until the transcript shows whether that call succeeded."""
+
+    call: str
+    entry: str  # the id of its entry in the ledger
+    hashes: tuple[str, ...]  # of that entry's documents
+
+
 class Context(
     Record,
     nested={
@@ -132,6 +140,7 @@ class Context(
         "from_launch": Want,
         "announced": Announcement,
         "rewrite": Rewrite,
+        "carried": CarriedPart,
         "guard": WriteGuard,
         "outbox": Outbox,
     },
@@ -152,6 +161,7 @@ class Context(
     announced: Mapping[str, Announcement] = {}  # by `Want.group`
     notices: tuple[str, ...] = ()  # for the user, at the next event that can show them
     rewrite: Rewrite | None = None
+    carried: tuple[CarriedPart, ...] = ()
     guard: WriteGuard | None = None
     outbox: Outbox = Outbox()
 
@@ -263,6 +273,7 @@ class Context(
             standing="",
             announced={},
             rewrite=None,
+            carried=(),
             guard=None,
             outbox=self.outbox.replace(parts=()),
         )
@@ -446,6 +457,15 @@ class Context(
     def with_outbox(self, outbox: Outbox) -> Context:
         return self.replace(outbox=outbox)
 
+    def carried_by(self, call: str, part: Part) -> Context:
+        more = [
+            CarriedPart(call, each.id, tuple(item.sha256 for item in each.documents)) for each in part.entries
+        ]
+        return self.replace(carried=(*self.carried, *more))
+
+    def without_carriers(self, calls: Collection[str]) -> Context:
+        return self.replace(carried=tuple(each for each in self.carried if each.call not in calls))
+
     def guarding(self, call: HookCall, sent: list[str], now: float, *, turned_back: bool) -> Context:
         if not (sent or turned_back):
             return self
@@ -521,4 +541,4 @@ def stage(path: str, context: Context) -> None:
 
 
 def publish(path: str) -> None:
-    os.replace(path + ".next.json", path + ".json")
+    files.replace(path + ".next.json", path + ".json")
