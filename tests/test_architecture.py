@@ -49,6 +49,7 @@ SEAMS = {
     "a context starts, or a skill loads": {"engine.sources": "declared.source"},
     "a name may be a plugin's": {"declared.source": "declared.plugin_contents declared.plugins"},
     "the project states a least version": {"project": "project.release"},
+    "a command has planned, and leaves markers": {"hosts.gemini": "hosts.gemini.silent_step"},
     "a cache miss": {
         "codemap": "codemap.lenient",
         "declared.definitions": "declared.declarations",
@@ -79,7 +80,6 @@ SEAMS = {
     },
     "a host's rare event": {
         "hosts.codex": "hosts.codex.agent_files hosts.codex.denials",
-        "hosts.gemini.history": "hosts.gemini.host_settings",
         "hosts.opencode": "hosts.opencode.questions",
     },
     "a chore has work to do": {

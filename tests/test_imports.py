@@ -6,6 +6,8 @@ import time
 
 import pytest
 
+from kload import registry
+from tests.hosts.players import Player
 from tests.samples import declare
 
 # Beyond what `python -I -S -c "import os"` has loaded, and the interpreter's built-in modules.
@@ -34,18 +36,20 @@ def project(world):
     return world
 
 
-def warm_run(world, payload):
+def warm_run(world, payload, host="claude", *arguments):
     """What the installed launcher says and imports, the second time that it sees such a payload."""
 
-    def imported(*arguments, stdin=""):
-        done = world.run(sys.executable, "-IS", "-X", "importtime", *arguments, stdin=stdin)
+    def imported(*words, stdin=""):
+        done = world.run(sys.executable, "-IS", "-X", "importtime", *words, stdin=stdin)
         return done.stdout, {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
 
     time.sleep(0.05)  # a file that has only just been written is never taken from the cache
     launcher = world.home / ".local/share/kload/bin/kload-hook"
     for session in ("cold", "warm"):
         world.hook("claude", {"hook_event_name": "SessionStart", "session_id": session})
-        said, modules = imported(launcher, "claude", stdin=json.dumps(payload | {"session_id": session}))
+        said, modules = imported(
+            launcher, host, *arguments, stdin=json.dumps(payload | {"session_id": session})
+        )
     modules -= imported("-c", "import os")[1] | set(sys.builtin_module_names)
     ours = {module for module in modules if module.startswith("kload")}
     return said, {module.removeprefix("kload.") for module in ours}, modules - ours
@@ -58,6 +62,14 @@ def test_the_silent_path(project, payload, own):
     said, ours, others = warm_run(project, payload)
     assert said == "" and "engine.commit" in ours
     assert (ours - SILENT, others - STANDARD_LIBRARY) == ({own}, set())
+
+
+@pytest.mark.parametrize("host", registry.NAMES[1:])
+def test_no_other_hosts_silent_tool_call_loads_a_slow_module(project, host):
+    hook = Player(project, host).hooks("write", path="a.txt")[0]
+    said, ours, others = warm_run(project, hook.payload, host, "--event", hook.event)
+    assert "BRAVO" not in said and "engine.commit" in ours
+    assert others - STANDARD_LIBRARY <= {"_sha256", "_sha2"}
 
 
 @pytest.mark.parametrize(

@@ -74,3 +74,17 @@ class World:
         done = self.run(BIN / "kload-hook", host, *arguments, stdin=json.dumps(payload), **options)
         assert (done.returncode, done.stderr) == (0, "")
         return done.stdout
+
+
+def counting_launcher(world):
+    """Gives a function that says how many hook processes have started since its last call."""
+    log = world.write("~/starts", "")
+    script = f'#!/bin/sh\necho >> "{log}"\nexec "{BIN}/kload-hook" "$@"\n'
+    world.write("~/.local/share/kload/bin/kload-hook", script).chmod(0o755)
+
+    def count():
+        lines = len(log.read_text())
+        log.write_text("")
+        return lines
+
+    return count

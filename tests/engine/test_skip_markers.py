@@ -7,24 +7,14 @@ import pytest
 
 from tests.claude_mock import Claude
 from tests.samples import declare, prose
-from tests.world import BIN
+from tests.world import counting_launcher
 
 MAP = "project: p\nunits:\n- {id: u, path: pay.py, intent: Takes the money}\n"
 
 
 @pytest.fixture
 def starts(world):
-    """How many hook processes have started since the last call."""
-    log = world.write("~/starts", "")
-    script = f'#!/bin/sh\necho >> "{log}"\nexec "{BIN}/kload-hook" "$@"\n'
-    world.write("~/.local/share/kload/bin/kload-hook", script).chmod(0o755)
-
-    def count():
-        lines = len(log.read_text())
-        log.write_text("")
-        return lines
-
-    return count
+    return counting_launcher(world)
 
 
 def test_where_one_part_will_do_each_event_starts_at_most_one_process(world, starts):

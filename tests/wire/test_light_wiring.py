@@ -1,5 +1,7 @@
 """What `init` commits, and the commands that stop in the shell, in the real hosts."""
 
+import re
+
 import pytest
 
 from kload.hosts.commands import LAUNCHER_DIR
@@ -52,3 +54,19 @@ def test_claudes_payloads_let_the_extra_commands_stop_in_the_shell(stage):
     assert "done" in log.read_text() and "more" not in log.read_text()
     [last] = s.box.home.rglob("verdict")
     assert last.read_text().startswith("done ") and '"command_name":"plain"' in last.read_text()
+
+
+def test_gemini_starts_python_once_for_a_silent_tool_call(stage):
+    s = stage("gemini", {"a.py": "", "b.py": "", "c.py": "", **samples.rule(CORE, paths=["c.py"])})
+    s.install()
+    launcher, log = s.box.path(f"~/{LAUNCHER_DIR}/kload-hook"), s.box.root / "payloads"
+    launcher.unlink()
+    launcher.write_text(f'#!/bin/sh\ntee -a "{log}" | "{BIN}/kload-hook" "$@"\n')
+    launcher.chmod(0o755)
+
+    run = s.run(Read("a.py"), Read("b.py"), Read("c.py"))
+
+    assert faults(run.turn(3), CORE) == []
+    events = re.findall(r'"hook_event_name":"(\w+)"', log.read_text())
+    from_first_call = events[events.index("BeforeTool") : events.index("AfterAgent")]
+    assert from_first_call == [*["BeforeTool"] * 3, "AfterTool"]

@@ -42,6 +42,7 @@ WORK = "work.json"  # what the session has written and run; without it, no rule 
 VERDICT = "verdict"  # "done" or "more", a space, the host's process id, a colon, and how the payload begins
 NO_FILES = "no-files.sh"  # succeeds for as long as no tool call can have anything due: see `no_files.py`
 HAS_FILES = "has-files"
+STEP_NEEDS_NONE = "step.silent"  # unless empty: nothing is due up to and with the next request
 _BLOCKED = ".veto"  # after a marker's name: while such a file exists, the marker may not be set
 _BLOCK_SECONDS = 600  # a subagent in the background may still be searching, or about to start
 
@@ -164,8 +165,8 @@ class Markers:
 
     def wake_all(self, context_path: str) -> None:
         """After an event that gave up, the next one may need every command."""
-        files.remove(os.path.join(self._folder, PROMPT_NEEDS_ONE))
-        files.remove(os.path.join(self._folder, NO_FILES))
+        for marker in (PROMPT_NEEDS_ONE, NO_FILES, STEP_NEEDS_NONE):
+            files.remove(os.path.join(self._folder, marker))
         files.set_marker(context_path + DUE, True)
 
     def _set_or_block(self, marker: str, is_safe: bool, blocker: str = "") -> None:
@@ -177,6 +178,11 @@ class Markers:
             files.write_atomic(path + _BLOCKED + blocker, b"")
         if any(name.startswith(marker + _BLOCKED) for name in os.listdir(self._folder)):
             files.remove(path)
+
+
+def quoted(text: str) -> str:
+    """For a marker that is a script. `shlex` would load `re`."""
+    return "'" + text.replace("'", "'\\''") + "'"
 
 
 def _has_lapsed(block: str) -> bool:

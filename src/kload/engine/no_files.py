@@ -10,7 +10,7 @@ import os
 import time
 
 from kload.engine import sources
-from kload.engine.multipart import HAS_FILES, NO_FILES, Markers
+from kload.engine.multipart import HAS_FILES, NO_FILES, Markers, quoted
 from kload.project import config, folders
 from kload.store import files, session_path
 
@@ -38,10 +38,10 @@ def renew(session: str, project: Project) -> None:
         markers.has_files()
         return
     stamp = f"{path}.time"
-    tests = [f"! -e {_quoted(session_path(project.profile.name, session, HAS_FILES))}"]
+    tests = [f"! -e {quoted(session_path(project.profile.name, session, HAS_FILES))}"]
     for each in watched:
-        tests.append(f'"$stamp" -nt {_quoted(each)}' if os.path.exists(each) else f"! -e {_quoted(each)}")
-    script = f"stamp={_quoted(stamp)}\n" + "".join(f"[ {test} ] || exit 1\n" for test in tests)
+        tests.append(f'"$stamp" -nt {quoted(each)}' if os.path.exists(each) else f"! -e {quoted(each)}")
+    script = f"stamp={quoted(stamp)}\n" + "".join(f"[ {test} ] || exit 1\n" for test in tests)
     files.remove(path)
     files.set_marker(stamp, True)
     os.utime(stamp, (looked_at, looked_at))
@@ -79,7 +79,3 @@ def _folders_of(root: str) -> list[str]:
         except OSError:
             return []
     return found
-
-
-def _quoted(path: str) -> str:
-    return "'" + path.replace("'", "'\\''") + "'"

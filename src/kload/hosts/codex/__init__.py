@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from kload import hosts
+from kload.engine import context as contexts
 from kload.engine import multipart
 from kload.hosts import (
     TURNED_BACK,
@@ -116,7 +117,7 @@ def _moment(name: str, payload: Payload) -> Moment | None:
             return Moment(_before_tool(payload), (CONTEXT, DENIAL))
         return Moment((_after_tool(payload),), (CONTEXT,))
     if name == "PreModelRequest" and text(payload, "kind") == "sampling":
-        return Moment((BatchEnd(),))
+        return Moment((BatchEnd(),)) if _awaits_batch_end(payload) else None
     if name == "PreCompact":
         return Moment((BeforeCompaction(trigger=text(payload, "trigger")),))
     if name == "PostCompact" and text(payload, "agent_id"):  # the main thread gets a SessionStart instead
@@ -124,6 +125,12 @@ def _moment(name: str, payload: Payload) -> Moment | None:
     if name in ("Stop", "SubagentStop"):
         return stopping(payload, STOP)
     return Moment((End(),)) if name == "SessionEnd" else None
+
+
+def _awaits_batch_end(payload: Payload) -> bool:
+    """It comes before every request and takes no text, so it is not worth reading the project for."""
+    context = contexts.path_of(PROFILE.name, text(payload, "session_id"), text(payload, "agent_id"))
+    return os.path.exists(context + multipart.DUE)
 
 
 def answer(payload: Payload) -> str:

@@ -29,8 +29,10 @@ from kload.project import folders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from kload.engine.context import Context
     from kload.hosts import Payload
     from kload.model import StartCause, Tool
+    from kload.project import Project
 
 
 __all__ = ["PROFILE", "decode", "encode"]
@@ -126,14 +128,21 @@ def encode(call: HookCall, reply: Reply) -> str:
     return envelope(call.payload, specific, reply.report, **refusal)
 
 
+def leave_markers(call: HookCall, payload: bytes, context: Context, project: Project | None) -> None:
+    if project:
+        from kload.hosts.gemini import silent_step
+
+        silent_step.renew(call, context, project)
+
+
 # Tool calls
 
 
 _SPAWN, _SKILL, _SHELL = callers.SPAWN_TOOL, "activate_skill", "run_shell_command"
 HAND_BACK = "complete_task"  # with which a subagent ends
-_FILE_TOOLS: dict[str, Tool] = {"read_file": "read", "write_file": "create", "replace": "edit"}
+FILE_TOOLS: dict[str, Tool] = {"read_file": "read", "write_file": "create", "replace": "edit"}
 _SEARCHERS = ("grep_search", "search_file_content", "glob", "list_directory")
-WATCHED = (_SPAWN, _SKILL, _SHELL, "read_many_files", *_FILE_TOOLS, *_SEARCHERS)
+WATCHED = (_SPAWN, _SKILL, _SHELL, "read_many_files", *FILE_TOOLS, *_SEARCHERS)
 OTHERS_PREFIXES = ("mcp_", "discovered_tool_")  # of the tools that are not built in
 _IN_BACKGROUND = ("Command moved to background", "Command is running in background")
 _SKILL_WRAPPING = 4_000  # bytes around a skill's body: tags, and a listing of its folder
@@ -184,9 +193,9 @@ def _result(tool: str, arguments: Payload, call: HookCall, is_typed: bool) -> Mo
 
 
 def _touched(tool: str, arguments: Payload, cwd: str) -> tuple[Touch, ...]:
-    if tool in _FILE_TOOLS:
+    if tool in FILE_TOOLS:
         written = text(arguments, "content", "new_string")
-        return hosts.touches.of_file(text(arguments, "file_path"), _FILE_TOOLS[tool], cwd, written)
+        return hosts.touches.of_file(text(arguments, "file_path"), FILE_TOOLS[tool], cwd, written)
     if tool in _SEARCHERS:
         pattern = text(arguments, "pattern") if tool == "glob" else text(arguments, "include_pattern")
         return hosts.touches.of_search(text(arguments, "dir_path"), pattern, cwd)

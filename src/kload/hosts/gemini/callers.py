@@ -46,9 +46,14 @@ def of_request(hook: HookCall, task: str) -> HookCall:
     return _assign(hook, waiting, task, first=True)
 
 
+def has_subagents(hook: HookCall) -> bool:
+    """Running, or about to: the model's last reply launches one."""
+    return bool(_calls(hook.transcript, SPAWN_TOOL))
+
+
 def _children(hook: HookCall) -> list[str]:
     folder = os.path.join(os.path.dirname(hook.transcript), hook.session)
-    if not (os.path.isdir(folder) and _calls(hook.transcript, SPAWN_TOOL)):
+    if not (os.path.isdir(folder) and has_subagents(hook)):
         return []
     return [os.path.join(folder, name) for name in sorted(os.listdir(folder))]
 

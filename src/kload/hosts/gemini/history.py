@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from kload.hosts import frames, mapping
+from kload.hosts.gemini import host_settings
 from kload.hosts.gemini import transcript as records
 from kload.hosts.gemini.profile import PROFILE
 from kload.model import HookCall, Start
@@ -12,7 +13,7 @@ from kload.store import jsontext, session_path
 _SUMMARY_THANKS = b'"type":"gemini","content":[{"text":"Got it. Thanks for the additional context!"}]'
 _REWIND = b'{"$rewindTo"'
 _LAST_CHANCE = b"You have one final chance to complete the task"
-_CHANGES = (_SUMMARY_THANKS, _REWIND, b'{"$patch"')
+SIGNS_OF_LOSS = (_SUMMARY_THANKS, _REWIND, b'{"$patch"')
 _OUR_TEXT = ("</hook_context>", "<!-- KLOAD END ", "<!-- KLOAD BEGIN list")
 _WINDOW_TOKENS = 1_048_576
 _THRESHOLD = 0.5
@@ -20,20 +21,28 @@ _THRESHOLD = 0.5
 
 def with_losses(call: HookCall) -> HookCall:
     """With a start in front, if the record shows a loss since the last call."""
-    path = session_path("gemini", call.session, "history.seen")
-    seen = jsontext.read_record(path)
-    offset = seen.get("offset", 0) if seen.get("path") == call.transcript else 0
+    offset = offset_seen(call)
     added = records.read(call.transcript, offset)
     added = added[: added.rfind(b"\n") + 1]
     if not added:
         return call
-    found = _with_loss_in(added, offset, call) if any(mark in added for mark in _CHANGES) else call
+    found = _with_loss_in(added, offset, call) if any(mark in added for mark in SIGNS_OF_LOSS) else call
     # Only after the slow reading, so that a call which runs out of time leaves the loss to the next.
     try:
-        jsontext.write_record(path, {"path": call.transcript, "offset": offset + len(added)})
+        jsontext.write_record(_path_of_seen(call), {"path": call.transcript, "offset": offset + len(added)})
     except OSError:
         return call  # or every later call would report the same loss
     return found
+
+
+def offset_seen(call: HookCall) -> int:
+    """How much of the record has been searched for losses."""
+    seen = jsontext.read_record(_path_of_seen(call))
+    return int(seen.get("offset", 0)) if seen.get("path") == call.transcript else 0
+
+
+def _path_of_seen(call: HookCall) -> str:
+    return session_path("gemini", call.session, "history.seen")
 
 
 def _with_loss_in(added: bytes, offset: int, call: HookCall) -> HookCall:
@@ -67,14 +76,12 @@ def is_out_of_turns(call: HookCall) -> bool:
     return _LAST_CHANCE in records.read(call.transcript)
 
 
-def is_full(call: HookCall) -> bool:
+def is_full(call: HookCall, project: Project | None = None) -> bool:
     """PreCompress fires before every request; this is the host's own test for whether it then compresses."""
-    from kload.hosts.gemini import host_settings
-
     tokens = mapping(records.last_reply(call.transcript), "tokens").get("input")
     if not isinstance(tokens, int):
         return False
-    settings = host_settings.layers(call.cwd, Project(call.cwd, PROFILE, mutes=False))
+    settings = host_settings.layers(call.cwd, project or Project(call.cwd, PROFILE, mutes=False))
     threshold = host_settings.value(settings, "model", "compressionThreshold")
     share = threshold if isinstance(threshold, (int, float)) else _THRESHOLD
     return tokens >= share * _WINDOW_TOKENS

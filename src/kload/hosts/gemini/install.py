@@ -4,50 +4,65 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Iterable
 from typing import Any
 
+from kload.engine.multipart import STEP_NEEDS_NONE
 from kload.hosts import commands, hostfiles
-from kload.hosts.gemini import HAND_BACK, OTHERS_PREFIXES, WATCHED, agents, host_settings
+from kload.hosts.gemini import FILE_TOOLS, HAND_BACK, OTHERS_PREFIXES, WATCHED, agents, host_settings
 from kload.hosts.gemini.host_settings import FILES
 from kload.hosts.lint import LintFacts
 from kload.hosts.wiring import Edit, Folders, JsonEntries, Scope, TrustState, Wiring
 from kload.project import Project, folders
-from kload.store import is_inside, tilde
+from kload.store import SHELL_STATE_DIR, is_inside, tilde
 
 _TIMEOUT_MS = 20_000
 _CHORE_TIMEOUT_MS = 60_000
 _NAME, _CHORES_NAME = "kload", "kload chores"
 _ABSENT = json.dumps({"systemMessage": commands.NOT_INSTALLED})
-_CHORE_EVENTS = ("SessionStart", "PreCompress", "AfterAgent", "SessionEnd")
+# Without colons, since Gemini itself replaces `${NAME:-DEFAULT}` when it reads its settings.
+_MARKER = f'"{SHELL_STATE_DIR.replace(":-", "-")}/sessions/gemini/${{GEMINI_SESSION_ID-}}/{STEP_NEEDS_NONE}"'
+_UNLESS_SILENT = f"[ -s {_MARKER} ] || "
+_UNLESS_STILL_SILENT = f"( [ -s {_MARKER} ] && . {_MARKER} ) 2>/dev/null || "
 
 
-def _command(arguments: str, absent: str = "") -> str:
+def _command(arguments: str, absent: str = "", condition: str = "") -> str:
     if "--chores" not in arguments:
         arguments += " --slot any"  # an earlier entry in the other scope has none, and so counts as a sibling
-    return commands.any_shell(arguments, commands.posix(arguments, absent=absent))
+    return commands.any_shell(arguments, condition + commands.posix(arguments, absent=absent))
 
 
-def _group(name: str, command: str, timeout: int) -> dict[str, Any]:
-    return {"hooks": [{"type": "command", "name": name, "command": command, "timeout": timeout}]}
+def _group(command: str, matcher: str = "") -> dict[str, Any]:
+    name, timeout = (_CHORES_NAME, _CHORE_TIMEOUT_MS) if "--chores" in command else (_NAME, _TIMEOUT_MS)
+    hooks = {"hooks": [{"type": "command", "name": name, "command": command, "timeout": timeout}]}
+    return {"matcher": matcher, **hooks} if matcher else hooks
+
+
+def _tools(names: Iterable[str], prefixes: Iterable[str] = ()) -> str:
+    patterns = [*names, *(f"{prefix}.*" for prefix in prefixes)]
+    return f"^({'|'.join(patterns)})$"
 
 
 def _hooks(scope: Scope) -> list[Edit]:
-    deliver = _group(_NAME, _command("gemini"), _TIMEOUT_MS)
-    on_tools = {"matcher": f"^({'|'.join(WATCHED)})$", **deliver}
+    deliver, chores = _command("gemini"), _command("gemini --chores")
+    others = [tool for tool in WATCHED if tool not in FILE_TOOLS]
     events = {
-        "SessionStart": [_group(_NAME, _command("gemini", _ABSENT), _TIMEOUT_MS)],
-        "BeforeAgent": [deliver],
-        "BeforeModel": [deliver],
-        "BeforeTool": [on_tools],
-        "AfterTool": [on_tools],
+        "SessionStart": [_group(_command("gemini", _ABSENT)), _group(chores)],
+        "BeforeAgent": [_group(deliver)],
+        "BeforeModel": [_group(_command("gemini", condition=_UNLESS_STILL_SILENT))],
+        "BeforeTool": [_group(deliver, _tools([*WATCHED, HAND_BACK], OTHERS_PREFIXES))],
+        "AfterTool": [
+            _group(deliver, _tools(others, OTHERS_PREFIXES)),
+            _group(_command("gemini", condition=_UNLESS_SILENT), _tools(FILE_TOOLS)),
+        ],
+        # "auto" comes before every request, whether or not a compression follows.
+        "PreCompress": [
+            _group(chores, "manual"),
+            _group(_command("gemini --chores", condition=_UNLESS_SILENT), "auto"),
+        ],
+        "AfterAgent": [_group(chores), _group(_command("gemini --event AfterAgent"))],
+        "SessionEnd": [_group(chores)],
     }
-    for event in _CHORE_EVENTS:
-        chores = _group(_CHORES_NAME, _command("gemini --chores"), _CHORE_TIMEOUT_MS)
-        events.setdefault(event, []).append(chores)
-    events["AfterAgent"].append(_group(_NAME, _command("gemini --event AfterAgent"), _TIMEOUT_MS))
-    events["BeforeTool"].append({"matcher": f"^{HAND_BACK}$", **deliver})
-    for event in ("BeforeTool", "AfterTool"):
-        events[event].append({"matcher": f"^({'|'.join(OTHERS_PREFIXES)}).*", **deliver})
     return [JsonEntries(FILES[scope], {("hooks", event): groups for event, groups in events.items()})]
 
 

@@ -1,0 +1,89 @@
+"""Gemini CLI's installed commands start Python once for a silent tool call, and keep back no text."""
+
+import json
+import re
+
+import pytest
+
+from kload.hosts.gemini.install import WIRING
+from tests.hosts.test_gemini import OPENING, RULE, Session
+from tests.world import counting_launcher
+
+SILENT, FIRING = {"file_path": "a.txt"}, {"file_path": "db/a.sql"}
+
+
+class WiredSession(Session):
+    def fire(self, event, **fields):
+        [edit] = WIRING.hooks("user")
+        base = {"session_id": "s", "transcript_path": str(self.path), "cwd": str(self.world.project)}
+        payload = json.dumps({**base, "hook_event_name": event, **fields})
+        said = ""
+        for group in edit.arrays["hooks", event]:
+            if re.search(group.get("matcher", ""), fields.get("tool_name") or fields.get("trigger", "")):
+                line, env = group["hooks"][0]["command"], {"GEMINI_SESSION_ID": "s"}
+                said += self.world.run("bash", "-c", line, stdin=payload, env=env).stdout
+        return said
+
+    def request(self):
+        return self.fire("PreCompress", trigger="auto") + self.fire("BeforeModel", llm_request=OPENING)
+
+
+@pytest.fixture
+def session(world):
+    world.write(".claude/knowledge/sql.md", RULE)
+    session = WiredSession(world)
+    session.starts = counting_launcher(world)
+    session.fire("BeforeAgent", prompt="Go.")
+    session.starts()
+    return session
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "starts"),
+    [("read_file", SILENT, 1), ("write_file", SILENT, 1), ("run_shell_command", {"command": "ls"}, 2)],
+)
+def test_a_silent_call_spares_the_hooks_up_to_one_request(session, tool, arguments, starts):
+    assert session.use(tool, arguments) + session.request() == ""
+    assert session.starts() == starts
+
+    session.request()
+    assert session.starts() == 2
+
+
+@pytest.mark.parametrize("calls", [(FIRING, SILENT), (SILENT, FIRING)])
+def test_a_silent_call_does_not_mute_a_parallel_one(session, calls):
+    for arguments in calls:
+        session.fire("BeforeTool", tool_name="read_file", tool_input=arguments)
+
+    assert "SQL RULE" in session.fire("AfterTool", tool_name="read_file", tool_input=FIRING)
+
+
+def test_what_the_host_drops_after_a_silent_call_is_in_the_next_request_and_all_later_ones(session):
+    session.use("read_file", FIRING)
+    session.use("read_file", SILENT)
+    thanks = [{"text": "Got it. Thanks for the additional context!"}]
+    session.record({"id": "summary", "type": "gemini", "content": thanks})
+    assert "SQL RULE" in session.request()
+
+    session.use("read_file", SILENT)
+    assert "SQL RULE" in session.request()
+
+
+@pytest.mark.parametrize(("trigger", "tokens"), [("manual", 10), ("auto", 900_000)])
+def test_the_chores_run_before_a_compression(session, trigger, tokens):
+    session.record({"id": "reply", "type": "gemini", "content": "", "tokens": {"input": tokens}})
+    session.use("read_file", SILENT)
+    session.starts()
+
+    session.fire("PreCompress", trigger=trigger)
+
+    assert session.starts() == 1
+
+
+def test_no_hook_of_a_subagents_is_spared(session):
+    session.calls(("1", "invoke_agent", {"agent_name": "rev", "prompt": "Go."}), ("2", "read_file", SILENT))
+
+    session.use("read_file", SILENT)
+    session.request()
+
+    assert session.starts() == 4
