@@ -1,9 +1,10 @@
 import json
+import threading
 
 import pytest
 
 from kload.formats import frontmatter
-from kload.hosts.copilot import PROFILE
+from kload.hosts.copilot import PROFILE, transcript
 from kload.hosts.launching import add_file_patch
 from kload.hosts.wiring import wiring_of
 from kload.project import Project
@@ -33,6 +34,15 @@ def test_every_way_of_touching_a_file_brings_its_rule(world, tool, arguments):
     )
 
     assert "SQL RULE" in hook(world, "preToolUse", toolName=tool, toolArgs=arguments)[-1]["additionalContext"]
+
+
+def test_the_main_threads_agent_is_known_though_the_record_is_written_late(world):
+    record = world.write("~/.copilot/session-state/s/workspace.yaml", "").with_name("events.jsonl")
+    lines = [{"type": "session.start"}, {"type": "subagent.selected", "data": {"agentName": "rev"}}]
+    writer = threading.Timer(0.05, record.write_text, ["".join(json.dumps(line) + "\n" for line in lines)])
+    writer.start()
+
+    assert transcript.main_agent(str(record)) == "rev"
 
 
 def test_an_expanded_skill_is_loaded_and_its_body_is_not_the_users_words(world):

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import os
+import time
 
 from kload.hosts import jsonlines, mapping, text
 from kload.project import folders
 from kload.store import safe_name
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kload.model import Utterance
 
 _OF_AGENT = "#agent="
 _HEAD_BYTES = 32_000
+_NEW_SECONDS, _WAIT_SECONDS = 30, 1
 _TAIL_BYTES = 8 << 20
 _ROLES = {"user.message": "user", "assistant.message": "assistant"}
 
@@ -33,10 +36,24 @@ def subagent_of(path: str) -> str:
 
 def main_agent(path: str) -> str:
     """The agent that `copilot --agent` started with, which no payload names."""
-    for entry in jsonlines.entries(jsonlines.head(path, _HEAD_BYTES), b'"subagent.selected"'):
+    for entry in jsonlines.entries(_beginning(path), b'"subagent.selected"'):
         if entry.get("type") == "subagent.selected" and not entry.get("agentId"):
             return text(mapping(entry, "data"), "agentName")
     return ""
+
+
+def _beginning(path: str) -> bytes:
+    """A new session's first hooks can be ahead of its record, which names the agent before any hook."""
+    try:
+        give_up = min(os.path.getmtime(os.path.dirname(path)) + _NEW_SECONDS, time.time() + _WAIT_SECONDS)
+    except OSError:
+        return b""
+    while True:
+        head = jsonlines.head(path, _HEAD_BYTES)
+        is_behind = head.count(b"\n") < 2  # the session's start, then the agent or else the first hook
+        if not is_behind or time.time() >= give_up:
+            return head
+        time.sleep(0.005)
 
 
 def exit_status(result: str) -> str:
