@@ -116,9 +116,10 @@ def _set_entries(draft: Draft, file: TextFile, edit: JsonEntries) -> None:
 def _has_full_set(text: str, edit: JsonEntries) -> bool:
     """Of any version. Someone may rely on it, so it is never traded for the light one."""
     tree = Tree(text)
+    largest_light = max(len(group["hooks"]) for groups in edit.light.values() for group in groups)
     for section in jsonedit.sections(edit.arrays):
         for item in jsonedit.our_items(tree, section):
-            if len(tree.data(item.node).get("hooks", ())) > 1:
+            if len(tree.data(item.node).get("hooks", ())) > largest_light:
                 return True
     return False
 

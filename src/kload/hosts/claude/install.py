@@ -1,7 +1,7 @@
 """Claude Code's hook entries.
 
 The user's and the project's commands are identical, so that the host runs each once when both are installed.
-The light set has only the first command of each event, and leaves the extra ones to the user's scope.
+The light set has only the first commands, and leaves the extra ones to the user's scope.
 A plugin's always run besides those, so they have slots of their own.
 """
 
@@ -47,10 +47,12 @@ _LAUNCHES = "Agent|Task|Workflow|Skill"
 _BEFORE = "Read|Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell|Grep|Glob"
 # Apart, since one pattern would make all of the names above match inside others, as Write does in TodoWrite.
 _BEFORE_OTHERS = "^(mcp__.*|LSP|Monitor)$"
+_BEFORE_ALL = f"^({_BEFORE}|mcp__.*|LSP|Monitor)$"
 _SHELLS = "Bash|PowerShell"
 _AFTER = f"{_SHELLS}|Grep|Glob"
 _SWITCHES = ("disableAllHooks", "allowManagedHooksOnly", "strictPluginOnlyCustomization")
 _CHORE_EVENTS = ("SessionStart", "PreCompact", "SubagentStop", "Stop", "SessionEnd")
+_EVENTS_LEFT_TO_USER = ("PreCompact", "SessionEnd")  # by the light set; they have chores alone
 
 
 def _marker(name: str) -> str:
@@ -129,11 +131,26 @@ def _hooks(scope: Scope) -> list[Edit]:
         events[event].append(_group([first(_only_if(WORK))]))
     events["PreToolUse"] += [_group([first(_UNLESS_NO_FILES)], _BEFORE_OTHERS), _group([first()], _LAUNCHES)]
     arrays: Arrays = {("hooks", event): groups for event, groups in events.items()}
+    return [JsonEntries(_FILES[scope], arrays, light=_light_set(events) if scope == "project" else {})]
+
+
+def _light_set(events: dict[str, list[dict[str, Any]]]) -> Arrays:
+    """The first command of each group, in as few lines as a formatter will leave alone."""
     light: Arrays = {}
-    if scope == "project":
-        for keys, groups in arrays.items():
-            light[keys] = [group | {"hooks": group["hooks"][:1]} for group in groups]
-    return [JsonEntries(_FILES[scope], arrays, light=light)]
+    for event, groups in events.items():
+        if event in _EVENTS_LEFT_TO_USER:
+            continue
+        # The host's own timeouts are longer than ours, and only before a tool can Copilot deny anything.
+        keys = ("type", "command", "bash", "powershell") if event == "PreToolUse" else ("type", "command")
+        by_matcher: dict[str, list[dict[str, Any]]] = {}
+        for group in groups:
+            matcher = group.get("matcher", "")
+            matcher = _BEFORE_ALL if matcher in (_BEFORE, _BEFORE_OTHERS) else matcher
+            entry = {key: group["hooks"][0][key] for key in keys}
+            if entry not in by_matcher.setdefault(matcher, []):
+                by_matcher[matcher].append(entry)
+        light["hooks", event] = [_group(entries, matcher) for matcher, entries in by_matcher.items()]
+    return light
 
 
 def _earlier_commands() -> list[str]:
