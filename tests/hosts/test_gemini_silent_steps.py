@@ -69,6 +69,16 @@ def test_what_the_host_drops_after_a_silent_call_is_in_the_next_request_and_all_
     assert "SQL RULE" in session.request()
 
 
+def test_so_is_a_result_that_it_shortens_before_any_hook_has_seen_it(session):
+    session.use("read_file", FIRING)
+    session.record({"id": "carrier", "type": "user", "content": [{"text": "<hook_context>x</hook_context>"}]})
+    session.request()
+    session.use("read_file", SILENT)
+    session.record({"$patch": {"updates": [{"id": "carrier", "content": [{"text": "Shortened."}]}]}})
+
+    assert "SQL RULE" in session.request()
+
+
 @pytest.mark.parametrize(("trigger", "tokens"), [("manual", 10), ("auto", 900_000)])
 def test_the_chores_run_before_a_compression(session, trigger, tokens):
     session.record({"id": "reply", "type": "gemini", "content": "", "tokens": {"input": tokens}})

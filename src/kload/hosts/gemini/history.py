@@ -47,7 +47,9 @@ def _path_of_seen(call: HookCall) -> str:
 
 def _with_loss_in(added: bytes, offset: int, call: HookCall) -> HookCall:
     whole = records.read(call.transcript)
-    before, now = records.given(whole[:offset]), records.given(whole)
+    # Not at the offset: the message that was lost may itself be newer, where a hook was spared.
+    first_sign = offset + min(added.find(sign) for sign in SIGNS_OF_LOSS if sign in added)
+    before, now = records.given(whole[:first_sign]), records.given(whole)
     if _SUMMARY_THANKS in added:
         start = Start(cause="compacted")
     elif _REWIND in added and _ours(records.given(whole[: whole.find(_REWIND, offset)])) != _ours(now):
