@@ -10,7 +10,7 @@ from kload import model
 from kload.cli import output
 from kload.explain import history
 from kload.explain.compliance import Observation
-from kload.store.text import one_line, timestamp
+from kload.store.text import counted, one_line, timestamp
 
 _SESSIONS = 5
 _SYMBOLS = {"received": output.GOOD, "sent": click.style("?", fg="yellow")}
@@ -113,7 +113,7 @@ def _row(arrival: history.Arrival, width: int) -> str:
     status = "display only" if arrival.status == "ok" else arrival.status
     facts = []
     if arrival.sha256:
-        facts.append(f"{arrival.bytes:,} bytes, {arrival.sha256[:8]}")
+        facts.append(f"{counted(arrival.bytes, 'byte')}, {arrival.sha256[:8]}")
     if arrival.reason:
         facts.append(arrival.reason)
     if arrival.timing:

@@ -15,7 +15,7 @@ from kload.cli.output import echo_json, json_option, project_here
 from kload.codemap import conformance
 from kload.codemap.reading import NAME, Reader, items
 from kload.codemap.units import Clock, MapText, Unit, compact
-from kload.store.text import one_line, tokens
+from kload.store.text import counted, one_line, tokens
 
 _NO_MANIFEST = f"""\
 this project has no {NAME}. Start one at its root:
@@ -55,7 +55,8 @@ def show(as_json: bool) -> None:
         echo_json({"manifest": shown_path, "text": rendered.text, "tokens": cost, "units": units})
         return
     click.echo(rendered.text, nl=False)
-    summary = f"{len(rendered.listed):,} of {len(manifest.units):,} units, about {cost:,} tokens"
+    share = f"{len(rendered.listed):,} of {counted(len(manifest.units), 'unit')}"
+    summary = f"{share}, about {counted(cost, 'token')}"
     click.secho(f"\n{summary}", dim=True, err=True)
     hidden = [unit for unit in manifest.units if unit.hidden(clock)]
     for unit in hidden[:10]:

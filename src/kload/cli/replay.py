@@ -102,7 +102,10 @@ def _heading(result: Replayed) -> str:
 
 
 def _rule_lines(rule: RuleTally) -> list[str]:
-    facts = [f"would fire {counted(rule.fired, 'time')}", f"~{rule.spent:,} tokens ({rule.tokens:,} a copy)"]
+    facts = [
+        f"would fire {counted(rule.fired, 'time')}",
+        f"~{counted(rule.spent, 'token')} ({rule.tokens:,} a copy)",
+    ]
     for number, words in (
         (rule.turned_back, "turned back"),
         (rule.native, "loaded by the host"),

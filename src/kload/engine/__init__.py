@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from kload.model import Reply
 from kload.record import Record
-from kload.store.text import tokens
+from kload.store.text import counted, tokens
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -80,10 +80,10 @@ class Budget:
             kept = "" if share == 1 else ", whose rest is kept for writes and commands"
             if self.exceeds_tokens(cost, share):
                 limit = f"maxTokens ({self._rule_tokens:,})"
-                return f"no room for ~{self._tokens(cost):,} tokens under {limit}{kept}"
+                return f"no room for ~{counted(self._tokens(cost), 'token')} under {limit}{kept}"
             if self._bytes_spent + cost.bytes > self._context_bytes * share:
                 limit = f"maxContextBytes ({self._context_bytes:,})"
-                return f"no room for {cost.bytes:,} bytes under {limit}{kept}"
+                return f"no room for {counted(cost.bytes, 'byte')} under {limit}{kept}"
         return ""
 
     def exceeds_tokens(self, cost: Cost, share: float = 1) -> bool:

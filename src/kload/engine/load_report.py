@@ -8,7 +8,7 @@ import time
 from kload.engine.context import Announcement
 from kload.model import SkillLoad, Spawn, Start
 from kload.store import tilde
-from kload.store.text import first_few, one_line, tokens
+from kload.store.text import counted, first_few, one_line, tokens
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -180,7 +180,7 @@ def _rows(documents: list[Document], pen: _Pen, project: Project, *, show_links:
 
 
 def _detail(document: Document, project: Project, show_link: bool) -> str:
-    detail = f"{document.lines} lines"
+    detail = counted(document.lines, "line")
     if project.config.show_tokens:
         detail += f"  {token_text(tokens(document.size))}"
     if document.shortened:

@@ -10,7 +10,7 @@ from kload.formats import frontmatter
 from kload.project import Project
 from kload.rules import inventory
 from kload.store import files
-from kload.store.text import one_line, tokens
+from kload.store.text import counted, one_line, tokens
 
 
 def is_offered(project: Project) -> bool:
@@ -31,13 +31,15 @@ def listing(context: Context, project: Project) -> str:
         if held and size:
             shortened = "" if held.whole else read.document(want, project).shortened
             form = f", {shortened}" if shortened else ""
-            rows.append(one_line(f"- {want.name} ({tokens(size):,} tokens{form}){_description(want.path)}"))
+            rows.append(
+                one_line(f"- {want.name} ({counted(tokens(size), 'token')}{form}){_description(want.path)}")
+            )
     if not rows:
         return "No skills or rules are loaded in this context."
     rules = [held for held in (*context.held.values(), *context.outdated) if held.source == "rules"]
     wrapping = sum(held.wrapping for held in rules)
     total = tokens(sum(held.bytes for held in rules) + wrapping)
-    head = f"Loaded skills and rules: {len(rows)}, about {total:,} tokens"
+    head = f"Loaded skills and rules: {len(rows)}, about {counted(total, 'token')}"
     if wrapping:
         head += f", of which {tokens(wrapping):,} are kload's headings"
     return "\n".join([head, *rows])

@@ -6,7 +6,7 @@ from kload.formats import SKILL_FOLDER_NOTE
 from kload.model import Stop
 from kload.record import Record
 from kload.store import files
-from kload.store.text import one_line, sha256
+from kload.store.text import counted, one_line, sha256
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -236,7 +236,8 @@ def _preamble(owner: Owner, sent: list[Document], present: list[Document], proje
         "- Where it disagrees with your memory, or with an older instruction to load it yourself, it wins.",
         f"- Begin your reply with this receipt: `KNOWLEDGE: {receipt}`",
         "",
-        "Attached: " + " · ".join(f"{one_line(each.want.name)} ({each.lines} lines)" for each in sent),
+        "Attached: "
+        + " · ".join(f"{one_line(each.want.name)} ({counted(each.lines, 'line')})" for each in sent),
     ]
     if present:
         lines.append("Already in your context: " + " · ".join(one_line(each.want.name) for each in present))

@@ -46,10 +46,11 @@ def clipped(text: str, limit: int) -> str:
     return text[: limit - 1] + "…"
 
 
-def counted(number: int, noun: str) -> str:
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """Such as `1 line` and `1,200 lines`. `plural` is for words that take more than an s."""
     if number == 1:
         return f"1 {noun}"
-    return f"{number:,} {noun}s"
+    return f"{number:,} {plural or noun + 's'}"
 
 
 def first_few(names: Sequence[str], most: int) -> str:

@@ -9,7 +9,7 @@ from kload.formats import frontmatter
 from kload.record import Record
 from kload.store import files, jsontext, project_path, secrets
 from kload.store.rewriting import Lines
-from kload.store.text import one_line, timestamp
+from kload.store.text import counted, one_line, timestamp
 from kload.vault import Vault, journal, session
 from kload.vault.journal.entry import JournalEntry
 
@@ -67,7 +67,7 @@ def regenerate(vault: Vault, folder: str) -> str:
         links = [_index_line(memory) for memory in memories[:count]]
         if count < len(memories):
             where = f"[{_MORE}]({_MORE})" if can_overflow else "in this folder"
-            links.append(f"- … {len(memories) - count} older memories: {where}")
+            links.append(f"- … {counted(len(memories) - count, 'older memory', 'older memories')}: {where}")
         return [*head, "", "## Standing operator preferences (pre-boot)", *links, *tail]
 
     def fits(lines: list[str]) -> bool:
@@ -208,7 +208,7 @@ def _truncated(lines: list[str], max_lines: int, max_bytes: int) -> list[str]:
     while len(_joined(kept)) > max_bytes:
         kept.pop()
     if len(kept) < len(lines):
-        kept.append(f"… TRUNCATED ({len(lines) - len(kept)} lines)")
+        kept.append(f"… TRUNCATED ({counted(len(lines) - len(kept), 'line')})")
     return kept
 
 

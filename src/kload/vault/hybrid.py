@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy
 
+from kload.store.text import counted
 from kload.vault import Vault, embedding, index
 from kload.vault.journal.entry import JournalEntry
 from kload.vault.ranking import SearchHit, new_hit
@@ -81,7 +82,8 @@ class HybridRanker:
         store.add(self.model, missing[:_MAX_NEW_PASSAGES])
         left = len(missing) - _MAX_NEW_PASSAGES
         if left > 0:
-            message = f"{left:,} passages are found by keywords only; run `kload vault vectorize`"
+            passages = counted(left, "passage is", "passages are")
+            message = f"{passages} found by keywords only; run `kload vault vectorize`"
             self.vault.report(self.vault.folder, "keywords only", message)
         zeros = bytes(embedding.VECTOR_BYTES)
         rows = []

@@ -7,6 +7,7 @@ import os
 import time
 
 from kload.store import files
+from kload.store.text import counted
 from kload.vault import IndexingUnfinished, cited, editorial, notes, words
 from kload.vault.ranking import PASSAGE_BITS
 
@@ -55,7 +56,8 @@ def update(
         db.execute("COMMIT")
         total = sum(len(folder.notes) for folder in folders)
         raise IndexingUnfinished(
-            f"{min(done, total):,} of {total:,} notes are indexed, and none is recalled until all are; "
+            f"{min(done, total):,} of {counted(total, 'note is', 'notes are')} indexed, "
+            "and none is recalled until all are; "
             "each prompt indexes more, and `kload vault index` finishes now"
         ) from None
     _recount(db)

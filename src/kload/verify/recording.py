@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
+from kload.store.text import counted
 from kload.verify.script import MAIN, SUMMARY
 
 
@@ -57,7 +58,7 @@ class Run:
         try:
             return turns[index]
         except IndexError:
-            raise NoSuchRequest(f"{thread} made {len(turns)} requests; {self._ending()}") from None
+            raise NoSuchRequest(f"{thread} made {counted(len(turns), 'request')}; {self._ending()}") from None
 
     def first(self, thread: str = MAIN) -> Request:
         return self.turn(0, thread)

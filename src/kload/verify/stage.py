@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from kload.hosts import launching
+from kload.store.text import counted
 from kload.verify.protocols import APIS
 from kload.verify.recording import Run, last_words
 from kload.verify.sandbox import ProcessResult, Sandbox, ask_program, run_program
@@ -83,7 +84,7 @@ class Stage:
         if result.exit_code is None:
             raise StageError(
                 f"`{self.host}` did not finish in {self.seconds:g} s and was stopped, after "
-                f"{len(stand_in.requests)} requests. It last said: {last_words(result.output)}"
+                f"{counted(len(stand_in.requests), 'request')}. It last said: {last_words(result.output)}"
             )
         return Run(stand_in.requests, result.exit_code, result.output)
 

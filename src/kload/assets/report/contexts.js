@@ -107,7 +107,7 @@ function contextRow({ context, indexes }, place, scale) {
     make("span", { class: "quiet clip" }, `${day(context.start)} ${clock(context.start).slice(0, 5)}`),
     make("span", { class: "hash clip", title: `session ${context.session}` }, context.session.slice(0, 8)),
     strip(context, scale),
-    make("span", { class: "number" }, tokens(bytesOf(context)), make("span", { class: "quiet" }, " tokens")),
+    make("span", { class: "number" }, tokens(bytesOf(context)), make("span", { class: "quiet" }, tokens(bytesOf(context)) === "1" ? " token" : " tokens")),
     tally(context),
   );
   const row = make("details", {}, summary);

@@ -12,6 +12,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from kload.store import files
+from kload.store.text import counted
 from kload.vault.journal.entry import JournalEntry, JournalFile, parse_entry, plain_id
 
 DATABASE = "journal.db"
@@ -147,7 +148,7 @@ def _entry(columns: Sequence[str], row: Sequence[object]) -> JournalEntry:
     if not columns:
         columns = _OLDEST_COLUMNS if len(row) == len(_OLDEST_COLUMNS) else _COLUMNS
     if len(columns) != len(row):
-        raise ValueError(f"it has {len(row)} values, not {len(columns)}")
+        raise ValueError(f"it has {counted(len(row), 'value')}, not {len(columns)}")
     fields = dict(zip(columns, row, strict=True))
     if "body" not in fields:
         return parse_entry(fields)
