@@ -25,7 +25,7 @@ def test_a_session_that_was_silent_still_shows(world, agent):
     log = world.kload("log").stdout
     assert "✓ team/ci.md  followed  make lint · at command git commit, with no reminder" in log
     assert "private" not in log and " · 20" in log.splitlines()[0]
-    assert world.kload("why", "ci").stdout.splitlines()[1:] == [
+    assert world.kload("why", "ci").stdout.splitlines()[:-1] == [
         "team/ci.md came due and stayed silent, since its requirements were met.",
         "  ✓ make lint: followed once, with no reminder",
     ]

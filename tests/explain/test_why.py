@@ -37,19 +37,19 @@ def test_expect_fails_unless_it_would_arrive(world):
     world.kload("why", "--path", "db/1.sql", "--expect", "db", env={"KLOAD_OFF": "1"}, code=1)
 
 
-def test_a_name_gets_one_verdict_that_starts_with_whether_the_hook_fired(world):
+def test_a_name_gets_one_verdict_and_then_whether_the_hook_fired(world):
     world.write(".claude/knowledge/database.md", SQL_RULE)
 
     def verdict():
         return world.kload("why", "database").stdout.splitlines()
 
-    assert "never fired" in verdict()[0]
+    assert "never fired" in verdict()[1]
     claude = Claude(world)
     claude.start()
-    assert "last fired" in verdict()[0] and "not called for" in verdict()[1] and "db/**/*.sql" in verdict()[1]
+    assert "last fired" in verdict()[1] and "not called for" in verdict()[0] and "db/**/*.sql" in verdict()[0]
     claude.tool("Write", {"file_path": str(world.project / "db/1.sql")})
-    assert "was sent" in verdict()[1] and "after the write" in verdict()[1]
+    assert "was sent" in verdict()[0] and "after the write" in verdict()[0]
     Claude(world, "s2").start()
     world.kload("off", "database")
-    assert "is muted" in verdict()[1]
+    assert "is muted" in verdict()[0]
     assert "did you mean database?" in world.kload("why", "databse", code=1).stderr

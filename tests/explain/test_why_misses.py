@@ -68,7 +68,7 @@ def test_a_name_gets_a_true_verdict_where_the_ledger_has_no_word_of_it(project):
         ("drafts", "load_strategy is never"),
         ("./.claude/knowledge/sql.md", "sql.md was sent"),
     ]:
-        fired, verdict = project.kload("why", name).stdout.splitlines()
+        verdict, fired = project.kload("why", name).stdout.splitlines()
         assert "last fired" in fired and expected in verdict
 
 
@@ -104,7 +104,7 @@ def test_idle_rules_are_abridged_but_not_the_one_asked_for(world):
         rule(world, f"r{number}.md", f"paths: d{number}/**")
     rule(world, "verb.md", "keywords: migrations")
     shown = world.kload("why", "--prompt", "Migrate it", "--expect", "r24", code=1).stdout
-    assert "d24/**" in shown and "d23/**" not in shown and "and 4 more" in shown
+    assert "d24/**" in shown and "d23/**" not in shown and "r10.md, r11.md, r12.md and 11 more" in shown
     assert 'the prompt has "migrate", but the keyword is "migrations"' in shown
 
 

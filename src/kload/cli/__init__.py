@@ -56,7 +56,11 @@ _SECTIONS = {
 )
 @click.version_option(__version__, prog_name="kload")
 def root() -> None:
-    """Get the right knowledge into an AI coding agent's context, whole, and prove that it arrived."""
+    """Get the right knowledge into an AI coding agent's context, whole, and prove that it arrived.
+
+    Start with `kload demo`, or with `kload init` in a project. A host is an agent program, such as Claude
+    Code or Codex. A context is one window of its model: the main thread's, or a subagent's.
+    """
     if not _NAMES_ARE_UTF8:
         _check_locale()
 

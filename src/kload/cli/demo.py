@@ -10,6 +10,7 @@ from pathlib import Path
 import click
 
 from kload import registry
+from kload.cli import layout
 from kload.cli.output import BAD, GOOD, NEUTRAL, echo_json, json_option
 from kload.hosts import launching
 from kload.verify import demo, survey
@@ -85,7 +86,7 @@ def _section(title: str, text: str = "") -> None:
     click.secho(f"{title}\n", bold=True)
     if text:
         for line in text.strip("\n").splitlines():
-            click.echo(f"   {line}".rstrip())
+            layout.say(f"   {line}".rstrip())
         click.echo()
 
 
@@ -101,16 +102,16 @@ def _introduce(box: Sandbox) -> None:
 def _show_proof(proof: demo.DemoProof | None) -> None:
     if not proof:
         programs = ", ".join(filter(launching.can_launch, registry.NAMES))
-        click.echo(f"   {NEUTRAL}  Not tested: none of {programs} is on PATH.")
+        layout.say(f"   {NEUTRAL}  Not tested: none of {programs} is on PATH.", 6)
         return
     if proof.problem:
-        click.echo(f"   {BAD}  {proof.problem}")
+        layout.say(f"   {BAD}  {proof.problem}", 6)
         return
     for check in proof.checks:
         if check.arrived:
-            click.echo(f"   {GOOD}  {check.claim}")
+            layout.say(f"   {GOOD}  {check.claim}", 6)
         else:
-            click.echo(f"   {BAD}  not shown: {check.claim}")
+            layout.say(f"   {BAD}  not shown: {check.claim}", 6)
     title = registry.load(proof.host).PROFILE.title
     click.echo(f"\n   Judged on the requests of {title} {proof.version}.")
 

@@ -117,7 +117,7 @@ def show(ids: tuple[str, ...], as_json: bool) -> None:
         raise click.ClickException(one_line(message))
 
 
-@command.command("export")
+@command.command("export", short_help="Print the whole journal as SQL.")
 @click.option("--output", "-o", type=click.Path(dir_okay=False), help="Write this file, not standard output.")
 def export_entries(output: str | None) -> None:
     """Print the whole journal as a journal.sql, for the knowledge plugin by Agiterra."""

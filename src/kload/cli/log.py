@@ -6,8 +6,8 @@ from datetime import datetime
 
 import click
 
-from kload import model
-from kload.cli import output
+from kload import model, registry
+from kload.cli import layout, output
 from kload.explain import history
 from kload.explain.compliance import Observation
 from kload.store.text import counted, one_line, timestamp
@@ -15,37 +15,47 @@ from kload.store.text import counted, one_line, timestamp
 _SESSIONS = 5
 _SYMBOLS = {"received": output.GOOD, "sent": click.style("?", fg="yellow")}
 _SYMBOLS |= dict.fromkeys(model.FAILURES, output.BAD)
+_MEANINGS = {
+    "received": "the host's own transcript has the whole text.",
+    "sent": "kload handed it over, and no transcript of the host's confirms it.",
+    "native": "the host loads this text by itself, so kload does not send it.",
+    "assumed": "the host's settings say so, and no record of its own confirms it.",
+}
+_BELOW = len("    14:02:11 ✓ ") + 2  # the indent of what does not fit on its row
 
 
 @click.command()
 @click.option("--session", default="", metavar="ID", help="Only this session; the start of its id will do.")
+@click.option("--last", is_flag=True, help="Only the latest session.")
 @output.json_option
-def command(session: str, as_json: bool) -> None:
+def command(session: str, last: bool, as_json: bool) -> None:
     """Show what each context got in this project's last five sessions, and the evidence.
 
     "received" means that the text is whole in the host's own transcript; "sent", that nothing confirms it.
     Each requirement that came due is "followed" or "skipped".
     """
     root = output.project_here().root
-    latest = history.latest(root, _SESSIONS, session)
+    latest = history.latest(root, 1 if last else _SESSIONS, session)
     contexts, unread_before = latest.contexts, latest.unread_before
+    if last and contexts:  # one that came here from another worktree is among them too
+        newest = max(contexts, key=lambda context: max(context.times, default=0))
+        contexts = [context for context in contexts if context.session == newest.session]
     if session and not contexts:
         raise click.ClickException(
             f"no session {one_line(session)} in this project; `kload log` lists the latest"
         )
     if unread_before:
-        click.secho(
+        note = (
             f"Read back to {one_line(unread_before)}. For a session that was resumed from before then, "
-            "`kload log --session ID` shows the rest.",
-            dim=True,
-            err=True,
+            "`kload log --session ID` shows the rest."
         )
+        layout.say(click.style(note, dim=True), err=True)
     if as_json:
         output.echo_json({"contexts": [_as_json(context) for context in contexts]})
     elif contexts:
         _show(contexts)
     else:
-        click.echo(
+        layout.say(
             "Nothing has been delivered in this project yet. `kload doctor` shows whether the hook fires."
         )
 
@@ -69,13 +79,24 @@ def _show(contexts: list[history.ContextHistory]) -> None:
     for index, members in enumerate(by_session.values()):
         if index:
             click.echo()
-        click.secho(_session_heading(members), bold=True)
+        layout.say(click.style(_session_heading(members), bold=True))
         for context in members:
             _show_context(context)
+    arrivals = [arrival for context in contexts for arrival in context.documents]
+    statuses = {arrival.status for arrival in arrivals}
+    if any(map(_is_assumed, arrivals)):
+        statuses.add("assumed")
+    notes = [f"{status}: {meaning}" for status, meaning in _MEANINGS.items() if status in statuses]
+    if len(by_session) > 1:
+        notes.append("`kload log --last` shows only the latest session.")
+    if notes:
+        layout.say("\n" + "\n".join(click.style(note, dim=True) for note in notes), 2)
 
 
 def _session_heading(contexts: list[history.ContextHistory]) -> str:
-    heading = f"{contexts[0].host} session {contexts[0].session}"
+    host = contexts[0].host
+    title = registry.load(host).PROFILE.title if host in registry.NAMES else host
+    heading = f"{title} session {contexts[0].session}"
     times = []
     for context in contexts:
         times += context.times
@@ -87,40 +108,51 @@ def _session_heading(contexts: list[history.ContextHistory]) -> str:
 
 def _show_context(context: history.ContextHistory) -> None:
     names = [arrival.name for arrival in context.documents] + [each.rule for each in context.requirements]
-    width = max((len(one_line(name, 50)) for name in names), default=0)
+    longest = max((len(one_line(name, 50)) for name in names), default=0)
+    width = min(longest, layout.columns() - _BELOW - len("received"))
     rows = []
     for time in context.compactions:
-        rows.append((time, click.style("── compacted ──", dim=True)))
+        rows.append((time, [f"{_clock(time)} {click.style('── compacted ──', dim=True)}"]))
     for arrival in context.documents:
-        rows.append((arrival.time, _row(arrival, width)))
+        rows.append((arrival.time, _arrival_lines(arrival, width)))
     for observation in context.requirements:
-        rows.append((observation.time, _requirement_row(observation, width)))
+        rows.append((observation.time, _requirement_lines(observation, width)))
     rows.sort(key=lambda row: row[0])
-    click.echo("  " + click.style(one_line(context.title), fg="cyan"))
-    for time, row in rows:
-        click.echo(f"    {datetime.fromtimestamp(time):%H:%M:%S} {row}")
+    layout.say("  " + click.style(one_line(context.title), fg="cyan"))
+    for _, lines in rows:
+        layout.say("\n".join(lines), _BELOW)
 
 
-def _requirement_row(observation: Observation, width: int) -> str:
+def _clock(time: float) -> str:
+    return f"    {datetime.fromtimestamp(time):%H:%M:%S}"
+
+
+def _row(time: float, symbol: str, name: str, width: int, status: str, facts: str) -> list[str]:
+    head = f"{_clock(time)} {symbol} {one_line(name, 50):{width}}  {one_line(status):8}"
+    if layout.fits(f"{head}  {facts}"):
+        return [f"{head}  {facts}".rstrip()]
+    return [head.rstrip(), " " * _BELOW + facts] if facts else [head.rstrip()]
+
+
+def _requirement_lines(observation: Observation, width: int) -> list[str]:
     symbol = output.GOOD if observation.outcome == "followed" else output.BAD
-    row = f"{symbol} {one_line(observation.rule, 50):{width}}  {observation.outcome:8}  "
     circumstances = click.style(one_line(f" · {observation.circumstances}"), dim=True)
-    return row + one_line(observation.requirement) + circumstances
+    facts = one_line(observation.requirement) + circumstances
+    return _row(observation.time, symbol, observation.rule, width, observation.outcome, facts)
 
 
-def _row(arrival: history.Arrival, width: int) -> str:
+def _is_assumed(arrival: history.Arrival) -> bool:
+    """Its detail is the same on every such row, so it is explained once, below them all."""
+    return arrival.status == "native" and arrival.detail.startswith("assumed")
+
+
+def _arrival_lines(arrival: history.Arrival, width: int) -> list[str]:
     symbol = _SYMBOLS.get(arrival.status, output.NEUTRAL)
     status = "display only" if arrival.status == "ok" else arrival.status
-    facts = []
-    if arrival.sha256:
-        facts.append(f"{counted(arrival.bytes, 'byte')}, {arrival.sha256[:8]}")
-    if arrival.reason:
-        facts.append(arrival.reason)
-    if arrival.timing:
-        facts.append(arrival.timing)
-    row = f"{symbol} {one_line(arrival.name, 50):{width}}  {one_line(status):8}  "
-    row += click.style(one_line(" · ".join(facts)), dim=True)
-    if arrival.detail:
-        indent = " " * (width + 17)  # to the column of the status
-        row += f"\n{indent}{one_line(arrival.detail)}"
-    return row
+    size = counted(arrival.bytes, "byte") if arrival.sha256 else ""
+    assumed = "assumed" if _is_assumed(arrival) else ""
+    facts = one_line(" · ".join(filter(None, (assumed, arrival.reason, arrival.timing, size))))
+    lines = _row(arrival.time, symbol, arrival.name, width, status, facts and click.style(facts, dim=True))
+    if arrival.detail and not assumed:
+        lines.append(" " * _BELOW + one_line(arrival.detail))
+    return lines

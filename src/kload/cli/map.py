@@ -31,7 +31,10 @@ units:
 
 @click.group()
 def command() -> None:
-    """Show or check the codebase map, which knowledge.yaml describes."""
+    """Show or check the codebase map, which knowledge.yaml describes.
+
+    The map lists the project's documents, each with the question that it answers.
+    """
 
 
 @command.command()
@@ -78,7 +81,7 @@ def _unit_json(unit: Unit, rendered: MapText, clock: Clock) -> dict[str, object]
     }
 
 
-@command.command()
+@command.command(short_help="Validate the project's knowledge.yaml, or another.")
 @click.argument("file", required=False, type=click.Path(exists=True))
 @strict_option
 @json_option

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import click
 
-from kload.cli import output
+from kload.cli import layout, output
 from kload.engine import sources
 from kload.model import SOURCES, Want
 from kload.project import Project, names
@@ -21,8 +21,8 @@ from kload.vault import note_paths, open_vault
 def command(name: str | None, as_json: bool) -> None:
     """Mute something, or everything, for you in this project.
 
-    NAME is a rule, a knowledge file, a note, an agent or a skill. SOURCE is declared, rules, map or memory.
-    KLOAD_OFF=1 mutes everything for one run.
+    NAME is a rule, a knowledge file, a note, an agent or a skill. SOURCE is a whole kind: rules, map, memory
+    (the vault) or declared (the files that agents and skills list). KLOAD_OFF=1 mutes everything for one run.
     """
     project = output.project_here()
     chosen = names.as_typed(name, project.cwd, project.root) if name else names.EVERYTHING
@@ -43,7 +43,8 @@ def _warn_if_unknown(typed: str, chosen: str, project: Project) -> None:
     if not any(chosen in project.names_of(want) for want in wants):
         known = [spelling for want in wants for spelling in names.spellings(want.name)]
         hint = did_you_mean(typed, [*SOURCES, *known])
-        click.echo(f"{output.WARN} {one_line(f'nothing here is named {typed}{hint}')}", err=True)
+        warning = f"nothing here is named {typed}{hint or '; muted anyway, as another branch may have it'}"
+        layout.say(f"{output.WARN} {one_line(warning)}", 2, err=True)
 
 
 def show(muted: Sequence[str], as_json: bool) -> None:
@@ -54,6 +55,6 @@ def show(muted: Sequence[str], as_json: bool) -> None:
         click.echo("kload is off for you in this project. `kload on` undoes that.")
     elif named:
         listed = one_line(", ".join(named), 2000)
-        click.echo(f"Muted for you in this project: {listed}. `kload on NAME` undoes one.")
+        layout.say(f"Muted for you in this project: {listed}. `kload on NAME` undoes one.")
     else:
         click.echo("kload is on in this project, with nothing muted.")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
@@ -10,7 +11,7 @@ from rich.console import Console
 from rich.progress import track
 
 from kload import registry
-from kload.cli import output
+from kload.cli import layout, output
 from kload.hosts import recordings
 from kload.project import Project
 from kload.replay import commits, finding, sessions
@@ -18,13 +19,14 @@ from kload.replay.habits import COMMIT
 from kload.replay.outcome import Replayed
 from kload.replay.tally import RuleTally
 from kload.store import tilde
-from kload.store.text import counted, first_few, one_line
+from kload.store.text import counted, first_few, one_line, printable
 from kload.vault.git import GitFailed
 
 T = TypeVar("T")
 
 _JSON_VERSION = 1
 _MOST_SHOWN = 3  # of a rule's triggers and paths, and of the folders
+_LONGEST_NAME = 100
 _MOST_CHECKS = 5
 _MOST_LISTED = 20  # of the files passed over and the rules that never fired; and of paths in the JSON
 
@@ -58,12 +60,12 @@ def command(folder: str | None, count: int | None, as_json: bool) -> None:
         output.echo_json(_as_json(result, "commits" if count else "transcripts"))
         return
     if result.contexts:
-        paragraphs = [[_heading(result)], *map(_rule_lines, result.fired), _idle_lines(result)]
+        paragraphs = [_heading_lines(result), *map(_rule_lines, result.fired), _idle_lines(result)]
         paragraphs += [_habit_lines(result), _next_lines(result)]
     else:
         paragraphs = [_nothing_lines(folder, count)]
     paragraphs.append(_passed_over_lines(result) + output.problem_lines(result.project))
-    click.echo("\n\n".join("\n".join(lines) for lines in paragraphs if lines))
+    layout.say("\n\n".join("\n".join(lines) for lines in paragraphs if lines))
 
 
 def _of_commits(count: int, project: Project) -> Replayed:
@@ -89,16 +91,17 @@ def _with_progress(items: Sequence[T]) -> Iterable[T]:
 # For people
 
 
-def _heading(result: Replayed) -> str:
+def _heading_lines(result: Replayed) -> list[str]:
     days = " to ".join(dict.fromkeys((result.first_day, result.last_day)))
     if result.commits:
-        return click.style(one_line(f"{counted(result.commits, 'commit')}, {days}"), bold=True)
+        heading = click.style(one_line(f"{counted(result.commits, 'commit')}, {days}"), bold=True)
+        return [heading, "Each counts as a session: its subject is the prompt, and its files are writes."]
     by_host = []
     for host, number in result.sessions.items():
         by_host.append(counted(number, f"{registry.load(host).PROFILE.title} session"))
     past = ", ".join(filter(None, (" and ".join(by_host), days)))
     sizes = f"{counted(result.contexts, 'context')}, {counted(result.tool_calls, 'tool call')}"
-    return click.style(one_line(f"{past}: {sizes}"), bold=True)
+    return [click.style(one_line(f"{past}: {sizes}"), bold=True)]
 
 
 def _rule_lines(rule: RuleTally) -> list[str]:
@@ -113,11 +116,13 @@ def _rule_lines(rule: RuleTally) -> list[str]:
     ):
         if number:
             facts.append(f"{number:,} {words}")
-    lines = [f"{click.style(one_line(rule.name), fg='cyan')}  {' · '.join(facts)}"]
+    rule_name = click.style(one_line(rule.name), fg="cyan")
+    lines = [f"{rule_name}  {' · '.join(facts)}"]
+    if not layout.fits(lines[0]):
+        lines = [rule_name, f"  {' · '.join(facts)}"]
     for title, counts in (("on", rule.triggers), ("at", rule.paths)):
-        named = [f"{one_line(name, 100)} ×{number:,}" for name, number in counts.most_common()]
-        if named:
-            lines.append(click.style(f"  {title} {first_few(named, _MOST_SHOWN)}", dim=True))
+        if counts:
+            lines.append("  " + click.style(_most_common(title, counts), dim=True))
     if not rule.due:
         return lines
     width = max(len(one_line(name, 80)) for name in rule.requirements)
@@ -129,6 +134,18 @@ def _rule_lines(rule: RuleTally) -> list[str]:
     if len(rule.requirements) > 1:
         lines.append(f"  All were followed {rule.all_followed:,} of {counted(rule.due, 'time')}.")
     return lines
+
+
+def _most_common(title: str, counts: Counter[str]) -> str:
+    """As many as fit on one line. A long path loses its middle, since its end says most."""
+    longest = min(_LONGEST_NAME, layout.columns() - len("  at  ×100 and 100 more"))
+    named = []
+    for name, number in counts.most_common():
+        shown = printable(name)
+        if len(shown) > longest:
+            shown = f"{shown[: longest // 3]}…{shown[longest // 3 + 1 - longest :]}"
+        named.append(f"{shown} ×{number:,}")
+    return layout.few_that_fit(f"  {title} ", named, _MOST_SHOWN).lstrip()
 
 
 def _idle_lines(result: Replayed) -> list[str]:
@@ -196,9 +213,10 @@ def _nothing_lines(folder: str | None, count: int | None) -> list[str]:
         return ["There is no commit to replay."]
     where = f"in {one_line(folder)}" if folder else "on this machine"
     return [
-        f"There is no {recordings.titles()} transcript of this project {where}. Try:",
-        "  kload replay --commits 100        what your rules would have said to the latest commits",
-        "  kload replay --transcripts DIR    sessions from another machine, as *.jsonl files",
+        f"There is no {recordings.titles()} transcript of this project {where}.",
+        "Try:",
+        "  kload replay --commits 100      your rules over the latest commits",
+        "  kload replay --transcripts DIR  another machine's sessions, as *.jsonl files",
     ]
 
 

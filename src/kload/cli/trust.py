@@ -6,7 +6,7 @@ import os
 
 import click
 
-from kload.cli import output
+from kload.cli import layout, output
 from kload.explain import trust_requests
 from kload.project import Project
 from kload.store import is_inside, tilde
@@ -19,6 +19,9 @@ from kload.store.text import one_line
 @output.json_option
 def command(revoke: bool, dry_run: bool, as_json: bool) -> None:
     """Let this project reach outside itself and run chores.
+
+    Outside means files beyond its folder that its rules or settings name. A chore is a side effect that it
+    asks for, such as a commit of the vault.
 
     Trust covers what the project asks for now. What it asks for later is refused until you run this again.
     """
@@ -36,11 +39,11 @@ def command(revoke: bool, dry_run: bool, as_json: bool) -> None:
     if as_json:
         output.echo_json({"project": project.root, "trusted": not (revoke or dry_run), "allows": requests})
     elif revoke and dry_run:
-        click.echo(f"{name} would no longer be trusted.")
+        layout.say(f"{name} would no longer be trusted.")
     elif revoke:
-        click.echo(f"{name} is no longer trusted.")
+        layout.say(f"{name} is no longer trusted.")
     elif not requests:
-        click.echo(f"{name} asks for nothing that needs trust. If it does later, kload will say so.")
+        layout.say(f"{name} asks for nothing that needs trust. If it does later, kload will say so.")
     elif dry_run:
         _show(f"{name} asks to:", requests, "`kload trust` allows that.")
     else:
@@ -61,9 +64,9 @@ def _requests(project: Project) -> list[str]:
 
 
 def _show(heading: str, requests: list[str], advice: str) -> None:
-    click.echo(heading)
+    layout.say(heading)
     for request in requests:
         if os.path.isabs(request):
             request = f"read {tilde(request)}"
-        click.echo(f"  {one_line(request)}")
-    click.echo(advice)
+        layout.say(f"  {one_line(request)}")
+    layout.say(advice)

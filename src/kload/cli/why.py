@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from kload.cli import answers, output, streams
+from kload.cli import answers, layout, output, streams
 from kload.explain import last_session, why
 from kload.explain.compliance import Tallies
 from kload.explain.moments import Demand
@@ -58,7 +58,7 @@ def command(
     except Unknown as unknown:
         raise click.ClickException(one_line(str(unknown))) from None
     for warning in answer.warnings:
-        click.echo(f"{output.WARN} {one_line(warning)}", err=True)
+        layout.say(f"{output.WARN} {one_line(warning)}", 2, err=True)
     if project.off:
         answer = why.Answer([], "", [])
     unmet = [each for each in expect if not answer.brings(each, project)]
@@ -75,9 +75,13 @@ def command(
         }
         output.echo_json(result | ({"text": answer.text} if show else {}))
     else:
-        asked = [miss for each in names for miss in answer.about(each, project).misses]
-        for line in answers.as_lines(shown, asked, project):
-            click.echo(line, err=show)
+        asked = why.Answer([], "", [])
+        for each in names:
+            named = answer.about(each, project)
+            asked.documents.extend(named.documents)
+            asked.misses.extend(named.misses)
+        for line in answers.as_lines(shown, asked, project, is_about_start=question == why.Question()):
+            layout.say(line, err=show)
         if show:
             streams.echo_verbatim(answer.text)
     _judge(names, unmet, answer, project)
@@ -133,9 +137,10 @@ def _show_account(account: last_session.Account, as_json: bool) -> None:
         details = {"verdict": account.summary, "documents": documents, "requirements": requirements}
         output.echo_json(result | details)
         return
-    click.echo(one_line(account.hook_line) + "\n" + one_line(account.summary, 1000))
+    layout.say(one_line(account.summary, 1000))
     tallies = Tallies(account.requirements).most_skipped_first()
     is_one_rule = len({tally.rule for tally in tallies}) == 1
     for tally in tallies:
         subject = tally.requirement if is_one_rule else f"{tally.requirement} ({tally.rule})"
-        click.echo(f"  {output.BAD if tally.skipped else output.GOOD} {one_line(subject)}: {tally.in_words}")
+        layout.say(f"  {output.BAD if tally.skipped else output.GOOD} {one_line(subject)}: {tally.in_words}")
+    layout.say(one_line(account.hook_line))

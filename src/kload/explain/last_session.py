@@ -32,7 +32,8 @@ class Account:
         if not self.fired:
             return "The hook has never fired in this project. Run `kload doctor` to see why."
         when = datetime.fromtimestamp(self.time).strftime("%Y-%m-%d %H:%M")
-        return f"The hook last fired at {when}, under {self.host}, in session {self.session[:8]}."
+        title = registry.load(self.host).PROFILE.title
+        return f"The hook last fired at {when}, under {title}, in session {self.session[:8]}."
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ def _summary(
     if own:
         return _outcome(own)
     if not observed:
-        return _unrecorded(name, seen, project, "was not called for in that session")
+        return _unrecorded(name, seen, project, "was not called for in the latest session")
     if all(each.outcome == "followed" for each in observed):
         return f"{observed[0].rule} came due and stayed silent, since its requirements were met."
     return f"{observed[0].rule} came due, but nothing could be turned back for it."

@@ -51,6 +51,7 @@ class Answer:
     warnings: list[str] = field(default_factory=list)
     turned_back: dict[MomentKind, bool] = field(default_factory=dict)  # for each moment that was asked about
     demands: list[Demand] = field(default_factory=list)
+    usual: list[Document] = field(default_factory=list)  # of `documents`: every session starts with these
 
     def about(self, name: str, project: Project) -> Answer:
         documents = [each for each in self.documents if project.is_meant(name, each.want.name, each.path)]
@@ -138,7 +139,14 @@ def ask(question: Question, project: Project, names: tuple[str, ...] = ()) -> An
         if not checkout:
             warnings.append(f"{path} is outside the project, so no glob can match it")
     text = "\n".join(decision.text for decision in decisions if decision.text)
-    return Answer(documents, text, misses, warnings, rehearsal.turned_back, rehearsal.demands)
+    start = forecast.of_events((Start(),), project) if agent else decisions[0]
+    usual = _also_in(start, documents) if agent or isinstance(events[0], Start) else []
+    return Answer(documents, text, misses, warnings, rehearsal.turned_back, rehearsal.demands, usual)
+
+
+def _also_in(decision: Decision, documents: list[Document]) -> list[Document]:
+    known = {(each.want.key, each.want.reason) for each in decision.documents}
+    return [each for each in documents if (each.want.key, each.want.reason) in known]
 
 
 def _checkout_of(path: str, project: Project) -> str:

@@ -288,7 +288,8 @@ def reason(hit: Hit, project: Project) -> str:
     said = f"{hit.trigger.kind} {hit.trigger.shown(hit.rule, project)}".rstrip()
     if hit.touch:
         said += f": {hit.touch.how} of {project.shown(hit.touch.path)}"
-    if hit.rule.is_import:
+    # A folder's AGENTS.md holds there by itself, and most hosts never read the file that imports it.
+    if hit.rule.is_import and hit.rule.path != os.path.join(hit.rule.base, "AGENTS.md"):
         said += f", imported by {project.shown(hit.rule.origin)}"
     return one_line(said + (", in pasted text" if hit.is_pasted else ""))
 

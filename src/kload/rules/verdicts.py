@@ -31,6 +31,7 @@ Outcome = Literal[
 ]
 _DUE = ("fires", "native", "copy", "indexed", "named", "met")
 _MOST_TELLING_FIRST = (*_DUE, "muted", "near miss", "excluded", "idle")
+_DUE_AT_START = "it is due when a context starts"
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Verdict:
     why: str
     carrier: str = ""  # the name of the document that brings it, where that is not its own
     asker: str = ""  # as a rule's
+    trigger: str = ""  # the kind that matched, here or at the start, whatever came of it
 
 
 @dataclass
@@ -119,7 +121,8 @@ def _judge(
     carrier = select.index_name(rule, project) if rule.values(Description) else ""
 
     def verdict(outcome: Outcome, why: str, line: int = rule.line) -> Verdict:
-        return Verdict(rule.name, rule.path, rule.origin, line, outcome, why, carrier, rule.asker)
+        matched = hit.trigger.kind if hit else ""
+        return Verdict(rule.name, rule.path, rule.origin, line, outcome, why, carrier, rule.asker, matched)
 
     unmet = listed_files.unmet_condition(rule, project)
     if unmet:
@@ -166,7 +169,8 @@ def _judge(
             slip = trigger.near_miss(rule, event, situation, project)
             if slip:
                 return verdict("near miss", slip, trigger.line)
-    return verdict("idle", _awaited(rule, project))
+    idle = verdict("idle", _awaited(rule, project))
+    return replace(idle, trigger=Always.kind) if idle.why == _DUE_AT_START else idle
 
 
 def _is_other_access(rule: Rule, event: Event) -> bool:
@@ -221,7 +225,7 @@ def _awaited(rule: Rule, project: Project) -> str:
     if not rule.triggers:
         return "it has no globs, alwaysApply or description"
     if rule.base in project.chain:
-        return "it is due when a context starts"
+        return _DUE_AT_START
     return f"it waits for a path inside {folder}"
 
 

@@ -10,7 +10,7 @@ import click
 
 from kload.chores import trust_notice
 from kload.chores.checkpoint import is_on, may_defer, may_push
-from kload.cli import drafts
+from kload.cli import drafts, layout
 from kload.cli.output import GOOD, NEUTRAL, WARN, echo_json, json_option, project_here
 from kload.cli.vault.arguments import vault_here
 from kload.engine import ledger
@@ -19,7 +19,7 @@ from kload.project import CURE, folders
 from kload.registry import NAMES
 from kload.setup import vault_skills
 from kload.setup.draft import Draft, Link
-from kload.store.text import counted, one_line
+from kload.store.text import counted, one_line, printable
 from kload.vault import Vault, scaffold, session, skills
 from kload.vault.checkpoint import CheckpointRequest, CheckpointResult, dated, leave_request
 from kload.vault.checkpoint import make as make_checkpoint
@@ -29,7 +29,7 @@ _NEXT = (
     "`kload doctor` shows whether your hosts are wired.",
 )
 _TURN_ON = (
-    "Automatic checkpoints are off. To turn them on, set "
+    "Automatic checkpoints (git commits of the vault alone) are off. To turn them on, set "
     '"autoCheckpoint": true in .claude/kload.json and run `kload trust`.'
 )
 _NEXT_FOR_USER = "In any project, /knowledge:init or the skill knowledge-init makes a vault."
@@ -107,7 +107,10 @@ def init(name: str, user: bool, minimal: bool | None, allow: bool, as_json: bool
             again = "kload vault init --user --allow" if user else "kload vault init --allow"
             steps.append(_ASKS_FIRST)
             steps.append(f"`{again}` allows their commands, and edits to notes, in {rule_file}.")
-        drafts.show_list("Next", steps)
+        if steps:
+            click.secho("\nNext", bold=True)
+        for step in steps:
+            layout.say(f"  {printable(step)}")
     if draft.errors:
         sys.exit(1)
 

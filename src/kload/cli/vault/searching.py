@@ -2,11 +2,11 @@
 
 import click
 
-from kload.cli import streams
+from kload.cli import layout, streams
 from kload.cli.output import GOOD, WARN, echo_json, json_option
 from kload.cli.vault.arguments import TextCommand, note_named, vault_here
 from kload.store.text import one_line
-from kload.vault import associations, embedding, journal
+from kload.vault import associations, embedding, journal, note_paths
 from kload.vault.ranking import SearchHit
 from kload.vault.search import search as search_vault
 
@@ -26,8 +26,12 @@ def search(
     query: tuple[str, ...], limit: int, deep: bool, expand: str, no_journal: bool, as_json: bool
 ) -> None:
     """Search the notes and the journal, best first. QUERY is plain words, or - for standard input."""
-    hits = search_vault(vault_here(), _text_of(query), limit, deep, not no_journal, expand)
-    _show(hits, as_json, "Nothing found." if deep else "Nothing found. Try other words, or --deep.")
+    vault = vault_here()
+    hits = search_vault(vault, _text_of(query), limit, deep, not no_journal, expand)
+    advice = "" if deep else " Try other words, or --deep to search by meaning."
+    if not hits and not as_json and not note_paths(vault):
+        advice = f" There is no note yet in {one_line(vault.project.shown(vault.folder))}."
+    _show(hits, as_json, f"Nothing found.{advice}")
 
 
 @click.command(cls=TextCommand)
@@ -104,10 +108,10 @@ def _show(hits: list[SearchHit], as_json: bool, otherwise: str) -> None:
         echo_json({"results": [hit.as_json() for hit in hits]})
         return
     for hit in hits:
-        click.echo(f"{click.style(one_line(hit.path), bold=True)}  {one_line(hit.summary, 140)}")
+        layout.say(f"{click.style(one_line(hit.path), bold=True)}  {one_line(hit.summary, 140)}")
         if hit.snippet and hit.snippet != hit.summary:
-            click.secho(f"    {one_line(hit.snippet)}", dim=True)
+            layout.say("    " + click.style(one_line(hit.snippet), dim=True), 4)
         if hit.gone:
-            click.echo(f"    {WARN} {hit.warning}")
+            layout.say(f"    {WARN} {hit.warning}")
     if not hits:
-        click.echo(otherwise)
+        layout.say(otherwise)

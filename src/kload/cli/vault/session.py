@@ -68,7 +68,7 @@ def boot(full: bool, as_json: bool) -> None:
         echo_json(report)
         return
     shown = vault.project.shown(session.path_in(vault))
-    _section(f"Session state ({shown})", f"{text or ''}\n{_verdict(breaches)}")
+    _section(f"Session state ({shown})", _state_for_boot(text, breaches))
     if recovery:
         said = "\n\n".join(f"{message.role}: {message.text}" for message in recovery.messages)
         _section(f"Recovery data ({recovery.time})", said)
@@ -77,6 +77,15 @@ def boot(full: bool, as_json: bool) -> None:
     click.echo(f"Notes: {note_count:,}. Journal entries: {len(entries):,}. Lessons to file: {len(lessons)}.")
     for stalled in trust_notice.stalled_chores(vault.project):
         click.echo(f"{WARN} {stalled} until the user runs `kload trust`")
+
+
+def _state_for_boot(text: str | None, breaches: list[str]) -> str:
+    """A new vault has only the outline, and a fresh clone has no state, since git ignores it."""
+    if text is None or text.split() == session.TEMPLATE.split():
+        start = "\n`kload vault init` writes its outline." if text is None else ""
+        return f"No work is recorded yet. An agent records it with the skill knowledge-save.{start}"
+    advice = "\nRepair this file: it is what an agent resumes from after a compaction." if breaches else ""
+    return f"{text}\n{_verdict(breaches)}{advice}"
 
 
 def _section(title: str, text: str) -> None:
