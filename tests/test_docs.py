@@ -1,7 +1,8 @@
 """The manual is true: its commands run, its links lead somewhere, and it has every key and command.
 
 A fence with `title="PATH"` is written to that file, and the `$` lines of a `console` fence are run, in the
-page's order. `python -m tests.test_docs` rewrites the command reference.
+page's order. What the fence shows below a command must be in its output, but for lines that are `…`.
+`python -m tests.test_docs` rewrites the command reference.
 """
 
 import re
@@ -51,9 +52,14 @@ def test_the_commands_that_a_page_shows_run(world, page):
     for fence in (token for token in parse(page) if token.type == "fence"):
         if title := re.search(r'title="(.+)"', fence.info):
             world.write(title[1], fence.content)
-        for line in re.findall(r"^\$ (.+)", fence.content, re.M) if fence.info == "console" else ():
+        for block in re.split(r"^\$ ", fence.content, flags=re.M)[1:] if fence.info == "console" else ():
+            line, _, shown = block.partition("\n")
             done = world.run("sh", "-c", line)
-            assert done.returncode == 0, f"{line}\n{done.stdout}{done.stderr}"
+            said = done.stdout + done.stderr
+            assert done.returncode == 0, f"{line}\n{said}"
+            # By words, since a page may wrap what a pipe does not.
+            for passage in re.split(r"^ *…$", shown, flags=re.M):
+                assert " ".join(passage.split()) in " ".join(said.split()), f"{line}\n{said}"
 
 
 @each_page

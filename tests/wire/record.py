@@ -18,7 +18,6 @@ from tests.wire import hosts
 ROOT = Path(__file__).parents[2]
 PAGES = (ROOT / "docs/evidence.md", ROOT / "README.md")
 _BLOCK = re.compile(r"(<!-- evidence:(\w+) -->\n).*?(<!-- /evidence -->)", re.DOTALL)
-_SHORT = {"VERIFIED": "✓", "UNSUPPORTED": "–", "NOT_TESTED": "?", "DOCUMENTED_ONLY": "doc"}
 
 
 def _table(head, rows):
@@ -31,6 +30,12 @@ def _grid(records, show):
         [row.title, *(show(key, r.capabilities[key]) for r in records)] for key, row in CAPABILITIES.items()
     ]
     return _table(head, rows)
+
+
+def _counts(records):
+    verified = [sum(cell.label == "VERIFIED" for cell in each.capabilities.values()) for each in records]
+    head = ["", *(title(record.host) for record in records)]
+    return _table(head, [[f"Cases verified, of {len(CAPABILITIES)}", *map(str, verified)]])
 
 
 def with_documented(records):
@@ -56,7 +61,7 @@ def blocks(recorded):
     return {
         "table": f"Recorded {runs}.\n\n"
         + _grid(records, lambda key, cell: ": ".join(filter(None, (cell.label, _size(key, cell))))),
-        "short": _grid(records, lambda key, cell: _size(key, cell) or _SHORT.get(cell.label, "✗")),
+        "short": _counts(recorded),
         "notes": _table(["Host", "Capability", "Label", "What happens"], notes),
         "labels": _table(["Label", "Meaning"], evidence.MEANINGS.items()),
         "rows": _table(
