@@ -24,6 +24,18 @@ def program(host: str) -> str | None:
     return shutil.which(wiring_of(host).program)
 
 
+def hosts_in_use(draft: Draft) -> list[str]:
+    """The team's hosts and this user's. Text for people speaks of no others.
+
+    The project has files of each, or this machine has it, or kload is wired into it.
+    """
+    return [
+        host
+        for host in registry.NAMES
+        if used_by_project(draft, host) or on_machine(draft, host) or scopes(draft, host)
+    ]
+
+
 def on_machine(draft: Draft, host: str) -> bool:
     if program(host):
         return True
