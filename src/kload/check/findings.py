@@ -40,6 +40,7 @@ CODES: dict[str, Code] = {
     "sync-drift": Code("error", "Edit the original, run `kload sync` and commit the result."),
     # Frontmatter and configuration
     "frontmatter": Code("warning", "Put the value in quotes, or repair the YAML as the message says."),
+    "misplaced-frontmatter": Code("warning", "Start the file with it, between two `---` lines."),
     "host-drops": Code("warning", "Change the file as the message says."),
     "stale-block": Code("warning", "Delete the instruction: kload delivers these files."),
     "rule-key": Code("warning", "Correct or delete the key."),
@@ -48,6 +49,7 @@ CODES: dict[str, Code] = {
     "config-syntax": Code("error", "Repair the JSON."),
     "config-key": Code("error", "Correct or delete the key."),
     "config-value": Code("error", "Give the key a value of the kind that the message names."),
+    "missing-path": Code("warning", "Correct the path, or take it out of the setting."),
     "kload-too-old": Code("error", "Upgrade kload first: other findings may come from its age."),
     # Globs, links and the checkout
     "glob-matches-nothing": Code("warning", "Correct the glob, or delete the rule."),
@@ -87,10 +89,20 @@ CODES: dict[str, Code] = {
     "skill-size": Code("warning", "Move detail into files beside SKILL.md, and link to them."),
     "block-size": Code("warning", "Keep only locators between the markers."),
     # Text that should not reach a model
+    "conflict-marker": Code("warning", "Resolve the conflict; if it is a sample, indent it."),
     "secret": Code("error", "Remove and rotate it; if it is none, put `kload:allow-secret` on its line."),
     "hidden-text": Code("error", "Delete the characters, and find out who put them there."),
     "invisible-character": Code("warning", "Delete the characters."),
 }
+
+# Opinions, since no host cuts a file at these sizes.
+SIZE_ADVICE = ("always-on-size", "skill-size", "block-size")
+
+
+class HostProblem(Problem):
+    """One that is judged and worded for every host, as `--json` has it."""
+
+    for_team: Problem | None  # the same for the hosts in use, if it concerns any
 
 
 @dataclass(frozen=True, order=True)

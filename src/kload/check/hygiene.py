@@ -1,4 +1,4 @@
-"""Secrets, and characters that a model reads but a reviewer cannot see."""
+"""Secrets, conflict markers, and characters that a model reads but a reviewer cannot see."""
 
 from __future__ import annotations
 
@@ -8,8 +8,11 @@ from collections.abc import Iterator
 
 from kload.check.pages import Page
 from kload.check.repository import Repository
+from kload.formats import conflicts
 from kload.model import Problem
+from kload.rules import native
 from kload.store import secrets
+from kload.vault import session
 
 _TAGS = "\U000e0000-\U000e007f"
 _SELECTORS = "\ufe00-\ufe0f\U000e0100-\U000e01ef"
@@ -26,6 +29,16 @@ def problems(repository: Repository) -> Iterator[Problem]:
                 yield Problem(page.path, secret.line, "secret", f"apparent secret: {secret.kind}")
         if not page.text.isascii():
             yield from _invisible(page)
+        yield from _unmerged(page.path, page.text)
+    if repository.vault:
+        state = session.path_in(repository.vault)
+        yield from _unmerged(state, native.text_of(state, repository.project, asker=state))
+
+
+def _unmerged(path: str, text: str) -> Iterator[Problem]:
+    line = conflicts.first_marker(text)
+    if line:
+        yield Problem(path, line, "conflict-marker", "a merge left its markers here, and a model reads them")
 
 
 def _is_sample(secret: secrets.Secret, page: Page) -> bool:

@@ -15,10 +15,11 @@ from kload.check import (
     pages,
     rule_keys,
     scopes,
+    settings,
     shadowing,
     sizes,
 )
-from kload.check.findings import Finding, from_problem
+from kload.check.findings import SIZE_ADVICE, Finding, HostProblem, from_problem
 from kload.check.options import Ignore
 from kload.check.repository import Repository
 from kload.codemap import conformance
@@ -49,13 +50,28 @@ class _EarlyStop:
 @dataclass(frozen=True)
 class CheckResult:
     root: str
-    findings: list[Finding]
+    findings: list[Finding]  # for every host
     files: int
     ignored: int
+    for_team: dict[Finding, Finding]  # those that are worth the team's time, as worded for its hosts
+    has_own_ceilings: bool
+
+    def for_people(self, *, strict: bool = False) -> tuple[list[Finding], list[Finding]]:
+        """The findings to list, and the advice on size to fold. Whatever fails the check is listed."""
+        listed, folded = [], []
+        for finding in self.findings:
+            worded = self.for_team.get(finding)
+            if strict or finding.severity == "error":
+                listed.append(worded or finding)
+            elif worded and worded.code in SIZE_ADVICE and not self.has_own_ceilings:
+                folded.append(worded)
+            elif worded:
+                listed.append(worded)
+        return listed, folded
 
 
 def findings(folder: str | os.PathLike[str]) -> list[Finding]:
-    """What `kload check` reports for the project that holds this folder, by file and line."""
+    """What `kload check --json` reports for the project that holds this folder, by file and line."""
     return run([os.fspath(folder)], whole=True).findings
 
 
@@ -69,20 +85,40 @@ def run(paths: Sequence[str], ignores: Iterable[Ignore] = (), *, whole: bool = F
         places += [os.path.realpath(place) for place in places]
         repository.focus = [page for page in repository.pages if _within(page.path, places)]
     problems = list(_problems(repository))
-    found = set()
+    found: dict[Finding, Problem] = {}
     unjudged: set[str] = set()
     for stop in _early_stops(repository, problems):
-        found.add(from_problem(stop.problem, repository.project))
+        found[from_problem(stop.problem, repository.project)] = stop.problem
         unjudged.update(stop.unjudged_codes)
     for problem in problems:
         if problem.code not in unjudged and _within(problem.file, places) and repository.holds(problem.file):
-            found.add(from_problem(problem, repository.project))
+            found[from_problem(problem, repository.project)] = problem
     ignores = [*repository.options.ignores, *ignores]
-    kept = []
+    kept = {}
     for finding in sorted(found):
         if not any(ignore.covers(finding) for ignore in ignores):
-            kept.append(finding)
-    return CheckResult(repository.root, kept, files=len(repository.focus), ignored=len(found) - len(kept))
+            kept[finding] = found[finding]
+    return CheckResult(
+        repository.root,
+        list(kept),
+        files=len(repository.focus),
+        ignored=len(found) - len(kept),
+        for_team=_for_team(kept, repository),
+        has_own_ceilings=repository.options.has_own_ceilings,
+    )
+
+
+def _for_team(found: dict[Finding, Problem], repository: Repository) -> dict[Finding, Finding]:
+    """Without what concerns only other hosts, or only follows from another finding."""
+    misplaced = {finding.file for finding in found if finding.code == "misplaced-frontmatter"}
+    worded = {}
+    for finding, problem in found.items():
+        if finding.file in misplaced and finding.code == "unused-knowledge":
+            continue
+        for_team = problem.for_team if isinstance(problem, HostProblem) else problem
+        if for_team:
+            worded[finding] = from_problem(for_team, repository.project)
+    return worded
 
 
 def _problems(repository: Repository) -> Iterator[Problem]:
@@ -90,6 +126,7 @@ def _problems(repository: Repository) -> Iterator[Problem]:
     yield from shadowing.problems(repository)
     yield from headers.problems(repository)
     yield from rule_keys.problems(repository)
+    yield from settings.problems(repository)
     yield from scopes.problems(repository)
     yield from links.problems(repository)
     yield from _manifest_problems(repository)

@@ -55,6 +55,7 @@ class CheckOptions:
         self.ignores: list[Ignore] = []
         self.ceilings = dict(CEILINGS)
         given = self._known(project.config.check, KEYS)
+        self.has_own_ceilings = given.get("ceilings") is not None
         self._read_ignores(given.get("ignore") or [])
         self._read_ceilings(given.get("ceilings") or {})
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from kload import codemap, registry
 from kload.check import pages
+from kload.check.findings import HostProblem
 from kload.check.options import CheckOptions
 from kload.check.pages import Page, PageKind
 from kload.declared import definitions
@@ -18,6 +19,8 @@ from kload.project import Project, listing, never_sent
 from kload.project.gitignore import GitIgnore
 from kload.project.walk import files_below
 from kload.rules import Rule, inventory, native
+from kload.setup import presence
+from kload.setup.draft import Draft
 from kload.store import files, is_inside
 from kload.vault import note_paths, open_vault
 
@@ -27,6 +30,11 @@ AS_THE_TEAM = Situation(is_trusted=True)
 def unmuted(folder: str, host: str) -> Project:
     """A mute is one person's, and the check is the team's."""
     return Project(folder, registry.load(host).PROFILE, mutes=False)
+
+
+def hosts_in_use(root: str) -> Sequence[str]:
+    """Where there is no sign of any, it could be any."""
+    return presence.hosts_in_use(Draft(root)) or registry.NAMES
 
 
 class Repository:
@@ -66,6 +74,22 @@ class Repository:
 
     def holds(self, path: str) -> bool:
         return self.project.in_project(path)
+
+    @cached_property
+    def _hosts_in_use(self) -> Sequence[str]:
+        return hosts_in_use(self.root)
+
+    def on_hosts(self, judge: Callable[[Sequence[str]], Problem | None]) -> Iterator[Problem]:
+        """What `judge` finds for all hosts, with what it finds for those in use."""
+        problem = judge(registry.NAMES)
+        if problem:
+            page = self.page(problem.file)
+            is_for_other_projects = page is not None and not page.home
+            for_team = problem if is_for_other_projects else judge(self._hosts_in_use)
+            yield HostProblem(**problem.as_fields(), for_team=for_team)
+
+    def on_host(self, host: str, problem: Problem) -> Iterator[Problem]:
+        return self.on_hosts(lambda hosts: problem if host in hosts else None)
 
     @cached_property
     def by_file_name(self) -> dict[str, list[str]]:

@@ -137,7 +137,8 @@ def _hidden_instructions(rule: Rule, repository: Repository) -> Iterator[Problem
                     f"{view.profile.title} never loads it, because the root has {view.shown(hider)}; "
                     "it needs a CLAUDE.md beside it"
                 )
-            yield Problem(rule.path, 1, "hidden-instructions", message)
+            problem = Problem(rule.path, 1, "hidden-instructions", message)
+            yield from repository.on_host(view.profile.name, problem)
 
 
 def _has_own_text(page: Page, hider: Page | None) -> bool:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from kload import model
 from kload.check.findings import titles
@@ -40,13 +41,15 @@ def problems(repository: Repository) -> Iterator[Problem]:
     yield from _over_capacity(repository)
     for view in repository.views:
         if LINT_FACTS[view.profile.name].cuts_instructions:
-            yield from _cut_instructions(view, repository)
+            for problem in _cut_instructions(view, repository):
+                yield from repository.on_host(view.profile.name, problem)
     for page in repository.of_kind("skill"):
-        yield from _cut_skill(page)
+        yield from repository.on_hosts(partial(_cut_skill, page))
     for skills in _skills_listed_together(repository):
-        yield from _long_listing(skills)
+        yield from _long_listing(skills, repository)
     yield from _over_file_ceilings(repository)
-    yield from _over_always_on_ceiling(repository)
+    by_view = {view: always_on(view, repository) for view in repository.views}
+    yield from repository.on_hosts(partial(_over_always_on_ceiling, by_view, repository.options.ceilings))
 
 
 # What kload would have to hold back
@@ -69,10 +72,15 @@ def _over_capacity(repository: Repository) -> Iterator[Problem]:
                 by_host = reasons.setdefault((want.origin, want.line, want.name), {})
                 by_host[view.profile.name] = document.detail
     for (file, line, name), by_host in reasons.items():
-        first_reason = next(iter(by_host.values()))
-        yield Problem(
-            file, line, "over-capacity", f"{name} is held back on {titles(by_host)}: {first_reason}"
-        )
+        yield from repository.on_hosts(partial(_held_on, file, line, name, by_host))
+
+
+def _held_on(file: str, line: int, name: str, reasons: dict[str, str], hosts: Sequence[str]) -> Problem | None:
+    concerned = [host for host in reasons if host in hosts]
+    if not concerned:
+        return None
+    message = f"{name} is held back on {titles(concerned)}: {reasons[concerned[0]]}"
+    return Problem(file, line, "over-capacity", message)
 
 
 def _is_judged(due: _DueTogether, project: Project) -> bool:
@@ -176,21 +184,23 @@ def _first_instructions(folder: str, view: Project) -> LoadedFile | None:
     return None
 
 
-def _cut_skill(page: Page) -> Iterator[Problem]:
+def _cut_skill(page: Page, hosts: Sequence[str]) -> Problem | None:
     """Reported at the first line that any host loses."""
     lines = page.data.count(b"\n")
     lines_kept = {}  # by host; the message names the one with the fewest bytes first
-    for host in sorted(LINT_FACTS, key=lambda host: LINT_FACTS[host].skill_bytes):
+    for host in sorted(hosts, key=lambda host: LINT_FACTS[host].skill_bytes):
         most_bytes = LINT_FACTS[host].skill_bytes
         if 0 < most_bytes < len(page.data):
             lines_kept[host] = page.data.count(b"\n", 0, most_bytes)
-    for host, facts in LINT_FACTS.items():
-        if 0 < facts.skill_lines < lines:
-            lines_kept[host] = min(lines_kept.get(host, lines), facts.skill_lines)
-    if lines_kept:
-        size = f"{len(page.data):,} bytes in {lines:,} lines"
-        message = f"at {size}, it is cut on {titles(lines_kept)} when the model picks it"
-        yield Problem(page.path, min(lines_kept.values()) + 1, "skill-cut", message)
+    for host in hosts:
+        most_lines = LINT_FACTS[host].skill_lines
+        if 0 < most_lines < lines:
+            lines_kept[host] = min(lines_kept.get(host, lines), most_lines)
+    if not lines_kept:
+        return None
+    size = f"{len(page.data):,} bytes in {counted(lines, 'line')}"
+    message = f"at {size}, it is cut on {titles(lines_kept)} when the model picks it"
+    return Problem(page.path, min(lines_kept.values()) + 1, "skill-cut", message)
 
 
 def _skills_listed_together(repository: Repository) -> list[list[Page]]:
@@ -208,7 +218,7 @@ def _skills_listed_together(repository: Repository) -> list[list[Page]]:
     return [list(own.values()), *by_plugin.values()]
 
 
-def _long_listing(skills: list[Page]) -> Iterator[Problem]:
+def _long_listing(skills: list[Page], repository: Repository) -> Iterator[Problem]:
     listed = [page for page in skills if not switch(page.field("disablemodelinvocation"))]
     total = 0
     for page in listed:
@@ -221,7 +231,8 @@ def _long_listing(skills: list[Page]) -> Iterator[Problem]:
                 f"{titles([host])} has about {facts.skill_listing_characters:,} in a 200K window, "
                 "and drops descriptions to fit. This one is the longest"
             )
-            yield Problem(longest.path, longest.line_of("description"), "skill-listing", message)
+            problem = Problem(longest.path, longest.line_of("description"), "skill-listing", message)
+            yield from repository.on_host(host, problem)
 
 
 # The authoring ceilings
@@ -244,19 +255,20 @@ def _over_file_ceilings(repository: Repository) -> Iterator[Problem]:
             )
 
 
-def _over_always_on_ceiling(repository: Repository) -> Iterator[Problem]:
+def _over_always_on_ceiling(
+    by_view: dict[Project, list[Page]], ceilings: dict[str, int], hosts: Sequence[str]
+) -> Problem | None:
     """For the host that starts with the most words."""
-    ceilings = repository.options.ceilings
-    by_view = {view: always_on(view, repository) for view in repository.views}
-    view = max(by_view, key=lambda view: sum(map(_words, by_view[view])))
+    views = [view for view in by_view if view.profile.name in hosts]
+    view = max(views, key=lambda view: sum(map(_words, by_view[view])))
     pages = by_view[view]
     excess = _excess([page.text for page in pages], ceilings["alwaysOnLines"], ceilings["alwaysOnWords"])
     if not excess:
-        return
+        return None
     message = f"every session of {view.profile.title} starts with {excess}"
     if len(pages) > 1:
         message += f", in this and {counted(len(pages) - 1, 'smaller file')}"
-    yield Problem(max(pages, key=_words).path, 1, "always-on-size", message)
+    return Problem(max(pages, key=_words).path, 1, "always-on-size", message)
 
 
 def _words(page: Page) -> int:

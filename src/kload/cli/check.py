@@ -10,7 +10,7 @@ from importlib.resources import files
 import click
 
 from kload.check import linter
-from kload.check.findings import CODES
+from kload.check.findings import CODES, Finding
 from kload.check.options import Ignore
 from kload.cli.findings import echo_annotations, echo_findings, echo_summary, failed, strict_option
 from kload.cli.output import echo_json, json_option, project_here
@@ -63,15 +63,23 @@ def command(
         result = linter.run(paths or ["."], ignores, whole=not paths)
     except linter.SeveralProjects as error:
         raise click.UsageError(str(error)) from None
-    findings = result.findings
+    listed, folded = result.for_people(strict=strict)
     verdict = f"checked {counted(result.files, 'file')}"
     if result.ignored:
         verdict += f" ({counted(result.ignored, 'finding')} ignored)"
     if as_json:
-        echo_json({"findings": list(map(asdict, findings)), "files": result.files, "ignored": result.ignored})
+        findings = list(map(asdict, result.findings))
+        echo_json({"findings": findings, "files": result.files, "ignored": result.ignored})
     elif github or os.environ.get("GITHUB_ACTIONS") == "true":
-        echo_annotations(findings, result.root)
-        echo_summary(findings, verdict, strict=strict)
+        echo_annotations(listed, result.root)
+        echo_summary(listed, verdict, strict=strict, aside=_size_advice(folded))
     else:
-        echo_findings(findings, verdict, strict=strict)
-    sys.exit(failed(findings, strict=strict))
+        echo_findings(listed, verdict, strict=strict, aside=_size_advice(folded))
+    sys.exit(failed(result.findings, strict=strict))
+
+
+def _size_advice(folded: list[Finding]) -> str:
+    if not folded:
+        return ""
+    files = counted(len({finding.file for finding in folded}), "file")
+    return f"advice on the size of {files} is left out; `kload check --strict` lists it"

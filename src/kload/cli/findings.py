@@ -10,7 +10,7 @@ from itertools import groupby
 import click
 
 from kload.check.findings import Finding, Severity
-from kload.cli.output import BAD, GOOD, WARN
+from kload.cli.output import BAD, GOOD, NEUTRAL, WARN
 from kload.store.text import counted, one_line
 
 _COLOURS: dict[Severity, str] = {"error": "red", "warning": "yellow"}
@@ -23,7 +23,7 @@ def failed(findings: Sequence[Finding], *, strict: bool) -> int:
     return int(any(strict or finding.severity == "error" for finding in findings))
 
 
-def echo_findings(findings: Sequence[Finding], verdict: str, *, strict: bool) -> None:
+def echo_findings(findings: Sequence[Finding], verdict: str, *, strict: bool, aside: str = "") -> None:
     """By code, with each cure said once. Errors come last, where the eye is when the output ends."""
     ordered = sorted(findings, key=lambda finding: (finding.severity == "error", finding.code))
     for code, same in groupby(ordered, key=lambda finding: finding.code):
@@ -34,10 +34,12 @@ def echo_findings(findings: Sequence[Finding], verdict: str, *, strict: bool) ->
             place = click.style(f"{one_line(finding.file)}:{finding.line}:", bold=True)
             click.echo(f"{place} {label}: {finding.message}")
         click.secho(f"  → {group[0].cure}\n", dim=True)
-    echo_summary(findings, verdict, strict=strict)
+    echo_summary(findings, verdict, strict=strict, aside=aside)
 
 
-def echo_summary(findings: Sequence[Finding], verdict: str, *, strict: bool) -> None:
+def echo_summary(findings: Sequence[Finding], verdict: str, *, strict: bool, aside: str = "") -> None:
+    if aside:
+        click.echo(f"{NEUTRAL} {aside}")
     counts = Counter(finding.severity for finding in findings)
     tallies = []
     for severity in ("error", "warning"):

@@ -135,7 +135,7 @@ class Vault:
         """The vault, then those `extra_dirs` that exist and that we may read."""
         if self._note_folders is None:
             self._note_folders = [self.folder]
-            for folder in self._extra_dirs():
+            for folder in filter(os.path.isdir, self.extra_dirs().values()):
                 real = os.path.realpath(folder)
                 refusal = self.refusal(folder)
                 if refusal:
@@ -144,21 +144,19 @@ class Vault:
                     self._note_folders.append(folder)
         return self._note_folders
 
-    def _extra_dirs(self) -> list[str]:
+    def extra_dirs(self) -> dict[str, str]:
+        """Each entry as written, and the path that it names, which need not exist."""
         named = self.config.get("extra_dirs") or self.config.get("extradirs") or []
         if isinstance(named, str):
             named = [named]
         if not isinstance(named, list) or not all(isinstance(name, str) for name in named):
             self.report(self.config_path, "invalid", "extra_dirs should be a list of folders")
-            return []
-        found = []
+            return {}
+        found = {}
         for name in named:
             spelled = name.strip().replace("\\", "/")
-            if not spelled:
-                continue
-            path = folders.expand(spelled, self.base)
-            if os.path.isdir(path):
-                found.append(path)
+            if spelled:
+                found[name] = folders.expand(spelled, self.base)
         return found
 
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatch
 
+from kload.formats import conflicts
 from kload.store import files, jsontext, secrets
 from kload.store.text import first_few
 from kload.vault import CHECKPOINT_REQUEST, Vault, journal, session
@@ -88,7 +89,7 @@ def make(vault: Vault, message: str, *, push: bool, automatic: bool = False) -> 
             if not os.access(git("rev-parse", "--absolute-git-dir"), os.W_OK):
                 if not changes.to_commit:
                     return result
-                _refuse_secrets(vault, changes.to_commit)  # while the agent can still mend them
+                _refuse_unfit_text(vault, changes.to_commit)  # while the agent can still mend them
                 refusal = "nothing was committed: the repository is read-only here"
                 return replace(result, read_only=True, refusal=refusal)
             if changes.to_commit:
@@ -139,14 +140,14 @@ def _branch(git: Git) -> str:
 def _commit(vault: Vault, git: Git, changes: _VaultChanges, message: str, automatic: bool) -> str:
     """Returns the commit's id."""
     names = changes.to_commit
-    _refuse_secrets(vault, names)
+    _refuse_unfit_text(vault, names)
     message = f"{message}\n\n{_TRAILER}"
     if not automatic and git.installed_hooks(*COMMIT_HOOKS):
         before = _position(git, names)
         message = run_commit_hooks(git, names, message)
         if _position(git, names) != before:
             raise GitFailed("the branch or a staged note changed while your git hooks ran; run it again")
-        _refuse_secrets(vault, names)
+        _refuse_unfit_text(vault, names)
         if _TRAILER not in message:
             message += f"\n\n{_TRAILER}"
     try:
@@ -219,8 +220,10 @@ def _is_never_committed(name: str) -> bool:
     return any(name.startswith(pattern) or fnmatch(base_name, pattern) for pattern in NEVER_COMMITTED)
 
 
-def _refuse_secrets(vault: Vault, names: list[str]) -> None:
+def _refuse_unfit_text(vault: Vault, names: list[str]) -> None:
+    """Raises GitFailed for secrets and conflict markers. Once a file is staged, git forgets its conflict."""
     found = []
+    unmerged = []
     for name in names:
         path = os.path.join(vault.folder, name)
         if os.path.islink(path) or not os.path.isfile(path):
@@ -232,10 +235,17 @@ def _refuse_secrets(vault: Vault, names: list[str]) -> None:
             text = data.decode("latin-1")
         for secret in secrets.scan(text):
             found.append(f"{vault.project.shown(path)}:{secret.line} ({secret.kind})")
+        marker = conflicts.first_marker(text)
+        if marker:
+            unmerged.append(f"{vault.project.shown(path)}:{marker}")
     if found:
         places = first_few(found, 5)
         raise GitFailed(
             f"apparent secrets at {places}. Remove them, or put {secrets.ALLOW_MARK} on a line that has none"
+        )
+    if unmerged:
+        raise GitFailed(
+            f"merge-conflict markers at {first_few(unmerged, 5)}. Resolve the conflict, or indent a sample"
         )
 
 
