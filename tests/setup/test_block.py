@@ -114,3 +114,15 @@ def test_it_tells_commands_the_finish_and_their_options_and_knows_those_lines_ag
     ]
     world.kload("init", "--block", "--yes")
     assert (world.project / "AGENTS.md").read_text() == text
+
+
+def test_a_nested_files_globs_start_at_the_projects_root(world):
+    world.write("CLAUDE.md", "# Notes\n")
+    world.write("a/CLAUDE.md", "About a.\n")
+    world.write("a/.claude/rules/sql.md", "---\npaths: ['*.sql', /db/**, '!db/old/**']\n---\nUse uuids.\n")
+    world.kload("init", "--block", "--yes")
+    text = (world.project / "CLAUDE.md").read_text()
+    assert "`a/CLAUDE.md`: before touching `a/**`\n" in text
+    assert "sql.md`: before touching `a/**/*.sql`, `a/db/**`, `!a/db/old/**`\n" in text
+    world.kload("report", "-o", "report.html")
+    assert "path a/**" in (world.project / "report.html").read_text()

@@ -64,6 +64,15 @@ def unsigned(pattern: str, dialect: Dialect, root: str) -> str:
     return pattern.removeprefix("!")
 
 
+def under(folder: str, pattern: str, dialect: Dialect, root: str) -> str:
+    """The pattern as it reads from higher up, where its `root` is known as `folder`."""
+    sign = "!" if is_negative(pattern, dialect) else ""
+    rest = unsigned(pattern, dialect, root)
+    if dialect in ("floating", "ignore") and "/" not in rest.rstrip("/") and rest.rstrip("/") != "**":
+        rest = f"**/{rest}"
+    return f"{sign}{folder}/{rest.removeprefix('./').lstrip('/')}"
+
+
 def means_everything(patterns: list[str], dialect: Dialect) -> bool:
     """Whether the dialect's own tool takes a rule with these patterns for an always-on one."""
     if any(is_negative(pattern, dialect) for pattern in patterns):

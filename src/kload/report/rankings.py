@@ -144,7 +144,7 @@ def _triggers(view: Project) -> dict[str, list[str]]:
         for trigger in rule.triggers:
             values = values_by_kind.setdefault(trigger.kind, [])
             if trigger.sample:
-                values.append(trigger.value)
+                values.append(trigger.shown(rule, view))
         values_by_kind |= _options(rule.options)
     described = {}
     for path, values_by_kind in values_by_path.items():

@@ -181,7 +181,10 @@ class PathGlob(Trigger):
         return None
 
     def shown(self, rule: Rule, project: Project) -> str:
-        return self.value if rule.base == project.root else f"{project.shown(rule.base)}/{self.value}"
+        """A nested rule's glob starts from its own folder, and is spelled here from the project's root."""
+        if rule.base == project.root:
+            return self.value
+        return formats.globs.under(project.shown(rule.base), self.value, rule.format.dialect, rule.base)
 
     def priority(self, rule: Rule, project: Project) -> tuple[int, int]:
         """The more of a path that a glob spells out, the more to the point its rule is."""

@@ -235,7 +235,7 @@ def _triggers(project: Project, bridged: Collection[str]) -> dict[str, dict[str,
         if select.is_excluded(rule, project) or native.left_out(rule, Situation(), project):
             continue
         for trigger in rule.triggers:
-            found.setdefault(rule.path, {}).setdefault(trigger.kind, []).append(trigger.value)
+            found.setdefault(rule.path, {}).setdefault(trigger.kind, []).append(trigger.shown(rule, project))
     for kind in definitions.KINDS:
         for owner in definitions.every(kind, project):
             if not project.in_project(owner.path):
