@@ -7,7 +7,7 @@ import yaml
 
 import kload
 from kload.check.findings import CODES
-from tests.check.helpers import definition
+from tests.check.helpers import definition, lines
 
 CHECKOUT = Path(__file__).parents[2]
 BROKEN = definition("rev", "knowledge_files: [gone.md]\n")
@@ -49,6 +49,43 @@ def test_findings_are_ignored_by_code_path_or_both(world):
 
     assert ([finding["file"] for finding in data["findings"]], data["ignored"]) == (["b/s/SKILL.md"], 3)
     assert "did you mean unresolved?" in world.kload("check", "--ignore", "unresolvd", code=2).stderr
+
+
+def test_advice_on_size_is_one_line_unless_it_is_asked_for(world):
+    for name in "ab":
+        world.write(f".claude/skills/{name}/SKILL.md", definition(name, body="word " * 1_300))
+
+    assert world.kload("check").stdout.splitlines() == [
+        "· advice on the size of 2 files is left out; `kload check --strict` lists it",
+        "✓ checked 2 files: no findings",
+    ]
+    assert "::warning" not in world.kload("check", "--github").stdout
+    assert [finding["code"] for finding in world.json("check")["findings"]] == ["skill-size"] * 2
+    assert world.kload("check", "--strict", code=1).stdout.count("skill-size") == 2
+    world.write(".claude/kload.json", {"check": {"ceilings": {}}})
+    assert world.kload("check").stdout.count("skill-size") == 2
+
+
+def test_people_are_told_only_of_their_own_hosts_and_json_of_all(world):
+    world.write(".claude/skills/loose/SKILL.md", LOOSE)
+    world.write(".claude/skills/flat.md", definition("flat"))
+    world.write(".claude/skills/long/SKILL.md", definition("long", body=lines("step", 45_000)))
+    world.write(".claude/rules/py.md", "---\npaths: ['.claude/**']\n---\n" + "word " * 700)
+    world.write(".claude/knowledge/late.md", "# Late\n---\nalways: true\n---\n")
+    world.write(".cursor/rules/md.mdc", "---\nglobs: **/*.md\n---\nText\n")
+    everything = world.json("check")["findings"]
+
+    shown = world.kload("check").stdout
+
+    assert re.findall(r"warning ([a-z-]+):", shown) == ["host-drops", "misplaced-frontmatter"]
+    assert "so Claude Code will skip it" in shown and "size of 1 file " in shown
+    for title in ("Codex", "Copilot", "Grok"):
+        assert title not in shown and title in str(everything)
+    assert world.kload("check", "--strict", code=1).stdout.count(": warning ") == len(everything)
+
+    world.write(".codex/config.toml", "")
+    assert "cut on Codex" in world.kload("check").stdout
+    assert world.json("check")["findings"] == everything
 
 
 def test_annotations_keep_a_hostile_name_as_text(world):

@@ -40,6 +40,7 @@ def test_it_holds_no_prompt_no_knowledge_and_no_path_of_this_machine(world):
     world.write(".claude/kload.json", {"inject": True, "ruleSources": ["cursor"]})
     world.write(".cursor/rules/asked.mdc", f"---\ndescription: {sample.PROSE}\n---\n{sample.PROSE}\n")
     world.write(".claude/skills/bad/SKILL.md", f"---\n{sample.PROSE}: a: b\nname: bad\n---\n")
+    world.write(".github/copilot-instructions.md", "Copilot is in use, and skips that skill.\n")
     world.write("AGENTS.md", f"{sample.PROSE}.\n" * 1_000)
     world.write("knowledge.yaml", f"units:\n  - {{id: a, path: db/1.sql, scope: {sample.PROSE}}}\n")
     world.write("~/.claude/knowledge/mine.md", sample.rule("always: true"))

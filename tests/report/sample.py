@@ -28,6 +28,7 @@ def write_project(world):
         ".knowledge/notes/pelican.md": f"# Pelican queue lease\n\nRenew the pelican queue lease. {PROSE}.\n",
         ".knowledge/notes/walrus.md": f"# Walrus\n\n{PROSE}.\n",
         "db/1.sql": "",
+        ".codex/config.toml": "",
     }.items():
         world.write(name, content)
 

@@ -6,7 +6,6 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from kload import registry
 from kload.verify.evidence import CAPABILITIES
 from tests.report import browser, sample
 from tests.rules.test_requirements import Agent
@@ -64,16 +63,53 @@ def ranked(page):
 
 
 def test_a_timeline_shows_what_arrived_why_its_size_hash_and_evidence(page):
-    expect(titles(page)).to_have_text(["main thread", "subagent rev", "main thread"])
+    expect(titles(page)).to_have_text(["Session 2", "subagent rev", "Session 1"])
     rows = [row.locator("td").all_text_contents() for row in page.locator(".timeline tbody tr").all()]
     assert re.fullmatch(r"[\d:]{8} core\.md always 800 [0-9a-f]{12} ✓ received", " ".join(rows[0]))
     names = [row[1] for row in rows]
     before, after = names[: names.index("compacted")], names[names.index("compacted") :]
     assert "sql.md" in before and "sql.md" in after
-    assert rows[names.index("sql.md")][2::3] == ["path db/**: read of db/1.sql", "? sent"]
+    assert rows[names.index("sql.md")][2::3] == ["path db/**: read of db/1.sql", "? unconfirmed"]
 
 
-def test_the_charts_show_each_host(page):
+def test_the_totals_are_the_sums_of_the_rows_and_the_clock_is_no_document(page):
+    figure = page.locator(".figures a", has_text="Deliveries")
+    tallies = " ".join(page.locator(".tally span").all_text_contents())
+    parts = {
+        word: sum(map(int, re.findall(rf"(\d+) {word}", tallies)))
+        for word in ("received", "unconfirmed", "failed")
+    }
+    assert all(parts.values())
+    expect(figure.locator("b")).to_have_text(str(sum(parts.values())))
+    expect(figure.locator("span")).to_have_text(", ".join(f"{n} {word}" for word, n in parts.items()))
+    expect(page.locator(".figures a", has_text="Never fired")).to_contain_text("2 1 of 4 rules, 1 of 2 notes")
+    assert "local time" not in page.content()
+
+
+def test_rows_can_be_told_apart(visit, world):
+    world.write(".claude/kload.json", {"ruleSources": ["claude"]})
+    world.write(".claude/knowledge/core.md", sample.rule("always: true"))
+    world.write(".claude/knowledge/sql.md", sample.rule("keywords: [table]"))
+    world.write("web/CLAUDE.md", "word " * 700)
+    world.write(".claude/skills/s/SKILL.md", "---\nname: s\ndescription: d\n---\n" + "word " * 1_300)
+    sample.fire(world, "0199aaaa-1111", "UserPromptSubmit", host="codex", prompt="Add a table")
+    sample.fire(world, "0199aaaa-2222", "SessionStart", source="startup")
+    for agent_id in ("a1", "a2"):
+        sample.fire(world, "0199aaaa-2222", "SubagentStart", agent_id=agent_id, agent_type="rev")
+    world.kload("report")
+    page = visit(world.project / "kload-report.html")
+
+    expect(titles(page)).to_have_text(["Session 2", "subagent rev", "subagent rev (2)", "Session 1"])
+    expect(page.locator(".context .hash")).to_have_text(["0199aaaa-2"] * 3 + ["0199aaaa-1"])
+    expect(page.locator(".topic")).to_have_text(["sql.md"])
+    expect(page.locator(".ranking tr", has_text="web/CLAUDE.md")).to_contain_text("path web/**")
+    expect(page.locator("#starts .clip")).to_have_text(["Claude Code", "Codex"])  # the second by the ledger
+    expect(page.locator("#findings summary")).to_have_text(["Advice on the size of 1 file"])
+    expect(page.locator("#size-advice dl")).to_be_hidden()
+
+
+def test_the_charts_show_each_host_in_use(page):
+    assert not re.search("OpenCode|Copilot|Gemini|Grok|VS Code|Cursor", page.locator("main").text_content())
     claude = page.locator("#starts details", has_text="Claude Code")
     claude.click()
     expect(claude.locator(".piece")).to_contain_text(["core.md 200", "CLAUDE.md 100", "the list of skills 3"])
@@ -84,18 +120,17 @@ def test_the_charts_show_each_host(page):
     agent, skill = (
         page.locator("#recipients details", has_text=name) for name in ("rev agent", "ship skill")
     )
-    for_agent = ["⚠ 700" if host.reaches_subagents else "0" for host in registry.profiles()]
-    expect(agent.locator("summary .number")).to_have_text(for_agent)
+    expect(agent.locator("summary .number")).to_have_text(["⚠ 700"] * 2)
     assert len({cell.bounding_box()["y"] for cell in agent.locator("summary .number").all()}) == 1
     expect(agent).to_contain_text("missing: not found in .claude/knowledge")
-    expect(skill.locator("summary .number")).to_have_text(["500"] * len(registry.NAMES))
+    expect(skill.locator("summary .number")).to_have_text(["500"] * 2)
 
 
 def test_findings_and_the_evidence_table(page):
     expect(page.locator("#findings details").first).to_contain_text(".claude/agents/rev.md:4")
     expect(page.locator("#findings summary b")).to_contain_text(["unresolved", "glob-matches-nothing"])
     expect(page.locator(".evidence tbody th")).to_have_text([row.title for row in CAPABILITIES.values()])
-    expect(page.locator(".evidence tbody td")).to_have_count(len(registry.NAMES) * len(CAPABILITIES))
+    expect(page.locator(".evidence tbody td")).to_have_count(2 * len(CAPABILITIES))
 
 
 def test_context_filters(page):

@@ -75,7 +75,9 @@ def _over_capacity(repository: Repository) -> Iterator[Problem]:
         yield from repository.on_hosts(partial(_held_on, file, line, name, by_host))
 
 
-def _held_on(file: str, line: int, name: str, reasons: dict[str, str], hosts: Sequence[str]) -> Problem | None:
+def _held_on(
+    file: str, line: int, name: str, reasons: dict[str, str], hosts: Sequence[str]
+) -> Problem | None:
     concerned = [host for host in reasons if host in hosts]
     if not concerned:
         return None

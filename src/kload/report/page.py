@@ -15,6 +15,7 @@ import jinja2
 from kload import __version__, model, registry
 from kload.check import linter
 from kload.check.findings import Finding
+from kload.check.repository import hosts_in_use
 from kload.explain import history
 from kload.project import Project
 from kload.report import forecasts, rankings, redaction, replayed, timelines
@@ -26,23 +27,26 @@ _SCRIPTS = ("common.js", "contexts.js", "rankings.js")
 
 
 def render(cwd: str) -> str:
-    views = [Project(cwd, registry.load(name).PROFILE) for name in registry.NAMES]
-    root = views[0].root
+    every_view = [Project(cwd, profile) for profile in registry.profiles()]
+    project = every_view[0]
+    root = project.root
     redact = redaction.for_project(root)
+    in_use = hosts_in_use(root)
+    usage = timelines.Usage()
+    ranking = rankings.Ranking(every_view, in_use, redact)
+    for contexts in history.by_session(root):
+        usage.add_session(contexts)
+        for context in contexts:
+            ranking.count(context)
+    views = [view for view in every_view if view.profile.name in (*in_use, *usage.hosts)]
     with ThreadPoolExecutor() as pool:  # a host can take seconds to name its version
-        records = pool.map(recorded, registry.NAMES)
-        usage = timelines.Usage()
-        ranking = rankings.Ranking(views, redact)
-        for contexts in history.by_session(root):
-            usage.add_session(contexts)
-            for context in contexts:
-                ranking.count(context)
+        records = pool.map(recorded, [view.profile.name for view in views])
         packed = timelines.packed(usage, redact)
         ranked = ranking.by_cost()
         starts = forecasts.before_typing(views, redact)
         recipients = forecasts.recipients(views, redact)
-        findings = _findings_by_code(root, redact)
-        replay = replayed.of_project(views[0])
+        findings, size_advice = linter.run([root], whole=True).for_people()
+        replay = replayed.of_project(project)
     script = "\n".join(map(_asset, _SCRIPTS))
     titles = {view.profile.name: view.profile.title for view in views}
     script_data = {
@@ -56,7 +60,7 @@ def render(cwd: str) -> str:
         project=one_line(os.path.basename(root)),
         version=__version__,
         written=datetime.now(UTC),
-        off=views[0].off,
+        off=project.off,
         hosts=titles,
         starts=starts,
         recipients=recipients,
@@ -67,7 +71,8 @@ def render(cwd: str) -> str:
         ranked=ranked,
         requirements=usage.requirements.most_skipped_first(),
         replay=replay,
-        findings=findings,
+        findings=_by_code(findings, redact),
+        size_advice=[redaction.shareable(finding, redact) for finding in size_advice],
         evidence=list(records),
         capabilities=evidence.CAPABILITIES,
         meanings=evidence.MEANINGS,
@@ -78,9 +83,9 @@ def render(cwd: str) -> str:
     )
 
 
-def _findings_by_code(root: str, redact: redaction.Redact) -> list[list[Finding]]:
+def _by_code(found: list[Finding], redact: redaction.Redact) -> list[list[Finding]]:
     """Errors first."""
-    findings = [redaction.shareable(finding, redact) for finding in linter.findings(root)]
+    findings = [redaction.shareable(finding, redact) for finding in found]
     findings.sort(key=lambda finding: (finding.severity != "error", finding.code))
     return [list(group) for _, group in groupby(findings, lambda finding: finding.code)]
 

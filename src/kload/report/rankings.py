@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shlex
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
@@ -33,7 +33,7 @@ class Ranked:
     bytes: int
     command: str
     muted: bool
-    native: bool  # some host loads it by itself, which no mute of ours stops
+    native: bool  # a host in use loads it by itself, which no mute of ours stops
     fired: int = 0
     spent: int = 0  # bytes
     last: int = 0
@@ -42,10 +42,10 @@ class Ranked:
 class Ranking:
     """`views` has the project as each host sees it."""
 
-    def __init__(self, views: Sequence[Project], redact: Redact) -> None:
+    def __init__(self, views: Sequence[Project], in_use: Collection[str], redact: Redact) -> None:
         self._redact = redact
         self._realpath = lru_cache(maxsize=65_536)(os.path.realpath)
-        self._by_identity = _rules_and_notes(views, redact)
+        self._by_identity = _rules_and_notes(views, in_use, redact)
         self._rules_by_name = {row.name: row for row in self._by_identity.values() if row.kind == "rule"}
 
     def count(self, context: ContextHistory) -> None:
@@ -94,7 +94,7 @@ class _RuleOrNote:
     triggers: str = ""
 
 
-def _rules_and_notes(views: Sequence[Project], redact: Redact) -> dict[str, Ranked]:
+def _rules_and_notes(views: Sequence[Project], in_use: Collection[str], redact: Redact) -> dict[str, Ranked]:
     """Under the identity that each has in the ledger."""
     project = views[0]
     found: dict[str, _RuleOrNote] = {}
@@ -115,7 +115,7 @@ def _rules_and_notes(views: Sequence[Project], redact: Redact) -> dict[str, Rank
                 names[identity] = [want.name]
             if want.owner:
                 names[want.owner.label] = [want.owner.name]
-            if want.native:
+            if want.native and profile.name in in_use:
                 native.add(identity)
     found |= _notes(project)
 

@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import TypedDict
 
 from kload.explain.compliance import Observation, Tallies
 from kload.explain.history import Arrival, ContextHistory
 from kload.report.redaction import Redact
+from kload.vault.source import CLOCK
 
 MAX_TIMELINE_ROWS = 50_000
 _COMPACTION = -1  # in place of the number of an outcome
 _HASH_DIGITS = 12
+_LEAST_ID_CHARACTERS = 8
 
 
 @dataclass
 class Usage:
     sessions: int = 0
     contexts: int = 0
-    cut_by_hosts: int = 0  # of those with the status `cut`, the ones that kload never sent
+    hosts: set[str] = field(default_factory=set)
     statuses: Counter[str] = field(default_factory=Counter)
     requirements: Tallies = field(default_factory=Tallies)
     latest: list[ContextHistory] = field(default_factory=list)
@@ -29,7 +33,7 @@ class Usage:
 
     def add_session(self, contexts: Iterable[ContextHistory]) -> None:
         """Sessions come latest first, and each is kept whole or not at all."""
-        eventful = [context for context in contexts if context.times]
+        eventful = [context for context in map(_without_clock, contexts) if context.times]
         if not eventful:
             return
         self.sessions += 1
@@ -37,11 +41,17 @@ class Usage:
         has_room = self._rows < MAX_TIMELINE_ROWS
         for context in eventful:
             self.statuses.update(arrival.status for arrival in context.documents)
-            self.cut_by_hosts += sum(arrival.is_cut_by_host for arrival in context.documents)
+            self.hosts.add(context.host)
             self.requirements.add(context.requirements)
             if has_room:
                 self.latest.append(context)
                 self._rows += len(context.times)
+
+
+def _without_clock(context: ContextHistory) -> ContextHistory:
+    """The time of day goes with every prompt, and is no document."""
+    documents = [each for each in context.documents if (each.source, each.name) != ("memory", CLOCK)]
+    return replace(context, documents=documents)
 
 
 class Timeline(TypedDict):
@@ -49,6 +59,7 @@ class Timeline(TypedDict):
 
     host: str
     session: str
+    telling: int  # how many characters of that id tell it from the others
     title: str
     child: bool
     start: int
@@ -68,7 +79,9 @@ def packed(usage: Usage, redact: Redact) -> PackedTimelines:
     strings: dict[str, int] = {}
     outcomes: dict[tuple[int, ...], int] = {}
     timelines = []
-    for context in _latest_first(usage.latest):
+    contexts = _latest_first(usage.latest)
+    telling = _telling_lengths({context.session for context in contexts})
+    for context, title in zip(contexts, _titles(contexts, usage.sessions), strict=True):
         steps = [(time, _COMPACTION) for time in context.compactions]
         sized = zip(context.documents, context.sizes, strict=True)
         rows = [(each.time, _outcome_texts(each), size) for each, size in sized]
@@ -76,10 +89,36 @@ def packed(usage: Usage, redact: Redact) -> PackedTimelines:
         for time, texts, size in rows:
             positions = [strings.setdefault(text, len(strings)) for text in texts]
             steps.append((time, outcomes.setdefault((*positions, size), len(outcomes))))
-        timelines.append(_timeline(context, steps, redact))
+        timelines.append(_timeline(context, title, telling[context.session], steps, redact))
     return PackedTimelines(
         strings=[redact(text) for text in strings], outcomes=list(outcomes), contexts=timelines
     )
+
+
+def _titles(contexts: Sequence[ContextHistory], sessions: int) -> list[str]:
+    """Sessions are numbered from the ledger's oldest, and subagents of one name as they started."""
+    numbers: dict[str, int] = {}
+    seen: Counter[tuple[str, str]] = Counter()
+    titles = []
+    for context in contexts:
+        number = numbers.setdefault(context.session, sessions - len(numbers))
+        title = context.title
+        if not context.agent_id:
+            title = f"Session {number} as {context.agent}" if context.agent else f"Session {number}"
+        seen[context.session, title] += 1
+        repeats = seen[context.session, title]
+        titles.append(f"{title} ({repeats})" if repeats > 1 else title)
+    return titles
+
+
+def _telling_lengths(sessions: set[str]) -> dict[str, int]:
+    """Some hosts start an id with the time, so those of one hour look alike."""
+    lengths = dict.fromkeys(sessions, _LEAST_ID_CHARACTERS)
+    for pair in pairwise(sorted(sessions)):
+        needed = len(os.path.commonprefix(pair)) + 1  # noqa: RUF071 - these are no paths
+        for session in pair:
+            lengths[session] = max(lengths[session], needed)
+    return lengths
 
 
 def _outcome_texts(arrival: Arrival) -> list[str]:
@@ -96,14 +135,17 @@ def _requirement_texts(observation: Observation) -> list[str]:
     return [observation.rule, "rules", observation.outcome, why, observation.circumstances, "", ""]
 
 
-def _timeline(context: ContextHistory, steps: list[tuple[float, int]], redact: Redact) -> Timeline:
+def _timeline(
+    context: ContextHistory, title: str, telling: int, steps: list[tuple[float, int]], redact: Redact
+) -> Timeline:
     """`steps` has the time and the outcome of each."""
     steps = sorted(steps, key=lambda step: step[0])
     times = [int(time) for time, _ in steps]
     return Timeline(
         host=redact(context.host),
         session=redact(context.session),
-        title=redact(context.title),
+        telling=telling,
+        title=redact(title),
         child=bool(context.agent_id),
         start=times[0],
         seconds=[time - times[0] for time in times],

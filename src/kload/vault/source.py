@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from kload.vault import Vault
     from kload.vault.ranking import SearchHit
 
+CLOCK = "local time"  # its name in the ledger
 _INDEXING_SECONDS = 1.0  # of the hook's four
 _ENRICHED_HITS = 12
 _ENRICHED_ENTRIES = 2000  # the newest; the journal is indexed afresh for each message
@@ -30,9 +31,7 @@ def wants(event: Event, situation: Situation, project: Project) -> list[Want]:
     if vault is None:
         return []
     now = time.strftime("Current local time: %Y-%m-%d %H:%M %Z (%A)")
-    found = [
-        Want("memory", "local time", "the project has a vault", text=now, priority=(0,), lifetime="once")
-    ]
+    found = [Want("memory", CLOCK, "the project has a vault", text=now, priority=(0,), lifetime="once")]
     found += _opened(_attached(event, project), situation)
     words = event.text
     if "</channel>" in words:

@@ -1,9 +1,11 @@
 // The list of contexts. All the history is in `data`; a timeline is drawn when it is opened.
 
 const COMPACTION = -1;
-const [STATUS, BYTES] = [2, 7];
+const [NAME, STATUS, BYTES] = [0, 2, 7];
 const MOST_SEGMENTS = 48;
+const MOST_NAMES = 3;
 const PAID_FOR = ["sent", "received", "cut", "native"];
+const WORDS = { ok: "display only", sent: "unconfirmed" };
 const MARKS = { received: ["good", "✓"], sent: ["warn", "?"], followed: ["good", "✓"], skipped: ["bad", "✗"] };
 
 const unpacked = new Array(data.outcomes.length);
@@ -33,6 +35,20 @@ function paidFor(step) {
 
 const bytesOf = (context) => (context.bytes ??= context.steps.reduce((sum, step) => sum + paidFor(step), 0));
 
+const namesIn = (context) => new Set(context.steps.filter(paidFor).map((step) => data.outcomes[step][NAME]));
+
+const contextsWith = new Uint32Array(data.strings.length);
+for (const context of data.contexts) {
+  for (const name of namesIn(context)) contextsWith[name] += 1;
+}
+
+// The ledger has no prompts, so what a context was about shows in the documents that few others got.
+function topic(context) {
+  const rare = [...namesIn(context)].filter((name) => contextsWith[name] <= data.contexts.length / 2);
+  rare.sort((a, b) => contextsWith[a] - contextsWith[b]);
+  return rare.slice(0, MOST_NAMES).map((name) => data.strings[name]).join(", ");
+}
+
 // What the context was sent, in order. A long history is summed by source.
 function strip(context, scale) {
   let runs = [];
@@ -54,8 +70,9 @@ function tally(context) {
   const compactions = context.steps.length - arrived.length;
   const counts = [
     ["good", arrived.filter((each) => each.status === "received").length, "received"],
-    ["warn", arrived.filter((each) => each.status === "sent").length, "sent"],
+    ["warn", arrived.filter((each) => each.status === "sent").length, WORDS.sent],
     ["bad", arrived.filter((each) => each.failed).length, "failed"],
+    ["quiet", arrived.filter((each) => each.status === "native").length, "native"],
     ["good", arrived.filter((each) => each.status === "followed").length, "followed"],
     ["bad", arrived.filter((each) => each.status === "skipped").length, "skipped"],
     ["quiet", compactions, compactions === 1 ? "compaction" : "compactions"],
@@ -75,16 +92,17 @@ function stepRow(context, index) {
   }
   const { name, share, status, why, detail, channel, hash, bytes, failed } = outcome(context.steps[index]);
   const [tone, mark] = failed ? ["bad", "✗"] : (MARKS[status] ?? ["quiet", "·"]);
-  const verdict = `${mark} ${status === "ok" ? "display only" : status}`;
+  const verdict = `${mark} ${WORDS[status] ?? status}`;
+  const isRoutine = status === "native" && detail.startsWith("assumed"); // the caption says so, once
   return make(
     "tr",
     {},
     when,
     make("td", { class: "what" }, make("i", { "data-share": share, title: share }), name),
-    make("td", { class: "quiet" }, why, detail && make("div", { class: failed ? "bad" : "" }, detail)),
+    make("td", { class: "quiet" }, why, detail && !isRoutine && make("div", { class: failed ? "bad" : "" }, detail)),
     make("td", { class: "number" }, hash && number(bytes)),
     make("td", { class: "hash" }, hash),
-    make("td", { class: tone, title: channel && `by ${channel}` }, verdict),
+    make("td", { class: tone, title: channel ? `by ${channel}` : detail }, verdict),
   );
 }
 
@@ -99,16 +117,18 @@ function timeline(context, indexes = [...context.steps.keys()]) {
 }
 
 function contextRow({ context, indexes }, place, scale) {
+  const about = topic(context);
   const summary = make(
     "summary",
     { class: "context" },
     make("span", { class: context.child ? "clip child" : "clip", title: context.title }, context.title),
     make("span", { class: "clip" }, data.hosts[context.host] ?? context.host),
     make("span", { class: "quiet clip" }, `${day(context.start)} ${clock(context.start).slice(0, 5)}`),
-    make("span", { class: "hash clip", title: `session ${context.session}` }, context.session.slice(0, 8)),
+    make("span", { class: "hash clip", title: `session ${context.session}` }, context.session.slice(0, context.telling)),
     strip(context, scale),
     make("span", { class: "number" }, tokens(bytesOf(context)), make("span", { class: "quiet" }, " tokens")),
     tally(context),
+    about && make("span", { class: "topic quiet clip", title: about }, about),
   );
   const row = make("details", {}, summary);
   const draw = () => row.open && row.children.length === 1 && row.append(timeline(context, indexes));
