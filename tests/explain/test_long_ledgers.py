@@ -112,7 +112,7 @@ def test_the_report_counts_all_of_the_ledger_and_says_what_it_does_not_list(root
     monkeypatch.setattr(timelines, "MAX_TIMELINE_ROWS", 100)
     shortened, *same = parts()
     assert same == totals
-    assert all(each in totals[0] for each in ("<b>200</b>", "in 50 sessions", "1,200 proven whole"))
+    assert all(each in totals[0] for each in ("<b>200</b>", "in 50 sessions", "1,200 received"))
     assert "Only the latest" not in whole and written[0] in whole
     assert "Only the latest 20 of 200 contexts" in shortened
     assert [session for session in written if session in shortened] == written[-5:]
