@@ -206,6 +206,16 @@ def by_a_packages_links(world, place):
     link(world, place / "a.md", "db/.claude/CLAUDE.md", "db/CLAUDE.md", "db/GEMINI.md", "db/AGENTS.md")
 
 
+def by_links_among_generated_files(world, place):
+    world.write(".claude/kload.json", {"knowledgeDirs": ["~/private"]})
+    world.write(".claude/skills/sk/SKILL.md", definition("sk", []))
+    world.write(".claude/knowledge/a.md", "---\npaths: [db]\n---\nPelican.\n")
+    link(world, place / "sk", ".agents/skills/sk", ".codex/skills/sk")
+    names = """.gemini/skills/sk/.gitignore .codex/agents/.gitignore .cursor/rules/kload/a.mdc
+        .cursor/rules/kload/README.txt .cursor/.gitignore"""
+    link(world, place / "a.md", *names.split())
+
+
 def acts(log, kind):
     return {line.partition(" ")[2] for line in log.read_text().splitlines() if line.startswith(kind)}
 
@@ -227,6 +237,7 @@ def strays(world, log):
         by_the_hosts_imports,
         by_the_hosts_settings,
         by_a_packages_links,
+        by_links_among_generated_files,
     ],
 )
 def test_nothing_outside_is_read_written_or_run(world, attack):

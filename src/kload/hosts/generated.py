@@ -20,7 +20,7 @@ from kload.formats import GENERATED_HEADER, frontmatter, is_skill_file
 from kload.hosts import flaws, rule_copies, skill_copies
 from kload.hosts.translation import is_agent
 from kload.hosts.wiring import wiring_of
-from kload.project import Project, folders
+from kload.project import Project, folders, guarded, release
 from kload.store import files, home, is_inside
 from kload.store.text import sha256
 
@@ -107,7 +107,7 @@ def survey(
         result.watched.append(folders.expand_own(template, root))
         result.watched += _paths_in(folder)
         originals = _originals(kind, scope, project)
-        result.notes += map(project.describe, project.problems)
+        result.notes += [project.describe(each) for each in project.problems if each.code != release.TOO_OLD]
         if kind == "skill":
             _find_links(result, folder)
             copies = _folder_of_copies(result, template, scope, project)
@@ -369,7 +369,7 @@ def _want_skills(
             result.notes += _why_skipped(skill, project)
             if not _want_link(result, path, source):
                 result.notes += _want_copy(result, copies, source, project)
-        elif _NODE_KLOADS_SKILL in _text(os.path.join(path, "SKILL.md")):
+        elif _NODE_KLOADS_SKILL in guarded.read_text(os.path.join(path, "SKILL.md"), project):
             result.notes.append(
                 f"{project.shown(path)} is the Node kload's copy; delete it and run `kload sync`."
             )
