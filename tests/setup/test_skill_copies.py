@@ -76,6 +76,9 @@ def test_a_link_checked_out_as_text_gets_a_copy_and_the_checkout_stays_clean(wor
     assert world.git("status", "--porcelain") == ""
     world.kload("sync", "--check")
     assert world.json("check")["findings"] == []
+    (skill / "SKILL.md").write_text("---\nname: ship\ndescription: Ships: all of it.\n---\nShip.\n")
+    world.kload("sync")
+    assert [each["file"] for each in world.json("check")["findings"]] == [".claude/skills/ship/SKILL.md"]
     world.kload("uninstall", "--project")
     world.kload("uninstall")
     assert not (world.project / ".codex/skills").exists()

@@ -13,6 +13,7 @@ from kload.check.pages import Page, PageKind
 from kload.declared import definitions
 from kload.engine import read, sources
 from kload.formats import imports, is_rule_copy
+from kload.hosts import skill_copies
 from kload.model import Document, Problem, Situation
 from kload.project import Project, listing, never_sent
 from kload.project.gitignore import GitIgnore
@@ -193,6 +194,8 @@ class Repository:
             return
         if kind == "cursor-rules" and is_rule_copy(page.text):
             return  # its faults are its original's
+        if skill_folder and skill_copies.listed(skill_folder):
+            return  # likewise
         if kind == "candidate":
             by_content = pages.kind_by_content(page)
             if by_content is None:
