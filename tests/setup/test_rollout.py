@@ -59,7 +59,7 @@ def test_an_old_kload_fails_doctor_and_check_and_leaves_the_teams_files_alone(wo
 
     for command in ("init --yes", "install codex --project", "sync", "sync --check"):
         assert UPGRADE in world.kload(*command.split(), code=1).stderr
-    assert UPGRADE in world.kload("install", "claude", "codex").stdout
+    assert world.kload("install", "claude", "codex").stdout.count(UPGRADE) == 1
     cures = complaints(world, code=1)
     findings = [each for each in world.json("check", code=1)["findings"] if each["code"] == "kload-too-old"]
 
@@ -199,6 +199,7 @@ def test_settings_in_a_read_only_store_get_their_entries_shown_and_those_work(wo
     refused = world.kload("install", "claude", code=1)
 
     assert snapshot(world) == before and "read-only" in refused.stderr
+    assert "Read-only: ~/.claude/settings.json." in refused.stderr.splitlines()[-1]
     assert "Merge this into the source of ~/.claude/settings.json" in shown and "PRIVATE" not in shown
     entries = json.loads(shown[shown.index("\n{") :])
     assert json.loads(refused.stdout[refused.stdout.index("\n{") :]) == entries

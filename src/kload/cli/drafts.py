@@ -72,6 +72,13 @@ def show_remarks(draft: Draft) -> None:
         heading = _BY_HAND.format(printable(draft.shown(path)))
         click.secho(f"\n{heading}", bold=True)
         click.echo(text.rstrip("\n"))
+    if draft.by_hand:  # the entries fill many screens
+        names = ", ".join(draft.shown(path) for path in draft.by_hand)
+        say(
+            WARN,
+            f"Read-only: {names}. Merge in what is printed above, which --json has as by_hand.",
+            err=True,
+        )
 
 
 def as_data(draft: Draft, *, applied: bool) -> dict[str, Any]:
