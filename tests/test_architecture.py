@@ -30,6 +30,7 @@ SEAMS = {
     "the host may load a rule by itself": {
         "rules.select": "formats.imports rules.native",
         "engine.decide": "engine.assumptions",
+        "hosts.cursor.loading": "project.gitignore",
     },
     "text went with a tool call that may have failed": {"engine.respond": "engine.carriers"},
     "a rule is listed by name": {"rules.source": "rules.listed_files", "rules.select": "rules.listed_files"},

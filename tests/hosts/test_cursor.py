@@ -1,16 +1,18 @@
 """Cursor, by payloads of the documented shape: it cannot be run without its service."""
 
 import json
+import os
 import re
-import shutil
 
 import pytest
 
+from kload import registry
 from kload.hosts.cursor import install
+from kload.hosts.wiring import wiring_of
+from tests.powershell import powershell
 from tests.robustness import forked
 
 COPIES = ".cursor/rules/kload"
-PWSH = shutil.which("pwsh")
 EMAIL = "someone@example.invalid"
 
 
@@ -169,17 +171,42 @@ def test_the_installed_entry_delivers_by_stdin_and_by_here_document(world):
     assert "//" not in text and "/*" not in text  # Cursor would take them for comments
 
 
-@pytest.mark.skipif(not PWSH, reason="needs PowerShell")
-def test_the_windows_entry_delivers_inside_cursors_wrapper_and_is_silent_without_kload(world):
-    rule(world, "core", "always: true")
-    file = world.write("~/payload.json", payload(world, "sessionStart"))
-    script = f"Get-Content -LiteralPath '{file}' -Raw | & {{ $input | {install.powershell('cursor')} }}"
-    argv = (PWSH, "-NoProfile", "-NonInteractive", "-Command", script)
+def on_windows(world, command, wrapper, path):
+    """Runs a command as Cursor's editor or its CLI does."""
+    text = json.dumps(payload(world, "sessionStart"))
+    script = f"@'\n{text}\n'@ | & {command}"
+    if wrapper == "file":
+        script = (
+            f"Get-Content -LiteralPath '{world.write('~/payload', text)}' -Raw | & {{ $input | {command} }}"
+        )
+    done = powershell(world, "-Command", script, env={"PATH": path, "CURSOR_VERSION": "3.20.17"})
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
 
-    # Here `;` does not divide PATH, so the entry spoils its first folder.
-    assert "RULE-core" in world.run(*argv, env={"PATH": "/none:" + world.env["PATH"]}).stdout
-    without = world.run(*argv, env={"PATH": "/none:/usr/bin:/bin"})
-    assert (without.returncode, without.stdout, without.stderr) == (0, "", "")
+
+def claudes_entry():
+    [edit] = wiring_of("claude").hooks("project")
+    return edit.arrays["hooks", "PreToolUse"][0]["hooks"][0]["command"]
+
+
+@pytest.mark.parametrize("wrapper", ["file", "here-string"])
+def test_on_windows_only_its_own_entry_speaks_and_only_with_kload(world, wrapper):
+    rule(world, "core", "always: true")
+
+    assert on_windows(world, claudes_entry(), wrapper, world.env["PATH"]) == ""
+    assert on_windows(world, install.powershell("cursor"), wrapper, os.defpath) == ""
+    assert "RULE-core" in on_windows(world, install.powershell("cursor"), wrapper, world.env["PATH"])
+
+
+@pytest.mark.parametrize("shell", ["sh", "bash"])
+def test_a_here_document_after_claudes_entry_is_never_run(world, shell):
+    """That entry ends in a comment, so the payload's line is the next command."""
+    text = json.dumps(payload(world, "beforeSubmitPrompt", prompt="$(touch ran)"))
+
+    done = world.run(shell, "-c", f"{claudes_entry()} <<'EOF'\n{text}\nEOF", env={"CURSOR_VERSION": "3"})
+
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+    assert not (world.project / "ran").exists()
 
 
 def test_what_cursor_loads_by_itself_is_not_sent(world):
@@ -212,6 +239,21 @@ def test_a_rule_with_a_current_copy_is_left_to_cursor_and_any_other_comes_late(w
 
     assert chat.prompt(attachments=[attached]) == ["RULE-api-edited", "RULE-narrow"]
     assert statuses(world)["sql.md"] == "native"
+
+
+@pytest.mark.parametrize(
+    ("ignored", "is_skipped"),
+    [(f"{COPIES}/", True), (".cursor/**", True), (".cursor/", False), ("*.mdc", False)],
+)
+def test_a_rule_comes_by_hook_where_cursor_skips_the_folder_of_its_copy(world, ignored, is_skipped):
+    world.write(".gitignore", f"{ignored}\n")
+    rule(world, "sql", "paths: ['db/**']")
+    assert ("Cursor skips" in kload(world, "install", "cursor", "--project")) == is_skipped
+    chat = Chat(world)
+
+    chat.read("db/1.sql")
+
+    assert chat.prompt() == ["RULE-sql"] * is_skipped
 
 
 def test_globs_are_spelled_from_the_root_for_every_kind_of_rule(world):
@@ -289,7 +331,7 @@ def test_sync_check_guards_the_copies_on_a_machine_without_cursor(world):
     assert copies(world) == {}
 
 
-@pytest.mark.parametrize("host", ["claude", "opencode", "codex", "copilot", "gemini", "grok"])
+@pytest.mark.parametrize("host", [name for name in registry.NAMES if name != "cursor"])
 def test_no_other_host_gets_a_copy_even_a_stale_one(world, host):
     world.write(".claude/kload.json", {"ruleSources": ["cursor"]})
     original = rule(world, "sql", "paths: ['db/**']")

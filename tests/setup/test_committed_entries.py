@@ -3,20 +3,17 @@
 import json
 import os
 import shutil
-import sys
-from pathlib import Path
 
 import pytest
 
 from kload import registry
 from kload.hosts.wiring import JsonEntries, wiring_of
 from tests.claude_mock import Claude
+from tests.powershell import powershell
 from tests.release import recorded
 from tests.samples import declare, prose
 from tests.world import BIN
 
-POWERSHELL = shutil.which("pwsh", path=os.pathsep.join([os.environ["PATH"], f"{sys.prefix}/powershell/bin"]))
-needs_powershell = pytest.mark.skipif(not POWERSHELL, reason="pwsh is not installed")
 FOR_POWERSHELL = ("commandWindows", "powershell", "windows")
 PROJECT_FILE = ".claude/settings.json"
 # Each line is a script of its own, so that one start of PowerShell runs them all.
@@ -134,7 +131,6 @@ def test_without_kload_opencodes_light_plugin_only_says_so(world):
     assert "not installed" in done.stdout and done.stdout.endswith("{}\n")
 
 
-@needs_powershell
 @pytest.mark.parametrize("is_installed", [True, False], ids=["with kload", "without"])
 def test_every_entry_is_harmless_under_powershell_and_reaches_kload(world, is_installed):
     lines = [line for host in registry.NAMES for line in powershell_lines(host)]
@@ -143,8 +139,7 @@ def test_every_entry_is_harmless_under_powershell_and_reaches_kload(world, is_in
     calls = world.write("~/calls", "")
     if is_installed:
         world.write("~/bin/kload-hook", f'#!/bin/sh\necho "$@" >> "{calls}"\n').chmod(0o755)
-    # Its first folder is lost, since the entries join PATH as Windows does.
-    env = {"PATH": f"/none:{world.home}/bin:{os.defpath}", "CLAUDE_CODE_SESSION_ID": "s1"}
+    env = {"PATH": f"{world.home}/bin:{os.defpath}", "CLAUDE_CODE_SESSION_ID": "s1"}
 
     done = powershell(world, "-File", world.write("~/all.ps1", RUN_EACH), world.home / "lines", env=env)
 
@@ -154,22 +149,13 @@ def test_every_entry_is_harmless_under_powershell_and_reaches_kload(world, is_in
     assert os.listdir(world.project) == [".git"]
 
 
-@needs_powershell
 @pytest.mark.parametrize("host", ["claude", "gemini"])
 def test_the_one_line_for_all_shells_delivers_under_powershell(world, host):
     world.write(".claude/knowledge/core.md", "---\nalways: true\n---\nALPHA é ✓")
     _, payload = wiring_of(host).probe(str(world.project))
-    env = {"PATH": f"/none:{BIN}:{os.defpath}", "CLAUDE_CODE_SESSION_ID": "doctor"}
+    env = {"PATH": f"{BIN}:{os.defpath}", "CLAUDE_CODE_SESSION_ID": "doctor"}
 
     done = powershell(world, "-Command", powershell_lines(host)[0], env=env, stdin=payload)
 
     assert (done.returncode, done.stderr) == (0, "")
     assert "ALPHA é ✓" in json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"]
-
-
-def powershell(world, *arguments, env, stdin=""):
-    quiet = {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
-    runtime = Path(POWERSHELL).parents[1] / "lib/dotnet"  # conda-forge's build has to be told
-    if runtime.is_dir():
-        quiet["DOTNET_ROOT"] = str(runtime)
-    return world.run(POWERSHELL, "-NoProfile", "-NonInteractive", *arguments, env=quiet | env, stdin=stdin)

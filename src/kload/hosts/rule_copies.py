@@ -68,6 +68,12 @@ def of(project: Project, settings: Mapping[str, object]) -> RuleCopies:
         copies.setdefault(said, _Copy(project.shown(rule.path), body, [])).patterns += patterns
     for copy in sorted(copies.values(), key=lambda each: each.source):
         result.texts[_file_name(copy.source, result.texts)] = _mdc(copy)
+    folder = project.profile.rule_copies
+    if copies and gitignore.names_folder(folder):
+        result.notes.append(
+            f"git ignores {folder}, so {project.profile.title} skips it and path rules come a prompt late; "
+            f"add the line !{folder}/ to .gitignore."
+        )
     return result
 
 

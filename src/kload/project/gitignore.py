@@ -42,6 +42,10 @@ class GitIgnore:
                 return True
         return False
 
+    def names_folder(self, name: str) -> bool:
+        """Whether a pattern matches this very folder. A search that starts just above it asks no more."""
+        return self._matches(name, is_folder=True)
+
     def _matches(self, name: str, is_folder: bool) -> bool:
         """The nearest .gitignore that has a word on it decides."""
         folder = name

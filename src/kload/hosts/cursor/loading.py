@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
     from kload.model import Situation, Touch
     from kload.project import Project
+    from kload.project.gitignore import GitIgnore
     from kload.rules.native import LoadedFile
 
 _MOST_CHARACTERS = 100_000  # of an AGENTS.md
@@ -41,7 +42,7 @@ def at_touch(touch: Touch, situation: Situation, project: Project) -> list[Loade
             found += _always_on_in(folder, project)
         names = triggers.names_from(folder, touch.path)
         matching = [path for path, header in _rules_of(project, folder).items() if _matches(header, names)]
-        found += loading.of_files(matching, project)
+        found += loading.of_files(_not_skipped(matching, folder, project), project)
     return found
 
 
@@ -54,7 +55,27 @@ def _always_on_in(folder: str, project: Project) -> list[LoadedFile]:
     always = [
         path for path, header in _rules_of(project, folder).items() if header.get("alwaysApply") is True
     ]
-    return found + loading.of_files(always, project)
+    return found + loading.of_files(_not_skipped(always, folder, project), project)
+
+
+def _not_skipped(paths: list[str], folder: str, project: Project) -> list[str]:
+    """Cursor's search of `.cursor/rules` takes a file that git ignores, but enters no such subfolder."""
+    rules = os.path.join(folder, ".cursor", "rules")
+    found = []
+    for path in paths:
+        parent = os.path.dirname(path)
+        while len(parent) > len(rules) and not _gitignore(project).names_folder(project.shown(parent)):
+            parent = os.path.dirname(parent)
+        if parent == rules:
+            found.append(path)
+    return found
+
+
+@once_per_project
+def _gitignore(project: Project) -> GitIgnore:
+    from kload.project.gitignore import GitIgnore
+
+    return GitIgnore(project)
 
 
 @once_per_project
