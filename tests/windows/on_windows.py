@@ -130,6 +130,39 @@ def test_gemini_gets_a_rule_with_the_result(machine):
     assert "PELICAN" in machine.hook("gemini", hook_event_name="AfterTool", tool_response=result, **call)
 
 
+def test_cursor_gets_a_rule_for_a_path_that_is_spelled_as_in_a_uri(machine):
+    machine.kload("install", "cursor")
+    assert "ForEach-Object" in (machine.home / ".cursor/hooks.json").read_text()
+    assert "globs: db/**/*.sql,app/**\n" in (machine.project / ".cursor/rules/kload/sql.mdc").read_text(
+        "utf-8"
+    )
+    machine.kload("sync", "--check")
+    root = "/" + machine.project.as_posix().replace("C:", "c:")
+
+    def said_after(tool, name):
+        chat = {"cursor_version": "3.20.17", "workspace_roots": [root], "cwd": ""}
+        call = {"tool_name": tool, "tool_input": {"file_path": f"{root}/{name}"}}
+        machine.hook("cursor", hook_event_name="preToolUse", session_id=tool, **chat, **call)
+        return machine.hook(
+            "cursor", hook_event_name="beforeSubmitPrompt", session_id=tool, prompt="Go on.", **chat
+        )
+
+    assert said_after("Read", "db/1.sql") == ""  # Cursor attaches the copy
+    assert "PELICAN" in said_after("Write", "db/new.sql")
+
+
+def test_under_cmd_no_committed_entry_blocks_a_call(machine):
+    machine.kload("install", "claude", "codex", "--project")
+
+    def under_cmd(name, key):
+        entry = json.loads((machine.project / name).read_text())["hooks"]["PreToolUse"][0]["hooks"][0]
+        done = subprocess.run(f'cmd.exe /C "{entry[key]}"', input=b"{}", env=machine.env, capture_output=True)
+        return done.returncode
+
+    assert under_cmd(".claude/settings.json", "command") == 0
+    assert under_cmd(".codex/hooks.json", "commandWindows") not in (0, 2)  # only 2 blocks
+
+
 def test_a_search_names_the_rule(machine):
     assert "sql.md" in machine.tool("PowerShell", {"command": "Select-String -Path db\\1.sql -Pattern x"})
 
