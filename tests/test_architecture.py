@@ -94,7 +94,6 @@ SEAMS = {
         "hosts.gemini.transcript": "hosts.jsonlines",
         "hosts.grok.transcript": "glob",
         "rules.source": "rules.inventory",
-        "vault.editorial": "json",
         "vault.journal": "vault.journal.author",
         "vault.source": "vault.editorial",
     },

@@ -3,6 +3,7 @@
 import pytest
 
 from kload.setup import jsonedit
+from kload.setup.undo import FileBefore
 from kload.store import jsontext
 from kload.store.jsonc import JsoncError, Tree
 
@@ -37,4 +38,4 @@ def test_what_no_host_reads_is_read_but_not_edited(text):
     ],
 )
 def test_a_removal_never_pulls_text_into_a_line_comment(text, expected):
-    assert jsonedit.remove_member(text, ("kload",), {}) == expected
+    assert jsonedit.remove_member(text, ("kload",), FileBefore()) == expected

@@ -8,9 +8,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kload.formats import commands as commands
     from kload.formats import globs as globs
+    from kload.formats import jsonlayout as jsonlayout
     from kload.formats import keywords as keywords
 else:
-    __getattr__ = _on_first_use(__name__, "commands", "globs", "keywords")
+    __getattr__ = _on_first_use(__name__, "commands", "globs", "jsonlayout", "keywords")
 
 SKILL_FOLDER_NOTE = "Paths in this skill start from "
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from kload import registry
+from kload.formats import jsonlayout
 from kload.project import folders, never_sent
 from kload.setup import undo
 from kload.store import files, home, is_inside, ownership, tilde
@@ -79,6 +80,7 @@ def newline(text: str) -> str:
 class Draft:
     def __init__(self, cwd: str) -> None:
         self.root = folders.project_chain(cwd)[-1]
+        self.json_width = jsonlayout.width_in(self.root)
         self.undo_log = undo.load()
         self.nothing_to_undo: set[str] = set()  # files that stay, with nothing of ours left in them
         self.deletes_state = False  # applying it also deletes kload's state

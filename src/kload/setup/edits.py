@@ -1,11 +1,11 @@
 """Making, undoing and recognising each kind of edit: those of a host's wiring, and options of kload.json."""
 
 import dataclasses
-import json
 import os
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from kload.formats import jsonlayout
 from kload.hosts.commands import MENTION
 from kload.hosts.wiring import Edit, JsonEntries, Member, OwnFile, Scope
 from kload.project import folders
@@ -50,13 +50,14 @@ def as_text(wanted: Sequence[Edit]) -> str:
     if isinstance(first, OwnFile):
         return first.text
     text = ""
+    width = jsonlayout.DEFAULT_WIDTH
     for edit in wanted:
         if isinstance(edit, JsonEntries):
-            text = jsonedit.set_entries(_with_root(text, edit.base), edit.arrays, {})
+            text = jsonedit.set_entries(_with_root(text, edit.base), edit.arrays, FileBefore(), width)
         elif isinstance(edit, Member) and _is_toml(edit):
             text = tomledit.add(text, edit.keys, edit.value)
         elif isinstance(edit, Member):
-            text = jsonedit.set_member(_with_root(text, {}), edit.keys, edit.value, {})
+            text = jsonedit.set_member(_with_root(text, {}), edit.keys, edit.value, FileBefore(), width)
     return text
 
 
@@ -99,14 +100,14 @@ def _add_member(draft: Draft, file: TextFile, edit: Member) -> None:
         file.text = tomledit.add(file.text or "", edit.keys, edit.value)
     else:
         text = _text_to_add_to(file, before, {})
-        file.text = jsonedit.set_member(text, edit.keys, edit.value, before.empty_containers)
+        file.text = jsonedit.set_member(text, edit.keys, edit.value, before, draft.json_width)
 
 
 def _set_entries(draft: Draft, file: TextFile, edit: JsonEntries) -> None:
     before = draft.undo_log.files.get(file.path) or FileBefore()
     text = _text_to_add_to(file, before, edit.base)
     is_light = draft.wires_lightly and edit.light and not _has_full_set(text, edit)
-    text = jsonedit.set_entries(text, edit.light if is_light else edit.arrays, before.empty_containers)
+    text = jsonedit.set_entries(text, edit.light if is_light else edit.arrays, before, draft.json_width)
     if text != file.text:
         file.text = text
         draft.undo_log.files[file.path] = before
@@ -134,7 +135,7 @@ def _with_root(text: str, base: dict[str, Any]) -> str:
     """A text that holds no JSON value gets the object `base`."""
     if Tree(text).root:
         return text
-    root = json.dumps(base, indent=2) + "\n"
+    root = jsonlayout.document(base)
     if text.strip("\ufeff") and not text.endswith("\n"):
         root = "\n" + root
     return text + root.replace("\n", newline(text))
@@ -166,7 +167,7 @@ def undo(draft: Draft, edit: Edit) -> None:
         if isinstance(edit, JsonEntries):
             base = edit.base
             for section in jsonedit.sections(edit.arrays):
-                text = jsonedit.remove_entries(text, section, before.empty_containers)
+                text = jsonedit.remove_entries(text, section, before)
             _note_foreign_hooks(draft, file.path, text, edit)
         elif _value(text, edit) is not None:
             text = _without_member(text, edit, before)
@@ -197,7 +198,7 @@ def _without_member(text: str, edit: Member, before: FileBefore) -> str:
     node = tree.find(edit.keys)
     if node and jsonedit.has_comment(tree, node):
         return text
-    return jsonedit.remove_member(text, edit.keys, before.empty_containers)
+    return jsonedit.remove_member(text, edit.keys, before)
 
 
 def _finish_undo(draft: Draft, file: TextFile, text: str, base: dict[str, Any], *, is_link: bool) -> None:
@@ -300,7 +301,7 @@ def add_items(
         before = draft.undo_log.files.setdefault(file.path, FileBefore())
         text = _text_to_add_to(file, before, {})
         for item in items:
-            text = jsonedit.append_item(text, keys, item, before.empty_containers)
+            text = jsonedit.append_item(text, keys, item, before, draft.json_width)
         before.added_items = list(dict.fromkeys(before.added_items + items))
         file.text = text
 
@@ -310,7 +311,7 @@ def remove_items(draft: Draft, path: str, keys: jsonedit.Keys) -> None:
         before = draft.undo_log.files[path]
         text = file.text or ""
         for item in reversed(before.added_items):
-            text = jsonedit.remove_item(text, keys, item, before.empty_containers)
+            text = jsonedit.remove_item(text, keys, item, before)
         before.added_items = []
         if file.text and text != file.text:
             _finish_undo(draft, file, text, {}, is_link=False)
@@ -324,7 +325,7 @@ def set_option(draft: Draft, scope: Scope, key: str, value: Any) -> None:
         before = draft.undo_log.files.get(file.path) or FileBefore()
         tree = Tree(_text_to_add_to(file, before, {}))
         keys = (_spelling(tree, key),)
-        text = jsonedit.set_member(tree.text, keys, value, before.empty_containers)
+        text = jsonedit.set_member(tree.text, keys, value, before, draft.json_width)
         if text == tree.text:
             return
         node = tree.find(keys)
@@ -349,7 +350,7 @@ def restore_option(draft: Draft, scope: Scope, key: str) -> None:
         if option.earlier_text:
             text = tree.text[: node.start] + option.earlier_text + tree.text[node.end :]
         else:
-            text = jsonedit.remove_member(tree.text, keys, before.empty_containers)
+            text = jsonedit.remove_member(tree.text, keys, before)
         _finish_undo(draft, file, text, {}, is_link=False)
 
 

@@ -21,6 +21,8 @@ class FileBefore:
     blank: str | None = None  # the whole text of a file that held no value
     # The white space in each object or array that was empty, by its keys with slashes between them.
     empty_containers: dict[str, str] = field(default_factory=dict)
+    # The width of the line of each object or array that we spread over several, by its keys.
+    unfolded: dict[tuple[str, ...], int] = field(default_factory=dict)
     replaced: dict[str, ReplacedOption] = field(default_factory=dict)  # by key of kload.json
     added_items: list[str] = field(default_factory=list)  # our allow rules, which look like the user's
 
@@ -37,7 +39,7 @@ def load() -> UndoLog:
     try:
         known = {path: _from_stored(stored) for path, stored in record["files"].items()}
         return UndoLog(known, list(record["folders"]), list(record["projects"]))
-    except (KeyError, TypeError, AttributeError):
+    except (KeyError, TypeError, AttributeError, ValueError):
         return UndoLog()
 
 
@@ -61,6 +63,7 @@ def _from_stored(stored: dict[str, Any]) -> FileBefore:
     for key, pair in stored.get("replaced", {}).items():
         before.replaced[key] = ReplacedOption(*pair)
     before.added_items = list(stored.get("items", []))
+    before.unfolded = {tuple(keys): int(width) for keys, width in stored.get("unfolded", [])}
     return before
 
 
@@ -73,6 +76,8 @@ def _as_stored(before: FileBefore) -> dict[str, Any]:
     }
     if before.added_items:
         stored["items"] = before.added_items
+    if before.unfolded:
+        stored["unfolded"] = [[list(keys), width] for keys, width in before.unfolded.items()]
     return stored
 
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 import time
 
+from kload import formats
 from kload.formats import frontmatter
 from kload.record import Record
 from kload.store import files, is_inside
@@ -36,14 +37,13 @@ class RecordFolder:
         self.path = os.path.join(vault.folder, "meta", name)
 
     def add(self, fields: Mapping[str, object]) -> None:
-        import json  # the hook only reads records
-
         seconds, nanoseconds = divmod(time.time_ns(), 10**9)
         when = time.strftime("%Y%m%d-%H%M%S", time.gmtime(seconds))
         name = f"{when}-{nanoseconds // 10**6:03}-{os.urandom(4).hex()}.json"
-        text = json.dumps({"version": _RECORD_VERSION, **fields}, indent=2, ensure_ascii=False) + "\n"
+        width = formats.jsonlayout.width_in(self.vault.project.root)
+        text = formats.jsonlayout.document({"version": _RECORD_VERSION, **fields}, width)
         path = self.vault.path(self.path, name)
-        files.write_atomic(path, text.encode("utf-8", "backslashreplace"), private=False)
+        files.write_atomic(path, text.encode(), private=False)
 
     def names(self) -> list[str]:
         """Oldest first."""

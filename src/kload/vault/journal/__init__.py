@@ -11,6 +11,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing
 from datetime import UTC, datetime
 
+from kload import formats
 from kload.project import folders
 from kload.store import cache, files, is_inside, secrets
 from kload.store.text import one_line, sha256
@@ -223,7 +224,8 @@ def add(
     entry = parse_entry(fields | {"author": one_line(author.name(vault), 100)})
     entry = entry.replace(refs=tuple(_portable_ref(vault, ref) for ref in entry.refs))
     entry = _redacted(entry)
-    _write(vault, entry, entry.id)
+    width = formats.jsonlayout.width_in(vault.project.root)
+    _write(vault, entry, entry.id, formats.jsonlayout.document(_fields(entry), width))
     return entry
 
 
@@ -246,7 +248,9 @@ def preserve_database_rows(vault: Vault) -> None:
     for row in rows:
         if (row.id, row.timestamp) not in held_elsewhere:
             entry = _redacted(row)
-            _write(vault, entry, f"{entry.id}-{_content_hash(entry)}")
+            # No formatter's layout: two clones must write the same bytes, whichever release each runs.
+            text = json.dumps(_fields(entry), indent=2, ensure_ascii=False) + "\n"
+            _write(vault, entry, f"{entry.id}-{_content_hash(entry)}", text)
 
 
 def _content_hash(entry: JournalEntry) -> str:
@@ -288,11 +292,14 @@ def _redacted(entry: JournalEntry) -> JournalEntry:
     )
 
 
-def _write(vault: Vault, entry: JournalEntry, name: str) -> None:
+def _fields(entry: JournalEntry) -> dict[str, object]:
     fields = {"version": VERSION, **entry.as_json()}
     if not entry.author:
         del fields["author"]  # an old row's file must have the same bytes whichever release writes it
-    text = json.dumps(fields, indent=2, ensure_ascii=False) + "\n"
+    return fields
+
+
+def _write(vault: Vault, entry: JournalEntry, name: str, text: str) -> None:
     data = text.encode()
     if len(data) > MAX_BYTES:
         raise ValueError(f"the entry takes {len(data):,} bytes, and the limit is {MAX_BYTES:,}; use a note")
