@@ -257,3 +257,21 @@ def test_init_says_once_that_it_cannot_link_skills(world, monkeypatch):
     done = CliRunner().invoke(root, ["vault", "init"], catch_exceptions=False)
 
     assert (done.exit_code, done.output.count("read-only")) == (1, 1) and "linked" not in done.output
+
+
+@pytest.mark.parametrize("listed", [None, "*.log", "\ufeff*.log\r\n", "*.local.json\n"])
+def test_git_ignores_the_file_of_allow_rules_until_they_are_taken_back(world, listed):
+    path = (
+        world.project / ".claude/.gitignore" if listed is None else world.write(".claude/.gitignore", listed)
+    )
+    world.write(".claude/a.log", "")
+
+    world.kload("vault", "init", "--allow")
+
+    seen = world.git("status", "--short", "--untracked-files=all")
+    assert (world.project / LOCAL).exists() and LOCAL not in seen
+    assert (".claude/.gitignore" in seen) == (listed is not None)
+    assert ("a.log" in seen) == ("log" not in (listed or ""))
+    assert listed != "*.local.json\n" or path.read_text() == listed
+    world.kload("uninstall", "--all")
+    assert (path.read_bytes().decode() if path.exists() else None) == listed

@@ -7,14 +7,19 @@ from itertools import zip_longest
 from kload import registry
 from kload.hosts import generated
 from kload.hosts.wiring import Scope, wiring_of
+from kload.project import Project
+from kload.project.gitignore import GitIgnore
 from kload.setup import edits, jsonedit, presence, sync
-from kload.setup.draft import Content, Draft, Refusal
+from kload.setup.draft import Content, Draft, Refusal, newline
 from kload.store import is_inside
 from kload.store.jsonc import JsoncError
 from kload.vault import Vault, skills
 
 # Consent is one person's, so a project's rules go into the file that is not shared.
 RULE_FILES = {"user": "{claude}/settings.json", "project": ".claude/settings.local.json"}
+_IGNORE_FILE = ".claude/.gitignore"
+_IGNORE_LINES = "# Added by kload: these settings are one person's.\n/settings.local.json\n"
+_OWN_IGNORE_FILE = _IGNORE_LINES + "/.gitignore\n"  # so that the checkout stays clean
 _ALLOW = ("permissions", "allow")
 # One by one, so that none covers `vault init --allow`, `vault --vault PATH` or `journal export -o FILE`.
 _COMMANDS = {
@@ -118,6 +123,40 @@ def allow(draft: Draft, wanted: list[str], scope: Scope) -> None:
         edits.add_items(draft, RULE_FILES[scope], _ALLOW, wanted, wiring_of("claude").tolerates)
 
 
+def hide_rules_from_git(draft: Draft, project: Project) -> str:
+    """If the project's file has rules of ours and git would offer it: the file that then ignores it."""
+    name = RULE_FILES["project"]
+    before = draft.undo_log.files.get(os.path.realpath(os.path.join(draft.root, name)))
+    if not before or not before.added_items or GitIgnore(project).covers(name):
+        return ""
+    with draft.all_or_nothing(f"Have git ignore {name} yourself."):
+        with draft.editing(_IGNORE_FILE) as file:
+            if file.text is None:
+                file.text = _OWN_IGNORE_FILE
+            elif _IGNORE_LINES in file.text.replace("\r\n", "\n"):
+                return ""  # a later line takes it back, which is the user's choice
+            else:
+                bom = "\ufeff" if file.text.startswith("\ufeff") else ""
+                file.text = (
+                    bom + _IGNORE_LINES.replace("\n", newline(file.text)) + file.text.removeprefix(bom)
+                )
+        return _IGNORE_FILE
+    return ""
+
+
+def _stop_hiding(draft: Draft, rule_file: str) -> None:
+    path = os.path.join(os.path.dirname(rule_file), os.path.basename(_IGNORE_FILE))
+    if os.path.islink(path) or not os.path.isfile(path):
+        return
+    with draft.editing(path) as file:
+        text = file.text or ""
+        if text == _OWN_IGNORE_FILE:
+            file.text = None
+        elif _IGNORE_LINES.replace("\n", newline(text)) in text:
+            file.text = text.replace(_IGNORE_LINES.replace("\n", newline(text)), "", 1)
+            draft.nothing_to_undo.add(path)
+
+
 def take_rules_back(draft: Draft, scope: Scope) -> None:
     """Those that we added. A project's are the user's own too, so the user's scope covers every project."""
     for path, before in list(draft.undo_log.files.items()):
@@ -126,3 +165,6 @@ def take_rules_back(draft: Draft, scope: Scope) -> None:
                 if os.path.realpath(path) != path:
                     raise Refusal("it has become a link", path=path)
                 edits.remove_items(draft, path, _ALLOW)
+                # A file that we made, and that the user has added to since, must not come to light.
+                if not (before.created and draft.read(path)):
+                    _stop_hiding(draft, path)

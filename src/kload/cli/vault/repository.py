@@ -69,6 +69,7 @@ def init(name: str, user: bool, minimal: bool | None, allow: bool, as_json: bool
     rule_file = draft.shown(folders.expand(vault_skills.RULE_FILES[scope], draft.root))
     if rules and (allow or (not as_json and _consents(rules, rule_file))):
         vault_skills.allow(draft, rules, scope)
+    ignore_file = "" if user else vault_skills.hide_rules_from_git(draft, vault.project)
     draft.apply()
     links = [change.path for change in draft.changes if isinstance(change.after, Link)]
     offered = vault_skills.missing_rules(draft, vault, scope)
@@ -95,7 +96,9 @@ def init(name: str, user: bool, minimal: bool | None, allow: bool, as_json: bool
         _describe_files(draft, created, changes, links)
         if allowed:
             drafts.say(GOOD, f"added {counted(len(allowed), 'allow rule')} to {rule_file}")
-        elif not (created or changes.to_write or changes.to_remove or links):
+        if ignore_file:
+            drafts.say(GOOD, f"git ignores {rule_file}, by a line in {ignore_file}")
+        if not (allowed or ignore_file or created or changes.to_write or changes.to_remove or links):
             click.echo("Nothing to change.")
         for breach in breaches:
             drafts.say(WARN, f"{draft.shown(session.path_in(vault))}: {breach}")
