@@ -20,7 +20,7 @@ def test_the_example_of_the_page(world):
     triggers.write_text(re.sub(r"\nKINDS(.*?= \()", rf"\n{example}\nKINDS\1Skill, ", source), "utf-8")
     env = world.env["PYTHONPATH"] = str(package.parent)
     world.write(".claude/skills/deploy/SKILL.md", "---\nname: deploy\ndescription: D\n---\nDeploy.\n")
-    rule(world, "ship.md", "skills: [deploy]")
+    world.kload("new", "ship", "--skill", "deploy", "--text", "<SHIP>")
 
     session = Session(world, env={"PYTHONPATH": env})
     assert words(session.start()) == words(session.before("Skill", {"skill": "other"})) == []

@@ -1,7 +1,14 @@
 """Helpers for comparing whole folders, and for pretending that a host is installed."""
 
+import contextlib
 import os
+import pty
 import shutil
+import subprocess
+
+import click
+
+from tests.world import BIN
 
 
 def snapshot(world):
@@ -30,6 +37,23 @@ def pretend(world, *programs):
         (folder / program).write_text("#!/bin/sh\n")
         (folder / program).chmod(0o755)
     world.env["PATH"] = f"{folder}{os.pathsep}{world.env['PATH']}"
+
+
+def at_a_terminal(world, *arguments, typed, columns=80):
+    """The lines that a person sees who runs kload and types this."""
+    ours, theirs = pty.openpty()
+    os.write(ours, typed.encode())
+    env = world.env | {"COLUMNS": str(columns)}
+    shown = b""
+    with subprocess.Popen(
+        [BIN / "kload", *arguments], stdin=theirs, stdout=theirs, cwd=world.project, env=env
+    ):
+        os.close(theirs)
+        with contextlib.suppress(OSError):  # which is how Linux says that the other side has closed
+            while chunk := os.read(ours, 4096):
+                shown += chunk
+    os.close(ours)
+    return click.unstyle(shown.decode()).splitlines()
 
 
 def agent(name, *extra):

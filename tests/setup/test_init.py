@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.setup.disk import agent, pretend, snapshot
+from tests.setup.disk import agent, at_a_terminal, pretend, snapshot
 
 
 def test_it_asks_first_and_ends_with_what_to_commit(world):
@@ -46,6 +46,13 @@ def test_it_lists_other_tools_rules_and_fills_the_settings(world):
     path = world.write(".claude/kload.json", '{\n  // ours\n  "debug": false\n}\n')
     lines = world.kload("init", "--yes").stdout.splitlines()
     assert any("sql" in line and " tok " in line and "matches 2 files" in line for line in lines)
+    said = "\n".join(lines)
+    assert (
+        "always on; excluded for its size" in said
+        and "huge.mdc is always on, and takes 50,000 tokens" in said
+    )
+    assert "maxTokens: 16000\n    The most that rules may take in one context: kload's usual 16,000." in said
+    assert "`kload replay`" in lines[-1]
     assert path.read_text().startswith('{\n  // ours\n  "debug": false,\n')
     written = json.loads(path.read_text().replace("// ours", ""))
     assert written["ruleSources"] == ["cursor"] and written["maxTokens"] > 0
@@ -151,3 +158,36 @@ def test_no_committed_file_names_a_personal_file_or_what_a_setting_leaves_out(wo
     committed = "".join((world.project / name).read_text() for name in ("CLAUDE.md", ".claude/kload.json"))
     assert "web/CLAUDE.md" in committed
     assert [word for word in ("local", "legacy", "copilot", "a.instructions") if word in committed] == []
+
+
+def test_at_a_terminal_it_asks_whose_rules_to_bridge_and_prices_only_those(world):
+    pretend(world, "claude")
+    world.write("CLAUDE.md", "word " * 2_000)
+    world.write(".cursorrules", "other " * 8_000)
+
+    lines = at_a_terminal(world, "init", "--block", typed="y\nn\ny\n", columns=60)
+
+    written = json.loads((world.project / ".claude/kload.json").read_text())
+    assert written == {"inject": True, "ruleSources": ["claude"], "maxTokens": 19_000}
+    assert "16,000, plus 2,500 for what is always on (CLAUDE.md)" in " ".join(" ".join(lines).split())
+    assert ".cursorrules" not in (world.project / "CLAUDE.md").read_text()
+    commands = ("Project /", "  git add", "  pipx")
+    assert [line for line in lines if len(line) > 60 and not line.startswith(commands)] == []
+    assert "Bridge" not in "".join(at_a_terminal(world, "init", typed=""))
+
+
+def test_it_names_the_rule_that_the_budget_must_have_room_for(world):
+    world.write(".cursor/rules/big.mdc", "---\nglobs: db/**\n---\n" + "word " * 24_000)
+    plan = world.kload("init", code=1).stdout
+    assert "maxTokens: 40000" in plan and "30,000 for .cursor/rules/big.mdc and all that comes" in plan
+
+
+def test_it_speaks_of_the_teams_hosts_alone_and_of_steps_that_this_user_can_take(world):
+    pretend(world, "codex")
+    world.write("GEMINI.md", "Ours.\n")
+    world.write(".github/instructions/a.instructions.md", "---\nexcludeAgent: coding-agent\n---\nReview.")
+
+    said = world.kload("init", "--yes").stdout
+
+    assert [name for name in ("Grok", "OpenCode", "Cursor", "Claude Code") if name in said] == []
+    assert said.count("Trust all and continue") == 1 and "trust the folder" not in said

@@ -20,6 +20,7 @@ _LOCALE_CURE = "set PYTHONUTF8=1"
 _SECTIONS = {
     "Everyday commands": {
         "init": "Look at this project and set it up.",
+        "new": "Write a rule from its triggers, and show what it would match.",
         "why": "Explain what an agent, skill, path, prompt or command is given, and why.",
         "log": "Show what each context got, and the evidence.",
         "check": "Lint the project's agent files, for CI.",

@@ -1,6 +1,7 @@
 """`kload init`."""
 
 import json
+import posixpath
 import shlex
 import sys
 from typing import Any
@@ -8,15 +9,31 @@ from typing import Any
 import click
 
 from kload import registry
-from kload.cli import drafts, streams
+from kload.cli import drafts, prose, streams
 from kload.cli.output import BAD, HOST, echo_json, json_option, project_here
-from kload.project import release
-from kload.rules.inventory import Bridgeable
-from kload.setup import init, presence
-from kload.setup.draft import Draft
-from kload.store.text import counted, one_line
+from kload.project import Project, release
+from kload.rules import inventory
+from kload.rules.inventory import BROAD_TOKENS, BUDGET_TOKENS, Bridgeable, BudgetNeeds
+from kload.setup import edits, init, presence
+from kload.setup.draft import Change, Draft
+from kload.store.text import counted, first_few, one_line
 
-_FIRST_RULE = "Write .claude/knowledge/NAME.md with `always: true` or `paths:` in its frontmatter."
+_BRIDGING = "kload can bridge them: send them to each host that does not load them itself."
+_TOOLS = {
+    "claude": "Claude Code",
+    "cursor": "Cursor",
+    "copilot": "Copilot",
+    "agents-md": "AGENTS.md",
+    "gemini": "Gemini CLI",
+}
+_UNCHANGED = "Nothing was changed. `kload init --yes` does it without asking."
+_FIRST_RULE = "`kload new NAME --path GLOB` writes your first rule."
+_ANOTHER_RULE = "`kload new NAME --path GLOB` writes a new rule."
+_REPLAY = (
+    "`kload replay` shows what these rules would have sent in your past sessions, "
+    "and `kload replay --commits 100` in the latest commits. It changes nothing."
+)
+_REPLAY_LATER = "`kload replay` then shows how often it would have fired in your past sessions."
 
 
 def _host_names(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> list[str]:
@@ -46,12 +63,16 @@ def _complete_host(ctx: click.Context, param: click.Parameter, incomplete: str) 
 def command(hosts: list[str], yes: bool, block: bool, as_json: bool) -> None:
     """Look at this project and set it up.
 
-    It says what it found and what it would change, and asks first. With --json it changes nothing unless
-    --yes is given too.
+    It says what it found and what it would change, and asks first. At a terminal it also asks which other
+    tools' rules to bridge; --yes takes them all. With --json it changes nothing unless --yes is given too.
     """
     draft = drafts.draft_here(needs_project=True)
     drafts.require_version()
-    setup = init.init(draft, with_block=block, chosen=hosts)
+    project = init.project_of(draft)
+    if not as_json:
+        click.secho(f"Project {one_line(draft.root, 4096)}", bold=True)
+    declined = _declined_sources(project) if prose.has_reader() and not (yes or as_json) else []
+    setup = init.init(draft, project, with_block=block, chosen=hosts, declined=declined)
     if as_json:
         if yes:
             draft.apply()
@@ -59,36 +80,132 @@ def command(hosts: list[str], yes: bool, block: bool, as_json: bool) -> None:
     else:
         _show_plan(draft, setup)
         _confirm(yes or not draft.changes)
-        _finish(draft, setup)
+        _finish(draft, setup, project)
     sys.exit(bool(draft.errors))
 
 
+def _declined_sources(project: Project) -> list[str]:
+    """Asks about each tool that has rule files here."""
+    by_source = init.open_sources(project)
+    if by_source:
+        prose.show_section("Other tools' rules", [_BRIDGING])
+    declined = []
+    for source, rules in by_source.items():
+        names = [rule.name for rule in rules]
+        click.echo()
+        prose.show_line(f"{_TOOLS.get(source, source)}, {counted(len(rules), 'file')}: {first_few(names, 2)}")
+        try:
+            if not click.confirm(f"  Bridge {'it' if len(rules) == 1 else 'them'}?", default=True):
+                declined.append(source)
+        except click.Abort:
+            click.echo()
+            sys.exit(_UNCHANGED)
+    return declined
+
+
 def _show_plan(draft: Draft, setup: init.ProjectSetup) -> None:
-    click.secho(f"Project {one_line(draft.root, 4096)}", bold=True)
-    drafts.show_list("Hosts", [f"{presence.title(host)}: {where}" for host, where in setup.hosts.items()])
-    drafts.show_list("Read as they are", setup.files)
-    width = min(60, max((len(rule.name) for rule in setup.rule_files), default=0))
-    drafts.show_list("Rule files of other tools", [_rule_line(rule, width) for rule in setup.rule_files])
-    if draft.changes:
-        drafts.show_list("Settings", [f"{key}: {json.dumps(value)}" for key, value in setup.settings.items()])
-    drafts.show_list("Changes", [f"{change.action} {draft.shown(change.path)}" for change in draft.changes])
+    prose.show_section("Hosts", [f"{presence.title(host)}: {where}" for host, where in setup.hosts.items()])
+    prose.show_section("Read as they are", setup.files)
+    _show_rules([rule for rule in setup.rule_files if rule.source in setup.sources], setup)
+    if draft.changes and setup.settings:
+        prose.show_heading(f"Settings for {edits.OPTION_FILES['project']}")
+        for key, value in setup.settings.items():
+            prose.show_line(f"{key}: {json.dumps(value, ensure_ascii=False)}")
+            for reason in _reasons(key, setup):
+                prose.show_line(reason, indent=4, hanging=4)
+    of_project = [change for change in draft.changes if draft.in_project(change.path)]
+    of_user = [change for change in draft.changes if not draft.in_project(change.path)]
+    prose.show_section("Changes in this project", _change_lines(draft, of_project))
+    prose.show_section("Changes for you alone", _change_lines(draft, of_user))
     click.echo()
     drafts.show_remarks(draft)
 
 
-def _rule_line(rule: Bridgeable, width: int) -> str:
-    scope = "always on" if rule.always else "by description"
-    if rule.matches is not None:
-        scope = f"matches {counted(rule.matches, 'file')}"
-    if rule.excluded:
-        scope += "; excluded"
-    if rule.copy_of:
-        scope += f"; the same text as {rule.copy_of}, sent once"
-    for reason in dict.fromkeys(rule.left_out.values()):
-        hosts = [presence.title(host) for host, each in rule.left_out.items() if each == reason]
-        where = "" if len(hosts) == len(registry.NAMES) else f" to {', '.join(hosts)}"
-        scope += f"; not sent{where}: {reason}"
-    return f"{rule.name:{width}}  {rule.tokens:>7,} tok  {scope}"
+def _show_rules(rules: list[Bridgeable], setup: init.ProjectSetup) -> None:
+    if not rules:
+        return
+    prose.show_heading("Rule files of other tools")
+    width = min(44, max(len(rule.name) for rule in rules))
+    by_name = {rule.name: rule for rule in setup.rule_files}
+    for rule in rules:
+        scope = "always on" if rule.always else "by description"
+        if rule.matches is not None:
+            scope = f"matches {counted(rule.matches, 'file')}"
+        if rule.excluded:
+            is_new = rule.name in setup.settings.get("exclude", ())
+            scope += "; excluded for its size" if is_new else "; listed under `exclude`"
+        if rule.copy_of and not rule.excluded and by_name[rule.copy_of] in rules:
+            scope += f"; the same text as {rule.copy_of}, sent once"
+        scope += _left_out(rule, list(setup.hosts) or list(registry.NAMES))
+        prose.show_line(f"{rule.name:{width}}  {rule.tokens:>6,} tok  {scope}", hanging=width + 16)
+
+
+def _left_out(rule: Bridgeable, hosts: list[str]) -> str:
+    by_reason: dict[str, list[str]] = {}
+    for host in hosts:
+        if host in rule.left_out:
+            by_reason.setdefault(rule.left_out[host], []).append(presence.title(host))
+    text = ""
+    for reason, titles in by_reason.items():
+        where = "" if len(titles) == len(hosts) else f" to {', '.join(titles)}"
+        text += f"; not sent{where}: {reason}"
+    return text
+
+
+def _reasons(key: str, setup: init.ProjectSetup) -> list[str]:
+    """Why a setting has its value."""
+    if key == "inject":
+        on_whom = " under Claude Code" if "claude" in setup.hosts else ""
+        return [f"The knowledge_files of agents and skills are sent{on_whom}, not only listed."]
+    if key == "ruleSources" and setup.sources:
+        return ["These tools' rule files go to each host that does not load them itself."]
+    if key == "ruleSources":
+        return ["No other tool's rules are bridged. Delete this key to be asked again."]
+    if key == "exclude":
+        return _exclusion_reasons([rule for rule in setup.rule_files if rule.name in setup.settings[key]])
+    return [_budget_reason(setup.budget)] if key == "maxTokens" else []
+
+
+def _exclusion_reasons(rules: list[Bridgeable]) -> list[str]:
+    reasons = []
+    for rule in rules:
+        scope = "is always on" if rule.always else "matches nearly every file"
+        reasons.append(f"{rule.name} {scope}, and takes {counted(rule.tokens, 'token')}.")
+    reasons.append(
+        f"Such rules share {BROAD_TOKENS:,} tokens, and the largest are left out until the rest fit. "
+        "To have one sent, shorten it or narrow its globs, and take it off this list."
+    )
+    return reasons
+
+
+def _budget_reason(budget: BudgetNeeds) -> str:
+    meaning = "The most that rules may take in one context:"
+    if budget.for_largest_read > budget.for_standing:
+        return (
+            f"{meaning} {budget.largest_read:,} for {budget.largest} and all that comes with it, "
+            "plus a third to leave room for other rules, rounded up."
+        )
+    if not budget.standing:
+        return f"{meaning} kload's usual {BUDGET_TOKENS:,}."
+    return (
+        f"{meaning} kload's usual {BUDGET_TOKENS:,}, plus {budget.standing:,} "
+        f"for what is always on ({first_few(budget.standing_names, 3)}), rounded up."
+    )
+
+
+def _change_lines(draft: Draft, changes: list[Change]) -> list[str]:
+    """New files that are many in one folder share a line."""
+    groups: dict[tuple[str, str], list[str]] = {}
+    for change in sorted(changes, key=lambda change: change.path):
+        name = draft.shown(change.path)
+        groups.setdefault((change.action, posixpath.dirname(name)), []).append(name)
+    lines = []
+    for (action, folder), names in groups.items():
+        if action == "create" and len(names) > 2 and folder not in ("", ".claude"):
+            lines.append(f"create {len(names)} files in {folder}")
+        else:
+            lines += [f"{action} {name}" for name in names]
+    return lines
 
 
 def _confirm(yes: bool) -> None:
@@ -97,26 +214,26 @@ def _confirm(yes: bool) -> None:
             return
     except click.Abort:
         click.echo()
-    sys.exit("Nothing was changed. `kload init --yes` does it without asking.")
+    sys.exit(_UNCHANGED)
 
 
-def _finish(draft: Draft, setup: init.ProjectSetup) -> None:
+def _finish(draft: Draft, setup: init.ProjectSetup, project: Project) -> None:
     foreseen = len(draft.errors)
     draft.apply()
     for error in draft.errors[foreseen:]:
         drafts.say(BAD, error, err=True)
     count = len(draft.changes)
     click.echo(f"Changed {counted(count, 'file')}." if count else "Nothing to change.")
-    steps = []
-    if count:
-        steps += drafts.trust_steps(list(setup.hosts))
-    if not setup.files and not setup.rule_files:
-        steps.append(_FIRST_RULE)
-    drafts.show_list("Next", [*steps, drafts.CHECK_STEP])
     paths = init.to_commit(draft)
-    if paths:
+    if paths:  # commands are not wrapped, so that they can be pasted
         drafts.show_list("Commit, from the project's root", [shlex.join(["git", "add", *paths])])
-    drafts.show_list("Teammates run", _teammates_commands())
+        drafts.show_list("Teammates run", _teammates_commands())
+    steps = [f"{presence.title(host)}: {step}" for host, step in init.steps_for_user(draft, setup).items()]
+    if count:
+        steps.append(drafts.CHECK_STEP)
+    has_rules = any(rule.source in setup.sources for rule in setup.rule_files) or inventory.every(project)
+    steps += [_ANOTHER_RULE, _REPLAY] if has_rules else [_FIRST_RULE, _REPLAY_LATER]
+    prose.show_section("Next", steps)
 
 
 def _teammates_commands() -> list[str]:

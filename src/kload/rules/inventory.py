@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import chain
 
@@ -87,9 +87,34 @@ class Bridgeable:
 
 
 @dataclass(frozen=True)
+class BudgetNeeds:
+    """A proposed `maxTokens`, and the two needs of which the greater decided it."""
+
+    standing: int  # the tokens of what always applies and is never excluded for its size
+    standing_names: list[str]
+    largest_read: int  # the most that is due at one read, with all that is broad
+    largest: str  # the rule that adds the most to that
+
+    @property
+    def for_standing(self) -> int:
+        return BUDGET_TOKENS + self.standing
+
+    @property
+    def for_largest_read(self) -> int:
+        return self.largest_read * 4 // 3  # a read leaves a quarter free
+
+    @property
+    def tokens(self) -> int:
+        need = max(self.for_standing, self.for_largest_read)
+        return need + -need % 1_000
+
+
+@dataclass(frozen=True)
 class Proposal:
     files: list[Bridgeable]
     config: dict[str, object]  # for kload.json
+    budget: BudgetNeeds
+    sources: Collection[str]  # those that are bridged with that
 
 
 @dataclass(frozen=True)
@@ -105,13 +130,17 @@ class _Priced:
         return len(self.left_out) == len(registry.NAMES)
 
 
-def proposal(project: Project) -> Proposal:
-    """What to bridge. Of the rules that would always load, the largest are excluded until the rest fit."""
+def proposal(project: Project, declined: Collection[str] = ()) -> Proposal:
+    """What to bridge, but for the `declined` sources.
+
+    Of the rules that would always load, the largest are excluded until the rest fit.
+    """
     config, project_files = project.config, listing.of(project)
     priced = _priced(project, project_files.files)
     going = [each for each in priced if not each.is_left_out and not select.is_excluded(each.rule, project)]
     offered = {each.rule.format.source for each in going if _is_other_tools(each.rule)}
-    sources = config.rule_sources if config.is_given("ruleSources") else offered
+    accepted = [source for source in RULE_SOURCES if source in offered and source not in declined]
+    sources = config.rule_sources if config.is_given("ruleSources") else accepted
     going = [each for each in going if each.rule.format.source in ("", *sources)]
     # What kload delivers already stays, and what the user has chosen stands.
     optional = [] if config.is_given("ruleSources") or config.is_given("exclude") else _optional(going)
@@ -138,12 +167,19 @@ def proposal(project: Project) -> Proposal:
         )
     proposed: dict[str, object] = {}
     if offered:
-        proposed["ruleSources"] = [source for source in RULE_SOURCES if source in offered]
+        proposed["ruleSources"] = accepted
     if excluded:
         proposed["exclude"] = [each.name for each in found if each.name in excluded]
-    if offered and not config.is_given("maxTokens"):
-        proposed["maxTokens"] = _budget(going, optional)
-    return Proposal(found, proposed)
+    budget = _budget(going, optional)
+    if accepted and not config.is_given("maxTokens"):
+        proposed["maxTokens"] = budget.tokens
+    return Proposal(found, proposed, budget, sources)
+
+
+def matched_files(rule: Rule, project: Project) -> list[str]:
+    """Those of the project that the rule's globs match."""
+    coverage = _Coverage(listing.of(project).files, project.root)
+    return sorted("/".join(names) for names in coverage.of(rule))
 
 
 def _is_other_tools(rule: Rule) -> bool:
@@ -161,7 +197,7 @@ def _priced(project: Project, project_files: list[str]) -> list[_Priced]:
             continue
         matches = None if rule.triggers else 0
         if rule.values(PathGlob) and not always:
-            matches = coverage.count(rule)
+            matches = len(coverage.of(rule))
         is_broad = always or (matches or 0) > _BROAD_SHARE * len(project_files)
         reasons = {view.profile.name: native.left_out(rule, Situation(), view) for view in views}
         left_out = {host: reason for host, reason in reasons.items() if reason}
@@ -220,7 +256,7 @@ def _too_large(groups: list[list[_Priced]]) -> set[str]:
     return excluded
 
 
-def _budget(going: list[_Priced], optional: list[list[_Priced]]) -> int:
+def _budget(going: list[_Priced], optional: list[list[_Priced]]) -> BudgetNeeds:
     """With room for all that is broad and the most that one read adds: a rule, or a whole package's."""
     optional_names = {each.rule.name for group in optional for each in group}
     broad = [each for each in going if each.is_broad]
@@ -228,14 +264,16 @@ def _budget(going: list[_Priced], optional: list[list[_Priced]]) -> int:
     for each in going:
         is_for_its_folder = each.rule.values(PathGlob) == ["**"]
         together.setdefault(each.rule.base if is_for_its_folder else each.rule.path, []).append(each)
-    at_once = max((_total(broad + rules) for rules in together.values()), default=0)
-    fixed = _total(each for each in broad if each.rule.name not in optional_names)
-    budget = max(BUDGET_TOKENS + fixed, at_once * 4 // 3)  # a read leaves a quarter free
-    return budget + -budget % 1_000
+    at_once = max(together.values(), key=lambda rules: (_total(broad + rules), _total(rules)), default=[])
+    largest = max(at_once, key=lambda each: _total([each])).rule.name if at_once else ""
+    standing = [each for each in broad if each.rule.name not in optional_names]
+    return BudgetNeeds(
+        _total(standing), [each.rule.name for each in standing], _total(broad + at_once), largest
+    )
 
 
 class _Coverage:
-    """How many files a rule's globs match, quickly enough for tens of thousands of files."""
+    """Which files a rule's globs match, quickly enough for tens of thousands of files."""
 
     def __init__(self, project_files: list[str], root: str) -> None:
         self._root = root
@@ -246,7 +284,7 @@ class _Coverage:
             for key in triggers.keys_of_path(names):
                 self._filed.setdefault(key, []).append(tuple(names))
 
-    def count(self, rule: Rule) -> int:
+    def of(self, rule: Rule) -> set[tuple[str, ...]]:
         dialect = rule.format.dialect
         covered: set[tuple[str, ...]] = set()
         for pattern in rule.values(PathGlob):
@@ -257,7 +295,7 @@ class _Coverage:
                 covered -= self._matches[key]
             else:
                 covered |= self._matches[key]
-        return len(covered)
+        return covered
 
     def _matching(self, pattern: str, rule: Rule) -> set[tuple[str, ...]]:
         base = tuple(triggers.names_from(self._root, rule.base))

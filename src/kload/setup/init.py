@@ -3,12 +3,13 @@
 import os
 import posixpath
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from kload import registry
 from kload.chores import trust_notice
+from kload.hosts.wiring import wiring_of
 from kload.project import Project, config
 from kload.rules import inventory
 from kload.setup import block, edits, install, personal, predecessors, presence, sync
@@ -23,12 +24,39 @@ class ProjectSetup:
     files: list[str]
     rule_files: list[inventory.Bridgeable]
     settings: dict[str, Any]  # the keys that go into its kload.json
+    budget: inventory.BudgetNeeds
+    sources: Collection[str]  # `ruleSources`, once those are in
+    own_hosts: list[str]  # those of `hosts` that this machine has
 
 
-def init(draft: Draft, *, with_block: bool, chosen: Sequence[str] = ()) -> ProjectSetup:
-    """With `chosen`, for those hosts and no others, whatever the project and this machine have."""
+def project_of(draft: Draft) -> Project:
+    return Project(draft.root, registry.load(registry.NAMES[0]).PROFILE)
+
+
+def open_sources(project: Project) -> dict[str, list[inventory.Bridgeable]]:
+    """The tools whose rules could be bridged, each with its files; none once the project has chosen."""
+    if project.config.is_given("ruleSources"):
+        return {}
+    proposal = inventory.proposal(project)
+    found = {}
+    for source in proposal.sources:
+        found[source] = [each for each in proposal.files if each.source == source]
+    return found
+
+
+def init(
+    draft: Draft,
+    project: Project,
+    *,
+    with_block: bool,
+    chosen: Sequence[str] = (),
+    declined: Collection[str] = (),
+) -> ProjectSetup:
+    """With `chosen`, for those hosts and no others, whatever the project and this machine have.
+
+    `declined` has the tools whose rules are not to be bridged.
+    """
     draft.wires_lightly = True
-    project = Project(draft.root, registry.load(registry.NAMES[0]).PROFILE)
     of_project = [host for host in registry.NAMES if presence.used_by_project(draft, host)]
     of_user = [host for host in registry.NAMES if presence.on_machine(draft, host)]
     found = {}
@@ -39,12 +67,14 @@ def init(draft: Draft, *, with_block: bool, chosen: Sequence[str] = ()) -> Proje
     # The user's scope too: a project's hooks may be skipped in a subfolder, or until the folder is trusted.
     own = [host for host in found if host in of_user or not chosen]
     install.install(draft, own, "user")
-    proposal = inventory.proposal(project)
+    proposal = inventory.proposal(project, declined)
     values = {key: value for key, value in proposal.config.items() if not project.config.is_given(key)}
     if with_block:
         bridged = set()
         if "ruleSources" in values:
-            bridged = {each.name for each in proposal.files if not each.excluded}
+            bridged = {
+                each.name for each in proposal.files if not each.excluded and each.source not in declined
+            }
         block.write(draft, list(found), project, bridged)
     # Agents that were just generated into the project would reach a teammate without their knowledge.
     shared = [host for host in found if presence.used_by_project(draft, host)]
@@ -79,7 +109,21 @@ def init(draft: Draft, *, with_block: bool, chosen: Sequence[str] = ()) -> Proje
     for each in predecessors.installs(draft):
         draft.notes.append(f"{each.complaint}: {each.cure}.")
     draft.notes += trust_notice.lines(project)
-    return ProjectSetup(found, predecessors.files(draft, project), list(proposal.files), values)
+    files = predecessors.files(draft, project)
+    own_hosts = [host for host in found if host in of_user]
+    return ProjectSetup(found, files, proposal.files, values, proposal.budget, proposal.sources, own_hosts)
+
+
+def steps_for_user(draft: Draft, setup: ProjectSetup) -> dict[str, str]:
+    """By host of this machine, what still keeps it from running the hooks, once the draft is applied."""
+    steps = {}
+    for host in setup.own_hosts:
+        wiring = wiring_of(host)
+        project = Project(draft.root, registry.load(host).PROFILE)
+        states = [wiring.trust(project, scope) for scope in presence.scopes(draft, host)]
+        if states and not any(state.trusted for state in states):  # one scope will do
+            steps[host] = wiring.trust_step or states[0].cure
+    return {host: step for host, step in steps.items() if step}
 
 
 def _switches_inject_off(project: Project) -> str:
