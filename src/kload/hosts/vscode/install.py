@@ -75,7 +75,9 @@ def _probe(cwd: str) -> tuple[str, str]:
 
 WIRING = Wiring(
     program="code",
-    signs=Folders(user="~/.vscode", project=".vscode"),
+    signs=Folders(user="~/.vscode", project=".vscode/mcp.json"),
+    # Nearly every repository has a .vscode folder, whether or not its team uses the editor's agent.
+    more_signs=(".vscode/kload.json", ".github/prompts", ".github/chatmodes", _FILES["project"]),
     hooks=_hooks,
     mcp=_mcp,
     probe=_probe,
