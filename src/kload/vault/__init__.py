@@ -8,7 +8,7 @@ import zlib
 from kload.model import Problem
 from kload.project import folders
 from kload.record import Record
-from kload.store import files, is_inside, jsontext, project_path
+from kload.store import cpython, files, is_inside, jsontext, project_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,6 +41,34 @@ class PathRefused(files.Unreadable):
 
 class IndexingUnfinished(Exception):
     """Indexing ran out of time. What was indexed is kept, and the next use goes on from there."""
+
+
+class NoFts5(files.Unreadable):
+    """This Python's SQLite was built without full-text search."""
+
+    FAULT = "the vault cannot be searched, since this Python's SQLite lacks FTS5"
+    CURE = (
+        "reinstall kload with a Python that has it, such as python.org's "
+        "(`pipx reinstall kload --python PATH`), then run `kload install`"
+    )
+
+    def __init__(self) -> None:
+        super().__init__(f"{self.FAULT}; {self.CURE}")
+
+
+def has_fts5() -> bool:
+    try:
+        sqlite3 = cpython.sqlite()
+    except ImportError:
+        return False
+    db = sqlite3.connect(":memory:")
+    try:
+        db.execute("CREATE VIRTUAL TABLE probe USING fts5(text)")
+    except sqlite3.OperationalError:
+        return False
+    finally:
+        db.close()
+    return True
 
 
 class Vault:

@@ -11,7 +11,7 @@ import zlib
 
 from kload.store import cache, cpython, files, project_path, safe_name
 from kload.store.files import Lock
-from kload.vault import FolderListing, IndexingUnfinished, ranking, walk
+from kload.vault import FolderListing, IndexingUnfinished, NoFts5, has_fts5, ranking, walk
 from kload.vault.words import TOKENIZER
 
 TYPE_CHECKING = False
@@ -82,6 +82,8 @@ def use(vault: Vault, query: Callable[[sqlite3.Connection], T], seconds: float =
                 files.remove(path + "-journal")
                 return _use(path, vault, query, seconds)
     except (OSError, sqlite3.OperationalError):
+        if not has_fts5():
+            raise NoFts5 from None
         return _use(":memory:", vault, query, seconds)
 
 

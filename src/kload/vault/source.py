@@ -7,7 +7,15 @@ import time
 
 from kload.model import Prompt, Want
 from kload.store.text import one_line
-from kload.vault import HISTORY_PERMISSION, WRITTEN, IndexingUnfinished, associations, note_paths, open_vault
+from kload.vault import (
+    HISTORY_PERMISSION,
+    WRITTEN,
+    IndexingUnfinished,
+    NoFts5,
+    associations,
+    note_paths,
+    open_vault,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,7 +50,7 @@ def wants(event: Event, situation: Situation, project: Project) -> list[Want]:
         return found
     try:
         hits = associations.find(vault, words, project.config.associations, seconds=_INDEXING_SECONDS)
-    except IndexingUnfinished as error:
+    except (IndexingUnfinished, NoFts5) as error:
         vault.report(vault.folder, "indexing", str(error))
         return found
     named = {key for want in found for key in want.covers}
@@ -117,7 +125,7 @@ def _channel_messages(vault: Vault, situation: Situation, prompt: str) -> tuple[
     first, entries = messages[0], journal.entries(vault)[-_ENRICHED_ENTRIES:]
     try:
         hits = associations.find(vault, first.text, "loose", _ENRICHED_HITS, _INDEXING_SECONDS / 2, entries)
-    except IndexingUnfinished as error:
+    except (IndexingUnfinished, NoFts5) as error:
         vault.report(vault.folder, "indexing", str(error))
         return rest, []
     heading = f"[Channel Enrichment — from {one_line(first.user, 80)}, topic={one_line(first.topic, 80)}]"

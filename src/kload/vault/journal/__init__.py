@@ -14,7 +14,7 @@ from datetime import UTC, datetime
 from kload.project import folders
 from kload.store import cache, files, is_inside, secrets
 from kload.store.text import one_line, sha256
-from kload.vault import Vault, words
+from kload.vault import NoFts5, Vault, has_fts5, words
 from kload.vault.journal import legacy
 from kload.vault.journal.entry import (
     MAX_BYTES,
@@ -189,6 +189,8 @@ def _searched_texts(entry: JournalEntry) -> list[str]:
 def _ranked(candidates: list[JournalEntry], terms: list[words.Term]) -> list[JournalEntry]:
     if not terms:
         return []
+    if not has_fts5():
+        raise NoFts5
     with closing(sqlite3.connect(":memory:")) as db:
         db.execute(f'CREATE VIRTUAL TABLE j USING fts5(summary, context, tags, tokenize="{words.TOKENIZER}")')
         for entry in candidates:
