@@ -37,6 +37,7 @@ CODES: dict[str, Code] = {
         "Name it in `knowledge_files`, give it a trigger such as `paths` or `commands`, or delete it.",
     ),
     "also-a-rule": Code("warning", "If that is not meant, move `keywords` under `metadata`."),
+    "block-drift": Code("warning", "Run `kload init --block` and commit the result."),
     "sync-drift": Code("error", "Edit the original, run `kload sync` and commit the result."),
     # Frontmatter and configuration
     "frontmatter": Code("warning", "Put the value in quotes, or repair the YAML as the message says."),

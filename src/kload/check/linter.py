@@ -26,6 +26,7 @@ from kload.codemap.reading import NAME, Reader
 from kload.model import Problem
 from kload.project.folders import project_chain
 from kload.project.listing import MAX_ENTRIES
+from kload.setup import block
 from kload.setup.sync import drift
 from kload.store import is_inside
 
@@ -97,6 +98,7 @@ def _problems(repository: Repository) -> Iterator[Problem]:
     yield from sizes.problems(repository)
     yield from hygiene.problems(repository)
     yield from drift(repository.project)
+    yield from block.drift(repository.project)
     # Last comes what the delivering code noted on the way, but for two codes that are said more fully above.
     for view in repository.views:
         for problem in view.problems:

@@ -7,7 +7,7 @@ import click
 from kload import registry
 from kload.cli import drafts
 from kload.cli.output import echo_json, json_option
-from kload.setup import presence
+from kload.setup import block, presence
 from kload.setup.sync import sync
 
 
@@ -23,6 +23,9 @@ def command(check: bool, as_json: bool) -> None:
     draft = drafts.draft_here()
     drafts.require_version()
     sync(draft)
+    stale_blocks = block.stale(draft)
+    for name in stale_blocks:
+        draft.notes.append(f"The managed block in {name} is out of date; `{block.CURE}` renews it.")
     if not check:
         if not any(presence.scopes(draft, host) for host in registry.NAMES):
             draft.notes.append("kload is not wired into any host; `kload install` does that, and syncs.")
@@ -33,5 +36,8 @@ def command(check: bool, as_json: bool) -> None:
     else:
         drafts.show_changes(draft, applied=False)
         drafts.show_remarks(draft)
-        click.echo("Out of date: run `kload sync`." if draft.changes else "Up to date.")
+        if draft.changes:
+            click.echo("Out of date: run `kload sync`.")
+        elif not (draft.errors or stale_blocks):
+            click.echo("Up to date.")
     sys.exit(bool(draft.changes or draft.errors))

@@ -43,7 +43,7 @@ class _Copy:
 
 def of(project: Project, settings: Mapping[str, object]) -> RuleCopies:
     """`project` must be fresh. `settings` has the keys that are about to be added to its kload.json."""
-    _keep_to_the_teams_settings(project, settings)
+    keep_to_the_teams_settings(project, settings)
     rules = inventory.every(project, every_source=True)
     # A team may keep a copy by hand already.
     known = {
@@ -71,7 +71,7 @@ def of(project: Project, settings: Mapping[str, object]) -> RuleCopies:
     return result
 
 
-def _keep_to_the_teams_settings(project: Project, settings: Mapping[str, object]) -> None:
+def keep_to_the_teams_settings(project: Project, settings: Mapping[str, object]) -> None:
     layers = [layer for layer in project.config.layers if layer.folder]
     if settings:
         layers.append(config.of_values(settings, project.root))

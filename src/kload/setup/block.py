@@ -4,16 +4,19 @@ It says where the knowledge lies and when it applies, never what it says.
 """
 
 import os
+import posixpath
 import re
 from collections.abc import Collection, Sequence
 
 from kload import registry
 from kload.declared import definitions
 from kload.engine import read
+from kload.formats import imports
+from kload.hosts import rule_copies
 from kload.hosts.wiring import wiring_of
-from kload.model import Situation, Want
+from kload.model import Problem, Situation, Want
 from kload.project import Project
-from kload.rules import RuleOptions, inventory, native, select, triggers
+from kload.rules import FORMATS, RuleOptions, inventory, native, select, triggers
 from kload.setup import presence
 from kload.setup.draft import Draft, Refusal, newline
 from kload.store import is_inside
@@ -21,6 +24,7 @@ from kload.store import is_inside
 BEGIN = "<!-- KLOAD:BEGIN project-context"
 END = "<!-- KLOAD:END project-context -->"
 MAX_WORDS = 250
+CURE = "kload init --block"  # for a block that is out of date
 _FORMAT = 1
 _FIRST_LINE = f"{BEGIN} format={_FORMAT} -->"
 _MARKER = re.compile(rf"(?:^|(?<=\ufeff))(?:{BEGIN}[^\r\n]*|{END})", re.MULTILINE)
@@ -71,12 +75,56 @@ def write(draft: Draft, hosts: Sequence[str], project: Project, bridged: Collect
     `bridged` names the rules of other tools that are about to be switched on.
     """
     body = _body(project, bridged)
-    for name in _targets(draft, hosts):
+    earlier_errors = len(draft.errors)
+    targets = list(dict.fromkeys(_home(draft, name) for name in _targets(draft, hosts)))
+    for name in targets:
         with draft.all_or_nothing("The block was not written there."), draft.editing(name) as file:
             file.text, moved = _with_block(file.text or "", body)
             if moved:
                 draft.notes.append(f"{name}: lines that kload did not write go below the block.")
             draft.nothing_to_undo.add(file.path)
+    if len(draft.errors) > earlier_errors:
+        return
+    for name in _needless_holders(draft, targets):
+        with draft.all_or_nothing("Its block was left."), draft.editing(name) as file:
+            file.text = _without_block(file.text or "")
+            draft.notes.append(f"{name} needs no block of its own, since it imports {_home(draft, name)}.")
+            draft.nothing_to_undo.add(file.path)
+
+
+def stale(draft: Draft) -> dict[str, int]:
+    """The files whose block does not say what `write` would, each with the block's line."""
+    names = _team_holders(draft) if draft.has_project else []
+    if not names:
+        return {}
+    project = Project(draft.root, registry.load(registry.NAMES[0]).PROFILE)
+    wanted = _telling_lines(_body(project, ()))
+    homes = [_home(draft, name) for name in names]
+    doubled = [name for name in _needless_holders(draft, homes) if _home(draft, name) in names]
+    found: dict[str, tuple[str, int]] = {}  # by real path, since one file may have two names
+    for name in names:
+        text = presence.text_of(draft, name)
+        try:
+            begin, end = _markers(text)
+        except Refusal:
+            continue  # not a block that this kload may judge
+        if name in doubled or _telling_lines(text[begin.end() : end.start()].splitlines()) != wanted:
+            found.setdefault(draft.locate(name), (name, text.count("\n", 0, begin.start()) + 1))
+    return dict(found.values())
+
+
+def drift(project: Project) -> list[Problem]:
+    problems = []
+    for name, line in stale(Draft(project.root)).items():
+        path = os.path.join(project.root, *name.split("/"))
+        problems.append(Problem(path, line, "block-drift", "the managed block is out of date"))
+    return problems
+
+
+def _telling_lines(lines: Sequence[str]) -> list[str]:
+    """Without those that a formatter may add, or that depend on an empty folder, which a clone lacks."""
+    ours = [line for line in lines if line and _is_our_line(line)]
+    return [line for line in ours if not line.startswith("- `.claude/knowledge/`")]
 
 
 # Which files get it
@@ -86,7 +134,7 @@ def _targets(draft: Draft, hosts: Sequence[str]) -> list[str]:
     def lacks_a_file(host: str) -> bool:
         return not any(_exists(draft, name) for name in wiring_of(host).instruction_files)
 
-    targets = [name for name in holders(draft) if _is_team_file(draft, name)]
+    targets = _team_holders(draft)
     # Hosts with a file of their own go first, since the block in it may serve the others too.
     for host in sorted(hosts, key=lacks_a_file):
         wiring = wiring_of(host)
@@ -94,6 +142,41 @@ def _targets(draft: Draft, hosts: Sequence[str]) -> list[str]:
     if not targets or _exists(draft, ".cursor"):
         _add_target(draft, targets, "Cursor", _EDITOR_FILES, first_only=False)
     return targets
+
+
+def _team_holders(draft: Draft) -> list[str]:
+    names = [name for name in holders(draft) if _is_team_file(draft, name)]
+    # A file that only mentions the marker, as in a sentence, has no block.
+    return [name for name in names if _MARKER.search(presence.text_of(draft, name))]
+
+
+def _needless_holders(draft: Draft, targets: Sequence[str]) -> list[str]:
+    real = {draft.locate(name) for name in targets}
+    return [name for name in _team_holders(draft) if draft.locate(name) not in real]
+
+
+def _home(draft: Draft, name: str) -> str:
+    """Where the block for this file's readers belongs: in a file that it imports, if they all see that."""
+    passed = []
+    while name not in passed:
+        passed.append(name)
+        name = _shared_import(draft, name) or name
+    return name
+
+
+def _shared_import(draft: Draft, name: str) -> str:
+    own = next((each for each in FORMATS.values() if name in each.files), None)
+    if own is None or own.imports is None:
+        return ""
+    # Only the file's own tool is sure to follow an import. Its other readers must read that file anyway.
+    others = [wiring_of(host).instruction_files for host in registry.NAMES if host != own.source]
+    for spelled in imports.named_in(presence.text_of(draft, name), own.imports):
+        imported = posixpath.normpath(posixpath.join(posixpath.dirname(name), spelled))
+        is_usable = imported in instruction_files() and _exists(draft, imported)
+        is_read_by_all = all(imported in each for each in others if name in each)
+        if is_usable and is_read_by_all and _is_team_file(draft, imported):
+            return imported
+    return ""
 
 
 def _add_target(
@@ -150,15 +233,40 @@ def _with_block(text: str, body: Sequence[str]) -> tuple[str, list[str]]:
     """Also gives the lines of others that were in the block, and follow it."""
     line_end = newline(text)
     block = line_end.join([_FIRST_LINE, *body, END])
-    markers = list(_MARKER.finditer(text))
-    if not markers:
+    if not _MARKER.search(text):
         if text.strip("\ufeff"):
             if not text.endswith("\n"):
                 text += line_end
             text += line_end
         return text + block + line_end, []
+    before, moved, after = _around_block(text)
+    return before + line_end.join([block, *moved]) + after, moved
 
-    line = text.count("\n", 0, markers[-1].start()) + 1
+
+def _without_block(text: str) -> str:
+    """The lines of others that were in the block stay."""
+    line_end = newline(text)
+    before, kept, after = _around_block(text)
+    if kept:
+        return before + line_end.join(kept) + after
+    if before.endswith(line_end * 2):
+        before = before.removesuffix(line_end)
+    return before + after.removeprefix(line_end)
+
+
+def _around_block(text: str) -> tuple[str, list[str], str]:
+    """What comes before the block, the lines of others in it, and what comes after."""
+    begin, end = _markers(text)
+    rest_of_first_line = begin[0].partition("-->")[2]
+    inside = re.split(r"\r?\n", text[begin.end() : end.start()])
+    others = [each for each in (rest_of_first_line, *inside) if not _is_our_line(each)]
+    return text[: begin.start()], others, text[end.end() :]
+
+
+def _markers(text: str) -> tuple[re.Match[str], re.Match[str]]:
+    """Refuses a block that we cannot be sure of."""
+    markers = list(_MARKER.finditer(text))
+    line = text.count("\n", 0, markers[-1].start()) + 1 if markers else 0
     if len(markers) != 2 or markers[0][0] == END or markers[1][0] != END:
         raise Refusal(
             "the block needs one KLOAD:BEGIN line and then one KLOAD:END line; mend or delete them", line
@@ -169,10 +277,7 @@ def _with_block(text: str, body: Sequence[str]) -> tuple[str, list[str]]:
         raise Refusal("a newer kload wrote this block; upgrade kload", line)
     if "<!-- KIYO:" in text[begin.start() : end.end()]:
         raise Refusal("a KIYO block lies inside ours; move it out", line)
-    rest_of_first_line = begin[0].partition("-->")[2]
-    inside = re.split(r"\r?\n", text[begin.end() : end.start()])
-    moved = [each for each in (rest_of_first_line, *inside) if not _is_our_line(each)]
-    return text[: begin.start()] + line_end.join([block, *moved]) + text[end.end() :], moved
+    return begin, end
 
 
 def _is_our_line(line: str) -> bool:
@@ -193,6 +298,9 @@ def _is_our_line(line: str) -> bool:
 
 def _body(project: Project, bridged: Collection[str]) -> list[str]:
     """Always-on files come first; the folders stand in for the files that do not fit in `MAX_WORDS`."""
+    # It is committed, so it must come out the same for each teammate, and in any subfolder.
+    project = Project(project.root, project.profile, mutes=False)
+    rule_copies.keep_to_the_teams_settings(project, {})
     places = []
     for place, when in _PLACES.items():
         if os.path.exists(f"{project.root}/{place}"):
