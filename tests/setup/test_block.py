@@ -1,5 +1,6 @@
 import pytest
 
+from tests.robustness import forked
 from tests.setup.disk import agent, pretend
 
 BEGIN, END = "<!-- KLOAD:BEGIN project-context format=1 -->", "<!-- KLOAD:END project-context -->"
@@ -126,3 +127,53 @@ def test_a_nested_files_globs_start_at_the_projects_root(world):
     assert "sql.md`: before touching `a/**/*.sql`, `a/db/**`, `!a/db/old/**`\n" in text
     world.kload("report", "-o", "report.html")
     assert "path a/**" in (world.project / "report.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("texts", "expected"),
+    [
+        ({"CLAUDE.md": "@AGENTS.md\n", "AGENTS.md": "# Ours\n"}, ["AGENTS.md"]),
+        ({".claude/CLAUDE.md": "See @../AGENTS.md\n", "AGENTS.md": "# Ours\n"}, ["AGENTS.md"]),
+        ({"CLAUDE.md": "`@AGENTS.md`\n", "AGENTS.md": "# Ours\n"}, ["AGENTS.md", "CLAUDE.md"]),
+        # Codex follows no import.
+        ({"CLAUDE.md": "# Ours\n", "AGENTS.md": "@CLAUDE.md\n"}, ["AGENTS.md", "CLAUDE.md"]),
+    ],
+)
+def test_a_file_that_imports_the_block_gets_none(world, texts, expected):
+    for name, text in texts.items():
+        world.write(name, text)
+    forked.command(world, "init", "--block", "--yes", "--hosts", "claude,codex")
+    assert holders(world) == expected
+
+
+def stale_blocks(world):
+    findings = forked.answer(world, "check")["findings"]
+    return [each["file"] for each in findings if each["code"] == "block-drift"]
+
+
+def test_a_doubled_block_is_noticed_and_taken_out_of_the_importing_file(world):
+    agents = world.write("AGENTS.md", "# Ours\n")
+    forked.command(world, "init", "--block", "--yes")
+    claude = world.write("CLAUDE.md", agents.read_text().replace("# Ours", "@AGENTS.md"))
+    assert stale_blocks(world) == ["CLAUDE.md"]
+    forked.command(world, "init", "--block", "--yes")
+    assert claude.read_text() == "@AGENTS.md\n" and holders(world) == ["AGENTS.md"]
+
+
+def test_a_stale_block_is_noticed_and_ones_own_settings_do_not_make_it_so(world):
+    rule = world.write(".claude/knowledge/sql.md", "---\npaths: [db/**]\n---\nUse uuids.\n")
+    agents = world.write("AGENTS.md", "# Ours\n")
+    (world.project / "CLAUDE.md").symlink_to("AGENTS.md")
+    forked.command(world, "init", "--block", "--yes")
+    agents.write_text(agents.read_text().replace(END, f"\nA line of ours.\n{END}"))
+    world.write("~/.claude/kload.json", {"exclude": ["sql.md"]})
+    assert stale_blocks(world) == []
+
+    rule.write_text(rule.read_text().replace("db/", "sql/"))
+
+    assert stale_blocks(world) == ["AGENTS.md"]
+    assert "AGENTS.md is out of date\n  → kload init --block" in forked.command(world, "doctor").output
+    checked = forked.command(world, "sync", "--check")
+    assert checked.code == 0 and "kload init --block" in checked.output
+    forked.command(world, "init", "--block", "--yes")
+    assert stale_blocks(world) == []

@@ -1,8 +1,12 @@
+import functools
 import json
 import os
 import shlex
+import sqlite3
 
-from kload import registry
+from kload import hook, registry
+from kload.store import cpython
+from tests.robustness import forked
 from tests.setup.disk import agent, pretend
 from tests.world import BIN
 
@@ -90,3 +94,64 @@ def test_a_plugin_alone_is_a_whole_install(world):
     row, cures = examine(world, "claude")
 
     assert (row["scopes"], list(cures)) == (["plugin"], ["configured, never seen to fire"])
+
+
+def test_after_init_only_the_users_own_steps_are_left_each_once(world):
+    pretend(world, "claude", "codex")
+    world.write("CLAUDE.md", "# Ours\n")
+    world.write(".cursor/rules/a.mdc", "---\nalwaysApply: true\n---\nBe brief.\n")
+    world.write(".vscode/settings.json", {})
+    forked.command(world, "init", "--yes")
+
+    done = forked.command(world, "doctor")
+
+    table, faults, steps = done.output.split("\n\n")
+    assert [line.split("  ")[0] for line in table.splitlines()[1:]] == ["Claude Code", "Codex", "Cursor"]
+    assert (done.code, "⚠" in faults, done.output.count("Trust all")) == (1, False, 1)
+    assert steps == "Next\n  Claude Code: run `claude` here and send a prompt\n"
+
+
+def test_kloads_own_files_are_no_sign_of_the_host_in_whose_folder_they_lie(world):
+    world.write(".claude/knowledge/a.md", "---\nalways: true\n---\nBe brief.\n")
+    forked.command(world, "install", "vscode")
+    forked.command(world, "install", "vscode", "--project")
+    shown = forked.command(world, "doctor").output
+    assert "VS Code" in shown and "Copilot" not in shown and "Claude" not in shown
+
+
+def test_a_host_that_the_project_does_not_use_is_no_fault(world):
+    pretend(world, "claude", "grok", "gemini")
+    forked.command(world, "init", "--yes", "--hosts", "claude")
+    shown = forked.command(world, "doctor").output
+    assert "Nothing to cure" in shown and "If you also use Gemini CLI, Grok here" in shown
+    world.write("GEMINI.md", "# Ours\n")
+    assert "⚠ Gemini CLI: installed, but not configured" in forked.command(world, "doctor").output
+
+
+def without_fts5():
+    """SQLite itself then answers as a build without that module does."""
+
+    class Connection(sqlite3.Connection):
+        def execute(self, sql, *values):
+            return super().execute(sql.replace("USING fts5", "USING absent"), *values)
+
+        def executescript(self, sql):
+            return super().executescript(sql.replace("USING fts5", "USING absent"))
+
+    sqlite3.connect = cpython.sqlite().connect = functools.partial(sqlite3.connect, factory=Connection)
+
+
+def test_a_missing_fts5_gets_its_cure_wherever_it_is_met(world):
+    cure = "pipx reinstall kload --python"
+    assert cure not in forked.command(world, "doctor", prepare=without_fts5).output  # there is no vault
+    world.write(".knowledge/berths.md", "# Berths\n\nThe harbour master assigns berths.\n")
+    forked.command(world, "journal", "add", "learning", "Berths", "Because")
+    assert cure not in forked.command(world, "doctor").output
+
+    for line in ("doctor", "vault search berths", "vault index", "journal search berths"):
+        done = forked.command(world, *line.split(), prepare=without_fts5)
+        assert done.code == 1 and cure in done.output, line
+    prompt = {"hook_event_name": "UserPromptSubmit", "prompt": "Who assigns berths in the harbour?"}
+    stdin = json.dumps(prompt | {"session_id": "s", "cwd": str(world.project)})
+    reply = forked.start(world, hook.main, ["claude"], stdin, without_fts5)().output
+    assert cure in json.loads(reply)["systemMessage"]

@@ -1,4 +1,6 @@
 import json
+import os
+import pty
 import tomllib
 
 import pytest
@@ -6,7 +8,8 @@ import pytest
 from kload import registry
 from kload.project import Project
 from kload.setup.sync import drift
-from tests.setup.disk import agent, forget, snapshot
+from tests.robustness import forked
+from tests.setup.disk import agent, forget, pretend, snapshot
 
 
 @pytest.fixture
@@ -147,3 +150,51 @@ def test_my_own_options_in_a_file_of_the_team_are_pointed_out(world, project):
     [note] = world.json("install", "codex")["notes"]
 
     assert "rev.md: agentDefaults in ~/.codex/kload.json is yours alone" in note
+
+
+def test_a_loss_is_told_the_first_time_and_a_fault_every_time(world):
+    def said(*arguments):
+        return forked.command(world, *arguments).output
+
+    world.write(".claude/agents/one.md", agent("one", "model: opus"))
+    assert said("install", "codex", "opencode").count("the session's model") == 2
+    for arguments in (["sync"], ["sync", "--check"], ["install", "codex"], ["init", "--yes"]):
+        assert "the session's model" not in said(*arguments)
+    assert "the session's model" in said("sync", "--json")
+
+    world.write(".claude/agents/two.md", agent("two", "memory: user"))
+    assert "no equivalent of memory" in said("sync")
+    edited = world.project / ".codex/agents/two.toml"
+    edited.write_text(edited.read_text() + "# Mine.\n")
+    assert all("not as kload wrote it" in said("sync") for _ in range(2))
+
+
+def test_an_unwired_project_gives_up_its_links_though_the_users_hooks_stay(world, project):
+    pretend(world, "claude", "codex")
+    world.git("add", "-A")
+    world.git("commit", "-qm", "Start")
+    forked.command(world, "init", "--yes")
+    assert (project / ".agents/skills/ship").is_symlink()
+    forked.command(world, "uninstall", "--project")
+    assert world.git("status", "--short", "--ignored") == "" and (world.home / ".codex/hooks.json").exists()
+
+
+def test_at_a_terminal_uninstall_asks_before_it_deletes_the_teams_files(world, project):
+    def answering(answer):
+        ours, theirs = pty.openpty()
+        os.write(ours, answer)
+        done = forked.command(world, "uninstall", "--all", terminal=True, prepare=lambda: os.dup2(theirs, 0))
+        os.close(ours)
+        os.close(theirs)
+        return done
+
+    forked.command(world, "install", "codex", "--project")
+    assert "?" not in answering(b"\n").output and not (project / ".codex").exists()  # nothing was tracked
+    forked.command(world, "install", "codex", "--project")
+    world.git("add", "-A")
+    before = snapshot(world)
+
+    declined = answering(b"\n")
+
+    assert declined.code == 1 and "remove .codex/hooks.json" in declined.output and snapshot(world) == before
+    assert answering(b"y\n").code == 0 and not (project / ".codex").exists()

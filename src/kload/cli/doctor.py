@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from kload.cli import drafts
+from kload.cli import drafts, prose
 from kload.cli.output import BAD, GOOD, WARN, echo_json, json_option, project_here
 from kload.setup import doctor, presence
 from kload.store.text import timestamp
@@ -36,22 +36,28 @@ def command(as_json: bool) -> None:
 
 
 def _show(diagnosis: doctor.Diagnosis) -> None:
-    rows = [_HEADINGS, *map(_row, diagnosis.hosts)]
+    _show_table([health for health in diagnosis.hosts if health.host in diagnosis.in_use])
+    for fault in diagnosis.faults:
+        message = fault.message
+        if fault.host:
+            message = f"{presence.title(fault.host)}: {message}"
+        drafts.say_wrapped(_MARKS[fault.severity], message)
+        drafts.say_wrapped("  →", fault.cure)
+    if not diagnosis.faults:
+        drafts.say(GOOD, "Nothing to cure.")
+    prose.show_section("Next", diagnosis.steps)
+    drafts.show_list("Latest errors", diagnosis.errors)
+
+
+def _show_table(hosts: list[doctor.Health]) -> None:
+    if not hosts:
+        return
+    rows = [_HEADINGS, *map(_row, hosts)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         line = "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True))
         click.secho(line.rstrip(), bold=row is _HEADINGS)
     click.echo()
-    errors_first = sorted(diagnosis.complaints, key=lambda complaint: complaint.severity != "error")
-    for complaint in errors_first:
-        message = complaint.message
-        if complaint.host:
-            message = f"{presence.title(complaint.host)}: {message}"
-        drafts.say(_MARKS[complaint.severity], message)
-        drafts.say("  →", complaint.cure)
-    if not diagnosis.complaints:
-        drafts.say(GOOD, "Nothing to cure.")
-    drafts.show_list("Latest errors", diagnosis.errors)
 
 
 def _row(health: doctor.Health) -> tuple[str, ...]:
@@ -63,7 +69,7 @@ def _row(health: doctor.Health) -> tuple[str, ...]:
     if health.fired_here:
         fired = _ago(health.fired_here)
     elif health.fired_anywhere:
-        fired += f" (elsewhere {_ago(health.fired_anywhere)})"
+        fired = "only elsewhere"
     installed = "yes" if health.program else "not on PATH"
     return presence.title(health.host), installed, ", ".join(health.scopes) or "no", trusted, runs, fired
 

@@ -6,10 +6,11 @@ from typing import Any
 
 import click
 
+from kload.cli import prose
 from kload.cli.output import BAD, GOOD, NEUTRAL, WARN, echo_json, project_here
 from kload.hosts.wiring import wiring_of
 from kload.project import release
-from kload.setup import presence
+from kload.setup import presence, sync
 from kload.setup.draft import Draft
 from kload.store.text import one_line, printable
 
@@ -42,6 +43,11 @@ def say(mark: str, text: str, *, err: bool = False) -> None:
     click.echo(f"{mark} {printable(text)}", err=err)
 
 
+def say_wrapped(mark: str, text: str) -> None:
+    margin = len(click.unstyle(mark)) + 1
+    click.echo(f"{mark} {prose.wrapped(text, indent=margin, hanging=margin)[margin:]}")
+
+
 def trust_steps(names: Sequence[str]) -> list[str]:
     steps = []
     for host in names:
@@ -64,8 +70,8 @@ def show_changes(draft: Draft, *, applied: bool, diff: bool = False) -> None:
 
 
 def show_remarks(draft: Draft) -> None:
-    for note in dict.fromkeys(draft.notes):
-        say(WARN, note)
+    for note in sync.unsaid_notes(draft):
+        say_wrapped(WARN, note)
     for error in dict.fromkeys(draft.errors):
         say(BAD, error, err=True)
     for path, text in draft.by_hand.items():
@@ -98,7 +104,7 @@ def finish(draft: Draft, *, dry_run: bool, as_json: bool, **lists: list[str]) ->
             click.echo("Nothing to change.")
         show_remarks(draft)
         for name, lines in lists.items():
-            show_list(name.capitalize(), lines)
+            prose.show_section(name.capitalize(), lines)
     if draft.errors:
         sys.exit(1)
 

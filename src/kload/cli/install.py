@@ -6,7 +6,7 @@ from kload import registry
 from kload.chores import trust_notice
 from kload.cli import drafts
 from kload.cli.output import HOST, json_option, project_here
-from kload.hosts.wiring import Scope
+from kload.hosts.wiring import Scope, wiring_of
 from kload.project import release
 from kload.setup import install, presence
 from kload.setup.draft import Draft
@@ -35,7 +35,8 @@ def command(
         raise click.ClickException("no host was found here; name one, as in `kload install claude`")
     scope: Scope = "project" if project else "user"
     done = install.install(draft, chosen, scope, inject=inject, mcp=mcp, spare_shared=True)
-    steps = drafts.trust_steps(done)
+    is_news = as_json or bool(draft.changes)
+    steps = drafts.trust_steps([host for host in done if is_news or not _is_trusted(host, scope)])
     for host in done:
         if not (inject or project_here(host).injects):
             again = f"{install.command_line(host, scope)} --inject"
@@ -46,8 +47,13 @@ def command(
         draft.notes.append(project_here().describe(problem))
     if done:
         draft.notes += trust_notice.lines(project_here())
+    if done and is_news:
         steps.append(drafts.CHECK_STEP)
     drafts.finish(draft, dry_run=dry_run, as_json=as_json, next=[] if dry_run else steps)
+
+
+def _is_trusted(host: str, scope: Scope) -> bool:
+    return wiring_of(host).trust(project_here(host), scope).trusted is True
 
 
 def _hosts_found(draft: Draft, *, also_in_project: bool) -> list[str]:

@@ -49,7 +49,12 @@ class GeneratedFiles:
     edited: list[str] = field(default_factory=list)
     rules: set[str] = field(default_factory=set)  # the paths that are copies of rules
     notes: list[str] = field(default_factory=list)
+    said_once: set[str] = field(default_factory=set)  # the notes that call for no action
     watched: list[str] = field(default_factory=list)  # besides the definitions, what the result depends on
+
+    def note_once(self, *notes: str) -> None:
+        self.notes += notes
+        self.said_once.update(notes)
 
     @property
     def stale(self) -> list[str]:
@@ -136,7 +141,7 @@ def _survey_rules(
     if not (is_served or result.rules or os.path.isfile(os.path.join(folder, rule_copies.README))):
         return
     copies = rule_copies.of(project, settings)
-    result.notes += copies.notes
+    result.note_once(*copies.notes)
     for name, text in copies.texts.items():
         path = os.path.join(folder, name)
         if path in result.present or not os.path.lexists(path):
@@ -259,17 +264,18 @@ def _want_agents(
 ) -> None:
     """`personal` has the names of the user's handwritten agents, which a project's would hide."""
     handwritten = _handwritten_agents(folder)
-    notes = {}
+    faults, remarks = {}, {}
     for agent in agents:
-        notes[agent] = _want_agent(result, folder, agent, project, handwritten, personal)
-    result.notes += _grouped(notes, project)
+        faults[agent], remarks[agent] = _want_agent(result, folder, agent, project, handwritten, personal)
+    result.notes += _grouped(faults, project)
+    result.note_once(*_grouped(remarks, project))
     for path in sorted(result.inherited - result.wanted.keys()):
         _keep_inherited(result, path, project)
 
 
 def _keep_inherited(result: GeneratedFiles, path: str, project: Project) -> None:
     del result.present[path]
-    result.notes.append(f"{project.shown(path)} is the Node kload's, has no original here, and is kept.")
+    result.note_once(f"{project.shown(path)} is the Node kload's, has no original here, and is kept.")
 
 
 def _want_agent(
@@ -279,29 +285,29 @@ def _want_agent(
     project: Project,
     handwritten: set[str],
     personal: set[str],
-) -> list[str]:
-    """Gives the notes on this agent."""
+) -> tuple[list[str], list[str]]:
+    """Gives the notes on this agent: the faults to mend, and the rest."""
     translate = wiring_of(project.profile.name).translate_agent
     if translate is None:
-        return []
+        return [], []
     try:
         translation = translate(agent, project)
     except OSError as error:
-        return [files.cause(error)]
+        return [files.cause(error)], []
     notes = list(translation.notes)
     if not translation.text:
-        return notes
+        return notes, []
     path = os.path.join(folder, os.path.basename(translation.filename))
     if path in result.edited:
-        return [f"{project.shown(path)} is not as kload wrote it, and is kept; delete it to renew it."]
+        return [f"{project.shown(path)} is not as kload wrote it, and is kept; delete it to renew it."], []
     # A new file would hide the user's own agent. One that is there already may be the team's.
     in_the_way = path not in result.present and (agent.name in personal or os.path.lexists(path))
     if in_the_way or agent.name in handwritten or path in result.wanted:
-        return [f"the host already has an agent {agent.name}, which is kept."]
+        return [], [f"the host already has an agent {agent.name}, which is kept."]
     result.wanted[path] = _with_header(translation.text.replace("\r\n", "\n"), project.profile.name)
     if agent.name in personal:
         notes.append(f"the project's copy hides your own agent {agent.name}")
-    return notes
+    return [], notes
 
 
 def _find_links(result: GeneratedFiles, folder: str) -> None:
@@ -374,7 +380,7 @@ def _want_skills(
                 f"{project.shown(path)} is the Node kload's copy; delete it and run `kload sync`."
             )
         elif os.path.realpath(path) != os.path.realpath(source):
-            result.notes.append(
+            result.note_once(
                 f"{project.shown(source)}: the host already has a skill {skill.stem}, which is kept."
             )
 

@@ -17,13 +17,15 @@ from kload.engine import ledger
 from kload.hosts import commands
 from kload.hosts.wiring import Scope, wiring_of
 from kload.project import Project, release
-from kload.setup import edits, install, launcher, predecessors, presence, sync
+from kload.setup import block, edits, install, launcher, predecessors, presence, sync
 from kload.setup.draft import Draft, ReadOnly, Refusal
 from kload.store import files, tilde
 from kload.store.text import first_few
+from kload.vault import NoFts5, Vault, has_fts5
 
 _LOG_LINES = 5
 _PROBE_SECONDS = 20
+_UNWIRED = "installed, but not configured"
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,11 @@ class Complaint:
     severity: Literal["error", "warning"]
     message: str
     cure: str
+
+
+@dataclass(frozen=True)
+class NotYet(Complaint):
+    """Nothing is wrong, and only the user can go on. `Diagnosis.steps` says how."""
 
 
 @dataclass
@@ -55,11 +62,19 @@ class Diagnosis:
     hosts: list[Health] = field(default_factory=list)
     complaints: list[Complaint] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)  # the end of the hook's error log
+    in_use: list[str] = field(default_factory=list)  # the hosts to tell a person about
+    steps: list[str] = field(default_factory=list)  # what a person is told instead of each `NotYet`
+
+    @property
+    def faults(self) -> list[Complaint]:
+        """Errors first, and each once."""
+        found = [each for each in dict.fromkeys(self.complaints) if not isinstance(each, NotYet)]
+        return sorted(found, key=lambda complaint: complaint.severity != "error")
 
 
 def examine(cwd: str) -> Diagnosis:
     draft = Draft(cwd)
-    result = Diagnosis(errors=_logged_errors())
+    result = Diagnosis(errors=_logged_errors(), in_use=presence.hosts_in_use(draft))
     here = Project(cwd, registry.load(registry.NAMES[0]).PROFILE)
     # The project's files may then be a later kload's, which this one would take for out of date.
     is_too_old = bool(release.unmet(here.config))
@@ -84,7 +99,30 @@ def examine(cwd: str) -> Diagnosis:
     if result.errors:
         cure = f"report them, then: rm {shlex.quote(errorlog.path())}"
         result.complaints.append(Complaint(None, "warning", "kload has logged errors of its own", cure))
+    result.steps = _steps(result)
     return result
+
+
+def _steps(diagnosis: Diagnosis) -> list[str]:
+    """None for a teammate's host, and none that a fault's cure gives already."""
+    wired = [health for health in diagnosis.hosts if health.scopes]
+    if not wired:
+        return []
+    here = [health.host for health in wired if health.is_in_use]
+    cured = {(fault.host, fault.cure) for fault in diagnosis.faults}
+    steps, unwired = [], []
+    for each in diagnosis.complaints:
+        if not isinstance(each, NotYet) or not each.host:
+            continue
+        if each.message == _UNWIRED:
+            unwired.append(presence.title(each.host))
+        elif each.host in here and (each.host, each.cure) not in cured:
+            steps.append(f"{presence.title(each.host)}: {each.cure}")
+    if not here:
+        steps.append("No wired host is on PATH. Start one in this project, and send a prompt.")
+    if unwired:
+        steps.append(f"If you also use {', '.join(unwired)} here, run `kload install`.")
+    return steps
 
 
 def _last_fired(host: str, root: str | None) -> float | None:
@@ -96,7 +134,10 @@ def _check_entries(draft: Draft, health: Health, *, judge_project: bool) -> Iter
     """What an install would change or refuse, found by drafting one."""
     host = health.host
     if health.program and not health.scopes:
-        yield Complaint(host, "warning", "installed, but not configured", install.command_line(host, "user"))
+        # With nothing wired, `kload init` is the one cure.
+        is_any_wired = any(presence.scopes(draft, other) for other in registry.NAMES)
+        kind = Complaint if is_any_wired and presence.used_by_project(draft, host) else NotYet
+        yield kind(host, "warning", _UNWIRED, install.command_line(host, "user"))
     scopes = [scope for scope in health.scopes if scope != "plugin"]  # a plugin's files are the host's
     if health.program and not scopes:
         yield from _draft_hooks(draft, host, "user")
@@ -209,7 +250,7 @@ def _check_trust_and_use(project: Project, health: Health) -> Iterator[Complaint
         cure = how_to_trust
     if not health.is_in_use:
         cure = f"if you use it, put `{wiring.program}` on PATH, then {cure}"
-    yield Complaint(host, "warning", message, cure)
+    yield NotYet(host, "warning", message, cure)
 
 
 def _check_delivery(project: Project, health: Health) -> Iterator[Complaint]:
@@ -245,6 +286,11 @@ def _check_surroundings(draft: Draft, project: Project, *, judge_generated: bool
     if stale:
         message = f"generated files are out of date: {first_few(stale, 1)}"
         yield Complaint(None, "warning", message, "kload sync")
+    if judge_generated:
+        for name in block.stale(draft):
+            yield Complaint(None, "warning", f"the managed block in {name} is out of date", block.CURE)
+    if os.path.isdir(Vault(project).folder) and not has_fts5():
+        yield Complaint(None, "warning", NoFts5.FAULT, NoFts5.CURE)
     for each in predecessors.installs(draft):
         yield Complaint(None, "warning", each.complaint, each.cure)
     for stalled in trust_notice.stalled_chores(project):

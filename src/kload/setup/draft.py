@@ -84,6 +84,7 @@ class Draft:
         self.deletes_state = False  # applying it also deletes kload's state
         self.notes: list[str] = []
         self.wires_lightly = False  # a project gets its hosts' light entries, unless it has the full ones
+        self.said_once: set[str] = set()  # the notes that call for no action, and so bear no repeating
         self.errors: list[str] = []
         self.by_hand: dict[str, str] = {}  # for each read-only file, what the user must put into it
         self._read_only_errors: list[str] = []

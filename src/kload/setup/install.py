@@ -8,8 +8,9 @@ from kload import registry
 from kload.hosts.wiring import Edit, Member, OwnFile, Scope, wiring_of
 from kload.project import folders
 from kload.setup import block, edits, launcher, presence, sync, vault_skills
-from kload.setup.draft import Draft, ReadOnly, is_writable
+from kload.setup.draft import Change, Draft, ReadOnly, is_writable
 from kload.store import is_inside, tilde
+from kload.vault.git import Git, GitFailed
 
 _HOW_TO_UNWIRE = {
     "user": "your own hooks; `kload uninstall {host}` removes them",
@@ -149,6 +150,18 @@ def _unwire(draft: Draft, names: Sequence[str], scope: Scope) -> None:
         if not staying or (key == "inject" and not needs_inject):
             with draft.all_or_nothing("It was left alone."):
                 edits.restore_option(draft, scope, key)
+
+
+def tracked_changes(draft: Draft) -> list[Change]:
+    """Those to files that git tracks. Where git cannot tell, all in a repository are taken for such."""
+    changes = [change for change in draft.changes if draft.in_project(change.path)]
+    if not changes:
+        return []
+    try:
+        tracked = set(Git(draft.root).names("ls-files"))
+    except GitFailed:
+        return changes if os.path.exists(os.path.join(draft.root, ".git")) else []
+    return [change for change in changes if draft.shown(change.path) in tracked]
 
 
 def wiring_left(draft: Draft, names: Sequence[str]) -> list[str]:

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+from collections.abc import Sequence
 from itertools import product
 
 from kload import registry
@@ -29,10 +30,12 @@ def hosts_in_use(draft: Draft) -> list[str]:
 
     The project has files of each, or this machine has it, or kload is wired into it.
     """
+    # Knowledge lies in one host's folder. Where a team has chosen its hosts, it is no sign of that one.
+    ignored = [os.path.join(draft.root, ".claude", "knowledge")] if wired_hosts(draft, "project") else []
     return [
         host
         for host in registry.NAMES
-        if used_by_project(draft, host) or on_machine(draft, host) or scopes(draft, host)
+        if used_by_project(draft, host, ignored) or on_machine(draft, host) or scopes(draft, host)
     ]
 
 
@@ -40,10 +43,13 @@ def on_machine(draft: Draft, host: str) -> bool:
     if program(host):
         return True
     sign = wiring_of(host).signs.user
-    return bool(sign) and os.path.exists(folders.expand(sign, draft.root))
+    if not sign:
+        return False
+    folder = folders.expand(sign, draft.root)
+    return os.path.exists(folder) and not _is_only(folder, _others_hook_files(draft, host, "user"))
 
 
-def used_by_project(draft: Draft, host: str) -> bool:
+def used_by_project(draft: Draft, host: str, ignored: Sequence[str] = ()) -> bool:
     """Whether the project has files of this host, or will once the draft is applied."""
     if not draft.has_project:
         return False
@@ -58,8 +64,26 @@ def used_by_project(draft: Draft, host: str) -> bool:
             paths.append(sign)
     # It lies in one host's folder, but serves them all.
     our_options = folders.expand(edits.OPTION_FILES["project"], draft.root)
-    paths = [path for path, sign in product(paths, signs) if is_inside(path, sign) and path != our_options]
+    no_signs = {our_options, *ignored, *_others_hook_files(draft, host, "project")}
+    paths = [path for path, sign in product(paths, signs) if is_inside(path, sign) and path not in no_signs]
     return any(not personal.is_personal(draft, path) for path in paths)
+
+
+def _others_hook_files(draft: Draft, host: str, scope: Scope) -> set[str]:
+    """One host's may lie in another's folder, as VS Code's do in Copilot CLI's."""
+    paths = set()
+    for other in registry.NAMES:
+        if other != host:
+            paths.update(folders.expand(edit.path, draft.root) for edit in wiring_of(other).hooks(scope))
+    return paths
+
+
+def _is_only(path: str, known: set[str]) -> bool:
+    """Whether it is one of these files, or a folder that holds some of them and nothing else."""
+    if path in known:
+        return True
+    names = _names(path) if any(is_inside(each, path) for each in known) else []
+    return bool(names) and all(_is_only(os.path.join(path, name), known) for name in names)
 
 
 def _names(folder: str) -> list[str]:

@@ -9,6 +9,7 @@ from kload.model import Problem
 from kload.project import Project
 from kload.setup import personal, presence
 from kload.setup.draft import Content, Draft, Link
+from kload.store import cache
 
 _LEFT = "It was left alone."
 _EDITED = "is not as kload wrote it; move the change to its original, delete it, and run `kload sync`"
@@ -37,7 +38,7 @@ def sync(
             is_served = host in names and _serves(wired, scope)
             found = generated.survey(host, scope, draft.root, is_served=is_served, settings=settings)
             if is_served:
-                found.notes += generated.review(host, scope, draft.root)
+                found.note_once(*generated.review(host, scope, draft.root))
             elif host in names and scope == "project":
                 found.narrow_to_kinds_present()
             elif scope == "project" or serves_user:
@@ -46,6 +47,8 @@ def sync(
                 continue
             for note in found.notes:
                 draft.notes.append(f"{presence.title(host)}: {note}")
+                if note in found.said_once:
+                    draft.said_once.add(draft.notes[-1])
             needed.update(found.wanted)
             if scope == "project" and host in names:
                 _report_edited_rules(draft, found, is_fault=not spare_shared)
@@ -62,6 +65,18 @@ def sync(
     for path, content in updates.items():
         with draft.all_or_nothing(_LEFT):
             draft.write(path, content)
+
+
+def unsaid_notes(draft: Draft) -> list[str]:
+    """The draft's notes for a person, who is from here on taken to know those that are said once."""
+    notes = list(dict.fromkeys(draft.notes))
+    if not draft.said_once:
+        return notes
+    name = f"notes said {draft.root}"
+    said = set(cache.load(name) or ())
+    if not said.issuperset(draft.said_once):
+        cache.save(name, sorted(said | draft.said_once))
+    return [note for note in notes if note not in said]
 
 
 def _report_edited_rules(draft: Draft, found: generated.GeneratedFiles, *, is_fault: bool) -> None:
@@ -98,11 +113,16 @@ def drift(project: Project) -> list[Problem]:
     return problems
 
 
-def unsync(draft: Draft, names: Iterable[str], asked_scopes: Iterable[str]) -> None:
-    """Remove what was generated for these hosts, unless a host that is still wired needs it."""
+def unsync(draft: Draft, names: Collection[str], asked_scopes: Collection[str]) -> None:
+    """Remove what was generated for these hosts, unless a host that is still wired needs it.
+
+    A project that is unwired gives up its files even where the user's own hooks stay.
+    """
     wired = {host: presence.scopes(draft, host) for host in registry.NAMES}
     for scope in _scopes(draft):
         served = [host for host in registry.NAMES if _serves(wired[host], scope)]
+        if scope == "project" and scope in asked_scopes:
+            served = [host for host in served if host not in names or scope in wired[host]]
         needed: set[str] = set()
         for host in served:
             needed.update(generated.survey(host, scope, draft.root).present)
