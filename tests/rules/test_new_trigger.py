@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import kload
-from tests.rule_session import Session, rule, words
+from tests.rule_session import Session, words
 
 
 def test_the_example_of_the_page(world):
