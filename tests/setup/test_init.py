@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -191,3 +192,7 @@ def test_it_speaks_of_the_teams_hosts_alone_and_of_steps_that_this_user_can_take
 
     assert [name for name in ("Grok", "OpenCode", "Cursor", "Claude Code") if name in said] == []
     assert said.count("Trust all and continue") == 1 and "trust the folder" not in said
+
+    shutil.rmtree(world.project / ".gemini")
+    (world.project / "GEMINI.md").unlink()
+    assert (world.home / ".gemini/settings.json").exists() and "gemini" not in world.json("init")["hosts"]

@@ -59,6 +59,7 @@ def init(
     draft.wires_lightly = True
     of_project = [host for host in registry.NAMES if presence.used_by_project(draft, host)]
     of_user = [host for host in registry.NAMES if presence.on_machine(draft, host)]
+    of_user = [host for host in of_user if not presence.has_only_our_files(draft, host)]
     found = {}
     for host in chosen or of_project + of_user:
         found[host] = _where(host in of_project, host in of_user)

@@ -49,6 +49,16 @@ def on_machine(draft: Draft, host: str) -> bool:
     return os.path.exists(folder) and not _is_only(folder, _others_hook_files(draft, host, "user"))
 
 
+def has_only_our_files(draft: Draft, host: str) -> bool:
+    """Whether all that this machine has of the host is what kload wrote, for a project that uses it."""
+    sign = wiring_of(host).signs.user
+    if program(host) or not sign:
+        return False
+    folder = os.path.realpath(folders.expand(sign, draft.root))
+    ours = {path for path, before in draft.undo_log.files.items() if before.created}
+    return folder in draft.undo_log.folders and _is_only(folder, ours)
+
+
 def used_by_project(draft: Draft, host: str, ignored: Sequence[str] = ()) -> bool:
     """Whether the project has files of this host, or will once the draft is applied."""
     if not draft.has_project:
