@@ -81,7 +81,7 @@ def used_by_project(draft: Draft, host: str, ignored: Sequence[str] = ()) -> boo
 
 def _others_hook_files(draft: Draft, host: str, scope: Scope) -> set[str]:
     """One host's may lie in another's folder, as VS Code's do in Copilot CLI's."""
-    paths = set()
+    paths: set[str] = set()
     for other in registry.NAMES:
         if other != host:
             paths.update(folders.expand(edit.path, draft.root) for edit in wiring_of(other).hooks(scope))
