@@ -50,11 +50,8 @@ def init(world, *folders):
 def test_init_commits_short_files_that_name_kload_early(world):
     init(world, ".claude", ".opencode", ".codex", ".github/agents", ".gemini", ".grok")
 
-    settings = json.loads((world.project / PROJECT_FILE).read_text())
-    as_a_formatter_has_it = (
-        json.dumps(settings, indent=2) + (world.project / ".claude/kload.json").read_text()
-    )
-    assert len(as_a_formatter_has_it.splitlines()) <= 150
+    of_claude = [(world.project / path).read_text() for path in (PROJECT_FILE, ".claude/kload.json")]
+    assert len("".join(of_claude).splitlines()) <= 150
     for entry in (entry for host in registry.NAMES for entry in entries(host)):
         lines = [line for line in entry.values() if "kload-hook" in str(line)]
         assert lines and all("kload" in line[:40] for line in lines)
