@@ -1,4 +1,4 @@
-"""JSON that we write is as Prettier and oxfmt would leave it. The expected texts pass both."""
+"""JSON that we write is as Prettier and oxfmt would leave it. The expected texts pass both at 80 columns."""
 
 import json
 
