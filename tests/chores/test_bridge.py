@@ -37,7 +37,7 @@ def test_the_index_is_a_view_of_the_vault(world, memory):
     remember(memory, 2)
     (memory / "plain note.md").write_text("\n# Likes [tea]\n")
 
-    assert "regenerated from vault" in start(world)
+    assert start(world) == ""
 
     text = (memory / "MEMORY.md").read_text()
     headings = [line[3:].partition(" —")[0] for line in text.splitlines() if line.startswith("## ")]

@@ -304,7 +304,9 @@ def test_a_vault_that_is_its_own_repository_is_found_from_inside(world):
 def commits_on_stop(world, folder):
     (folder / ".knowledge/note.md").write_text(world.git("rev-list", "--all", "--count", cwd=folder))
     world.kload("trust", cwd=folder)
-    return "committed" in chore(world, "Stop", cwd=str(folder))
+    before = world.git("rev-list", "--all", cwd=folder)
+    chore(world, "Stop", cwd=str(folder))
+    return world.git("rev-list", "--all", cwd=folder) != before
 
 
 def test_a_new_vault_has_automatic_checkpoints_off_in_every_clone_until_turned_on(world):

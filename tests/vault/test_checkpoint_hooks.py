@@ -1,7 +1,5 @@
 """Whatever the user's git hooks do, a checkpoint leaves the work outside the vault as it was."""
 
-import json
-
 import pytest
 
 from kload.vault import checkpoint, git
@@ -74,14 +72,13 @@ def test_no_hook_touches_the_users_work(world, remote, automatic, folder):
 
     assert ran(world) == ([] if automatic else [*BEFORE_COMMIT, "pre-push"])
     assert work(world) == before and committed(world) == [".knowledge/b.md"]
-    assert ".knowledge/b.md" in tracked(world, "main", remote) and "committed 1 file" in said
+    assert ".knowledge/b.md" in tracked(world, "main", remote)
+    assert said == "" if automatic else "committed 1 file" in said
 
 
-def test_an_automatic_commit_is_told_in_one_line(world, remote):
-    said = json.loads(chore(world, "Stop"))["systemMessage"]
-
-    assert said == f"kload: vault checkpoint: committed 1 file as {world.git('rev-parse', 'HEAD')[:8]}"
+def test_an_automatic_commit_says_nothing(world, remote):
     assert chore(world, "Stop") == ""
+    assert committed(world) == [".knowledge/b.md"]
 
 
 def test_a_push_never_goes_round_a_pre_push_hook(world, remote):

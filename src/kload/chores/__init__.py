@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from kload.model import Event, HookCall
     from kload.project import Project
 
-# Each module has `run(call, project) -> str`, which returns a line for the user or nothing. One that needs
-# the project's trust also has `survey(project)`, which asks for it.
+# Each module has `run(call, project) -> str`, which returns a line for the user, or nothing if all was
+# routine. One that needs the project's trust also has `survey(project)`, which asks for it.
 _EVENTS: dict[str, tuple[type[Event], ...]] = {
     "recovery": (BeforeCompaction, End),
     "receipts": (BeforeCompaction, Stop, End),

@@ -90,12 +90,15 @@ def _commit(vault: Vault, call: HookCall, *, requested: bool) -> str:
         moment = "before compact" if call.event(BeforeCompaction) else moment
         message = checkpoint.dated(f"Auto-save vault {moment}")
     outcome = checkpoint.make(vault, message, push=push, automatic=True)
+    trouble = _unless_said(project, call.session, outcome.refusal or outcome.push_failure)
+    if not (trouble or requested):
+        return ""
     said = []
     if outcome.commit:
         said.append(f"committed {counted(len(outcome.files), 'file')} as {outcome.commit[:8]}")
     if outcome.pushed:
         said.append("pushed")
-    if trouble := _unless_said(project, call.session, outcome.refusal or outcome.push_failure):
+    if trouble:
         said.append(trouble.removeprefix("committed, but ") if outcome.commit else trouble)
     return _line("; ".join(said))
 

@@ -41,7 +41,7 @@ class _MemoryFile(Record):
 
 
 def regenerate(vault: Vault, folder: str) -> str:
-    """Returns a line for the user where something changed or is wrong."""
+    """Returns a line for the user where their own lines were moved, or something is wrong."""
     index = Path(folder, _INDEX)
     more = Path(folder, _MORE)
     before = _replaceable_text(index, MARKER)
@@ -87,8 +87,6 @@ def regenerate(vault: Vault, folder: str) -> str:
         _write_overflow(more, more_lines)
     if added or before.splitlines()[2:] != lines[2:]:  # a new time alone would only spoil the prompt cache
         files.write_atomic(str(index), _joined(lines), private=False)
-        size = f"{len(_joined(lines)):,} of {max_bytes:,} bytes, {len(lines)} of {max_lines} lines"
-        warnings.insert(0, f"auto-memory {_INDEX} regenerated from vault: {size}")
     return "\n".join(f"kload: {line}" for line in warnings)
 
 
