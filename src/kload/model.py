@@ -146,6 +146,7 @@ class Profile(Record):
     subagent_start: Channel | None = None  # set where a subagent's own start is preferred to a rewritten task
     framed: bool = False  # files go between KLOAD BEGIN and KLOAD END markers
     colour: bool = False  # it shows ANSI colour in a report
+    has_quiet_line: bool = True  # it can show a report without calling it a warning
     forks_skills: bool = False  # it runs a `context: fork` skill in a subagent
     prefers_user_skills: bool = False  # the user's skill hides the project's of the same name
     finds_nested_skills: bool = False  # it also looks in the `.claude/skills` of subfolders
@@ -426,7 +427,7 @@ class Want(Record, nested={"owner": Owner, "causes": Cause}):
     guards: bool = False  # due before the call that this event announces
     may_guard: bool = False  # it would be, were the call a write
     standing: bool = False  # the user asked for the system prompt
-    announce: bool = False  # the user is shown its arrival; failures and declared files always are
+    announce: bool = False  # the user has asked for toasts, which a listed rule gets only then
     is_listed: bool = False  # a rule that the configuration lists by name
 
     @property

@@ -20,7 +20,7 @@ def test_by_default_it_only_displays_and_says_how_to_deliver(world):
         "Loading knowledge files · rev agent",
         "",
         "   ✓  a.md            2 lines",
-        "   ✓  house-style.md  1 lines",
+        "   ✓  house-style.md  1 line",
         "",
         "   2/2 loaded · display only",
     ]
@@ -42,7 +42,7 @@ def test_by_default_it_only_displays_and_says_how_to_deliver(world):
 def test_colour(world, color, env, coloured):
     declare(world, {"a.md": "one", "gone.md": None}, color=color)
     text = report(world, **env).coloured_report
-    marks = ["\x1b[1mLoading", "\x1b[36mrev", "\x1b[32m✓", "\x1b[31m✗", "\x1b[2m1 lines"]
+    marks = ["\x1b[1mLoading", "\x1b[36mrev", "\x1b[32m✓", "\x1b[31m✗", "\x1b[2m1 line"]
     assert [mark in text for mark in marks] == [coloured] * 5
 
 
@@ -55,7 +55,7 @@ def test_token_estimates(world):
 def test_links_show_where_they_lead(world):
     declare(world, {"a.md": None, "b.md": "two"})
     (world.project / ".claude/knowledge/a.md").symlink_to(world.write("docs/real.md", "one"))
-    assert f"1 lines  → {world.project}/docs/real.md" in report(world).report
+    assert f"1 line  → {world.project}/docs/real.md" in report(world).report
     (world.project / ".claude/knowledge/a.md").unlink()
     (world.project / ".claude/knowledge").rename(world.project / "shared")
     (world.project / ".claude/knowledge").symlink_to("../shared")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 
 import pytest
@@ -80,6 +81,9 @@ def test_each_rule_comes_at_its_moment_once_and_again_after_a_loss(player, world
     assert rules("write", path="app.py") == []
     assert rules("write") == ["RULE-sql"]
     assert rules("prompt", "write", words="And one more invoice.") == []
+    has_quiet_line = player.host not in ("vscode", "cursor")
+    shown = re.findall(r'"(kload: sql[^"]*)"', "".join(player.outputs))
+    assert shown == (["kload: sql.md (db/001.sql)"] if has_quiet_line else [])
     assert rules("compact", "prompt", "write", words="The invoice.") == [
         "RULE-billing",
         "RULE-core",

@@ -66,7 +66,7 @@ def test_a_session_that_enters_a_worktree_keeps_each_rule_once(world, place, com
     assert inside.read(tree / "db/0.sql").outputs == []
     for _ in range(2):
         heard = inside.start("compact") + inside.read(tree / "db/0.sql")
-        assert (sorted(words(heard)), heard.report) == (["ALL", "SQL"], "")
+        assert sorted(words(heard)) == ["ALL", "SQL"] and "⚠" not in heard.report
     assert statuses(world).count(("sql.md", "sent")) == 3
 
 

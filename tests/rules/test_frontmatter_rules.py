@@ -63,7 +63,7 @@ def test_keywords_are_whole_words(world, keyword, prompt, fires):
 def test_a_rule_loads_however_it_was_saved(world, saved):
     world.write(".claude/knowledge/py.md", saved)
     heard = Session(world).read("src/a.py")
-    assert words(heard) == ["PY"] and not heard.report
+    assert words(heard) == ["PY"] and "⚠" not in heard.report
 
 
 def test_always_on_files_over_one_part_arrive_whole(world):

@@ -91,7 +91,7 @@ def test_an_import_comes_and_returns_with_its_rule(world):
     session = Session(world)
     assert session.start().outputs == []
     heard = session.read("api/a.py")
-    assert (words(heard), heard.report) == (["API", "MONEY"], "")
+    assert words(heard) == ["API", "MONEY"] and "⚠" not in heard.report
     assert words(session.start("compact")) == ["API", "MONEY"]
 
 
@@ -130,7 +130,7 @@ def test_exclude_and_mutes_hold_for_an_import(world):
 def test_exclude_agent_keeps_a_file_from_every_coding_agent(world, value, status):
     rule(world, "r.instructions.md", f"applyTo: '**'\nexcludeAgent: {value}", folder=".github/instructions")
     heard = Session(world).start()
-    assert (words(heard), heard.report) == (["R"] if status == "sent" else [], "")
+    assert words(heard) == (["R"] if status == "sent" else []) and "⚠" not in heard.report
     assert [each["status"] for each in world.json("log")["contexts"][0]["documents"]] == [status]
     world.kload("why", "--host", "codex", "--expect", "r", code=status == "excluded")
 

@@ -1,5 +1,7 @@
 """Between the host's own loading and ours, every rule arrives exactly once."""
 
+import re
+
 import pytest
 
 from kload.verify.script import Read, Shell, SpawnAgent, Write
@@ -58,6 +60,10 @@ def test_no_host_attaches_a_file_that_our_text_only_mentions(stage, host):
         assert "RULE-START" in request.text and "RULE-READ" in request.text
         assert "ATTACHED" not in request.text
     assert "RULE-FINISH" in run.last().text
+    # The line that names them is for the user alone, and these hosts print it even with no screen.
+    assert not any(re.search(r"kload: \w+\.md", request.system + request.text) for request in run.requests)
+    if host in ("copilot", "gemini", "opencode"):
+        assert "kload: READ.md (src/a.py)" in run.output and "kload: FINISH.md (finish)" in run.output
 
 
 def test_agent_skills_reach_opencodes_default_agent_when_nobody_names_it(stage):

@@ -1,4 +1,4 @@
-"""The load report, which only the user sees, and when it is shown."""
+"""What only the user sees: the line for rules that were sent, the load report, and warnings."""
 
 from __future__ import annotations
 
@@ -7,22 +7,84 @@ import time
 
 from kload.engine.context import Announcement
 from kload.model import SkillLoad, Spawn, Start
+from kload.rules import REMINDER_OF
 from kload.store import tilde
-from kload.store.text import first_few, one_line, tokens
+from kload.store.text import counted, first_few, one_line, tokens
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
     from kload.engine import Decision
-    from kload.model import DefinitionKind, Document, HookCall, Mention, Problem
+    from kload.engine.context import Context
+    from kload.model import DefinitionKind, Document, HookCall, Mention, Owner, Problem
     from kload.project import Project
 
 _BOLD, _DIM, _RED, _GREEN, _YELLOW, _CYAN = "1", "2", "31", "32", "33", "36"
 _MOST_ROWS = 60
 _MOST_PROBLEMS = 10
+_MOST_NAMED = 3
+_LONGEST_NAME = 60
 _PRESENT = {"already": " · already in context", "native": " · loaded by the host"}
 _HINT = 'To deliver them, set "inject": true in .claude/kload.json, or run `kload init`.'
+
+
+def of_sent_rules(decision: Decision, call: HookCall, before: Context, project: Project) -> str:
+    """One line for the event, such as `kload: migrations.md (db/001.sql)`."""
+    config = project.config
+    is_wanted = config.show_toasts if config.layer_of("showToasts") else project.profile.has_quiet_line
+    # A subagent's first rules are named at its launch, since hosts keep its own events off the screen.
+    is_told = call.agent_id and call.event(Start) and "rules" in decision.context.announced
+    if is_told or not is_wanted:
+        return ""
+    sent = [each for each in decision.news if each.status == "sent" and _is_rule(each)]
+    # What this event fired goes first; then the always-on rules, and last the index of described ones.
+    sent.sort(key=lambda each: (each.want.reason == "description", _is_always_on(each)))
+    occasions: dict[str, str] = {}
+    for document in sent:
+        name = document.want.name.removeprefix(REMINDER_OF)
+        occasions[name] = _occasion(document, call, before, project)
+    if not occasions:
+        return ""
+    named: dict[str, list[str]] = {}
+    for name, occasion in list(occasions.items())[:_MOST_NAMED]:
+        named.setdefault(occasion, []).append(_end_of(name))
+    line = ", ".join(f"{', '.join(names)} ({occasion})" for occasion, names in named.items())
+    if len(occasions) > _MOST_NAMED:
+        line += f" and {len(occasions) - _MOST_NAMED} more"
+    if call.agent_id:
+        line += ", for the subagent"
+    return f"kload: {line}"
+
+
+def _is_rule(document: Document) -> bool:
+    """A search only names rules, and a listed one is announced in a form of its own."""
+    want = document.want
+    if want.source != "rules" or want.is_listed:
+        return False
+    return want.lifetime != "once" or want.name.startswith(REMINDER_OF)
+
+
+def _is_always_on(document: Document) -> bool:
+    return any(cause.trigger == "always" for cause in document.want.causes)
+
+
+def _occasion(document: Document, call: HookCall, before: Context, project: Project) -> str:
+    """A path, or else the rule's own words: never those of a prompt or a command."""
+    want, start = document.want, call.event(Start)
+    if start and start.cause == "compacted":
+        return "after compaction"
+    earlier = before.held.get(document.identity)
+    if earlier and earlier.sha256 != document.sha256:
+        return "edited"
+    if want.causes and want.causes[0].path:
+        return _end_of(project.shown(os.path.join(project.root, want.causes[0].path)))
+    return one_line(want.reason, _LONGEST_NAME)
+
+
+def _end_of(path: str) -> str:
+    """Of a long path, the end says most."""
+    return one_line(path if len(path) <= _LONGEST_NAME else "…" + path[1 - _LONGEST_NAME :])
 
 
 def add_news(
@@ -101,27 +163,41 @@ def of_problems(problems: Sequence[Problem], project: Project) -> str:
 
 
 def of_documents(documents: Sequence[Document], project: Project) -> str:
-    groups: dict[str, list[Document]] = {}
+    groups: dict[str, tuple[Owner, list[Document]]] = {}
     toasts: dict[str, list[str]] = {}
+    failures: dict[str, list[Document]] = {}
     for document in documents:
         want = document.want
-        failed = document.failed and want.lifetime != "once"
         if want.is_listed and (document.is_skipped or document.status == "sent"):
             if want.announce:
                 toasts.setdefault(_verb(document), []).append(one_line(want.name, 80))
-        elif want.owner or failed or (want.announce and document.status == "sent"):
-            groups.setdefault(want.group, []).append(document)
-    reports = [_of_group(members, project) for members in groups.values()]
+        elif want.owner:
+            _, members = groups.setdefault(want.group, (want.owner, []))
+            members.append(document)
+        elif document.failed and want.lifetime != "once":
+            failures.setdefault(document.status, []).append(document)
+    reports = [_of_owner(owner, members, project) for owner, members in groups.values()]
+    if failures:
+        reports.append("\n".join(_of_failures(alike, project) for alike in failures.values()))
     if toasts:
         reports.append("\n".join(_toast(verb, names) for verb, names in toasts.items()))
     return "\n\n".join(reports)
 
 
+def _of_failures(alike: list[Document], project: Project) -> str:
+    """One row for all that have the same status, with the cause of the first."""
+    first = alike[0]
+    outcome = "is cut short" if first.status == "cut" else "was not sent"
+    row = f"{_end_of(first.want.name)} {outcome}: {one_line(first.detail)}"
+    if len(alike) > 1:
+        row += f" (and {len(alike) - 1} more, which `kload log` lists)"
+    return f"{_Pen(project)(_YELLOW, '⚠')} kload: {row}"
+
+
 def _verb(listed: Document) -> str:
     if listed.is_skipped:
         return "Skipped"
-    is_always_on = any(cause.trigger == "always" for cause in listed.want.causes)
-    return "Loaded" if is_always_on else "Triggered"
+    return "Loaded" if _is_always_on(listed) else "Triggered"
 
 
 def _toast(verb: str, names: list[str]) -> str:
@@ -131,12 +207,11 @@ def _toast(verb: str, names: list[str]) -> str:
     return f"{verb} {skills}{reason}: {first_few(names, _MOST_ROWS)}"
 
 
-def _of_group(documents: list[Document], project: Project) -> str:
+def _of_owner(owner: Owner, documents: list[Document], project: Project) -> str:
     pen, want = _Pen(project), documents[0].want
-    owner = want.owner
     good = [document for document in documents if not document.failed]
     linked_from = _linked_folder(good)
-    display_only = owner is not None and not project.injects
+    display_only = not project.injects
     summary = [f"{len(good)}/{len(documents)} loaded"]
     if project.config.show_tokens:
         summary.append(token_text(sum(tokens(document.size) for document in good)))
@@ -144,13 +219,13 @@ def _of_group(documents: list[Document], project: Project) -> str:
         summary.append(f"from {one_line(tilde(linked_from))}")
     if display_only:
         summary.append("display only")
-    subject = f"{pen(_CYAN, one_line(owner.name))} {owner.kind}" if owner else pen(_CYAN, want.source)
+    subject = f"{pen(_CYAN, one_line(owner.name))} {owner.kind}"
     lines = [f"{pen(_BOLD, 'Loading knowledge files')} · {subject}", ""]
     lines += _rows(documents, pen, project, show_links=not linked_from)
     lines += ["", "   " + pen(_DIM, " · ".join(summary))]
     if display_only:
         lines.append("   " + pen(_DIM, _HINT))
-    if owner and owner.stale and project.config.warn_stale:
+    if owner.stale and project.config.warn_stale:
         signs, path = one_line("; ".join(owner.stale)), one_line(project.shown(want.origin))
         lines += [
             "",
@@ -180,7 +255,7 @@ def _rows(documents: list[Document], pen: _Pen, project: Project, *, show_links:
 
 
 def _detail(document: Document, project: Project, show_link: bool) -> str:
-    detail = f"{document.lines} lines"
+    detail = counted(document.lines, "line")
     if project.config.show_tokens:
         detail += f"  {token_text(tokens(document.size))}"
     if document.shortened:

@@ -103,12 +103,14 @@ def _answer(
 
         launch = subagents.plan_launch(call, project, named)
         if launch:
-            decision = _with_load_report(launch.decision, launch.call, main.announced, project)
+            decision = _with_sent_rules(launch.decision, launch.call, contexts.Context(), project)
+            decision = _with_load_report(decision, launch.call, main.announced, project)
             if launch.handover:
                 launch = launch.replace(handover=launch.handover.having_announced(decision.context.announced))
             return Response(context, decision.reply, decision.entries, launch)
 
     decision = decide(call, context, project, named, history, work)
+    decision = _with_sent_rules(decision, call, context, project)
     announced = decision.context.announced if main is context else main.announced
     decision = _with_load_report(decision, call, announced, project)
     return Response(
@@ -118,6 +120,15 @@ def _answer(
         work=decision.work,
         awaits_result=decision.awaits_result,
     )
+
+
+def _with_sent_rules(decision: Decision, call: HookCall, before: Context, project: Project) -> Decision:
+    if not any(each.status == "sent" and each.want.source == "rules" for each in decision.news):
+        return decision
+    from kload.engine import load_report
+
+    line = load_report.of_sent_rules(decision, call, before, project)
+    return decision.replace(reply=decision.reply.with_report(line))
 
 
 def _with_load_report(

@@ -242,7 +242,7 @@ class Config:
     max_tokens = Key("maxTokens", _token_count, 0, shared=True)
     use_summaries = Key("useSummaries", boolean, False, shared=True)
     use_minification = Key("useMinification", _minification, None, shared=True)
-    show_toasts = Key("showToasts", boolean, False, shared=True)
+    show_toasts = Key("showToasts", boolean, True, shared=True)
     enable_tools = Key("enableTools", boolean, True, shared=True)
     analytics = Key("analytics", boolean, False, shared=True)
     persist_after_compaction = Key("persistAfterCompaction", boolean, True, shared=True)

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from kload.model import Access, Dialect, Event, ImportStyle, RuleKind, Situation, Touch
     from kload.project import Project
 
+REMINDER_OF = "reminder of "  # begins the name of a text that repeats a rule, or says what it still requires
+
 
 class RuleFormat(Record):
     """What a kind of rule has in common."""

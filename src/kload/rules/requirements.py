@@ -8,7 +8,7 @@ from kload.formats import commands
 from kload.model import AfterTool, BeforeTool, Check, Prompt, Stop, Want
 from kload.project import folders
 from kload.record import Record
-from kload.rules import Hit, Subject, source, triggers
+from kload.rules import REMINDER_OF, Hit, Subject, source, triggers
 from kload.rules.triggers import FinishOfTurn, PathGlob, ShellCommand
 from kload.rules.work import BegunScript, Reminder, Work
 from kload.store.text import checksum, one_line
@@ -228,7 +228,7 @@ def _is_retry(rule: Rule, work: Work, context: str, situation: Situation, projec
 
 
 def _reminder_name(rule: Rule) -> str:
-    return f"reminder of {rule.name}"
+    return REMINDER_OF + rule.name
 
 
 def _due_at_finish(stop: Stop, work: Work, context: str, situation: Situation, project: Project) -> list[Due]:

@@ -136,11 +136,12 @@ def _moment(name: str, payload: Payload, cwd: str) -> Moment | None:
 
 
 def encode(call: HookCall, reply: Reply) -> str:
-    """Grok shows nothing of a hook that lets the call go on, so the report is left to `kload log`."""
+    """The user is shown our one-line messages. The load report's table is left to `kload log`."""
+    report = "\n".join(row for row in reply.report.splitlines() if row.startswith(("kload: ", "⚠ kload: ")))
     if reply.deny and call.event(Stop):
-        return envelope(call.payload, {}, decision="block", reason=reply.deny)
+        return envelope(call.payload, {}, report, decision="block", reason=reply.deny)
     if reply.deny and call.channel("deny") == REFUSAL:
-        return envelope(call.payload, denial(_RULES_FOLLOW))
+        return envelope(call.payload, denial(_RULES_FOLLOW), report)
     specific: dict[str, object] = {}
     context = "\n\n".join(filter(None, (reply.deny, reply.append)))
     if context:
@@ -151,7 +152,7 @@ def encode(call: HookCall, reply: Reply) -> str:
         specific["updatedInput"] = arguments | {"prompt": task}
     if reply.deny:
         specific["updatedInput"] = _harmless(text(call.payload, "tool_name"), call.cwd)
-    return envelope(call.payload, specific)
+    return envelope(call.payload, specific, report)
 
 
 # Tool calls

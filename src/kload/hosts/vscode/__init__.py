@@ -45,6 +45,7 @@ PROFILE = Profile(
     channels=(CONTEXT, TOOL_CONTEXT, DENIAL, STOP),
     configs=(".vscode/kload.json",),
     skill_dirs=(".github/skills", ".agents/skills", "~/.copilot/skills", "{skills}"),
+    has_quiet_line=False,
     holds_subagent_stops=True,
 )
 
