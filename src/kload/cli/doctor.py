@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from kload.cli import drafts, prose
+from kload.cli import drafts, layout
 from kload.cli.output import BAD, GOOD, WARN, echo_json, json_option, project_here
 from kload.setup import doctor, presence
 from kload.store.text import timestamp
@@ -45,7 +45,7 @@ def _show(diagnosis: doctor.Diagnosis) -> None:
         drafts.say_wrapped("  →", fault.cure)
     if not diagnosis.faults:
         drafts.say(GOOD, "Nothing to cure.")
-    prose.show_section("Next", diagnosis.steps)
+    layout.show_section("Next", diagnosis.steps)
     drafts.show_list("Latest errors", diagnosis.errors)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from kload.cli import prose
+from kload.cli import layout
 from kload.cli.output import BAD, GOOD, NEUTRAL, WARN, echo_json, project_here
 from kload.hosts.wiring import wiring_of
 from kload.project import release
@@ -44,8 +44,7 @@ def say(mark: str, text: str, *, err: bool = False) -> None:
 
 
 def say_wrapped(mark: str, text: str) -> None:
-    margin = len(click.unstyle(mark)) + 1
-    click.echo(f"{mark} {prose.wrapped(text, indent=margin, hanging=margin)[margin:]}")
+    layout.say(f"{mark} {printable(text)}")
 
 
 def trust_steps(names: Sequence[str]) -> list[str]:
@@ -111,7 +110,7 @@ def finish(draft: Draft, *, dry_run: bool, as_json: bool, **lists: list[str]) ->
             click.echo("Nothing to change.")
         show_remarks(draft)
         for name, lines in lists.items():
-            prose.show_section(name.capitalize(), lines)
+            layout.show_section(name.capitalize(), lines)
     if draft.errors:
         sys.exit(1)
 

@@ -10,6 +10,7 @@ from itertools import groupby
 import click
 
 from kload.check.findings import Finding, Severity
+from kload.cli import layout
 from kload.cli.output import BAD, GOOD, NEUTRAL, WARN
 from kload.store.text import counted, one_line
 
@@ -32,14 +33,14 @@ def echo_findings(findings: Sequence[Finding], verdict: str, *, strict: bool, as
         label = click.style(f"{severity} {code}", fg=_COLOURS[severity])
         for finding in group:
             place = click.style(f"{one_line(finding.file)}:{finding.line}:", bold=True)
-            click.echo(f"{place} {label}: {finding.message}")
-        click.secho(f"  → {group[0].cure}\n", dim=True)
+            layout.say(f"{place} {label}: {finding.message}", 4)
+        click.secho(layout.wrapped(f"  → {group[0].cure}") + "\n", dim=True)
     echo_summary(findings, verdict, strict=strict, aside=aside)
 
 
 def echo_summary(findings: Sequence[Finding], verdict: str, *, strict: bool, aside: str = "") -> None:
     if aside:
-        click.echo(f"{NEUTRAL} {aside}")
+        layout.say(f"{NEUTRAL} {aside}")
     counts = Counter(finding.severity for finding in findings)
     tallies = []
     for severity in ("error", "warning"):

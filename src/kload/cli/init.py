@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from kload import registry
-from kload.cli import drafts, prose, streams
+from kload.cli import drafts, layout, streams
 from kload.cli.output import BAD, HOST, echo_json, json_option, project_here
 from kload.project import Project, release
 from kload.rules import inventory
@@ -71,7 +71,7 @@ def command(hosts: list[str], yes: bool, block: bool, as_json: bool) -> None:
     project = init.project_of(draft)
     if not as_json:
         click.secho(f"Project {one_line(draft.root, 4096)}", bold=True)
-    declined = _declined_sources(project) if prose.has_reader() and not (yes or as_json) else []
+    declined = _declined_sources(project) if streams.is_at_terminal() and not (yes or as_json) else []
     setup = init.init(draft, project, with_block=block, chosen=hosts, declined=declined)
     if as_json:
         if yes:
@@ -88,12 +88,14 @@ def _declined_sources(project: Project) -> list[str]:
     """Asks about each tool that has rule files here."""
     by_source = init.open_sources(project)
     if by_source:
-        prose.show_section("Other tools' rules", [_BRIDGING])
+        layout.show_section("Other tools' rules", [_BRIDGING])
     declined = []
     for source, rules in by_source.items():
         names = [rule.name for rule in rules]
         click.echo()
-        prose.show_line(f"{_TOOLS.get(source, source)}, {counted(len(rules), 'file')}: {first_few(names, 2)}")
+        layout.show_line(
+            f"{_TOOLS.get(source, source)}, {counted(len(rules), 'file')}: {first_few(names, 2)}"
+        )
         try:
             if not click.confirm(f"  Bridge {'it' if len(rules) == 1 else 'them'}?", default=True):
                 declined.append(source)
@@ -104,19 +106,19 @@ def _declined_sources(project: Project) -> list[str]:
 
 
 def _show_plan(draft: Draft, setup: init.ProjectSetup) -> None:
-    prose.show_section("Hosts", [f"{presence.title(host)}: {where}" for host, where in setup.hosts.items()])
-    prose.show_section("Read as they are", setup.files)
+    layout.show_section("Hosts", [f"{presence.title(host)}: {where}" for host, where in setup.hosts.items()])
+    layout.show_section("Read as they are", setup.files)
     _show_rules([rule for rule in setup.rule_files if rule.source in setup.sources], setup)
     if draft.changes and setup.settings:
-        prose.show_heading(f"Settings for {edits.OPTION_FILES['project']}")
+        layout.show_heading(f"Settings for {edits.OPTION_FILES['project']}")
         for key, value in setup.settings.items():
-            prose.show_line(f"{key}: {json.dumps(value, ensure_ascii=False)}")
+            layout.show_line(f"{key}: {json.dumps(value, ensure_ascii=False)}")
             for reason in _reasons(key, setup):
-                prose.show_line(reason, indent=4, hanging=4)
+                layout.show_line(reason, indent=4, hanging=4)
     of_project = [change for change in draft.changes if draft.in_project(change.path)]
     of_user = [change for change in draft.changes if not draft.in_project(change.path)]
-    prose.show_section("Changes in this project", _change_lines(draft, of_project))
-    prose.show_section("Changes for you alone", _change_lines(draft, of_user))
+    layout.show_section("Changes in this project", _change_lines(draft, of_project))
+    layout.show_section("Changes for you alone", _change_lines(draft, of_user))
     click.echo()
     drafts.show_remarks(draft)
 
@@ -124,7 +126,7 @@ def _show_plan(draft: Draft, setup: init.ProjectSetup) -> None:
 def _show_rules(rules: list[Bridgeable], setup: init.ProjectSetup) -> None:
     if not rules:
         return
-    prose.show_heading("Rule files of other tools")
+    layout.show_heading("Rule files of other tools")
     width = min(44, max(len(rule.name) for rule in rules))
     by_name = {rule.name: rule for rule in setup.rule_files}
     for rule in rules:
@@ -137,7 +139,7 @@ def _show_rules(rules: list[Bridgeable], setup: init.ProjectSetup) -> None:
         if rule.copy_of and not rule.excluded and by_name[rule.copy_of] in rules:
             scope += f"; the same text as {rule.copy_of}, sent once"
         scope += _left_out(rule, list(setup.hosts) or list(registry.NAMES))
-        prose.show_line(f"{rule.name:{width}}  {rule.tokens:>6,} tok  {scope}", hanging=width + 16)
+        layout.show_line(f"{rule.name:{width}}  {rule.tokens:>6,} tok  {scope}", hanging=width + 16)
 
 
 def _left_out(rule: Bridgeable, hosts: list[str]) -> str:
@@ -202,7 +204,7 @@ def _change_lines(draft: Draft, changes: list[Change]) -> list[str]:
     lines = []
     for (action, folder), names in groups.items():
         if action == "create" and len(names) > 2 and folder not in ("", ".claude"):
-            lines.append(f"create {len(names)} files in {folder}")
+            lines.append(f"create {counted(len(names), 'file')} in {folder}")
         else:
             lines += [f"{action} {name}" for name in names]
     return lines
@@ -233,7 +235,7 @@ def _finish(draft: Draft, setup: init.ProjectSetup, project: Project) -> None:
         steps.append(drafts.CHECK_STEP)
     has_rules = any(rule.source in setup.sources for rule in setup.rule_files) or inventory.every(project)
     steps += [_ANOTHER_RULE, _REPLAY] if has_rules else [_FIRST_RULE, _REPLAY_LATER]
-    prose.show_section("Next", steps)
+    layout.show_section("Next", steps)
 
 
 def _teammates_commands() -> list[str]:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import click
 
-from kload.store.text import first_few
+from kload.store.text import first_few, printable
 
 _LEAST_COLUMNS = 40
 _LEAST_ROOM = 60  # for text that stands beside a name
@@ -81,3 +81,18 @@ def table(rows: Sequence[tuple[str, Sequence[str]]], indent: int) -> list[list[s
 
 def say(text: str = "", indent: int | None = None, *, err: bool = False) -> None:
     click.echo("\n".join(wrapped(line, indent) for line in text.split("\n")), err=err)
+
+
+def show_section(heading: str, lines: Sequence[str]) -> None:
+    if lines:
+        show_heading(heading)
+    for line in lines:
+        show_line(line)
+
+
+def show_heading(heading: str) -> None:
+    click.secho(f"\n{printable(heading)}", bold=True)
+
+
+def show_line(text: str, indent: int = 2, hanging: int = 4) -> None:
+    click.echo(wrapped(" " * indent + printable(text), hanging))

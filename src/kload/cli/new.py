@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from kload.cli import drafts, prose, streams
+from kload.cli import drafts, layout, streams
 from kload.cli.output import GOOD, echo_json, json_option
 from kload.declared import definitions
 from kload.project import Project
@@ -79,7 +79,7 @@ def command(name: str, text: str | None, as_json: bool, **given: bool | tuple[st
         click.echo()
     drafts.show_remarks(draft)
     steps = [] if body.strip() else ["Write what the agent should know into that file, below the second ---."]
-    prose.show_section("Next", steps + _steps(rule, draft, project))
+    layout.show_section("Next", steps + _steps(rule, draft, project))
 
 
 def _triggers(given: dict[str, bool | tuple[str, ...]]) -> new_rule.Triggers:
@@ -102,7 +102,7 @@ def _body(text: str | None, *, may_ask: bool) -> str:
             return files.decode(streams.read_at_most(files.DEFAULT_LIMIT))
         except OSError as error:
             raise new_rule.NotWritten(f"standard input: {files.cause(error)}") from None
-    if text is None and may_ask and prose.has_reader():
+    if text is None and may_ask and streams.is_at_terminal():
         click.echo("What should the agent know? Type one line, or press Enter to write it later.")
         return str(click.prompt(">", default="", show_default=False, prompt_suffix=" "))
     return text or ""
@@ -118,11 +118,11 @@ def _show_matches(rule: Rule, matched: list[str]) -> None:
         if kind.written_as != "switch":
             line += f": {', '.join(values)}"
         lines.append(f"{line} (the agent is held up once, to read it)" if kind.turns_back else line)
-    prose.show_section("It is sent", lines)
+    layout.show_section("It is sent", lines)
     names = matched[:_MOST_FILES_SHOWN]
     if len(matched) > len(names):
         names.append(f"and {len(matched) - len(names):,} more")
-    prose.show_section(f"It matches {counted(len(matched), 'file')} today", names)
+    layout.show_section(f"It matches {counted(len(matched), 'file')} today", names)
 
 
 def _warnings(rule: Rule, project: Project) -> list[str]:

@@ -73,3 +73,8 @@ def _is_empty_or_holds(file: str, signature: str) -> bool:
     except OSError:
         return False
     return not opening or signature.encode() in opening
+
+
+def is_at_terminal() -> bool:
+    """Whether a person is there, and so can be asked."""
+    return os.isatty(0) and os.isatty(1)

@@ -6,7 +6,7 @@ import sys
 import click
 
 from kload import registry
-from kload.cli import drafts, prose
+from kload.cli import drafts, layout, streams
 from kload.cli.output import HOST, json_option
 from kload.hosts.wiring import Scope
 from kload.setup import install
@@ -38,7 +38,7 @@ def command(names: tuple[str, ...], project: bool, everything: bool, dry_run: bo
     chosen = names or registry.NAMES
     wholly = everything and not names
     install.uninstall(draft, chosen, scopes, everything=wholly)
-    if not project and prose.has_reader() and not (dry_run or as_json):
+    if not project and streams.is_at_terminal() and not (dry_run or as_json):
         _ask_about_tracked_files(draft, names, everything=everything)
     left = install.wiring_left(draft, chosen)
     if wholly:
@@ -52,7 +52,7 @@ def _ask_about_tracked_files(draft: Draft, names: tuple[str, ...], *, everything
     changes = install.tracked_changes(draft)
     if not changes:
         return
-    prose.show_line("This also changes files of the project that your team shares:", 0, 0)
+    layout.show_line("This also changes files of the project that your team shares:", 0, 0)
     for change in sorted(changes, key=lambda change: change.path):
         drafts.say(" ", f"{change.action} {draft.shown(change.path)}")
     try:
