@@ -28,6 +28,12 @@ _EVENTS: dict[str, tuple[type[Event], ...]] = {
 }
 
 
+def opens_session(call: HookCall) -> bool:
+    """Whether this is the moment for a notice that the user should see once."""
+    start = call.event(Start)
+    return start is not None and start.cause != "compacted" and not call.agent_id
+
+
 def _load(name: str) -> ModuleType:
     __import__(f"kload.chores.{name}")
     return sys.modules[f"kload.chores.{name}"]

@@ -9,7 +9,7 @@ import os
 
 from kload.model import BeforeCompaction, End
 from kload.project import config
-from kload.store import files, jsontext, project_path
+from kload.store import files, has_dot_git, jsontext, project_path
 from kload.store.text import counted, one_line
 from kload.vault import AUTO_CHECKPOINT, CHECKPOINT_REQUEST, Vault, open_vault, session
 
@@ -40,7 +40,7 @@ def waits_for_trust(vault: Vault) -> bool:
 
 
 def _is_in_repository(folder: str) -> bool:
-    if os.path.exists(os.path.join(folder, ".git")):
+    if has_dot_git(folder):
         return True
     parent = os.path.dirname(folder)
     return parent != folder and _is_in_repository(parent)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
+from kload.chores import opens_session
 from kload.declared import definitions
-from kload.model import Start
 from kload.store import cache, files, home
 from kload.store.text import first_few, one_line
 
@@ -17,8 +17,7 @@ if TYPE_CHECKING:
 
 def run(call: HookCall, project: Project) -> str:
     """The verdict is cached against the stamps of all that it depends on, since reaching it is slow."""
-    start = call.event(Start)
-    if call.agent_id or not start or start.cause == "compacted":
+    if not opens_session(call):
         return ""
     name = f"drift {project.profile.name} {project.cwd}"
     watched, stamps, verdict = cache.load(name) or (None, None, "")

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from kload.chores import bridge, checkpoint
-from kload.model import Start
+from kload.chores import bridge, checkpoint, opens_session
 from kload.vault import open_vault
 
 TYPE_CHECKING = False
@@ -13,8 +12,7 @@ if TYPE_CHECKING:
 
 
 def run(call: HookCall, project: Project) -> str:
-    start = call.event(Start)
-    if call.agent_id or not start or start.cause == "compacted":
+    if not opens_session(call):
         return ""
     return "\n".join(f"kload: {line}" for line in lines(project))
 

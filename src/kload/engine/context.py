@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 
+from kload.engine import ledger
 from kload.engine.ledger import Proof
 from kload.engine.multipart import Outbox
 from kload.model import BatchEnd, BeforeTool, Prompt, Situation, Start, Stop, Want
@@ -18,6 +19,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterable, Mapping, Sequence
 
+    from kload.engine.ledger import Entry, EntryKind, Item
     from kload.engine.multipart import Part
     from kload.model import Channel, Document, Event, HookCall, Profile, Source, StartCause, Status
 
@@ -174,6 +176,12 @@ class Context(
         situation = Situation(self.agent, bool(call.agent_id), has, call.session, unread, self.epoch, live)
         touched = dict.fromkeys(want.assumed_for for want in self.assumed if want.assumed_for)
         return situation.replace(unconfirmed=tuple(touched))
+
+    def entry(
+        self, host: str, call: HookCall, items: Iterable[Item] = (), kind: EntryKind | None = None
+    ) -> Entry:
+        """For the ledger; by default, about the call's last event."""
+        return ledger.entry(host, call, kind or call.events[-1].kind, items, self.agent, self.epoch)
 
     @property
     def assumed(self) -> list[Want]:

@@ -84,9 +84,7 @@ def _with_review(decision: Decision, review: Review, call: HookCall, project: Pr
         return decision.replace(work=review.if_turned_back)
     entries, context = decision.entries, decision.context
     if review.checks:
-        entry = ledger.entry(
-            project.profile.name, call, call.events[-1].kind, (), context.agent, context.epoch
-        )
+        entry = context.entry(project.profile.name, call)
         entries += (entry.replace(checks=review.checks),)
     return decision.replace(
         entries=entries, work=review.if_passed, checks=review.checks, awaits_result=review.awaits_result
@@ -96,7 +94,7 @@ def _with_review(decision: Decision, review: Review, call: HookCall, project: Pr
 def _note_of_compaction(call: HookCall, context: Context, project: Project) -> tuple[ledger.Entry, ...]:
     start = call.event(Start)
     if start and start.cause == "compacted" and (context.held or context.covered):
-        return (ledger.entry(project.profile.name, call, "compaction", (), context.agent, context.epoch),)
+        return (context.entry(project.profile.name, call, kind="compaction"),)
     return ()
 
 
@@ -119,9 +117,7 @@ def _notes_of_unfound(
     events: tuple[Event, ...], call: HookCall, context: Context, project: Project
 ) -> tuple[ledger.Entry, ...]:
     items = [ledger.item(each) for each in sources.unfound(events, context.situation(call), project)]
-    if not items:
-        return ()
-    return (ledger.entry(project.profile.name, call, events[-1].kind, items, context.agent, context.epoch),)
+    return (context.entry(project.profile.name, call, items),) if items else ()
 
 
 def _raised(

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from kload.engine.context import Context
-    from kload.engine.ledger import Entry, Item
     from kload.engine.message import Message
     from kload.model import Document, HookCall, Want
     from kload.project import Project
@@ -44,7 +43,7 @@ def deliver(
     )
     turned_back = bool(decision.reply.deny) or any(each.channel.kind == "deny" for each in made.messages)
     unsent = [each for each in made.news if each.status != "sent" and each.want.lifetime != "once"]
-    entry = _entry(call, context, project, list(map(ledger.item, unsent)))
+    entry = context.entry(project.profile.name, call, list(map(ledger.item, unsent)))
     if unsent:
         decision = decision.replace(entries=(entry,))
     for message in made.messages:
@@ -84,10 +83,6 @@ def _denial_for_unread(guarding: list[Want], context: Context, call: HookCall) -
     return guard_preface(unread, call) + "They come with another result of this same reply."
 
 
-def _entry(call: HookCall, context: Context, project: Project, items: list[Item]) -> Entry:
-    return ledger.entry(project.profile.name, call, call.events[-1].kind, items, context.agent, context.epoch)
-
-
 def _carry(
     message: Message, decision: Decision, call: HookCall, project: Project, *, turned_back: bool
 ) -> Decision:
@@ -109,7 +104,7 @@ def _carry(
                 items.append(
                     ledger.item(each.document, [proofs[n] for n in each.parts], channel.name, timing)
                 )
-        parts.append(Part(text, (_entry(call, context, project, items),) if items else ()))
+        parts.append(Part(text, (context.entry(project.profile.name, call, items),) if items else ()))
     if channel.kind == "append":
         return decision.replace(context=context.queueing(parts))
 

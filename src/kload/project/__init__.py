@@ -8,7 +8,7 @@ from kload.model import Problem
 from kload.project import config, folders, names
 from kload.project.config import Config, Layer
 from kload.record import Record
-from kload.store import files, home, is_inside, jsontext, owner, project_path, tilde
+from kload.store import files, has_dot_git, home, is_inside, jsontext, owner, project_path, tilde
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -433,7 +433,7 @@ class Project:
         real = os.path.realpath(path)
         if not is_inside(real, self.root):
             return bool(self.checkout_of(real))
-        if os.path.exists(os.path.join(self.root, ".git")):
+        if has_dot_git(self.root):
             return True
         limits = folders.configured_folders(path, self.root, self.profile)
         if asker and not self.in_project(asker):

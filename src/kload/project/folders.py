@@ -7,7 +7,7 @@ import os
 from kload import registry
 from kload.model import Profile, Start, UserFolder
 from kload.record import Record
-from kload.store import files, home, is_inside, jsontext, session_path
+from kload.store import files, has_dot_git, home, is_inside, jsontext, session_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def project_chain(cwd: str) -> list[str]:
     stop = os.path.realpath(home())
     chain = [os.path.realpath(cwd)]
     # A vault may be a repository of its own.
-    while not os.path.exists(os.path.join(chain[-1], ".git")) or os.path.basename(chain[-1]) == ".knowledge":
+    while not has_dot_git(chain[-1]) or os.path.basename(chain[-1]) == ".knowledge":
         parent = os.path.dirname(chain[-1])
         if stop in (chain[-1], parent) or parent == chain[-1]:
             while len(chain) > 1 and not _looks_like_project(chain[-1]):

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 
 from kload.project import never_sent, once_per_project
-from kload.store import cache, files, is_inside
+from kload.store import cache, files, has_dot_git, is_inside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -74,4 +74,4 @@ def _is_real_folder_inside(project: Project, folder: str) -> bool:
 
 @once_per_project
 def _is_checkout(project: Project) -> bool:
-    return os.path.exists(os.path.join(project.root, ".git"))
+    return has_dot_git(project.root)

@@ -15,7 +15,7 @@ from kload.replay.outcome import Replayed
 from kload.replay.player import ReplayedProject
 from kload.replay.tally import Tally
 from kload.rules import inventory, triggers
-from kload.store import files
+from kload.store import files, has_dot_git
 from kload.vault.git import Git, GitFailed
 
 _BEYOND_COMMITS = {triggers.ShellCommand.kind, triggers.FinishOfTurn.kind, triggers.Agent.kind}
@@ -37,7 +37,7 @@ class Commit:
 
 def latest(root: str, count: int) -> list[Commit]:
     """Merges are left out. Raises GitFailed."""
-    if not os.path.exists(os.path.join(root, ".git")):
+    if not has_dot_git(root):
         raise GitFailed("this project is not a git repository")
     git = Git(root)
     if not git.maybe("rev-parse", "--verify", "HEAD"):

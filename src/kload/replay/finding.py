@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from kload.hosts import recordings
 from kload.hosts.recordings import DamagedTranscript, Recording
 from kload.project import folders
-from kload.store import files, is_inside
+from kload.store import files, has_dot_git, is_inside
 
 
 @dataclass(frozen=True)
@@ -143,4 +143,4 @@ def _is_in(cwd: str, worktrees: list[str]) -> bool:
     if not any(is_inside(real, worktree) for worktree in worktrees):
         return False
     root = folders.project_chain(real)[-1]
-    return root in worktrees or not os.path.exists(os.path.join(root, ".git"))
+    return root in worktrees or not has_dot_git(root)

@@ -56,6 +56,11 @@ def is_inside(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
+def has_dot_git(folder: str) -> bool:
+    """Whether it is the top of a git repository, worktree or submodule."""
+    return os.path.exists(os.path.join(folder, ".git"))
+
+
 def usual_spelling(path: str) -> str:
     r"""On Windows, `C:\a` for `\\?\C:\a` and for Git Bash's `/c/a`."""
     if os.name != "nt":

@@ -4,7 +4,7 @@ import os
 from dataclasses import asdict, dataclass
 
 from kload.project import CURE
-from kload.store import is_inside
+from kload.store import has_dot_git, is_inside
 from kload.store.secrets import redact
 from kload.store.text import timestamp
 from kload.vault import HISTORY_PERMISSION, Vault, citations, editorial, notes
@@ -64,7 +64,7 @@ def _newer_citations(vault: Vault, cited: dict[str, list[Citation]]) -> dict[str
     """For each note, the cited files that changed in git after it did."""
     sources = _cited_sources(vault, cited)
     root = vault.project.root
-    if not sources or not os.path.exists(os.path.join(root, ".git")):
+    if not sources or not has_dot_git(root):
         return {}
     if not vault.project.trust.allows(HISTORY_PERMISSION):
         vault.report(vault.folder, "refused", f"cited files were not compared with git's history; {CURE}")
@@ -75,7 +75,7 @@ def _newer_citations(vault: Vault, cited: dict[str, list[Citation]]) -> dict[str
         paths.update(citation.path for citation in of_note)
     try:
         times = _last_changes(root, paths)
-        is_own_repository = os.path.exists(os.path.join(vault.folder, ".git")) and vault.folder != root
+        is_own_repository = has_dot_git(vault.folder) and vault.folder != root
         if is_own_repository:
             for note, when in _last_changes(vault.folder, set(sources)).items():
                 times[note] = _ChangeTime(when.seconds, 1)

@@ -9,7 +9,7 @@ from kload.hosts import loading
 from kload.hosts.copilot.instruction_record import InstructionRecord
 from kload.model import BeforeTool, Prompt, Start
 from kload.project import folders, once_per_project
-from kload.store import is_inside
+from kload.store import has_dot_git, is_inside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -127,7 +127,7 @@ def _agent(name: str, project: Project) -> dict[str, Any]:
 
 def _chain(project: Project) -> list[str]:
     """From git's root down to the folder of launch. Outside git, that folder is the root."""
-    has_git = os.path.exists(os.path.join(project.first_root, ".git"))
+    has_git = has_dot_git(project.first_root)
     return list(project.first_chain[::-1] if has_git else project.first_chain[:1])
 
 

@@ -11,6 +11,7 @@ import os
 from kload.formats import globs
 from kload.hosts import loading
 from kload.project import folders, guarded
+from kload.store import has_dot_git
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 def among(paths: list[str], project: Project) -> set[str]:
     root = project.root
-    if not paths or not os.path.exists(os.path.join(root, ".git")):
+    if not paths or not has_dot_git(root):
         return set()
     lines = []
     for file in (os.path.join(root, ".gitignore"), _users_file(project)):

@@ -10,7 +10,7 @@ from kload.hosts.grok import ignored, settings, transcript
 from kload.model import Start
 from kload.project import folders, guarded, once_per_project
 from kload.rules.native import LoadedFile
-from kload.store import home
+from kload.store import has_dot_git, home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -92,7 +92,7 @@ def _of_user(project: Project) -> list[str]:
 
 def _of_project(project: Project) -> list[str]:
     """A subagent in a worktree of its own reads that worktree's files."""
-    in_git = os.path.exists(os.path.join(project.root, ".git"))
+    in_git = has_dot_git(project.root)
     paths = []
     for folder in project.chain if in_git else [project.cwd]:
         paths += _named_in(folder, _NAMES) + _rules_in(os.path.join(folder, ".grok", "rules"))

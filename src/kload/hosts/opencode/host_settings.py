@@ -7,7 +7,7 @@ import sys
 
 from kload.hosts import texts
 from kload.project import folders, guarded
-from kload.store import jsontext
+from kload.store import has_dot_git, jsontext
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def project_folders(start: str) -> list[str]:
     if is_set("OPENCODE_DISABLE_PROJECT_CONFIG"):
         return []
     found = [start]
-    while not os.path.exists(os.path.join(found[-1], ".git")) and found[-1] != os.path.dirname(found[-1]):
+    while not has_dot_git(found[-1]) and found[-1] != os.path.dirname(found[-1]):
         found.append(os.path.dirname(found[-1]))
     return found
 
