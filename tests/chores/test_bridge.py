@@ -152,3 +152,11 @@ def test_lines_added_to_the_older_tools_index_are_kept(world, memory):
     (memory / "added-to-index.md").rmdir()
     start(world)
     assert (memory / "added-to-index.md").read_text() == ADDED_FILE
+
+
+def test_a_count_of_one_is_not_taken_for_a_users_line(world, memory):
+    counts = "… TRUNCATED (1 line)\n- … 1 older memory: [MEMORY-more.md](MEMORY-more.md)\n"
+    (memory / "MEMORY.md").write_text(f"{MARKER}\n{counts}")
+
+    assert start(world) == ""
+    assert not (memory / "added-to-index.md").exists()

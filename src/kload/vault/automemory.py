@@ -30,8 +30,8 @@ _BOILERPLATE = re.compile(
     r"<!-- Last regenerated:[^>]*-->"
     rf"|## (?:{session.DIRECTIONS}|Recent journal|Live state) — .*"
     r"|## Standing operator preferences \(pre-boot\)|## Key vault references"
-    r"|… TRUNCATED \(\d+ lines\)"
-    r"|- … \d+ older memories: (?:\[MEMORY-more\.md\]\(MEMORY-more\.md\)|in this folder)"
+    r"|… TRUNCATED \(\d+ lines?\)"
+    r"|- … \d+ older memor(?:y|ies): (?:\[MEMORY-more\.md\]\(MEMORY-more\.md\)|in this folder)"
 )
 
 
