@@ -108,7 +108,7 @@ def test_it_tells_commands_the_finish_and_their_options_and_knows_those_lines_ag
     text = (world.project / "AGENTS.md").read_text()
     assert [line.partition(".md`: ")[2] for line in text.splitlines() if ".md`: " in line] == [
         "before running `git commit`, once you have changed `*.go`, "
-        "and first run `make lint`, `make test` or `go test`",
+        "and first run `make lint`, and `make test` or `go test`",
         "before you end a turn in which you wrote files",
         "before touching `*.ts`, to read or write it, if it contains `counter` or `gauge`",
         "before touching `*.js`",

@@ -147,7 +147,7 @@ def test_the_node_kloads_agent_without_an_original_and_the_users_link_stay(world
     (world.project / ".agents/skills").mkdir(parents=True)
     (world.project / ".agents/skills/tool").symlink_to(f"{world.home}/shared/./tool")
     before = snapshot(world)
-    assert "old.toml is the Node kload's" in world.kload("install", "codex", "--project").stdout
+    assert "old.toml is the original kload's" in world.kload("install", "codex", "--project").stdout
     world.kload("uninstall", "--project")
     assert snapshot(world) == before
 

@@ -1,4 +1,4 @@
-"""The Node kload's frozen copies of skills, with their knowledge baked in, which it linked to for Codex."""
+"""The original kload's frozen copies of skills, with their knowledge baked in, which it linked to for Codex."""
 
 from __future__ import annotations
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from kload.model import HostsCopy
     from kload.project import Project
 
-_FROZEN = "is the Node kload's link to a frozen copy of this skill; run `kload sync`"
+_FROZEN = "is the original kload's link to a frozen copy of this skill; run `kload sync`"
 
 
 def of_agent(agent: Definition, copy: HostsCopy, project: Project) -> list[Want]:

@@ -45,7 +45,9 @@ class GeneratedFiles:
     text_links: set[str] = field(default_factory=set)  # links that git has checked out as text files
     copied: dict[str, str] = field(default_factory=dict)  # the files of copies, each with its skill's name
     copy_contents: dict[str, bytes] = field(default_factory=dict)  # of those that are wanted
-    inherited: set[str] = field(default_factory=set)  # the Node kload's: renewed, and kept at an uninstall
+    inherited: set[str] = field(
+        default_factory=set
+    )  # the original kload's: renewed, and kept at an uninstall
     edited: list[str] = field(default_factory=list)
     rules: set[str] = field(default_factory=set)  # the paths that are copies of rules
     notes: list[str] = field(default_factory=list)
@@ -253,7 +255,7 @@ def _with_header(text: str, host: str) -> str:
 
 
 def _is_node_kloads(text: str) -> bool:
-    """The Node kload's header opens like ours, and has no checksum."""
+    """The original kload's header opens like ours, and has no checksum."""
     line = text.partition("\n")[0]
     has_our_words = _ADVICE in line or "format" in line or "; sum" in line
     return line.startswith(f"{_HEADER_START}Codex;") and not has_our_words
@@ -275,7 +277,7 @@ def _want_agents(
 
 def _keep_inherited(result: GeneratedFiles, path: str, project: Project) -> None:
     del result.present[path]
-    result.note_once(f"{project.shown(path)} is the Node kload's, has no original here, and is kept.")
+    result.note_once(f"{project.shown(path)} is the original kload's, has no original here, and is kept.")
 
 
 def _want_agent(
@@ -352,7 +354,7 @@ def _find_copies(result: GeneratedFiles, folder: str) -> None:
 
 
 def _keep_links_without_original(result: GeneratedFiles, project: Project) -> None:
-    """The Node kload linked the user's skills into every project too. Those links go."""
+    """The original kload linked the user's skills into every project too. Those links go."""
     for path in sorted((result.inherited & result.links) - result.wanted.keys()):
         original = definitions.find("skill", os.path.basename(path), project)
         is_copy = original is None or frozen.is_copy(os.path.dirname(os.path.realpath(original.path)))
@@ -377,7 +379,7 @@ def _want_skills(
                 result.notes += _want_copy(result, copies, source, project)
         elif _NODE_KLOADS_SKILL in guarded.read_text(os.path.join(path, "SKILL.md"), project):
             result.notes.append(
-                f"{project.shown(path)} is the Node kload's copy; delete it and run `kload sync`."
+                f"{project.shown(path)} is the original kload's copy; delete it and run `kload sync`."
             )
         elif os.path.realpath(path) != os.path.realpath(source):
             result.note_once(

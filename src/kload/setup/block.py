@@ -285,7 +285,7 @@ def _is_our_line(line: str) -> bool:
     places = [f"- `{place}`: {when}" for place, when in _PLACES.items()]
     if line in (*_INTRODUCTION, *places, _ONLY_PLACE):
         return True
-    values = "`[^`]*`(?:(?:,| or) `[^`]*`)*(?: and more)?"
+    values = "`[^`]*`(?:(?:,|, and| or) `[^`]*`)*(?: and more)?"
     condition = "|".join(template.format(values) for template in _CONDITIONS.values())
     options = [template.format(values) for template in (_CONTAINS, _CHANGED, _REQUIRES)]
     options.append(_TOUCHES.format("(?:read|write|search| or )+"))
@@ -387,7 +387,7 @@ def _options_in_words(kind: str, options: RuleOptions) -> str:
             words += _CHANGED.format(_listed(_quoted(options.changed)))
         required = [" or ".join(_quoted(each)) for each in options.requires if _quoted(each)]
         if required:
-            words += _REQUIRES.format(_listed(required))
+            words += _REQUIRES.format(_listed(required, ", and "))
     return words
 
 
@@ -399,8 +399,8 @@ def _quoted(values: Sequence[str]) -> list[str]:
     return [f"`{value}`" for value in dict.fromkeys(values) if _is_plain(value)]
 
 
-def _listed(values: Sequence[str]) -> str:
-    listed = ", ".join(values[:_MOST_VALUES])
+def _listed(values: Sequence[str], separator: str = ", ") -> str:
+    listed = separator.join(values[:_MOST_VALUES])
     return f"{listed} and more" if len(values) > _MOST_VALUES else listed
 
 

@@ -47,9 +47,11 @@ _VAULT = r"knowledge@agiterra[\w.-]*"
 _PRELOAD = "opencode-plugin-preload-skills"
 
 _SIGNS = (
-    _Sign("the Node kload", _CLAUDE, _ENABLED.format(_OLD_KLOAD), "run `claude plugin uninstall {match}`"),
-    _Sign("the Node kload", _CODEX, _TABLE.format(_OLD_KLOAD), "run `codex plugin remove {match}`"),
-    _Sign("the Node kload", _HOOKS, _OLD_KLOAD_SCRIPT, "delete its hooks there"),
+    _Sign(
+        "the original kload", _CLAUDE, _ENABLED.format(_OLD_KLOAD), "run `claude plugin uninstall {match}`"
+    ),
+    _Sign("the original kload", _CODEX, _TABLE.format(_OLD_KLOAD), "run `codex plugin remove {match}`"),
+    _Sign("the original kload", _HOOKS, _OLD_KLOAD_SCRIPT, "delete its hooks there"),
     _Sign("knowledge-vault", _CLAUDE, _ENABLED.format(_VAULT), "run `claude plugin uninstall {match}`"),
     _Sign("knowledge-vault", _CODEX, _TABLE.format(_VAULT), "run `codex plugin remove {match}`"),
     _Sign("knowledge-vault", ("{grok}/hooks/knowledge.json",), r'("hooks")', "delete that file"),
@@ -89,7 +91,7 @@ def installs(draft: Draft) -> list[Install]:
     for template in _SHIMS:
         exists = os.path.lexists(folders.expand(template, draft.root))
         if exists and "kload-hook" not in presence.text_of(draft, template):
-            found.append(Install("the Node kload", _shown(draft, template), "delete that file"))
+            found.append(Install("the original kload", _shown(draft, template), "delete that file"))
     return list(dict.fromkeys(found))
 
 
