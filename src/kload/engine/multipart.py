@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from kload.model import HookCall, Reply
 
 SAME_EVENT_SECONDS = 30
+COARSEST_CLOCK_SECONDS = 2  # of any disk; a marker that is compared with files is dated back by this
 _REMEMBERED_EVENTS = 24
 _ORDER_WAIT_SECONDS = 0.1
 

@@ -10,7 +10,7 @@ import os
 import time
 
 from kload.engine import sources
-from kload.engine.multipart import HAS_FILES, NO_FILES, Markers, quoted
+from kload.engine.multipart import COARSEST_CLOCK_SECONDS, HAS_FILES, NO_FILES, Markers, quoted
 from kload.project import config, folders
 from kload.store import files, session_path
 
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 # Beyond these, looking costs about as much as starting Python.
 _MOST_FOLDERS = 1_000
 _MOST_NAMES = 10_000
-_COARSEST_CLOCK_SECONDS = 2  # of a file system
 _USERS_PLACES = ("{claude}/kload.json", "{claude}/knowledge", "{opencode}/preload-skills.json")
 _OUR_FOLDERS = (".claude", ".opencode", ".knowledge", "knowledge")
 
@@ -31,7 +30,7 @@ def renew(session: str, project: Project) -> None:
     if markers.is_set(HAS_FILES):
         return
     path = session_path(project.profile.name, session, NO_FILES)
-    looked_at = time.time() - _COARSEST_CLOCK_SECONDS
+    looked_at = time.time() - COARSEST_CLOCK_SECONDS
     watched = _watched(project)
     # Asked again of a fresh project, for a file that came since the event began.
     if not watched or sources.may_concern_tools(project.afresh()):

@@ -93,6 +93,11 @@ def _prefix(agent_id: str) -> str:
     return f"agent-{safe_name(agent_id)}." if agent_id else "main."
 
 
+def start_of_paths(host: str, session: str) -> str:
+    """How the path of each of the main thread's files begins, for a test in the shell."""
+    return session_path(host, session, _FOLDER, _prefix(""))
+
+
 def of_context(host: str, session: str, agent_id: str = "") -> list[Unfinished]:
     """Oldest first."""
     return _with_prefix(host, session, _prefix(agent_id))
