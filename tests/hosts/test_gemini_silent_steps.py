@@ -1,7 +1,10 @@
 """Gemini CLI's installed commands start Python once for a silent tool call, and keep back no text."""
 
 import json
+import os
 import re
+import sys
+import time
 
 import pytest
 
@@ -13,10 +16,13 @@ SILENT, FIRING = {"file_path": "a.txt"}, {"file_path": "db/a.sql"}
 
 
 class WiredSession(Session):
+    def payload(self, event, **fields):
+        base = {"session_id": "s", "transcript_path": str(self.path), "cwd": str(self.world.project)}
+        return json.dumps({**base, "hook_event_name": event, **fields})
+
     def fire(self, event, **fields):
         [edit] = WIRING.hooks("user")
-        base = {"session_id": "s", "transcript_path": str(self.path), "cwd": str(self.world.project)}
-        payload = json.dumps({**base, "hook_event_name": event, **fields})
+        payload = self.payload(event, **fields)
         said = ""
         for group in edit.arrays["hooks", event]:
             if re.search(group.get("matcher", ""), fields.get("tool_name") or fields.get("trigger", "")):
@@ -97,3 +103,30 @@ def test_no_hook_of_a_subagents_is_spared(session):
     session.request()
 
     assert session.starts() == 4
+
+
+def test_a_rule_that_changes_after_a_silent_call_is_in_the_next_request(session, world):
+    os.utime(world.project / ".claude/knowledge/sql.md", (0, 1))
+    time.sleep(0.1)  # a file's stamp counts only once a clock tick has passed
+    session.use("read_file", FIRING)
+    session.request()
+    session.starts()
+    session.use("read_file", SILENT)
+    assert (session.request(), session.starts()) == ("", 1)
+
+    session.use("read_file", SILENT)
+    world.write(".claude/knowledge/sql.md", RULE + "AND MORE\n")
+
+    assert "AND MORE" in session.request()
+
+
+def test_so_is_what_a_parallel_hook_was_killed_over(session, world):
+    session.fire("BeforeTool", tool_name="read_file", tool_input=SILENT)
+    killed = "from kload import hook; from kload.engine import commit; import os; "
+    killed += "commit.run = lambda *_: os._exit(9); hook.main()"
+    payload = session.payload("BeforeTool", tool_name="read_file", tool_input=FIRING)
+    assert world.run(sys.executable, "-c", killed, "gemini", stdin=payload).returncode == 9
+
+    said = session.fire("AfterTool", tool_name="read_file", tool_input=FIRING) + session.request()
+
+    assert "SQL RULE" in said
