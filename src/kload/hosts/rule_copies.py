@@ -81,6 +81,7 @@ def keep_to_the_teams_settings(project: Project, settings: Mapping[str, object])
     layers = [layer for layer in project.config.layers if layer.folder]
     if settings:
         layers.append(config.of_values(settings, project.root))
+    project.is_teams_view = True
     preload = project.config.preload
     project.config = Config(tuple(layers), preload if preload and preload.folder else None)
 

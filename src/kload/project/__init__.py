@@ -131,6 +131,7 @@ class Project:
         self._repository = folders.shared_repository(self.root)
         self.trust = Trust(self.first_root, surveying=surveying)
         self.muted = names.read_muted(self.first_root) if mutes and not surveying else ()
+        self.is_teams_view = False  # for what is committed: one person's settings do not count
         self._problems: list[Problem] = []
         self._results: dict[Hashable, Any] = {}
         self._shared_results: dict[Hashable, Any] = {}

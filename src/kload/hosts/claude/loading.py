@@ -139,6 +139,8 @@ def _setup(project: Project, is_running: bool) -> _Setup:
     named = command_line.values_of(arguments, "--setting-sources")
     given = command_line.values_of(arguments, "--settings")
     sources = [name.strip() for name in named[-1].split(",")] if named else list(settings.SOURCES)
+    if project.is_teams_view:
+        sources = ["project"]
     layers = settings.layers(project, project.first_chain[0], sources, "".join(given[-1:]))
     excludes = [pattern for layer in layers for pattern in layer.values.get("claudeMdExcludes", ())]
     return _Setup(project, layers, sources, excludes, _mode(layers))
