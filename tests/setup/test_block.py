@@ -151,13 +151,14 @@ def stale_blocks(world):
     return [each["file"] for each in findings if each["code"] == "block-drift"]
 
 
-def test_a_doubled_block_is_noticed_and_taken_out_of_the_importing_file(world):
+@pytest.mark.parametrize(("below", "left"), [("", ""), ("---\n", "\n---\n"), ("\nMore.\n", "\nMore.\n")])
+def test_a_doubled_block_is_noticed_and_taken_out_of_the_importing_file(world, below, left):
     agents = world.write("AGENTS.md", "# Ours\n")
     forked.command(world, "init", "--block", "--yes")
-    claude = world.write("CLAUDE.md", agents.read_text().replace("# Ours", "@AGENTS.md"))
+    claude = world.write("CLAUDE.md", agents.read_text().replace("# Ours", "@AGENTS.md") + below)
     assert stale_blocks(world) == ["CLAUDE.md"]
     forked.command(world, "init", "--block", "--yes")
-    assert claude.read_text() == "@AGENTS.md\n" and holders(world) == ["AGENTS.md"]
+    assert claude.read_text() == "@AGENTS.md\n" + left and holders(world) == ["AGENTS.md"]
 
 
 def test_a_stale_block_is_noticed_and_ones_own_settings_do_not_make_it_so(world):
@@ -176,4 +177,27 @@ def test_a_stale_block_is_noticed_and_ones_own_settings_do_not_make_it_so(world)
     checked = forked.command(world, "sync", "--check")
     assert checked.code == 0 and "kload init --block" in checked.output
     forked.command(world, "init", "--block", "--yes")
+    assert stale_blocks(world) == []
+
+
+@pytest.mark.parametrize(
+    "own_files",
+    [
+        {".claude/settings.local.json": {"claudeMdExcludes": ["**/a/CLAUDE.md"]}},
+        {"~/.claude/settings.json": {"claudeMdExcludes": ["**/a/CLAUDE.md"]}},
+        {".claude/knowledge/mine/x.md": "---\npaths: [a/**]\n---\nMine.\n", ".knowledge/note.md": "Mine."},
+    ],
+)
+def test_what_no_clone_has_makes_no_block_stale(world, own_files):
+    world.write(".gitignore", "mine/\n.knowledge/\n")
+    world.write(".claude/settings.json", {"claudeMdExcludes": ["**/b/CLAUDE.md"]})
+    for folder in "ab":
+        world.write(f"{folder}/CLAUDE.md", f"About {folder}.\n")
+    claude = world.write("CLAUDE.md", "# Ours\n")
+    forked.command(world, "init", "--block", "--yes")
+    assert "`a/CLAUDE.md`" in claude.read_text() and "`b/CLAUDE.md`" not in claude.read_text()
+
+    for name, content in own_files.items():
+        world.write(name, content)
+
     assert stale_blocks(world) == []

@@ -16,6 +16,7 @@ from kload.hosts import rule_copies
 from kload.hosts.wiring import wiring_of
 from kload.model import Problem, Situation, Want
 from kload.project import Project
+from kload.project.gitignore import GitIgnore
 from kload.rules import FORMATS, RuleOptions, inventory, native, select, triggers
 from kload.setup import presence
 from kload.setup.draft import Draft, Refusal, newline
@@ -249,9 +250,11 @@ def _without_block(text: str) -> str:
     before, kept, after = _around_block(text)
     if kept:
         return before + line_end.join(kept) + after
-    if before.endswith(line_end * 2):
+    after = after.removeprefix(line_end)
+    # The empty line above it stays where it alone parts two paragraphs.
+    if before.endswith(line_end * 2) and (not after or after.startswith(line_end)):
         before = before.removesuffix(line_end)
-    return before + after.removeprefix(line_end)
+    return before + after
 
 
 def _around_block(text: str) -> tuple[str, list[str], str]:
@@ -301,9 +304,11 @@ def _body(project: Project, bridged: Collection[str]) -> list[str]:
     # It is committed, so it must come out the same for each teammate, and in any subfolder.
     project = Project(project.root, project.profile, mutes=False)
     rule_copies.keep_to_the_teams_settings(project, {})
+    gitignore = GitIgnore(project)
     places = []
     for place, when in _PLACES.items():
-        if os.path.exists(f"{project.root}/{place}"):
+        covers = gitignore.covers_folder if place.endswith("/") else gitignore.covers
+        if os.path.exists(f"{project.root}/{place}") and not covers(place.rstrip("/")):
             places.append(f"- `{place}`: {when}")
     places = places or [_ONLY_PLACE]
     room = MAX_WORDS - _count_words(_FIRST_LINE, *_INTRODUCTION, *places, END)
@@ -312,7 +317,7 @@ def _body(project: Project, bridged: Collection[str]) -> list[str]:
     chosen = []
     for name in sorted(conditions, key=lambda name: (conditions[name] != "always", name)):
         line = f"- `{name}`: {conditions[name]}"
-        if _count_words(line) <= room:
+        if _count_words(line) <= room and not gitignore.covers(name):
             room -= _count_words(line)
             chosen.append(line)
     return [*_INTRODUCTION, *chosen, *places]
