@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from kload.check.findings import CODES, Finding
 from kload.report import redaction
 from tests.report import sample
 
@@ -130,3 +131,11 @@ def test_a_pipe_is_written_to_and_not_replaced(world):
     os.mkfifo(world.project / "pipe")
     done = world.run("sh", "-c", "kload report -o pipe >/dev/null & cat pipe; wait")
     assert done.stdout.startswith("<!doctype html>") and (world.project / "pipe").is_fifo()
+
+
+def test_each_kind_of_finding_has_been_judged_for_what_it_quotes():
+    def shown(code):
+        finding = Finding(file="a.md", line=1, code=code, severity="warning", message="plain", cure="")
+        return redaction.shareable(finding, str).message
+
+    assert [code for code in CODES if shown(code) != "plain"] == []

@@ -67,7 +67,7 @@ _CODES_WITHOUT_QUOTATIONS = {
     *("symlink-as-text", "over-capacity", "skill-cut", "skill-listing", "hidden-instructions"),
     *("always-on-size", "skill-size", "block-size", "secret", "hidden-text", "invisible-character"),
     *("conflict-marker", "misplaced-frontmatter", "missing-path", "kload-too-old", "also-a-rule"),
-    *("package-rule", "relative-exclude"),
+    *("package-rule", "relative-exclude", "block-drift"),
 }
 _QUOTED = re.compile(r"""(?<!\w)['"].*['"]""")
 # Where the messages of other findings quote a file. The message of a code in neither list is withheld.
