@@ -14,6 +14,7 @@ Triggers = Mapping[type[Trigger], Sequence[str]]  # a switch has no values
 
 _FORMAT = FORMATS["knowledge"]
 _NAME_PART = re.compile(r"\w([\w .-]*\w)?")  # which every system can check out
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\..*)?", re.IGNORECASE)
 
 
 class NotWritten(Exception):
@@ -26,16 +27,28 @@ def path_of(name: str, root: str) -> str:
         raise NotWritten(
             f'"{name}" is no name for a rule; use letters, digits and dashes, as in db/migrations'
         )
+    for part in parts:
+        device = _WINDOWS_DEVICE.fullmatch(part)
+        if device:
+            raise NotWritten(f"Windows keeps the name {device[1]} for a device; choose another")
     suffix = "" if name.endswith(_FORMAT.suffixes) else _FORMAT.suffixes[0]
     return os.path.join(root, *_FORMAT.folder.split("/"), *parts) + suffix
 
 
 def require_free(path: str, project: Project) -> None:
-    if os.path.lexists(path):
-        raise NotWritten(f"{project.shown(path)} exists already; edit it, or choose another name")
-    refusal = project.write_refusal(path)
+    refusal = "" if os.path.lexists(path) else project.write_refusal(path)
     if refusal:
         raise NotWritten(f"{project.shown(path)}: {refusal}")
+    folder, name = os.path.split(path)
+    # Names that differ only in case are one file on macOS and Windows.
+    for other in os.listdir(folder) if os.path.isdir(folder) else ():
+        if other.casefold() == name.casefold():
+            taken = project.shown(os.path.join(folder, other))
+            raise NotWritten(f"{taken} exists already; edit it, or choose another name")
+    while not os.path.lexists(folder):
+        folder = os.path.dirname(folder)
+    if os.path.isfile(folder):
+        raise NotWritten(f"{project.shown(folder)} is a file, not a folder; choose another name")
 
 
 def write(path: str, triggers: Triggers, body: str, project: Project) -> tuple[Rule, Project]:
@@ -46,9 +59,11 @@ def write(path: str, triggers: Triggers, body: str, project: Project) -> tuple[R
     except UnicodeEncodeError:
         raise NotWritten("the rule has bytes that are not UTF-8") from None
     new_folders = undo.missing_folders(path)
-    os.makedirs(os.path.dirname(path), exist_ok=True)
-    with open(path, "xb") as file:
-        file.write(data)
+    try:
+        _create(path, data)
+    except OSError as error:
+        files.remove_empty_folders(new_folders)
+        raise NotWritten(f"{project.shown(path)}: {files.cause(error)}") from None
     project = project.afresh(project.profile)
     found = [rule for rule in inventory.every(project) if _is_same_file(rule.path, path)]
     faults = [problem.message for problem in project.problems if _is_same_file(problem.file, path)]
@@ -59,6 +74,17 @@ def write(path: str, triggers: Triggers, body: str, project: Project) -> tuple[R
             faults[0].removesuffix("; ignored") if faults else "kload would find no trigger in it"
         )
     return found[0], project
+
+
+def _create(path: str, data: bytes) -> None:
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with open(path, "xb", buffering=0) as file:
+        try:
+            files.write_all(file.fileno(), data)
+        except OSError:
+            file.close()
+            os.unlink(path)  # or a part of the rule would be sent
+            raise
 
 
 def _is_same_file(one: str, other: str) -> bool:
