@@ -7,6 +7,7 @@ import yaml
 from click.testing import CliRunner
 
 from kload.cli import root
+from tests.robustness import forked
 from tests.setup.disk import agent, at_a_terminal, snapshot
 
 RULE = ".claude/knowledge/sql.md"
@@ -72,6 +73,10 @@ def test_what_the_user_typed_stays_text(world):
         (["taken", "--always"], 1, "taken.md exists already"),
         (["dangling.md", "--always"], 1, "dangling.md exists already"),
         (["outside/a", "--always"], 1, "outside this project"),
+        (["Taken", "--always"], 1, "taken.md exists already"),
+        (["taken.md/a", "--always"], 1, "taken.md is a file"),
+        (["db/nul", "--always"], 1, "Windows keeps the name nul"),
+        (["deep/" + "a" * 300, "--always"], 1, "name too long"),
         (["../a", "--always"], 1, "no name for a rule"),
         (["/a", "--always"], 1, "no name for a rule"),
         (["a"], 2, "--always, --agent, --keyword, --path, --command, --finish"),
@@ -93,3 +98,11 @@ def test_it_overwrites_nothing_and_leaves_no_faulty_rule(world, arguments, code,
 def test_at_a_terminal_it_asks_for_the_text(world):
     at_a_terminal(world, "new", "sql", "--always", typed="Use uuid keys.\n")
     assert (world.project / RULE).read_text() == "---\nalways: true\n---\n\nUse uuid keys.\n"
+
+
+def test_it_tells_of_a_folder_as_a_glob_of_frontmatter_in_the_text_and_of_a_stale_block(world):
+    world.write("db/1.sql", "")
+    forked.command(world, "init", "--block", "--yes", "--hosts", "claude")
+    said = new("sql", "--path", "db", "--text", "---\nkeywords: [sql]\n---\nText.")
+    wanted = ("db is a folder; write db/**", "frontmatter of its own", "`kload init --block`")
+    assert [text for text in wanted if text not in said] == []

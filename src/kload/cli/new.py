@@ -1,5 +1,6 @@
 """`kload new`. It has one flag for each kind of trigger that frontmatter can name."""
 
+import os
 import shlex
 from collections.abc import Callable
 from typing import Any
@@ -9,9 +10,10 @@ import click
 from kload.cli import drafts, layout, streams
 from kload.cli.output import GOOD, echo_json, json_option
 from kload.declared import definitions
+from kload.formats import frontmatter
 from kload.project import Project
 from kload.rules import Rule, Trigger, inventory, select, triggers
-from kload.setup import init, new_rule, presence, sync
+from kload.setup import block, init, new_rule, presence, sync
 from kload.setup.draft import Draft
 from kload.store import files
 from kload.store.text import counted, did_you_mean, one_line
@@ -68,6 +70,8 @@ def command(name: str, text: str | None, as_json: bool, **given: bool | tuple[st
         raise click.ClickException(one_line(f"no rule was written: {reason}")) from None
     matched = inventory.matched_files(rule, project)
     warnings = _warnings(rule, project)
+    if frontmatter.parse(body).fields:
+        warnings.append("The text has frontmatter of its own, which is sent as text and triggers nothing.")
     if as_json:
         found = [{"kind": each.kind, "value": each.value or None} for each in rule.triggers]
         echo_json({"path": path, "triggers": found, "files": matched, "notes": warnings})
@@ -130,7 +134,7 @@ def _warnings(rule: Rule, project: Project) -> list[str]:
     for each in rule.triggers:
         is_glob = isinstance(each, triggers.PathGlob) and not each.value.startswith("!")
         if is_glob and not inventory.matched_files(rule.replace(triggers=(each,)), project):
-            warnings.append(f"{each.value} matches no file yet; globs start from the project's root.")
+            warnings.append(_of_idle_glob(each.value, project))
     for agent in rule.values(triggers.Agent):
         known = [definition.name for definition in definitions.every("agent", project)]
         if agent.lower() not in map(str.lower, known):
@@ -140,12 +144,20 @@ def _warnings(rule: Rule, project: Project) -> list[str]:
     return warnings
 
 
+def _of_idle_glob(glob: str, project: Project) -> str:
+    if not glob.endswith("/") and os.path.isdir(os.path.join(project.root, glob)):
+        return f"{glob} is a folder; write {glob}/** for the files in it."
+    return f"{glob} matches no file yet; globs start from the project's root."
+
+
 def _steps(rule: Rule, draft: Draft, project: Project) -> list[str]:
     steps = []
     if not any(presence.scopes(draft, host) for host in presence.hosts_in_use(draft)):
         steps.append("`kload init` wires kload into your hosts; until then no rule is sent.")
     elif sync.drift(project):
         steps.append("`kload sync` brings the project's generated files up to date.")
+    if block.stale(draft):
+        steps.append(f"`{block.CURE}` brings the managed block up to date.")
     if any(each.turns_back for each in rule.triggers):
         steps.append("To have a check pass first, name it in the frontmatter: `requires: [npm test]`.")
     steps.append("`kload replay` shows how often it would have fired in your past sessions.")
