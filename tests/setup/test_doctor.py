@@ -155,3 +155,16 @@ def test_a_missing_fts5_gets_its_cure_wherever_it_is_met(world):
     stdin = json.dumps(prompt | {"session_id": "s", "cwd": str(world.project)})
     reply = forked.start(world, hook.main, ["claude"], stdin, without_fts5)().output
     assert cure in json.loads(reply)["systemMessage"]
+
+
+def test_a_teammate_with_only_the_light_entries_is_told_what_they_lack(world):
+    def is_told():
+        return "`kload install claude` adds" in " ".join(forked.command(world, "doctor").output.split())
+
+    pretend(world, "claude")
+    forked.command(world, "init", "--yes", "--hosts", "claude")
+    assert not is_told()
+    forked.command(world, "uninstall", "claude")
+    assert is_told()
+    forked.command(world, "install", "claude", "--project")
+    assert not is_told()

@@ -99,7 +99,7 @@ def examine(cwd: str) -> Diagnosis:
     if result.errors:
         cure = f"report them, then: rm {shlex.quote(errorlog.path())}"
         result.complaints.append(Complaint(None, "warning", "kload has logged errors of its own", cure))
-    result.steps = _steps(result)
+    result.steps = _steps_beyond_light_sets(draft, result.hosts) + _steps(result)
     return result
 
 
@@ -122,6 +122,19 @@ def _steps(diagnosis: Diagnosis) -> list[str]:
         steps.append("No wired host is on PATH. Start one in this project, and send a prompt.")
     if unwired:
         steps.append(f"If you also use {', '.join(unwired)} here, run `kload install`.")
+    return steps
+
+
+def _steps_beyond_light_sets(draft: Draft, hosts: list[Health]) -> list[str]:
+    steps = []
+    for health in hosts:
+        if not health.is_in_use or list(health.scopes) != ["project"]:
+            continue
+        if any(edits.is_light_set(draft, edit) for edit in wiring_of(health.host).hooks("project")):
+            steps.append(
+                f"{presence.title(health.host)}: `{install.command_line(health.host, 'user')}` adds the "
+                "hooks that the project leaves to you, for long texts and for the end of a session"
+            )
     return steps
 
 

@@ -247,6 +247,17 @@ def _has_our_entries(text: str, edit: JsonEntries) -> bool:
     return any(any(jsonedit.our_items(tree, section)) for section in jsonedit.sections(edit.arrays))
 
 
+def is_light_set(draft: Draft, edit: Edit) -> bool:
+    """Whether our entries are there, but only those that `init` commits."""
+    if not (isinstance(edit, JsonEntries) and edit.light):
+        return False
+    try:
+        with draft.editing(edit.path) as file:
+            return _has_our_entries(file.text or "", edit) and not _has_full_set(file.text or "", edit)
+    except (Refusal, JsoncError):
+        return False
+
+
 def is_unedited(draft: Draft, edit: OwnFile) -> bool:
     """Whether it is there as some kload wrote it, which is never as a link."""
     content = draft.read(draft.locate(edit.path, follow=False))
