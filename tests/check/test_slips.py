@@ -14,6 +14,7 @@ def test_conflict_markers_are_found_in_every_kind_of_file(world):
         ".knowledge/meta/session-state.md": CONFLICT,
         RULE: f"---\nalways: true\n---\n```sh\n{CONFLICT}```\n",
         ".claude/skills/s/SKILL.md": definition("s", body="Half resolved.\n>>>>>>> 1a2b3c (Add it)\n"),
+        ".knowledge/edits.md": "```\n<<<<<<< SEARCH\nold\n=======\nnew\n>>>>>>> REPLACE\n```\n",
         "AGENTS.md": f"On a conflict, stop.\n{CONFLICT}",
         "CLAUDE.md": f"Title\n=======\n\nA conflict looks so:\n\n```\n{CONFLICT}```\n\n    <<<<<<< HEAD\n",
     }

@@ -6,8 +6,8 @@ import re
 
 from kload.formats import markdown
 
-# Not the ======= between them, which also underlines a heading.
-_MARKER = re.compile(r"^(?:<{7}|>{7}) [^\s>]", re.MULTILINE)
+# Not the ======= between them, which also underlines a heading; nor the edit format of coding agents.
+_MARKER = re.compile(r"^(?:<{7}|>{7}) (?!(?:SEARCH|REPLACE)\s*$)[^\s>]", re.MULTILINE)
 _ABOUT_CONFLICTS = re.compile(r"^(?![<>]{7}).*?(?:conflict|<{7})", re.MULTILINE | re.IGNORECASE)
 
 
