@@ -379,6 +379,7 @@ def test_no_text_forges_a_line_or_drives_the_terminal(world):
 
     keys = ("systemMessage", "report", "message")
     reports = [reply[key] for reply in every_hook(world) for key in keys if key in reply]
+    world.env["COLUMNS"] = "100000"  # where a line wraps, any word may come first
     shown = every_command(world, "init --block", "init --yes", "doctor", "trust", terminal=True)
 
     assert "FORGED" in str(reports)

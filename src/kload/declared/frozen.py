@@ -1,4 +1,4 @@
-"""The original kload's frozen copies of skills, with their knowledge baked in, which it linked to for Codex."""
+"""The original kload's frozen copies of skills for Codex, which have their knowledge baked in."""
 
 from __future__ import annotations
 
