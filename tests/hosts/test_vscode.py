@@ -1,6 +1,8 @@
 """VS Code, through its installed entries. `vscode_chats.json` has what the real editor wrote."""
 
 import json
+import os
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -11,8 +13,26 @@ from tests.hosts.players import Player
 CHATS = Path(__file__).with_name("vscode_chats.json")
 FILES = (".github/hooks/kload-vscode.json", ".github/hooks/kload.json")
 COPILOTS_NAMES = {"SessionStart": "sessionStart", "PreToolUse": "preToolUse", "Stop": "agentStop"}
+BEGINNING = 1_700_000_000
 # A line of the saved chat, cut down to what tells of a compaction in a turn that is over.
-RESULT = {"kind": 1, "v": {"metadata": {"summaries": [{"toolCallRoundId": "r1", "text": "So far."}]}}}
+SUMMARY = {
+    "kind": 1,
+    "k": ["requests", 0, "result"],
+    "v": {"metadata": {"summaries": [{"toolCallRoundId": "r1", "text": "So far."}]}},
+}
+
+
+def at(second):
+    return datetime.fromtimestamp(BEGINNING + second, UTC).isoformat()
+
+
+def chat_of(*requests):
+    """The first line of a saved chat."""
+    return {"kind": 0, "v": {"requests": [{"requestId": "r", **each} for each in requests]}}
+
+
+def answered(second):
+    return {"result": {"metadata": {"toolCallRounds": [{"timestamp": (BEGINNING + second) * 1000}]}}}
 
 
 class Editor:
@@ -20,13 +40,14 @@ class Editor:
 
     def __init__(self, world, chat="losses"):
         self.world = world
+        self.files = FILES
+        self.commands_run = 0
         self.storage = world.home / "storage"
         text = (
             CHATS.read_text().replace("<project>", str(world.project)).replace("<storage>", str(self.storage))
         )
         self.chat = json.loads(text)[chat]
         self.transcript = Path(self.chat["payloads"][0]["transcript_path"])
-        world.kload("install", "vscode", "copilot", "--project")
 
     def payload(self, event, **fields):
         return next(each for each in self.chat["payloads"] if each["hook_event_name"] == event) | fields
@@ -36,21 +57,34 @@ class Editor:
         return [(each["hook_event_name"], rules_in(self.fire(each))) for each in self.chat["payloads"]]
 
     def fire(self, payload, env=None):
+        if not (self.world.project / FILES[0]).exists():
+            self.world.kload("install", "vscode", "copilot", "--project")
         lines = [each for each in self.chat["transcript"] if each["timestamp"] <= payload["timestamp"]]
         self.world.write(self.transcript, "".join(f"{json.dumps(each)}\n" for each in lines))
         event, replies = payload["hook_event_name"], []
-        for name in FILES:
+        for name in self.files:
             hooks = json.loads((self.world.project / name).read_text())["hooks"]
             for entry in hooks.get(event) or hooks.get(COPILOTS_NAMES.get(event), []):
                 command = entry.get("linux") or entry["bash"]
                 done = self.world.run("sh", "-c", command, stdin=json.dumps(payload), env=env)
+                self.commands_run += 1
                 assert (done.returncode, done.stderr) == (0, "")
                 if done.stdout:
                     replies.append(json.loads(done.stdout)["hookSpecificOutput"])
         return replies
 
-    def save(self, text):
-        self.world.write(self.storage / "chatSessions" / self.transcript.name, text)
+    def prompt(self, second, words="Go on."):
+        return rules_in(self.fire(self.payload("UserPromptSubmit", timestamp=at(second), prompt=words)))
+
+    def tool(self, second, path):
+        return rules_in(
+            self.fire(self.payload("PreToolUse", timestamp=at(second), tool_input={"filePath": path}))
+        )
+
+    def save(self, *lines, when=100):
+        text = "".join(f"{json.dumps(each, separators=(',', ':'))}\n" for each in lines)
+        path = self.world.write(self.storage / "chatSessions" / self.transcript.name, text)
+        os.utime(path, (BEGINNING + when,) * 2)
 
 
 def rule(world, name, when, text=""):
@@ -130,28 +164,171 @@ def test_a_long_rule_comes_whole_in_parts_that_the_host_keeps(world):
 def test_a_compaction_with_no_hook_is_made_good_once_the_chat_is_saved(world, turn_is_over):
     rule(world, "core", "always: true")
     editor = Editor(world)
-    prompt = editor.payload("UserPromptSubmit")
-    line = json.dumps(RESULT if turn_is_over else editor.chat["running"], separators=(",", ":"))
+    line = SUMMARY if turn_is_over else editor.chat["running"]
     editor.fire(editor.payload("SessionStart"))
 
-    editor.save(f"{line}\n")
-    first = editor.fire(prompt)
-    editor.save(f"{line}\n{{}}\n")
+    editor.save(chat_of({}), line)
+    first = editor.prompt(1)
+    # The host writes the end of an answer again when a part of it changes.
+    editor.save(chat_of({}), line, editor.chat["running"] | {"i": 0}, SUMMARY)
 
-    assert (rules_in(first), rules_in(editor.fire(prompt))) == (["core"], [])
+    assert (first, editor.tool(2, "a.txt")) == (["core"], [])
 
 
-def test_a_compaction_that_a_hook_announced_is_no_news_when_it_is_saved(world):
+def test_a_compaction_is_noticed_after_an_earlier_one_was_undone_and_the_log_written_afresh(world):
     rule(world, "core", "always: true")
     editor = Editor(world)
-    prompt = editor.payload("UserPromptSubmit")
-
     editor.fire(editor.payload("SessionStart"))
-    editor.fire(prompt | {"hook_event_name": "PreCompact", "trigger": "auto"})
-    first = editor.fire(prompt)
-    editor.save(json.dumps(RESULT, separators=(",", ":")))
+    editor.save(chat_of({}), SUMMARY)
+    first = editor.prompt(1)
 
-    assert (rules_in(first), rules_in(editor.fire(prompt))) == (["core"], [])
+    editor.save(chat_of({"requestId": "another", "response": editor.chat["running"]["v"]}))
+
+    assert (first, editor.tool(2, "a.txt")) == (["core"], ["core"])
+
+
+@pytest.mark.parametrize("succeeded", [True, False])
+def test_a_compaction_that_a_hook_announced_is_no_news_when_it_is_saved(world, succeeded):
+    rule(world, "core", "always: true")
+    editor = Editor(world)
+    editor.fire(editor.payload("SessionStart", timestamp=at(0)))
+    editor.fire(editor.payload("UserPromptSubmit", hook_event_name="PreCompact", timestamp=at(1)))
+    first = editor.prompt(2)
+
+    if not succeeded:
+        editor.save(chat_of(answered(1)))
+        assert editor.tool(3, "a.txt") == []
+    editor.save(chat_of(answered(1), {}), SUMMARY | {"k": ["requests", 1, "result"]})
+
+    assert (first, editor.tool(4, "a.txt")) == (["core"], [] if succeeded else ["core"])
+
+
+def test_a_later_command_of_an_event_leaves_a_loss_to_the_next_event(world):
+    editor = Editor(world)
+
+    def causes(second):
+        call = registry.load("vscode").decode(editor.payload("UserPromptSubmit", timestamp=at(second)), "")
+        return [event.cause for event in call.events if event.kind == "start"]
+
+    causes(1)
+    editor.save(chat_of({}), SUMMARY)
+
+    assert (causes(1), causes(2)) == ([], ["compacted"])
+
+
+def test_a_chat_whose_first_prompt_is_edited_starts_again(world):
+    rule(world, "core", "always: true")
+    editor = Editor(world)
+
+    told = [editor.fire(editor.payload("SessionStart", timestamp=at(second))) for second in (0, 5)]
+
+    assert [rules_in(each) for each in told] == [["core"], ["core"]]
+
+
+@pytest.mark.parametrize(
+    ("change", "again"),
+    [
+        ({"kind": 2, "k": ["requests"], "v": [{}]}, []),
+        ({"kind": 2, "k": ["requests"], "v": [{}], "i": 1}, ["sql"]),
+        ({"kind": 3, "k": ["requests", 0, "result"]}, ["core"]),
+    ],
+    ids=["kept", "undone", "saved without its result"],
+)
+def test_only_what_came_in_a_turn_that_is_gone_comes_again(world, change, again):
+    rule(world, "core", "always: true")
+    rule(world, "sql", "keywords: [table]")
+    editor = Editor(world)
+    editor.fire(editor.payload("SessionStart", timestamp=at(0)))
+    editor.prompt(1)
+    assert editor.prompt(10, "Add a table.") == ["sql"]
+    editor.save(chat_of(answered(2), {}), when=11)
+    assert editor.prompt(20) == []  # the copy is older than the end of that turn
+
+    editor.save(chat_of(answered(2), answered(12)), change)
+
+    assert (editor.tool(21, "a.txt"), editor.tool(22, "a.txt")) == (again, [])
+
+
+@pytest.mark.parametrize("line", [7, {"kind": 0, "v": {"requests": 7}}, {"k": ["requests", 9, "result"]}])
+def test_a_saved_chat_of_another_shape_is_no_loss(world, line):
+    editor = Editor(world)
+    editor.save(
+        chat_of({"response": [7], "result": {"metadata": {"toolCallRounds": [{"timestamp": "x"}]}}}), line
+    )
+
+    call = registry.load("vscode").decode(editor.payload("UserPromptSubmit"), "")
+
+    assert [event.kind for event in call.events] == ["prompt"]
+
+
+@pytest.mark.parametrize("in_same_reply", [True, False])
+def test_a_changed_call_is_turned_back_only_in_the_same_reply(world, in_same_reply):
+    rule(world, "deploying", "commands: [deploy]")
+    editor = Editor(world)
+
+    def is_denied(call, replied):
+        data = {"toolRequests": [{"toolCallId": call}]}
+        editor.chat["transcript"].append({"type": "assistant.message", "timestamp": replied, "data": data})
+        arguments = {"tool_name": "run_in_terminal", "tool_input": {"command": f"deploy {call}"}}
+        payload = editor.payload(
+            "PreToolUse", tool_use_id=f"{call}__vscode-1", timestamp=replied, **arguments
+        )
+        return any(each.get("permissionDecision") == "deny" for each in editor.fire(payload))
+
+    assert is_denied("one", at(0))
+    assert is_denied("two", at(0) if in_same_reply else datetime.now(UTC).isoformat()) == in_same_reply
+    assert decode("PreToolUse", transcript_path=str(editor.transcript), tool_use_id="one").issued == BEGINNING
+
+
+@pytest.mark.parametrize("tool", ["search_subagent", "execution_subagent"])
+def test_a_subagent_that_has_no_start_is_not_taken_for_the_main_thread(world, tool):
+    path = world.home / "GitHub.copilot-chat/transcripts/s.jsonl"
+    lines = [{"type": "tool.execution_start", "data": {"toolCallId": "child", "toolName": tool}}]
+
+    def callers():
+        world.write(path, "".join(f"{json.dumps(each)}\n" for each in lines))
+        read = decode("PreToolUse", transcript_path=str(path), tool_use_id="read")
+        return read.agent_id, decode("Stop", transcript_path=str(path)).agent_id
+
+    assert callers() == ("child", "child")
+    lines.append({"type": "tool.execution_complete", "data": {"toolCallId": "child"}})
+    assert callers() == ("", "")
+
+
+def test_copilot_clis_entries_say_and_record_nothing_here(world):
+    """The editor drops their field on most events, so whatever they recorded as sent would be lost."""
+    rule(world, "core", "always: true")
+    rule(world, "python", "paths: ['*.py']")
+    editor = Editor(world)
+    editor.files = FILES[1:]
+
+    assert [editor.fire(each) for each in editor.chat["payloads"]] == [[]] * len(editor.chat["payloads"])
+    assert editor.commands_run >= 4
+    assert logged(world) == []
+
+
+def test_claudes_entries_start_no_python_at_any_event(world):
+    editor = Editor(world)
+    world.kload("install", "claude", "--project")
+    starts = world.write("~/starts", "")
+    world.write("~/.local/share/kload/bin/kload-hook", f'#!/bin/sh\necho >> "{starts}"\n').chmod(0o755)
+    hooks = json.loads((world.project / ".claude/settings.json").read_text())["hooks"]
+    entries = [entry for groups in hooks.values() for group in groups for entry in group["hooks"]]
+    commands = {entry[field] for entry in entries for field in ("bash", "command")}  # it prefers the first
+
+    def count(commands, env):
+        for command in commands:
+            world.run("sh", "-c", command, stdin=json.dumps(editor.payload("SessionStart")), env=env)
+        return len(starts.read_text())
+
+    assert count(commands, {"VSCODE_CWD": "/"}) == 0
+    # Claude Code, run inside the editor, has that variable too.
+    assert (
+        count(
+            [hooks["SessionStart"][0]["hooks"][0]["command"]], {"VSCODE_CWD": "/", "CLAUDE_PROJECT_DIR": "/"}
+        )
+        == 1
+    )
 
 
 def test_under_copilot_cli_these_entries_say_and_record_nothing(world):
@@ -208,3 +385,28 @@ def test_a_commands_result(world, response, failed):
     call = decode("PostToolUse", tool_name="run_in_terminal", tool_input=arguments, tool_response=response)
 
     assert (call.events[0].failed, call.channels) == (failed, ())
+
+
+@pytest.mark.parametrize(
+    ("response", "counts"),
+    [
+        ("All good.", True),
+        (
+            "Note: The tool simplified the command to `make lint` (terminal ID=1). This is the output:\nok",
+            True,
+        ),
+        ("The user chose to skip the tool call, they want to proceed without running it", False),
+        ("Note: This terminal execution was moved to the background using the ID 1\n", False),
+        ("Note: The command is running in terminal ID 1 and may be waiting for input.\n", False),
+        (
+            "Note: The user manually edited the command to `true` (terminal ID=1), and this is the output",
+            False,
+        ),
+    ],
+)
+def test_a_command_that_did_not_run_to_its_end_has_not_passed(world, response, counts):
+    arguments = {"command": "make lint", "mode": "sync"}
+
+    call = decode("PostToolUse", tool_name="run_in_terminal", tool_input=arguments, tool_response=response)
+
+    assert bool(call.events[0].steps) == counts

@@ -6,7 +6,7 @@ import sys
 
 from kload import hosts
 from kload.hosts import Moment, denial, envelope, folder, mapping, prompts, stopping, text
-from kload.hosts.vscode import callers, compactions, transcript
+from kload.hosts.vscode import callers, losses, transcript
 from kload.model import (
     AfterTool,
     BeforeCompaction,
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from kload.hosts import Payload
-    from kload.model import Tool
+    from kload.model import StartCause, Tool
 
 
 COMMANDS = 8  # before a tool call. They run one after another, and each costs a shell
@@ -33,11 +33,13 @@ COMMANDS = 8  # before a tool call. They run one after another, and each costs a
 _PARTS = 1 if sys.platform == "win32" else COMMANDS
 _UNCUT = 1_200_000
 _RESULT = 8_100  # of 8,192 with the host's wrapping; more becomes the path of a file
+# A chat starts again, empty but under the same id, when its first prompt is edited or retried.
+_LOST_ON: tuple[StartCause, ...] = ("new", "pruned")
 
-CONTEXT = Channel("context", "append", _UNCUT, "bytes")
-TOOL_CONTEXT = Channel("tool context", "append", _RESULT, parts=_PARTS)
-DENIAL = Channel("denial", "deny", _RESULT)
-STOP = Channel("stop", "deny", _UNCUT, "bytes")
+CONTEXT = Channel("context", "append", _UNCUT, "bytes", lost_on=_LOST_ON)
+TOOL_CONTEXT = Channel("tool context", "append", _RESULT, parts=_PARTS, lost_on=_LOST_ON)
+DENIAL = Channel("denial", "deny", _RESULT, lost_on=_LOST_ON)
+STOP = Channel("stop", "deny", _UNCUT, "bytes", lost_on=_LOST_ON)
 
 PROFILE = Profile(
     "vscode",
@@ -68,19 +70,14 @@ def decode(payload: Payload, event: str) -> HookCall | None:
         caller = callers.of_prompt(record, text(payload, "prompt"))
     elif tool_call:
         caller = callers.of_tool_call(record, tool_call)
-    elif name == "PreCompact":
+    elif name in ("PreCompact", "Stop"):
         caller = callers.of_request(record)
     else:
         caller = callers.MAIN
-    session, events = text(payload, "session_id"), moment.events
-    if session and not caller.id:
-        if name == "PreCompact":
-            compactions.note_announced(session, text(payload, "timestamp"))
-        elif name in ("UserPromptSubmit", "PreToolUse") and compactions.has_happened(session, record):
-            events = (Start(cause="compacted"), *events)
-    return HookCall(
-        events,
-        session=session,
+    carrier = tool_call if name == "PreToolUse" else ""
+    call = HookCall(
+        moment.events,
+        session=text(payload, "session_id"),
         cwd=cwd,
         agent_id=caller.id,
         agent=caller.agent,
@@ -88,8 +85,10 @@ def decode(payload: Payload, event: str) -> HookCall | None:
         transcript=record,
         payload=payload,
         arguments=payload.get("tool_input"),
-        carrier=tool_call if name == "PreToolUse" else "",
+        issued=transcript.issued(record, carrier) if carrier else 0,
+        carrier=carrier,
     )
+    return losses.noticed(call) if call.session and not caller.id and name in losses.EVENTS else call
 
 
 def _moment(name: str, payload: Payload, cwd: str) -> Moment | None:
@@ -135,6 +134,18 @@ _FILE_TOOLS: dict[str, Tool] = {
 _SHELL = "run_in_terminal"
 _SEARCHES = {"grep_search": "includePattern", "file_search": "query"}  # with the key of the glob
 _FAILED = "Command exited with code "
+# How a line of the result begins where the command was skipped, changed by the user, or has not ended.
+_NOT_RUN_THROUGH = (
+    "The user chose to skip the tool call",
+    "Command is running in terminal",
+    "Command is now running in terminal",
+    "Note: The user manually edited the command",
+    "Note: This terminal execution was moved to the background",
+    "Note: The command is running in terminal",
+    "Note: The command in terminal ID",
+    "Note: The command produced no new output",
+    "Note: Command timed out",
+)
 
 
 def _before_tool(tool: str, arguments: dict[str, Any], cwd: str) -> tuple[Event, ...]:
@@ -154,7 +165,7 @@ def _before_tool(tool: str, arguments: dict[str, Any], cwd: str) -> tuple[Event,
         touched = hosts.touches.of_search(text(arguments, "path"), "", cwd)
     elif tool in _SEARCHES:
         touched = hosts.touches.of_search("", text(arguments, _SEARCHES[tool]), cwd)
-    elif tool != callers.SPAWN_TOOL:
+    elif tool not in callers.SPAWN_TOOLS:
         touched = hosts.other_tools.touched(tool, arguments, cwd)
     return (BeforeTool(touches=touched), *hosts.touches.skill_events(touched))
 
@@ -171,4 +182,7 @@ def _after_tool(tool: str, arguments: dict[str, Any], response: str, cwd: str) -
     if tool != _SHELL:
         return None
     after = hosts.shell.after(text(arguments, "command"), output, cwd, failed=_FAILED in output)
-    return after.replace(steps=()) if text(arguments, "mode") == "async" else after
+    is_async = text(arguments, "mode") == "async" or arguments.get("isBackground") is True
+    if is_async or any(line.startswith(_NOT_RUN_THROUGH) for line in output.split("\n", 3)[:3]):
+        return after.replace(steps=())
+    return after

@@ -14,7 +14,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-SPAWN_TOOL = "runSubagent"
+# Only the first tells hooks of its start. The others, which some models get, end with a plain `Stop`.
+SPAWN_TOOLS = ("runSubagent", "search_subagent", "explore_subagent", "execution_subagent")
 
 
 class Caller(Record):
@@ -32,7 +33,7 @@ class _Replay:
         self.running: list[Caller] = []  # the one that has waited longest is first
         self.callers: dict[str, Caller] = {}  # by tool call
         data = jsonlines.tail(path, transcript.RECENT_BYTES)
-        if f'"{SPAWN_TOOL}"'.encode() in data:
+        if b'ubagent"' in data:  # as each of those names ends
             for entry in jsonlines.entries(data, b'.message"', b'"tool.execution_'):
                 self._note(text(entry, "type"), mapping(entry, "data"))
 
@@ -45,10 +46,10 @@ class _Replay:
 
     def _note(self, kind: str, data: dict[str, Any]) -> None:
         call = text(data, "toolCallId")
-        if kind == "tool.execution_start" and text(data, "toolName") == SPAWN_TOOL:
+        if kind == "tool.execution_start" and text(data, "toolName") in SPAWN_TOOLS:
             arguments, parent = mapping(data, "arguments"), self.callers.get(call, MAIN)
             self.running.append(
-                Caller(call, text(arguments, "agentName"), text(arguments, "prompt"), parent.id)
+                Caller(call, text(arguments, "agentName"), text(arguments, "prompt", "query"), parent.id)
             )
         elif kind == "tool.execution_complete":
             self.running = [each for each in self.running if each.id != call]

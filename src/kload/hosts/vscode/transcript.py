@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from datetime import datetime
+
 from kload.hosts import jsonlines, mapping, text
 from kload.model import Utterance
 
@@ -9,7 +11,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
 
+    from kload.hosts import Payload
+
 RECENT_BYTES = 8 << 20
+_REPLY_BYTES = 1 << 20
 _ROLES = {"user.message": "user", "assistant.message": "assistant"}
 
 
@@ -20,6 +25,22 @@ def is_vscodes(path: str) -> bool:
 def call_id(given: str) -> str:
     """As the transcript has it. A payload's has a counter at its end."""
     return given.partition("__vscode")[0]
+
+
+def seconds(entry: Payload) -> float:
+    """The time of a line or of a hook's payload; 0 where it has none."""
+    try:
+        return datetime.fromisoformat(text(entry, "timestamp")).timestamp()
+    except (ValueError, OverflowError, OSError):
+        return 0
+
+
+def issued(path: str, call: str) -> float:
+    """The time of the reply that made this tool call; 0 where that is not written yet."""
+    for entry in reversed(jsonlines.entries(jsonlines.tail(path, _REPLY_BYTES), f'"{call}"'.encode())):
+        if text(entry, "type") == "assistant.message":
+            return seconds(entry)
+    return 0
 
 
 def texts(path: str) -> list[str] | None:
