@@ -1,7 +1,8 @@
-"""VS Code's chat as a command: `vscode_chat.py [--continue] URL PROMPT`, run in the workspace's folder.
+"""VS Code's chat as a command: `vscode_chat.py [--continue] URL PROMPT...`, run in the workspace's folder.
 
-It starts `code-server` from PATH, types the prompt in headless Chromium, and ends with the turn. The model is
-the stand-in at URL. All state goes below HOME, which must be a throwaway one.
+It starts `code-server` from PATH, types each prompt in headless Chromium, and ends with the last turn. In the
+place of a prompt, `--undo` takes the turn before it back. The model is the stand-in at URL. All state goes
+below HOME, which must be a throwaway one.
 """
 
 import json
@@ -10,8 +11,10 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
+from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import sync_playwright
 
 DATA = Path.home() / ".local/share/code-server"
@@ -35,9 +38,13 @@ _BROWSER_FLAGS = (
     "--disable-component-update",
 )
 _INPUT = ".interactive-input-part .monaco-editor"
+_PROMPTS = ".interactive-request"
 _ANSWERS = ".interactive-response"
 _WORKING = ".interactive-input-part [aria-label^='Cancel']"
-_SAVE_SECONDS = 8
+_DIALOG = ".monaco-modal-editor-block"
+_SAVE_SECONDS = 90
+_QUIET_SECONDS = 3
+_CLICK_MILLISECONDS = 5_000
 _WAIT_MILLISECONDS = 100_000
 
 
@@ -82,33 +89,54 @@ def _choose_model(page):
     manage = page.locator(".context-view [aria-label^='Manage Models']").or_(
         page.get_by_text("Manage Models")
     )
-    dialog = page.locator(".monaco-modal-editor-block")
     while MODEL not in picker.inner_text():
-        if not dialog.count():
+        if not page.locator(_DIALOG).count():
             page.keyboard.press("Escape")
-            picker.click()
-            page.wait_for_timeout(500)
-            if manage.count():
-                manage.first.click()
+            with suppress(BrowserTimeout):  # the dialog may open over it meanwhile
+                picker.click(timeout=_CLICK_MILLISECONDS)
+                manage.first.click(timeout=_CLICK_MILLISECONDS)
         page.wait_for_timeout(1_500)
-    if dialog.count():
-        dialog.locator("[aria-label^='Close']").first.click()
+
+
+def _focus_input(page):
+    while True:
+        with suppress(BrowserTimeout):
+            if page.locator(_DIALOG).count():
+                page.locator(_DIALOG).locator("[aria-label^='Close']").first.click(
+                    timeout=_CLICK_MILLISECONDS
+                )
+            page.locator(_INPUT).first.click(timeout=_CLICK_MILLISECONDS)
+            page.wait_for_timeout(1_000)
+            if not page.locator(_DIALOG).count():
+                return
 
 
 def _ask(page, prompt):
     page.locator(_INPUT).first.wait_for()
     _choose_model(page)
-    page.locator(_INPUT).first.click()
+    _focus_input(page)
+    page.keyboard.press("Control+A")  # an undone prompt is put back into the box
     page.keyboard.insert_text(prompt)
     page.wait_for_timeout(500)
     page.keyboard.press("Enter")
-    page.locator(_WORKING).first.wait_for()
-    page.locator(_WORKING).first.wait_for(state="detached", timeout=0)
-    print(page.locator(_ANSWERS).last.inner_text())
+    page.locator(_WORKING).or_(page.locator(_PROMPTS, has_text=prompt)).first.wait_for()
+    # While the extension starts, the editor ends the turn and begins it again.
+    quiet = 0
+    while quiet < _QUIET_SECONDS:
+        page.wait_for_timeout(1_000)
+        quiet = 0 if page.locator(_WORKING).count() else quiet + 1
+    print(*page.locator(_ANSWERS).all_inner_texts()[-1:])
+
+
+def _undo(page):
+    _focus_input(page)
+    for key in ("Control+ArrowUp", "End", "Delete"):
+        page.keyboard.press(key)
+        page.wait_for_timeout(1_000)
 
 
 def _await_save(page):
-    """So that a later run can go on with the chat."""
+    """So that a later run can go on with the chat: a browser's tab, when closed, does not save it."""
     chats = DATA.glob("User/workspaceStorage/*/chatSessions/*.jsonl")
     newest = max(chats, key=lambda chat: chat.stat().st_mtime, default=None)
     for _ in range(_SAVE_SECONDS):
@@ -122,7 +150,7 @@ def main(arguments):
         said = subprocess.run(["code-server", "--version"], capture_output=True, text=True).stdout
         print(said.rpartition("with Code ")[2])
         return
-    url, prompt = arguments[-2:]
+    url, *prompts = [each for each in arguments if each != "--continue"]
     _configure(url, "--continue" in arguments)
     port = _port()
     command = ["code-server", *_SERVER_FLAGS, f"--bind-addr=127.0.0.1:{port}"]
@@ -138,7 +166,11 @@ def main(arguments):
         try:
             _await_server(server, port)
             page.goto(f"http://127.0.0.1:{port}/?folder={Path.cwd()}")
-            _ask(page, prompt)
+            for prompt in prompts:
+                if prompt == "--undo":
+                    _undo(page)
+                else:
+                    _ask(page, prompt)
             _await_save(page)
             page.goto("about:blank")
         finally:
