@@ -14,6 +14,7 @@ import time
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 
 from kload.hosts.launching import Call, Launch, Tools, skill_file
 from kload.verify import evidence, samples, survey
@@ -31,10 +32,12 @@ from kload.verify.script import (
     Write,
     marker,
 )
+from kload.verify.stage import Stage
 from tests.wire import record
 
 SECONDS = 600
 _SAVE_SECONDS = 90
+_SAVED_LATE = "VS Code shows a compaction only in its saved chat, which can lag by a minute"
 # `Launch.limits` covers only what comes late. Each of these excuses one note of one row, and only if
 # `_limits` has shown its cause in the same run, with no kload installed.
 _LIMITS = {
@@ -86,7 +89,10 @@ LAUNCH = Launch(
     compaction_marks=("detailed summary of the entire conversation",),
     compacts_in_background=True,
     stays_full=True,
-    limits={"subfolder": "VS Code looks for a project's agents only in the open folder"},
+    limits={
+        "subfolder": "VS Code looks for a project's agents only in the open folder",
+        "session-state": _SAVED_LATE,
+    },
 )
 
 
@@ -103,6 +109,18 @@ def _until_saved(stage, mark):
     return Meanwhile(wait)
 
 
+class _WaitingStage(Stage):
+    """After a compaction the model waits for the chat to be saved, or the script would race that save."""
+
+    def run(self, *steps, **options):
+        waiting = []
+        for step in steps:
+            waiting.append(step)
+            if isinstance(step, Compact):
+                waiting.append(_until_saved(self, "Compacted conversation"))
+        return super().run(*waiting, **options)
+
+
 def _losses(stage):
     """What VS Code drops with no hook to say so: text beside a failed call, and all text at a compaction."""
     core, python, finishing = Sample("core"), Sample("python"), Sample("finishing")
@@ -116,7 +134,6 @@ def _losses(stage):
         Read("gone.py"),
         Read("app.py"),
         Compact(),
-        _until_saved(stage, "Compacted conversation"),
         Read("app.py"),
         Write("first.txt"),
         EndTurn(),
@@ -259,7 +276,8 @@ def launchable():
         command.chmod(0o755)
         os.environ["PATH"] = folder + os.pathsep + os.environ["PATH"]
         sys.modules["kload.hosts.vscode.launch"] = sys.modules[__name__]
-        yield command
+        with mock.patch.object(survey, "Stage", _WaitingStage):
+            yield command
 
 
 def main():
@@ -286,6 +304,10 @@ def with_known_limits(column, limits):
     for key, (note, cause) in _LIMITS.items():
         if cells[key] == evidence.Cell("FAILED", note) and limits.capabilities[key].label == "VERIFIED":
             cells[key] = evidence.Cell("UNSUPPORTED", f"{cause}; {note}")
+    for key in ("skill-compaction", "rule-compaction", "session-state"):
+        if cells[key].label == "VERIFIED":
+            notes = (_SAVED_LATE, "the run waits for that", cells[key].note)
+            cells[key] = evidence.Cell("VERIFIED", "; ".join(filter(None, notes)))
     return replace(column, capabilities=cells)
 
 
