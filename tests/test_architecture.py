@@ -30,6 +30,7 @@ SEAMS = {
     "the host may load a rule by itself": {
         "rules.select": "formats.imports rules.native",
         "engine.decide": "engine.assumptions",
+        "hosts.cursor.loading": "project.gitignore",
     },
     "text went with a tool call that may have failed": {"engine.respond": "engine.carriers"},
     "a rule is listed by name": {"rules.source": "rules.listed_files", "rules.select": "rules.listed_files"},
@@ -49,6 +50,7 @@ SEAMS = {
     "a context starts, or a skill loads": {"engine.sources": "declared.source"},
     "a name may be a plugin's": {"declared.source": "declared.plugin_contents declared.plugins"},
     "the project states a least version": {"project": "project.release"},
+    "a command has planned, and leaves markers": {"hosts.gemini": "hosts.gemini.silent_step"},
     "a cache miss": {
         "codemap": "codemap.lenient",
         "declared.definitions": "declared.declarations",
@@ -79,7 +81,6 @@ SEAMS = {
     },
     "a host's rare event": {
         "hosts.codex": "hosts.codex.agent_files hosts.codex.denials",
-        "hosts.gemini.history": "hosts.gemini.host_settings",
         "hosts.opencode": "hosts.opencode.questions",
     },
     "a chore has work to do": {
@@ -94,7 +95,6 @@ SEAMS = {
         "hosts.gemini.transcript": "hosts.jsonlines",
         "hosts.grok.transcript": "glob",
         "rules.source": "rules.inventory",
-        "vault.editorial": "json",
         "vault.journal": "vault.journal.author",
         "vault.source": "vault.editorial",
     },

@@ -43,7 +43,7 @@ class _Copy:
 
 def of(project: Project, settings: Mapping[str, object]) -> RuleCopies:
     """`project` must be fresh. `settings` has the keys that are about to be added to its kload.json."""
-    _keep_to_the_teams_settings(project, settings)
+    keep_to_the_teams_settings(project, settings)
     rules = inventory.every(project, every_source=True)
     # A team may keep a copy by hand already.
     known = {
@@ -68,10 +68,16 @@ def of(project: Project, settings: Mapping[str, object]) -> RuleCopies:
         copies.setdefault(said, _Copy(project.shown(rule.path), body, [])).patterns += patterns
     for copy in sorted(copies.values(), key=lambda each: each.source):
         result.texts[_file_name(copy.source, result.texts)] = _mdc(copy)
+    folder = project.profile.rule_copies
+    if copies and gitignore.names_folder(folder):
+        result.notes.append(
+            f"git ignores {folder}, so {project.profile.title} skips it and path rules come a prompt late; "
+            f"add the line !{folder}/ to .gitignore."
+        )
     return result
 
 
-def _keep_to_the_teams_settings(project: Project, settings: Mapping[str, object]) -> None:
+def keep_to_the_teams_settings(project: Project, settings: Mapping[str, object]) -> None:
     layers = [layer for layer in project.config.layers if layer.folder]
     if settings:
         layers.append(config.of_values(settings, project.root))

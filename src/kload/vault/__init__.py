@@ -8,7 +8,7 @@ import zlib
 from kload.model import Problem
 from kload.project import folders
 from kload.record import Record
-from kload.store import files, is_inside, jsontext, project_path
+from kload.store import cpython, files, is_inside, jsontext, project_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,6 +41,34 @@ class PathRefused(files.Unreadable):
 
 class IndexingUnfinished(Exception):
     """Indexing ran out of time. What was indexed is kept, and the next use goes on from there."""
+
+
+class NoFts5(files.Unreadable):
+    """This Python's SQLite was built without full-text search."""
+
+    FAULT = "the vault cannot be searched, since this Python's SQLite lacks FTS5"
+    CURE = (
+        "reinstall kload with a Python that has it, such as python.org's "
+        "(`pipx reinstall kload --python PATH`), then run `kload install`"
+    )
+
+    def __init__(self) -> None:
+        super().__init__(f"{self.FAULT}; {self.CURE}")
+
+
+def has_fts5() -> bool:
+    try:
+        sqlite3 = cpython.sqlite()
+    except ImportError:
+        return False
+    db = sqlite3.connect(":memory:")
+    try:
+        db.execute("CREATE VIRTUAL TABLE probe USING fts5(text)")
+    except sqlite3.OperationalError:
+        return False
+    finally:
+        db.close()
+    return True
 
 
 class Vault:
@@ -135,7 +163,7 @@ class Vault:
         """The vault, then those `extra_dirs` that exist and that we may read."""
         if self._note_folders is None:
             self._note_folders = [self.folder]
-            for folder in self._extra_dirs():
+            for folder in filter(os.path.isdir, self.extra_dirs().values()):
                 real = os.path.realpath(folder)
                 refusal = self.refusal(folder)
                 if refusal:
@@ -144,21 +172,19 @@ class Vault:
                     self._note_folders.append(folder)
         return self._note_folders
 
-    def _extra_dirs(self) -> list[str]:
+    def extra_dirs(self) -> dict[str, str]:
+        """Each entry as written, and the path that it names, which need not exist."""
         named = self.config.get("extra_dirs") or self.config.get("extradirs") or []
         if isinstance(named, str):
             named = [named]
         if not isinstance(named, list) or not all(isinstance(name, str) for name in named):
             self.report(self.config_path, "invalid", "extra_dirs should be a list of folders")
-            return []
-        found = []
+            return {}
+        found = {}
         for name in named:
             spelled = name.strip().replace("\\", "/")
-            if not spelled:
-                continue
-            path = folders.expand(spelled, self.base)
-            if os.path.isdir(path):
-                found.append(path)
+            if spelled:
+                found[name] = folders.expand(spelled, self.base)
         return found
 
 
