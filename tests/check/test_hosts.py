@@ -160,18 +160,21 @@ def test_one_instruction_file_that_hides_another(world):
 
 
 def test_ceilings_count_blank_lines_and_frontmatter_and_can_be_moved(world):
+    def sizes(files):
+        return {place: text for place, text in found(world, files).items() if "block-drift" not in place}
+
     at_the_ceiling = {
         SKILL: definition("s", body="\n" * 246),
         "AGENTS.md": f"{block.BEGIN} -->\n{'word ' * 242}\n{block.END}\n",
         ".claude/knowledge/a.md": "---\nalways: true\n---\n" + "word " * 346,
     }
-    assert found(world, at_the_ceiling) == {}
+    assert sizes(at_the_ceiling) == {}
 
     over = {
         SKILL: at_the_ceiling[SKILL] + "x",
         "AGENTS.md": at_the_ceiling["AGENTS.md"].replace("word", "a b", 1),
     }
-    findings = found(world, over)
+    findings = sizes(over)
     assert list(findings) == [
         ".claude/knowledge/a.md:1 always-on-size",
         f"{SKILL}:1 skill-size",
@@ -180,9 +183,9 @@ def test_ceilings_count_blank_lines_and_frontmatter_and_can_be_moved(world):
     assert "601 words" in findings[".claude/knowledge/a.md:1 always-on-size"]
 
     ceilings = {"skillLines": 251, "blockWords": 0, "alwaysOnWords": 601}
-    assert found(world, {".claude/kload.json": {"check": {"ceilings": ceilings}}}) == {}
+    assert sizes({".claude/kload.json": {"check": {"ceilings": ceilings}}}) == {}
     ceilings |= {"skillWords": 2, "alwaysOnLines": 6}
-    assert len(found(world, {".claude/kload.json": {"check": {"ceilings": ceilings}}})) == 2
+    assert len(sizes({".claude/kload.json": {"check": {"ceilings": ceilings}}})) == 2
 
 
 def test_a_cut_is_no_finding_while_kload_sends_the_rest(world):

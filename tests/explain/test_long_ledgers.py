@@ -58,7 +58,7 @@ def test_a_session_that_is_resumed_after_a_long_pause(root, world, monkeypatch):
     monkeypatch.setattr(sessions, "LOOK_BACK_BYTES", 300_000)
     done = CliRunner().invoke(kload, ["log", "--json"])
     assert first not in logged(json.loads(done.stdout))
-    assert re.match(r"Read back to \d{4}-\d\d-\d\d\. .*--session", done.stderr)
+    assert re.match(r"Read back to \d{4}-\d\d-\d\d\. .*--session", done.stderr, re.DOTALL)
     assert first in logged(
         json.loads(CliRunner().invoke(kload, ["log", "--json", "--session", resumed]).stdout)
     )

@@ -276,7 +276,7 @@ def test_without_utf8_mode_nothing_is_stored_under_a_misread_path(world):
 def _commands(data):
     if isinstance(data, (dict, list)):
         for key, value in data.items() if isinstance(data, dict) else enumerate(data):
-            yield from [value] if key in ("command", "bash") else _commands(value)
+            yield from [value] if key in ("command", "bash", "linux") else _commands(value)
 
 
 @pytest.mark.parametrize("gone", ["the package", "its python", "the launcher too"])
@@ -291,7 +291,7 @@ def test_every_hook_that_outlives_kload_exits_0_with_at_most_a_hint(world, gone)
     if gone == "the launcher too":
         launcher.unlink()
 
-    assert len(files) == 5  # OpenCode has a plugin instead
+    assert len(files) == len(registry.NAMES) - 1  # OpenCode has a plugin instead
     for line in commands:
         done = world.run(shutil.which("sh"), "-c", line, stdin="{}", env={"PATH": str(world.base)})
         assert (done.returncode, done.stderr) == (0, "")

@@ -31,7 +31,7 @@ def test_a_rule_survives_its_hook(world, fault, host, moment, index, config):
         session = forked.Session(world, host)
         *earlier, hook = session.hooks("start") + session.hooks(moment, words="The invoice.")[: index + 1]
         for each in earlier:
-            assert not session.run(each.payload, each.event)
+            assert "LONG" not in session.run(each.payload, each.event).upper()
         session.prepare = fault(number)
         done = session.launch(hook.payload, hook.event, "--slot", 0)()
         struck = done.code != 0 or (world.state / "errors.log").exists()

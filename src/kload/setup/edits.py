@@ -79,7 +79,7 @@ def _check_host_can_read(file: TextFile, edit: Edit, tolerated: Collection[str])
     if file.is_utf16:
         lines["UTF-16"] = 1
     if not _is_toml(edit):
-        for extension, line in Tree(file.text or "").extensions.items():
+        for extension, line in jsonedit.parsed(file.text or "").extensions.items():
             lines[extension] = line
     for oddity, line in lines.items():
         if oddity not in tolerated:
@@ -116,7 +116,7 @@ def _set_entries(draft: Draft, file: TextFile, edit: JsonEntries) -> None:
 
 def _has_full_set(text: str, edit: JsonEntries) -> bool:
     """Of any version. Someone may rely on it, so it is never traded for the light one."""
-    tree = Tree(text)
+    tree = jsonedit.parsed(text)
     largest_light = max(len(group["hooks"]) for groups in edit.light.values() for group in groups)
     for section in jsonedit.sections(edit.arrays):
         for item in jsonedit.our_items(tree, section):
@@ -134,7 +134,7 @@ def _text_to_add_to(file: TextFile, before: FileBefore, base: dict[str, Any]) ->
 
 def _with_root(text: str, base: dict[str, Any]) -> str:
     """A text that holds no JSON value gets the object `base`."""
-    if Tree(text).root:
+    if jsonedit.parsed(text).root:
         return text
     root = jsonlayout.document(base)
     if text.strip("\ufeff") and not text.endswith("\n"):
@@ -143,7 +143,7 @@ def _with_root(text: str, base: dict[str, Any]) -> str:
 
 
 def _note_foreign_hooks(draft: Draft, path: str, text: str, edit: JsonEntries) -> None:
-    tree = Tree(text)
+    tree = jsonedit.parsed(text)
     for section in jsonedit.sections(edit.arrays):
         for line in jsonedit.foreign_mentions(tree, section):
             place = f"{draft.shown(path)}:{line}"
@@ -195,7 +195,7 @@ def _without_member(text: str, edit: Member, before: FileBefore) -> str:
         return text
     if _is_toml(edit):
         return tomledit.remove(text, edit.keys)
-    tree = Tree(text)
+    tree = jsonedit.parsed(text)
     node = tree.find(edit.keys)
     if node and jsonedit.has_comment(tree, node):
         return text
@@ -243,7 +243,7 @@ def is_present(draft: Draft, edit: Edit) -> bool:
 def _has_our_entries(text: str, edit: JsonEntries) -> bool:
     if "kload-hook" not in text:
         return False
-    tree = Tree(text)
+    tree = jsonedit.parsed(text)
     return any(any(jsonedit.our_items(tree, section)) for section in jsonedit.sections(edit.arrays))
 
 
@@ -335,7 +335,7 @@ def remove_items(draft: Draft, path: str, keys: jsonedit.Keys) -> None:
 def set_option(draft: Draft, scope: Scope, key: str, value: Any) -> None:
     with draft.editing(OPTION_FILES[scope]) as file:
         before = draft.undo_log.files.get(file.path) or FileBefore()
-        tree = Tree(_text_to_add_to(file, before, {}))
+        tree = jsonedit.parsed(_text_to_add_to(file, before, {}))
         keys = (_spelling(tree, key),)
         text = jsonedit.set_member(tree.text, keys, value, before, draft.json_width)
         if text == tree.text:
@@ -354,7 +354,7 @@ def restore_option(draft: Draft, scope: Scope, key: str) -> None:
         if not before or key not in before.replaced:
             return
         option = before.replaced.pop(key)
-        tree = Tree(file.text or "")
+        tree = jsonedit.parsed(file.text or "")
         keys = (_spelling(tree, key),)
         node = tree.find(keys)
         if node is None or tree.data(node) != option.our_value:

@@ -4,6 +4,7 @@ A formatted file stays formatted, for a line of `width` columns. Every other byt
 an addition exactly, with what that noted in `before`. A text that cannot be parsed raises `jsonc.JsoncError`.
 """
 
+import functools
 import json
 import re
 from collections import Counter
@@ -18,6 +19,12 @@ from kload.setup.undo import FileBefore
 from kload.store.jsonc import Node, Tree
 
 Keys = tuple[str, ...]
+
+
+@functools.lru_cache(maxsize=4)
+def parsed(text: str) -> Tree:
+    """One edit looks at the same text many times, and nothing changes a tree."""
+    return Tree(text)
 
 
 @dataclass(frozen=True)
@@ -53,7 +60,7 @@ def _is_our_node(tree: Tree, node: Node) -> bool:
 
 def has_comment(tree: Tree, node: Node) -> bool:
     """kload writes none, so someone has edited what holds one."""
-    return "comments" in tree.extensions and "comments" in Tree(tree.source(node)).extensions
+    return "comments" in tree.extensions and "comments" in parsed(tree.source(node)).extensions
 
 
 def foreign_mentions(tree: Tree, section: Keys) -> list[int]:
@@ -82,7 +89,7 @@ def set_entries(
     for section in sections(arrays):
         text = remove_entries(text, section, before, keep=wanted_counts)
     for keys, values in arrays.items():
-        tree = Tree(text)
+        tree = parsed(text)
         present = [item.node for item in our_items(tree, keys) if item.keys == keys]
         # From the last to the first, so that no replacement moves a node that is still to come.
         for node, value in reversed(list(zip(present, values, strict=False))):
@@ -96,7 +103,7 @@ def set_entries(
 def remove_entries(text: str, section: Keys, before: FileBefore, keep: Mapping[Keys, int] = {}) -> str:
     """Take out our items, but for the first `keep[keys]` of each array."""
     while True:
-        tree = Tree(text)
+        tree = parsed(text)
         item = _first_surplus_item(tree, section, keep)
         if item is None:
             return _refolded(text, before)
@@ -115,13 +122,13 @@ def _first_surplus_item(tree: Tree, section: Keys, keep: Mapping[Keys, int]) -> 
 
 
 def get(text: str, keys: Keys) -> Any:
-    tree = Tree(text)
+    tree = parsed(text)
     node = tree.find(keys)
     return tree.data(node) if node else None
 
 
 def set_member(text: str, keys: Keys, value: Any, before: FileBefore, width: int) -> str:
-    tree = Tree(text)
+    tree = parsed(text)
     node = tree.find(keys)
     if node is None:
         return _add(text, keys, value, before, width, to_array=False)
@@ -131,7 +138,7 @@ def set_member(text: str, keys: Keys, value: Any, before: FileBefore, width: int
 
 
 def remove_member(text: str, keys: Keys, before: FileBefore) -> str:
-    tree = Tree(text)
+    tree = parsed(text)
     parent = tree.find(keys[:-1])
     node = tree.find(keys)
     if parent is None or node is None:
@@ -144,7 +151,7 @@ def append_item(text: str, keys: Keys, value: str, before: FileBefore, width: in
 
 
 def remove_item(text: str, keys: Keys, value: str, before: FileBefore) -> str:
-    tree = Tree(text)
+    tree = parsed(text)
     array = tree.find(keys)
     if array is None or array.kind != "array":
         return text
@@ -156,7 +163,7 @@ def remove_item(text: str, keys: Keys, value: str, before: FileBefore) -> str:
 
 def _add(text: str, keys: Keys, value: Any, before: FileBefore, width: int, *, to_array: bool) -> str:
     """Add `value` at `keys`, or to the array there, with the containers that are missing on the way."""
-    tree = Tree(text)
+    tree = parsed(text)
     node = tree.root
     assert node is not None, "a text to add to holds a value"
     depth = 0
@@ -174,7 +181,7 @@ def _add(text: str, keys: Keys, value: Any, before: FileBefore, width: int, *, t
         raise Refusal(f"{name} must be an {needed}", tree.line(node.start))
     if not node.children:
         before.empty_containers["/".join(present)] = text[node.closing_space : node.end - 1]
-    tree = Tree(_make_room(text, present, value, before, width))
+    tree = parsed(_make_room(text, present, value, before, width))
     container = tree.find(present)
     assert container is not None
     if not missing:
@@ -188,7 +195,7 @@ def _add(text: str, keys: Keys, value: Any, before: FileBefore, width: int, *, t
 
 def _drop_if_emptied(text: str, keys: Keys, before: FileBefore) -> str:
     """Drop the container at `keys` if it is empty, unless it was there before us or holds a comment."""
-    node = Tree(text).find(keys)
+    node = parsed(text).find(keys)
     if not node or text[node.start + 1 : node.end - 1].strip():
         return text
     name = "/".join(keys)
@@ -202,14 +209,14 @@ def _drop_if_emptied(text: str, keys: Keys, before: FileBefore) -> str:
 
 def _make_room(text: str, keys: Keys, value: Any, before: FileBefore, width: int) -> str:
     """Unfold what cannot stay on one line once `value` is added to the container at `keys`."""
-    tree = Tree(text)
+    tree = parsed(text)
     container = tree.find(keys)
     assert container is not None
     if container.kind == "array" and _fits_beside(tree, container, value, width):
         return text
     for depth in range(len(keys) + 1):
         text = _unfolded(text, keys[:depth], before)
-    container = Tree(text).find(keys)
+    container = parsed(text).find(keys)
     last = container.children[-1] if container and container.children else None
     if last and last.key is not None and _line_width(text, last.start) == width:  # it gets a comma
         text = _unfolded(text, (*keys, last.key), before)
@@ -238,7 +245,7 @@ def _spread(tree: Tree, node: Node) -> str:
 
 
 def _unfolded(text: str, keys: Keys, before: FileBefore) -> str:
-    tree = Tree(text)
+    tree = parsed(text)
     node = tree.find(keys)
     if not node or not node.children or not _has_its_own_formatted_line(tree, node):
         return text
@@ -256,7 +263,7 @@ def _has_its_own_formatted_line(tree: Tree, node: Node) -> bool:
 def _refolded(text: str, before: FileBefore) -> str:
     """Put back on one line, from the inside out, whatever we unfolded and is as short again as it was."""
     for keys in sorted(before.unfolded, key=len, reverse=True):
-        tree = Tree(text)
+        tree = parsed(text)
         node = tree.find(keys)
         if node is None or node.kind == "scalar":
             del before.unfolded[keys]

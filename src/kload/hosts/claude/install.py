@@ -76,10 +76,10 @@ _UNLESS_NO_FILES = f"( . {_marker(NO_FILES)} ) 2>/dev/null || "
 # An extra command waits for the first one's verdict on this very payload. After a second it runs regardless.
 _UNLESS_ALL_SAID = (
     f'IFS= read -r p; [ -z "{_SESSION}" ] || for t in 0.05 0.05 0.1 0.3 0.5; do '
-    f'{commands.IS_INSTALLED} || exit 0; sleep "${{t:-}}"; '
+    f'{commands.IS_INSTALLED} || exit 0; sleep "${{t:-}}" 2>/dev/null; '
     f"{{ read -r v k <{_marker(VERDICT)}; }} 2>/dev/null && "
     'case "${CLAUDE_PID:-}:${p:-}" in "${k:-}"*) [ "${v:-}" = more ] && break; exit 0;; esac; done; '
-    """{ printf '%s\\n' "${p:-}"; cat; } | """
+    """{ printf '%s\\n' "${p:-}"; cat 2>/dev/null; } | """
 )
 _ABSENT = json.dumps({"systemMessage": commands.NOT_INSTALLED})
 
