@@ -303,7 +303,7 @@ def _want_agent(
     # A new file would hide the user's own agent. One that is there already may be the team's.
     in_the_way = path not in result.present and (agent.name in personal or os.path.lexists(path))
     if in_the_way or agent.name in handwritten or path in result.wanted:
-        return [], [f"the host already has an agent {agent.name}, which is kept."]
+        return [], [f"the host already has an agent {agent.name}, so this one is not copied for it."]
     result.wanted[path] = _with_header(translation.text.replace("\r\n", "\n"), project.profile.name)
     if agent.name in personal:
         notes.append(f"the project's copy hides your own agent {agent.name}")

@@ -9,6 +9,7 @@ from kload.project import Project
 from kload.replay.finding import PassedOver
 from kload.replay.habits import Habits
 from kload.replay.tally import RuleTally
+from kload.rules.triggers import ShellCommand
 
 
 @dataclass
@@ -32,6 +33,11 @@ class Replayed:
     @property
     def never_fired(self) -> list[RuleTally]:
         return [rule for rule in self.rules if rule.never_fired]
+
+    @property
+    def has_idle_command_rule(self) -> bool:
+        """The user may have seen it turn a command back, which a replay leaves out."""
+        return any(ShellCommand.kind in rule.kinds for rule in self.never_fired)
 
     def note_day(self, timestamp: str) -> None:
         day = timestamp[:10]

@@ -84,6 +84,7 @@ class Bridgeable:
     excluded: bool  # by kload's own `exclude`
     copy_of: str  # the name of an earlier file with the same text
     left_out: dict[str, str]  # by host, the setting of the user's that keeps it out there
+    has_trigger: bool  # a rule without one is never sent
 
 
 @dataclass(frozen=True)
@@ -163,6 +164,7 @@ def proposal(project: Project, declined: Collection[str] = ()) -> Proposal:
                 is_excluded,
                 "" if original == rule.name else original,
                 each.left_out,
+                bool(rule.triggers),
             )
         )
     proposed: dict[str, object] = {}

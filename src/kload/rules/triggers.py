@@ -138,7 +138,10 @@ class Keyword(Trigger):
 
 
 class PathGlob(Trigger):
-    """A touched path matches this glob. Of a rule's globs the last to match decides; `!` decides against."""
+    """The agent reads or writes a path that matches this glob.
+
+    Of a rule's globs the last to match decides; `!` decides against.
+    """
 
     kind = "path"
     key = "paths"

@@ -31,6 +31,7 @@ Outcome = Literal[
 ]
 _DUE = ("fires", "native", "copy", "indexed", "named", "met")
 _MOST_TELLING_FIRST = (*_DUE, "muted", "near miss", "excluded", "idle")
+NO_TRIGGER = "it has no globs, alwaysApply or description"
 _DUE_AT_START = "it is due when a context starts"
 
 
@@ -102,7 +103,7 @@ def _with_imports(
             why = f"it only imports {', '.join(target.name for target in targets)}"
             if all(target.outcome == "native" for target in targets):
                 by_path[each.path] = replace(
-                    by_path[each.path], outcome="native", why=f"{why}, which is native"
+                    by_path[each.path], outcome="native", why=f"{why}, which the host loads by itself"
                 )
             elif by_path[each.path].outcome == "fires":
                 carrier = targets[0].carrier or targets[0].name
@@ -223,7 +224,7 @@ def _awaited(rule: Rule, project: Project) -> str:
         where = "" if rule.base == project.root else f", inside {folder}"
         return f"it waits for {' or '.join(waits)}{where}"
     if not rule.triggers:
-        return "it has no globs, alwaysApply or description"
+        return NO_TRIGGER
     if rule.base in project.chain:
         return _DUE_AT_START
     return f"it waits for a path inside {folder}"
