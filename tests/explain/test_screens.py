@@ -70,6 +70,25 @@ def test_screens_fit_the_terminal_and_log_can_show_only_the_last_session(shop):
     assert [each["session"] for each in shop.json("log", "--last")["contexts"]] == ["second"]
 
 
+def test_log_shortens_a_long_path_and_explains_its_words_once(shop):
+    rule(shop, "gate.md", "commands: [git commit]\nrequires: [make lint]")
+    session = Session(shop, "one")
+    session.read(DEEP)
+    session.shell("git commit")
+    shown = shop.kload("log", env={"COLUMNS": "90"}).stdout
+    reasons = [line for line in shown.splitlines() if "read of" in line]
+    assert "…" in reasons[0] and reasons[0].endswith("StoredCardList.tsx · 16 bytes")
+    assert (shown.count("\nturned back: "), shown.count("\nreminder: ")) == (1, 1)
+
+
+def test_an_error_fits_the_terminal_and_stays_one_line_in_a_pipe(world):
+    narrow = world.kload("new", "sql", env={"COLUMNS": "50"}, code=2).stderr
+    assert max(map(len, narrow.splitlines())) <= 50
+    assert (
+        world.kload("new", "sql", code=2).stderr.splitlines()[-1].split() == narrow.split("\n\n")[1].split()
+    )
+
+
 @pytest.mark.parametrize("text", [DEEP, "x" * 150, "run `kload on all of it` now " * 6, "` a " * 40])
 def test_wrapping_loses_nothing_and_counts_no_colour(monkeypatch, text):
     monkeypatch.setenv("COLUMNS", "40")

@@ -65,6 +65,12 @@ def test_calls_that_never_ran_do_not_count(world, code):
     assert outcomes(rules(world)["gate"]) == [(1, 0), (1, 0)]
 
 
+def test_a_rule_whose_only_command_was_turned_back_is_idle_and_replay_says_why(world, code):
+    Claude(world.project).edit(code).shell("git commit", "PreToolUse:Bash hook error: kload").save(world)
+
+    assert "Never fired: gate.md\n  A command that was turned back" in world.kload("replay").stdout
+
+
 def test_a_call_without_a_result_keeps_its_place(world, code):
     session = Claude(world.project).call("Edit", file_path=str(code)).shell("make lint").answer()
     session.prompt().call("Bash", command="git commit").save(world)

@@ -172,9 +172,45 @@ def test_at_a_terminal_it_asks_whose_rules_to_bridge_and_prices_only_those(world
     assert written == {"inject": True, "ruleSources": ["claude"], "maxTokens": 19_000}
     assert "16,000, plus 2,500 for what is always on (CLAUDE.md)" in " ".join(" ".join(lines).split())
     assert ".cursorrules" not in (world.project / "CLAUDE.md").read_text()
-    commands = ("Project /", "  git add", "  pipx")
+    commands = ("Project /", "  pipx")
     assert [line for line in lines if len(line) > 60 and not line.startswith(commands)] == []
     assert "Bridge" not in "".join(at_a_terminal(world, "init", typed=""))
+
+
+def test_the_plan_says_what_is_never_sent_and_what_its_files_are_for(world):
+    pretend(world, "claude")
+    world.write(".cursor/rules/by-hand.mdc", "---\nalwaysApply: false\n---\nMention me.\n")
+    world.write(".cursor/rules/stale.mdc", "---\nglobs: gone/**\n---\nOld.\n")
+    world.write(".claude/agents/rev.md", agent("rev"))
+    world.git("add", ".")
+    world.git("commit", "-qm", "Start")
+    world.write(".claude/skills/ship/SKILL.md", "---\nname: ship\ndescription: Ship\n---\nShip it.\n")
+
+    shown = world.kload("init", "--yes", env={"COLUMNS": "60"}).stdout
+
+    words = " ".join(shown.split())
+    assert "for want of a trigger such as a glob: .cursor/rules/by-hand.mdc " in words
+    assert words.count("matches 0 files") == 1
+    assert "These add hooks" in words and ".cursor/rules/kload is for copies of path rules" in words
+    commands = [line.split() for line in shown.splitlines() if line.startswith("  git add")]
+    assert len(commands) > 1 and not any(".claude/agents" in command for command in commands)
+    for command in commands:
+        world.run(*command)
+    assert "??" not in world.git("status", "--short")
+
+    folded = world.kload("why", "--path", "a.py").stdout
+    assert "Never sent, for want of a trigger: .cursor/rules/by-hand.mdc\n" in folded
+    assert "Cursor takes path rules only as copies" in world.kload("new", "a", "--path", "a/**").stdout
+    cursor = [line for line in world.kload("doctor").stdout.splitlines() if line.startswith("Cursor")]
+    assert "not on PATH" in cursor[0] and "yes" not in cursor[0]
+
+
+def test_vault_init_says_once_what_its_question_is_about(world):
+    pretend(world, "claude")
+    lines = at_a_terminal(world, "vault", "init", typed="n\n")
+    words = " ".join(" ".join(lines).split())
+    assert words.count("Claude Code asks") == 1 and words.index("The vault comes with") < words.index("[y/N]")
+    assert [line for line in lines if len(line) > 80 and "[y/N]" not in line] == []
 
 
 def test_it_names_the_rule_that_the_budget_must_have_room_for(world):

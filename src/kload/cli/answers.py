@@ -12,7 +12,7 @@ from kload.explain import why
 from kload.model import Document, Want
 from kload.project import Project
 from kload.rules.triggers import Always, Description
-from kload.rules.verdicts import Verdict
+from kload.rules.verdicts import NO_TRIGGER, Verdict
 from kload.store.text import counted, first_few, one_line, tokens
 
 _WORDS = {
@@ -42,6 +42,7 @@ class _Sorted:
     always_on: list[str] = field(default_factory=list)
     idle: list[str] = field(default_factory=list)
     kept_out: list[str] = field(default_factory=list)
+    without_trigger: list[str] = field(default_factory=list)
 
 
 def _sort(answer: why.Answer, asked: why.Answer, *, is_about_start: bool) -> _Sorted:
@@ -62,6 +63,8 @@ def _sort(answer: why.Answer, asked: why.Answer, *, is_about_start: bool) -> _So
             found.misses.append(miss)
         elif is_usual and miss.outcome in ("native", "copy", "indexed", "idle"):
             found.always_on.append(miss.name)
+        elif miss.why == NO_TRIGGER:
+            found.without_trigger.append(miss.name)
         elif miss.outcome == "idle":
             found.idle.append(miss.name)
         elif is_unrelated or (is_usual and miss.outcome in ("excluded", "near miss")):
@@ -121,6 +124,7 @@ def _folded_lines(found: _Sorted, *, is_about_start: bool) -> list[str]:
         ("In every session", found.always_on),
         ("Waiting for a trigger" if is_about_start else "Waiting for something else", found.idle),
         ("Kept out by a setting", found.kept_out),
+        ("Never sent, for want of a trigger", found.without_trigger),
     ):
         shown = [one_line(name, 60) for name in names]
         if shown and is_about_start:
@@ -166,6 +170,8 @@ def _document_row(document: Document, project: Project) -> tuple[str, list[str]]
     elif document.status in ("ok", "excluded"):
         mark = output.NEUTRAL
     reason = click.style(one_line(want.reason + _place(want, project)), dim=True)
+    if why.is_reminder(document):
+        reason = click.style("it lists the required commands that have not passed", dim=True)
     return f"  {mark} {one_line(want.name, 60)}", [one_line(_outcome(document)), reason]
 
 

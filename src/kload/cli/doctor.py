@@ -62,7 +62,7 @@ def _show_table(hosts: list[doctor.Health]) -> None:
 
 def _row(health: doctor.Health) -> tuple[str, ...]:
     trusted = "-"
-    if health.scopes:
+    if health.scopes and health.is_in_use:
         trusted = {True: "yes", False: "no", None: "unknown"}[health.trusted]
     runs = {True: "runs", False: "fails", None: "-"}[health.command_runs]
     fired = "never"

@@ -117,6 +117,6 @@ def finish(draft: Draft, *, dry_run: bool, as_json: bool, **lists: list[str]) ->
 
 def show_list(heading: str, lines: Sequence[str]) -> None:
     if lines:
-        click.secho(f"\n{heading}", bold=True)
+        layout.say(click.style(f"\n{heading}", bold=True), 0)
     for line in lines:
         say(" ", line)

@@ -1,8 +1,8 @@
 """`kload init`."""
 
 import json
+import os
 import posixpath
-import shlex
 import sys
 from typing import Any
 
@@ -11,14 +11,18 @@ import click
 from kload import registry
 from kload.cli import drafts, layout, streams
 from kload.cli.output import BAD, HOST, echo_json, json_option, project_here
+from kload.hosts.wiring import Scope
 from kload.project import Project, release
 from kload.rules import inventory
 from kload.rules.inventory import BROAD_TOKENS, BUDGET_TOKENS, Bridgeable, BudgetNeeds
 from kload.setup import edits, init, presence
 from kload.setup.draft import Change, Draft
 from kload.store.text import counted, first_few, one_line
+from kload.vault.git import Git, GitFailed
 
 _BRIDGING = "kload can bridge them: send them to each host that does not load them itself."
+_OF_PROJECT = "These add hooks: commands by which a host asks kload for the rules that apply."
+_OF_USER = "These add the hooks for you too, since a host may skip a project's own, as in a subfolder."
 _TOOLS = {
     "claude": "Claude Code",
     "cursor": "Cursor",
@@ -118,16 +122,38 @@ def _show_plan(draft: Draft, setup: init.ProjectSetup) -> None:
     of_project = [change for change in draft.changes if draft.in_project(change.path)]
     of_user = [change for change in draft.changes if not draft.in_project(change.path)]
     layout.show_section("Changes in this project", _change_lines(draft, of_project))
+    _show_purposes(draft, of_project, "project")
     layout.show_section("Changes for you alone", _change_lines(draft, of_user))
+    _show_purposes(draft, of_user, "user")
     click.echo()
     drafts.show_remarks(draft)
+
+
+def _show_purposes(draft: Draft, changes: list[Change], scope: Scope) -> None:
+    """What the files are for, where their names do not tell."""
+    if not changes:
+        return
+    purposes = []
+    before = Draft(draft.root)
+    if set(presence.wired_hosts(draft, scope)) - set(presence.wired_hosts(before, scope)):
+        purposes.append(_OF_PROJECT if scope == "project" else _OF_USER)
+    folders = {posixpath.dirname(draft.shown(change.path)) for change in changes}
+    for profile in registry.profiles():
+        if profile.rule_copies and profile.rule_copies in folders:
+            purposes.append(
+                f"{profile.rule_copies} is for copies of path rules: {profile.title} needs them as files."
+            )
+    for purpose in purposes:
+        layout.say(click.style(f"  {purpose}", dim=True), 2)
 
 
 def _show_rules(rules: list[Bridgeable], setup: init.ProjectSetup) -> None:
     if not rules:
         return
     layout.show_heading("Rule files of other tools")
-    width = min(44, max(len(rule.name) for rule in rules))
+    idle = [rule.name for rule in rules if not rule.has_trigger]
+    rules = [rule for rule in rules if rule.has_trigger]
+    width = min(44, max((len(rule.name) for rule in rules), default=0))
     by_name = {rule.name: rule for rule in setup.rule_files}
     for rule in rules:
         scope = "always on" if rule.always else "by description"
@@ -140,6 +166,8 @@ def _show_rules(rules: list[Bridgeable], setup: init.ProjectSetup) -> None:
             scope += f"; the same text as {rule.copy_of}, sent once"
         scope += _left_out(rule, list(setup.hosts) or list(registry.NAMES))
         layout.show_line(f"{rule.name:{width}}  {rule.tokens:>6,} tok  {scope}", hanging=width + 16)
+    if idle:
+        layout.show_line(f"Never sent, for want of a trigger such as a glob: {first_few(idle, 2)}")
 
 
 def _left_out(rule: Bridgeable, hosts: list[str]) -> str:
@@ -158,7 +186,7 @@ def _reasons(key: str, setup: init.ProjectSetup) -> list[str]:
     """Why a setting has its value."""
     if key == "inject":
         on_whom = " under Claude Code" if "claude" in setup.hosts else ""
-        return [f"The knowledge_files of agents and skills are sent{on_whom}, not only listed."]
+        return [f"If an agent or a skill lists files as `knowledge_files`, their text is sent{on_whom}."]
     if key == "ruleSources" and setup.sources:
         return ["These tools' rule files go to each host that does not load them itself."]
     if key == "ruleSources":
@@ -228,7 +256,8 @@ def _finish(draft: Draft, setup: init.ProjectSetup, project: Project) -> None:
     click.echo(f"Changed {counted(count, 'file')}." if count else "Nothing to change.")
     paths = init.to_commit(draft)
     if paths:  # commands are not wrapped, so that they can be pasted
-        drafts.show_list("Commit, from the project's root", [shlex.join(["git", "add", *paths])])
+        commands = layout.commands_that_fit("git add", _with_news(paths, draft))
+        drafts.show_list("Commit, from the project's root", commands)
         drafts.show_list("Teammates run", _teammates_commands())
     steps = [f"{presence.title(host)}: {step}" for host, step in init.steps_for_user(draft, setup).items()]
     if count:
@@ -236,6 +265,20 @@ def _finish(draft: Draft, setup: init.ProjectSetup, project: Project) -> None:
     has_rules = any(rule.source in setup.sources for rule in setup.rule_files) or inventory.every(project)
     steps += [_ANOTHER_RULE, _REPLAY] if has_rules else [_FIRST_RULE, _REPLAY_LATER]
     layout.show_section("Next", steps)
+
+
+def _with_news(paths: list[str], draft: Draft) -> list[str]:
+    """Without the folders in which git has nothing to add."""
+    try:
+        news = Git(draft.root).names("ls-files", "--modified", "--others", "--exclude-standard")
+    except GitFailed:
+        return paths
+    return [
+        path
+        for path in paths
+        if not os.path.isdir(os.path.join(draft.root, path))
+        or any(f"{name}/".startswith(f"{path}/") for name in news)
+    ]
 
 
 def _teammates_commands() -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 import shutil
 import sys
 from collections.abc import Sequence
@@ -34,6 +35,24 @@ def few_that_fit(start: str, names: Sequence[str], most: int) -> str:
     while most > 1 and not fits(start + first_few(names, most)):
         most -= 1
     return start + first_few(names, most)
+
+
+def without_middle(name: str, longest: int) -> str:
+    """For a path, whose end says most."""
+    if len(name) <= longest:
+        return name
+    return f"{name[: longest // 3]}…{name[longest // 3 + 1 - longest :]}"
+
+
+def commands_that_fit(start: str, arguments: Sequence[str], indent: int = 2) -> list[str]:
+    """The same command several times, since shells do not agree on how a line is continued."""
+    lines: list[str] = []
+    for argument in map(shlex.quote, arguments):
+        if lines and fits(f"{'':{indent}}{lines[-1]} {argument}"):
+            lines[-1] += f" {argument}"
+        else:
+            lines.append(f"{start} {argument}")
+    return lines
 
 
 def wrapped(line: str, indent: int | None = None) -> str:

@@ -5,7 +5,10 @@ from typing import Any
 
 import click
 
+from kload.cli import layout
 from kload.store.text import near_match
+
+_ERROR = "Error: "  # click puts it before a message
 
 
 class LazyGroup(click.Group):
@@ -41,6 +44,15 @@ class LazyGroup(click.Group):
         if match and not ctx.resilient_parsing:
             ctx.fail(f"No such command {cmd_name!r}. Did you mean {match!r}?")
         return None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except click.ClickException as error:
+            if ctx.parent is None and type(error) in (click.ClickException, click.UsageError):
+                lines = f"{_ERROR}{error.message}".split("\n")
+                error.message = "\n".join(map(layout.wrapped, lines)).removeprefix(_ERROR)
+            raise
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, self._names))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import posixpath
+import re
 from datetime import datetime
 
 import click
@@ -19,8 +21,13 @@ _MEANINGS = {
     "received": "the host's own transcript has the whole text.",
     "sent": "kload handed it over, and no transcript of the host's confirms it.",
     "native": "the host loads this text by itself, so kload does not send it.",
+    "confirmed": "the host's own record shows that it did.",
     "assumed": "the host's settings say so, and no record of its own confirms it.",
+    "turned back": "kload held the call, or the end of the turn, once, so that the model read this first.",
+    "reminder": "kload's list of the rule's required commands that had not passed.",
+    "escaped": "the host spells some characters in its own way, such as &lt; for <.",
 }
+_SHORTEST_PATH = 20
 _BELOW = len("    14:02:11 ✓ ") + 2  # the indent of what does not fit on its row
 
 
@@ -84,8 +91,8 @@ def _show(contexts: list[history.ContextHistory]) -> None:
             _show_context(context)
     arrivals = [arrival for context in contexts for arrival in context.documents]
     statuses = {arrival.status for arrival in arrivals}
-    if any(map(_is_assumed, arrivals)):
-        statuses.add("assumed")
+    for arrival in arrivals:
+        statuses.update((arrival.timing, _remark(arrival), "reminder" if arrival.reminds_of else ""))
     notes = [f"{status}: {meaning}" for status, meaning in _MEANINGS.items() if status in statuses]
     if len(by_session) > 1:
         notes.append("`kload log --last` shows only the latest session.")
@@ -141,18 +148,34 @@ def _requirement_lines(observation: Observation, width: int) -> list[str]:
     return _row(observation.time, symbol, observation.rule, width, observation.outcome, facts)
 
 
-def _is_assumed(arrival: history.Arrival) -> bool:
-    """Its detail is the same on every such row, so it is explained once, below them all."""
-    return arrival.status == "native" and arrival.detail.startswith("assumed")
+def _remark(arrival: history.Arrival) -> str:
+    """One word for a detail that is the same on many rows, and is explained once, below them all."""
+    if arrival.status == "native" and arrival.detail.startswith("assumed"):
+        return "assumed"
+    if arrival.status == "native" and arrival.detail.endswith("'s own record has it"):
+        return "confirmed"
+    return "escaped" if arrival.status == "received" and "escaped" in arrival.detail else ""
+
+
+def _fitted(facts: str) -> str:
+    """The path that fired a rule loses its middle, if the facts then fit on one line with the file's name."""
+    excess = _BELOW + len(facts) - layout.columns()
+    touched = re.search(r"(?<= of )\S+", facts)
+    if excess <= 0 or not touched or len(touched[0]) - excess < _SHORTEST_PATH:
+        return facts
+    path = layout.without_middle(touched[0], len(touched[0]) - excess)
+    if not path.endswith(f"/{posixpath.basename(touched[0])}"):
+        return facts
+    return facts[: touched.start()] + path + facts[touched.end() :]
 
 
 def _arrival_lines(arrival: history.Arrival, width: int) -> list[str]:
     symbol = _SYMBOLS.get(arrival.status, output.NEUTRAL)
     status = "display only" if arrival.status == "ok" else arrival.status
     size = counted(arrival.bytes, "byte") if arrival.sha256 else ""
-    assumed = "assumed" if _is_assumed(arrival) else ""
-    facts = one_line(" · ".join(filter(None, (assumed, arrival.reason, arrival.timing, size))))
+    remark = _remark(arrival)
+    facts = _fitted(one_line(" · ".join(filter(None, (remark, arrival.reason, arrival.timing, size)))))
     lines = _row(arrival.time, symbol, arrival.name, width, status, facts and click.style(facts, dim=True))
-    if arrival.detail and not assumed:
+    if arrival.detail and not remark:
         lines.append(" " * _BELOW + one_line(arrival.detail))
     return lines

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from kload import registry
 from kload.cli import drafts, layout, streams
 from kload.cli.output import GOOD, echo_json, json_option
 from kload.declared import definitions
@@ -140,12 +141,23 @@ def _warnings(rule: Rule, project: Project) -> list[str]:
     return warnings
 
 
+def _sync_steps(project: Project) -> list[str]:
+    stale = [project.shown(problem.path) for problem in sync.drift(project)]
+    for profile in registry.profiles():
+        if profile.rule_copies and any(name.startswith(f"{profile.rule_copies}/") for name in stale):
+            return [
+                f"Run `kload sync` now and after each edit: {profile.title} takes path rules only as copies "
+                f"in {profile.rule_copies}."
+            ]
+    return ["`kload sync` brings the project's generated files up to date."] if stale else []
+
+
 def _steps(rule: Rule, draft: Draft, project: Project) -> list[str]:
     steps = []
     if not any(presence.scopes(draft, host) for host in presence.hosts_in_use(draft)):
         steps.append("`kload init` wires kload into your hosts; until then no rule is sent.")
-    elif sync.drift(project):
-        steps.append("`kload sync` brings the project's generated files up to date.")
+    else:
+        steps += _sync_steps(project)
     if any(each.turns_back for each in rule.triggers):
         steps.append("To have a check pass first, name it in the frontmatter: `requires: [npm test]`.")
     steps.append("`kload replay` shows how often it would have fired in your past sessions.")

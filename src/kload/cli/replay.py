@@ -106,7 +106,7 @@ def _heading_lines(result: Replayed) -> list[str]:
 
 def _rule_lines(rule: RuleTally) -> list[str]:
     facts = [
-        f"would fire {counted(rule.fired, 'time')}",
+        "would fire once" if rule.fired == 1 else f"would fire {counted(rule.fired, 'time')}",
         f"~{counted(rule.spent, 'token')} ({rule.tokens:,} a copy)",
     ]
     for number, words in (
@@ -141,10 +141,7 @@ def _most_common(title: str, counts: Counter[str]) -> str:
     longest = min(_LONGEST_NAME, layout.columns() - len("  at  ×100 and 100 more"))
     named = []
     for name, number in counts.most_common():
-        shown = printable(name)
-        if len(shown) > longest:
-            shown = f"{shown[: longest // 3]}…{shown[longest // 3 + 1 - longest :]}"
-        named.append(f"{shown} ×{number:,}")
+        named.append(f"{layout.without_middle(printable(name), longest)} ×{number:,}")
     return layout.few_that_fit(f"  {title} ", named, _MOST_SHOWN).lstrip()
 
 
@@ -155,6 +152,8 @@ def _idle_lines(result: Replayed) -> list[str]:
         names.append(one_line(rule.name, 100) + (" (only named by searches)" if rule.named else ""))
     if names:
         lines.append(f"Never fired: {first_few(names, _MOST_LISTED)}")
+    if result.has_idle_command_rule:
+        lines.append("  A command that was turned back, and not made again, never ran and does not count.")
     if result.left_out:
         lines.append(f"Left out: {counted(result.left_out, 'rule')} that only a session can fire.")
     if not result.rules and not result.left_out:

@@ -73,7 +73,7 @@ def _delete_state_too(draft: Draft, *, dry_run: bool) -> list[str]:
         return [f"{folder}: kload's state"]
     draft.deletes_state = True
     verb = "would go" if dry_run else "went"
-    draft.notes.append(f"The ledger, trust and caches in {folder} {verb} too.")
+    draft.notes.append(f"The history of deliveries, your trust and the caches in {folder} {verb} too.")
     foreign = ownership.foreign_entries(registry.NAMES)
     if foreign:
         return [f"{folder}: files that kload did not write ({first_few(foreign, 3)})"]

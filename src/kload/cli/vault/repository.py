@@ -25,7 +25,8 @@ from kload.vault.checkpoint import CheckpointRequest, CheckpointResult, dated, l
 from kload.vault.checkpoint import make as make_checkpoint
 
 _NEXT = (
-    "Write what agents should remember as markdown files in {}, or ask an agent to use knowledge-save.",
+    "Write what agents should remember as markdown files in {}, or ask an agent to use the skill "
+    "knowledge-save.",
     "`kload doctor` shows whether your hosts are wired.",
 )
 _TURN_ON = (
@@ -33,7 +34,10 @@ _TURN_ON = (
     '"autoCheckpoint": true in .claude/kload.json and run `kload trust`.'
 )
 _NEXT_FOR_USER = "In any project, /knowledge:init or the skill knowledge-init makes a vault."
-_ASKS_FIRST = "Claude Code asks before each step of these skills, and refuses it under `claude -p`."
+_ASKS_FIRST = (
+    "The vault comes with skills, such as knowledge-save. Claude Code asks before each step that they take, "
+    "and refuses it under `claude -p`."
+)
 _OUTSIDE_SANDBOX = "If this is a sandbox, ask for approval to run the command outside it"
 
 
@@ -67,7 +71,8 @@ def init(name: str, user: bool, minimal: bool | None, allow: bool, as_json: bool
     vault_skills.link(draft, scope)
     rules = vault_skills.missing_rules(draft, vault, scope)
     rule_file = draft.shown(folders.expand(vault_skills.RULE_FILES[scope], draft.root))
-    if rules and (allow or (not as_json and _consents(rules, rule_file))):
+    is_asked = not (allow or as_json) and os.isatty(0) and os.isatty(1)
+    if rules and (allow or (is_asked and _consents(rules, rule_file))):
         vault_skills.allow(draft, rules, scope)
     ignore_file = "" if user else vault_skills.hide_rules_from_git(draft, vault.project)
     draft.apply()
@@ -108,8 +113,9 @@ def init(name: str, user: bool, minimal: bool | None, allow: bool, as_json: bool
             steps.append(_NEXT_FOR_USER)
         if offered and not allow:
             again = "kload vault init --user --allow" if user else "kload vault init --allow"
-            steps.append(_ASKS_FIRST)
-            steps.append(f"`{again}` allows their commands, and edits to notes, in {rule_file}.")
+            if not is_asked:
+                steps.append(_ASKS_FIRST)
+            steps.append(f"`{again}` allows the skills' commands, and edits to notes, in {rule_file}.")
         if steps:
             click.secho("\nNext", bold=True)
         for step in steps:
@@ -119,10 +125,7 @@ def init(name: str, user: bool, minimal: bool | None, allow: bool, as_json: bool
 
 
 def _consents(rules: list[str], rule_file: str) -> bool:
-    """Only a person at a terminal is asked."""
-    if not (os.isatty(0) and os.isatty(1)):
-        return False
-    drafts.show_list(f"{_ASKS_FIRST} These rules would allow them:", rules)
+    drafts.show_list(f"{_ASKS_FIRST} These permissions would let the steps run unasked:", rules)
     try:
         return click.confirm(f"Add them to {one_line(rule_file)}?", default=False)
     except click.Abort:

@@ -74,7 +74,8 @@ def boot(full: bool, as_json: bool) -> None:
         _section(f"Recovery data ({recovery.time})", said)
     if recent:
         _section("Recent journal", "\n".join(entry.in_brief() for entry in recent))
-    click.echo(f"Notes: {note_count:,}. Journal entries: {len(entries):,}. Lessons to file: {len(lessons)}.")
+    to_file = f" Lessons to file: {len(lessons)}." if lessons else ""
+    click.echo(f"Notes: {note_count:,}. Journal entries: {len(entries):,}.{to_file}")
     for stalled in trust_notice.stalled_chores(vault.project):
         click.echo(f"{WARN} {stalled} until the user runs `kload trust`")
 
