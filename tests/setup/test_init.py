@@ -192,6 +192,7 @@ def test_the_plan_says_what_is_never_sent_and_what_its_files_are_for(world):
     assert "for want of a trigger such as a glob: .cursor/rules/by-hand.mdc " in words
     assert words.count("matches 0 files") == 1
     assert "These add hooks" in words and ".cursor/rules/kload is for copies of path rules" in words
+    assert "The hooks start kload through the files in ~/.local/share/kload/bin." in words
     commands = [line.split() for line in shown.splitlines() if line.startswith("  git add")]
     assert len(commands) > 1 and not any(".claude/agents" in command for command in commands)
     for command in commands:
@@ -209,8 +210,8 @@ def test_vault_init_says_once_what_its_question_is_about(world):
     pretend(world, "claude")
     lines = at_a_terminal(world, "vault", "init", typed="n\n")
     words = " ".join(" ".join(lines).split())
-    assert words.count("Claude Code asks") == 1 and words.index("The vault comes with") < words.index("[y/N]")
-    assert [line for line in lines if len(line) > 80 and "[y/N]" not in line] == []
+    assert words.count("Claude Code asks") == 1 and words.index("The vault comes with") < words.index("Bash(")
+    assert [line for line in lines if len(line) > 80] == []
 
 
 def test_it_names_the_rule_that_the_budget_must_have_room_for(world):

@@ -170,8 +170,6 @@ def _document_row(document: Document, project: Project) -> tuple[str, list[str]]
     elif document.status in ("ok", "excluded"):
         mark = output.NEUTRAL
     reason = click.style(one_line(want.reason + _place(want, project)), dim=True)
-    if why.is_reminder(document):
-        reason = click.style("it lists the required commands that have not passed", dim=True)
     return f"  {mark} {one_line(want.name, 60)}", [one_line(_outcome(document)), reason]
 
 

@@ -46,7 +46,7 @@ def _show(diagnosis: doctor.Diagnosis) -> None:
     if not diagnosis.faults:
         drafts.say(GOOD, "Nothing to cure.")
     layout.show_section("Next", diagnosis.steps)
-    drafts.show_list("Latest errors", diagnosis.errors)
+    layout.show_section("Latest errors", diagnosis.errors)
 
 
 def _show_table(hosts: list[doctor.Health]) -> None:

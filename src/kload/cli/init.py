@@ -11,6 +11,7 @@ import click
 from kload import registry
 from kload.cli import drafts, layout, streams
 from kload.cli.output import BAD, HOST, echo_json, json_option, project_here
+from kload.hosts.commands import LAUNCHER_DIR
 from kload.hosts.wiring import Scope
 from kload.project import Project, release
 from kload.rules import inventory
@@ -138,6 +139,8 @@ def _show_purposes(draft: Draft, changes: list[Change], scope: Scope) -> None:
     if set(presence.wired_hosts(draft, scope)) - set(presence.wired_hosts(before, scope)):
         purposes.append(_OF_PROJECT if scope == "project" else _OF_USER)
     folders = {posixpath.dirname(draft.shown(change.path)) for change in changes}
+    if f"~/{LAUNCHER_DIR}" in folders:
+        purposes.append(f"The hooks start kload through the files in ~/{LAUNCHER_DIR}.")
     for profile in registry.profiles():
         if profile.rule_copies and profile.rule_copies in folders:
             purposes.append(

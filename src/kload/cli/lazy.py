@@ -46,13 +46,19 @@ class LazyGroup(click.Group):
         return None
 
     def invoke(self, ctx: click.Context) -> Any:
+        """An error is wrapped to the terminal, as every other line is."""
         try:
             return super().invoke(ctx)
-        except click.ClickException as error:
-            if ctx.parent is None and type(error) in (click.ClickException, click.UsageError):
-                lines = f"{_ERROR}{error.message}".split("\n")
-                error.message = "\n".join(map(layout.wrapped, lines)).removeprefix(_ERROR)
+        except click.exceptions.NoArgsIsHelpError:
             raise
+        except click.ClickException as error:
+            lines = f"{_ERROR}{error.format_message()}".split("\n")
+            if ctx.parent or all(map(layout.fits, lines)):
+                raise
+            message = "\n".join(map(layout.wrapped, lines)).removeprefix(_ERROR)
+            if isinstance(error, click.UsageError):
+                raise click.UsageError(message, error.ctx) from None
+            raise click.ClickException(message) from None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, self._names))

@@ -1,5 +1,6 @@
 """`kload new`. It has one flag for each kind of trigger that frontmatter can name."""
 
+import os
 import shlex
 from collections.abc import Callable
 from typing import Any
@@ -141,15 +142,16 @@ def _warnings(rule: Rule, project: Project) -> list[str]:
     return warnings
 
 
-def _sync_steps(project: Project) -> list[str]:
-    stale = [project.shown(problem.path) for problem in sync.drift(project)]
+def _sync_steps(rule: Rule, project: Project) -> list[str]:
+    """A rule with no text yet has no copy to be out of date, but will need one."""
     for profile in registry.profiles():
-        if profile.rule_copies and any(name.startswith(f"{profile.rule_copies}/") for name in stale):
+        has_copies = profile.rule_copies and os.path.isdir(os.path.join(project.root, profile.rule_copies))
+        if has_copies and rule.values(triggers.PathGlob):
             return [
-                f"Run `kload sync` now and after each edit: {profile.title} takes path rules only as copies "
-                f"in {profile.rule_copies}."
+                f"Run `kload sync` once it is written, and after each edit: "
+                f"{profile.title} takes path rules only as copies in {profile.rule_copies}."
             ]
-    return ["`kload sync` brings the project's generated files up to date."] if stale else []
+    return ["`kload sync` brings the project's generated files up to date."] if sync.drift(project) else []
 
 
 def _steps(rule: Rule, draft: Draft, project: Project) -> list[str]:
@@ -157,7 +159,7 @@ def _steps(rule: Rule, draft: Draft, project: Project) -> list[str]:
     if not any(presence.scopes(draft, host) for host in presence.hosts_in_use(draft)):
         steps.append("`kload init` wires kload into your hosts; until then no rule is sent.")
     else:
-        steps += _sync_steps(project)
+        steps += _sync_steps(rule, project)
     if any(each.turns_back for each in rule.triggers):
         steps.append("To have a check pass first, name it in the frontmatter: `requires: [npm test]`.")
     steps.append("`kload replay` shows how often it would have fired in your past sessions.")
