@@ -5,7 +5,10 @@ from typing import Any
 
 import click
 
+from kload.cli import layout
 from kload.store.text import near_match
+
+_ERROR = "Error: "  # click puts it before a message
 
 
 class LazyGroup(click.Group):
@@ -41,6 +44,21 @@ class LazyGroup(click.Group):
         if match and not ctx.resilient_parsing:
             ctx.fail(f"No such command {cmd_name!r}. Did you mean {match!r}?")
         return None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """An error is wrapped to the terminal, as every other line is."""
+        try:
+            return super().invoke(ctx)
+        except click.exceptions.NoArgsIsHelpError:
+            raise
+        except click.ClickException as error:
+            lines = f"{_ERROR}{error.format_message()}".split("\n")
+            if ctx.parent or all(map(layout.fits, lines)):
+                raise
+            message = "\n".join(map(layout.wrapped, lines)).removeprefix(_ERROR)
+            if isinstance(error, click.UsageError):
+                raise click.UsageError(message, error.ctx) from None
+            raise click.ClickException(message) from None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, self._names))

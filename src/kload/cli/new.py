@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from kload import registry
 from kload.cli import drafts, layout, streams
 from kload.cli.output import GOOD, echo_json, json_option
 from kload.declared import definitions
@@ -144,6 +145,18 @@ def _warnings(rule: Rule, project: Project) -> list[str]:
     return warnings
 
 
+def _sync_steps(rule: Rule, project: Project) -> list[str]:
+    """A rule with no text yet has no copy to be out of date, but will need one."""
+    for profile in registry.profiles():
+        has_copies = profile.rule_copies and os.path.isdir(os.path.join(project.root, profile.rule_copies))
+        if has_copies and rule.values(triggers.PathGlob):
+            return [
+                f"Run `kload sync` once it is written, and after each edit: "
+                f"{profile.title} takes path rules only as copies in {profile.rule_copies}."
+            ]
+    return ["`kload sync` brings the project's generated files up to date."] if sync.drift(project) else []
+
+
 def _of_idle_glob(glob: str, project: Project) -> str:
     if not glob.endswith("/") and os.path.isdir(os.path.join(project.root, glob)):
         return f"{glob} is a folder; write {glob}/** for the files in it."
@@ -154,8 +167,8 @@ def _steps(rule: Rule, draft: Draft, project: Project) -> list[str]:
     steps = []
     if not any(presence.scopes(draft, host) for host in presence.hosts_in_use(draft)):
         steps.append("`kload init` wires kload into your hosts; until then no rule is sent.")
-    elif sync.drift(project):
-        steps.append("`kload sync` brings the project's generated files up to date.")
+    else:
+        steps += _sync_steps(rule, project)
     if block.stale(draft):
         steps.append(f"`{block.CURE}` brings the managed block up to date.")
     if any(each.turns_back for each in rule.triggers):
