@@ -73,7 +73,8 @@ def processes(work: Path, programs: Path, options: argparse.Namespace) -> None:
 def inside_hosts(work: Path, programs: Path, options: argparse.Namespace) -> None:
     from benchmarks.hook import inside
 
-    node = Step(["node -e 0"], work, dict(os.environ))
+    # Without the caller's variables: NODE_EXTRA_CA_CERTS alone can triple Node's start.
+    node = Step(["node -e 0"], work, wired_home(work, programs))
     print("| Host | ms per call without kload | ms added per call | ms added per run |", end=" ")
     print("Added per call, × `node -e 0` (goal 2) |\n" + "|---" * 5 + "|")
     for host in options.inside or inside.hosts.HOSTS:

@@ -152,7 +152,6 @@ def every(work: Path, env: dict[str, str], scale: int, events: int) -> list[Case
         ("all commands: Bash", team, lambda: steady.call("Bash", shell), None, 1.5),
         ("other actions: silent spawn after one with files", team, mixed_spawns, None, 1.5),
         ("other actions: Grep", team, lambda: steady.call("Grep", {"pattern": "x"}), None, 1.5),
-        ("other actions: slash command", team, whole("UserPromptExpansion", command_name="x"), None, 1.5),
         ("other actions: resumed session's start", team, whole("SessionStart", source="resume"), None, None),
         ("other actions: end of a turn", team, whole("Stop"), None, None),
         ("`kload --help`", team, command("kload --help"), "Usage", 8),

@@ -4,6 +4,7 @@ import tomllib
 
 import pytest
 
+from kload.hosts.codex import decode
 from kload.hosts.codex.denials import only_reads
 from kload.hosts.wiring import wiring_of
 
@@ -41,6 +42,16 @@ def test_the_hook_entries_never_change(scope):
 
     assert hashlib.sha256(entries.encode()).hexdigest() == FROZEN[scope]
     assert stops == edit.arrays["hooks", "PostCompact"] * 2
+
+
+@pytest.mark.parametrize(
+    ("command", "matters"),
+    [("sed -n '1,9p' a.py", False), ("cat a > b", True), ("cat a; git switch x", True), ("rg x", True)],
+)
+def test_the_result_of_a_plain_read_is_not_looked_at(command, matters):
+    payload = {"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_input": {"command": command}}
+
+    assert (decode(payload | {"session_id": "unknown"}, "") is not None) == matters
 
 
 def test_an_agent_keeps_its_text_and_holds_no_knowledge(world):

@@ -67,6 +67,7 @@ _CAUSES: dict[str, StartCause] = {
     "compact": "compacted",
 }
 _ROLLOUT_WAIT_SECONDS = 0.25
+_VIEWERS = ("cat ", "head ", "tail ", "nl ", "sed -n ")
 
 
 def decode(payload: Payload, event: str) -> HookCall | None:
@@ -112,10 +113,10 @@ def _moment(name: str, payload: Payload) -> Moment | None:
         prompt = text(payload, "prompt")
         skills = transcript.skill_files(text(payload, "transcript_path"), prompts.mentions(prompt, "$"))
         return Moment(prompts.events(prompt, skills), (CONTEXT,))
-    if name in ("PreToolUse", "PostToolUse"):
-        if name == "PreToolUse":
-            return Moment(_before_tool(payload), (CONTEXT, DENIAL))
-        return Moment((_after_tool(payload),), (CONTEXT,))
+    if name == "PreToolUse":
+        return Moment(_before_tool(payload), (CONTEXT, DENIAL))
+    if name == "PostToolUse":
+        return None if _was_plain_read(payload) else Moment((_after_tool(payload),), (CONTEXT,))
     if name == "PreModelRequest" and text(payload, "kind") == "sampling":
         return Moment((BatchEnd(),)) if _awaits_batch_end(payload) else None
     if name == "PreCompact":
@@ -172,6 +173,17 @@ def _before_tool(payload: Payload) -> tuple[Event, ...]:
     return (event, *hosts.touches.skill_events(event.touches))
 
 
+def _was_plain_read(payload: Payload) -> bool:
+    """Codex reads files through the shell. All that such a call brings has gone before it ran."""
+    script = text(mapping(payload, "tool_input"), "command")
+    is_plain = script.startswith(_VIEWERS) and not any(sign in script for sign in ";&|>`$(\n")
+    return is_plain and not _may_be_required(payload)
+
+
+def _may_be_required(payload: Payload) -> bool:
+    return multipart.Markers(PROFILE.name, text(payload, "session_id")).is_set(multipart.WORK)
+
+
 def _after_tool(payload: Payload) -> AfterTool:
     """For a command that outlasts its call, this comes when the model polls it and finds it over."""
     if text(payload, "tool_name") != "Bash":
@@ -182,6 +194,5 @@ def _after_tool(payload: Payload) -> AfterTool:
 
 def _has_failed(payload: Payload) -> bool:
     """Only the rollout has the exit status. It is worth waiting for where a rule may ask for it."""
-    may_matter = multipart.Markers(PROFILE.name, text(payload, "session_id")).is_set(multipart.WORK)
-    seconds = _ROLLOUT_WAIT_SECONDS if may_matter else 0
+    seconds = _ROLLOUT_WAIT_SECONDS if _may_be_required(payload) else 0
     return transcript.has_failed(text(payload, "transcript_path"), text(payload, "tool_use_id"), seconds)
