@@ -382,3 +382,12 @@ def test_the_report_replays_the_latest_sessions_and_keeps_names_as_text(world, c
     assert "skipped 50" in section
     assert "&lt;b&gt;go.md" in section
     assert "<b>Never fired</b>: idle.md" in section
+
+
+def test_the_report_has_no_column_for_requirements_that_never_came_due(world, code):
+    rule(world, "go", "paths: ['src/**']")
+    Claude(world.project).edit(code).save(world)
+
+    section = world.kload("report", "-o", "-").stdout.partition('<section id="replay">')[2]
+
+    assert "go.md" in section and "Requirements" not in section.partition("</section>")[0]

@@ -12,6 +12,7 @@ from tests.claude_mock import Claude
 from tests.powershell import powershell
 from tests.release import recorded
 from tests.samples import declare, prose
+from tests.test_docs import CHECKOUT
 from tests.world import BIN
 
 FOR_POWERSHELL = ("commandWindows", "powershell", "windows")
@@ -56,6 +57,16 @@ def test_init_commits_short_files_that_name_kload_early(world):
         lines = [line for line in entry.values() if "kload-hook" in str(line)]
         assert lines and all("kload" in line[:40] for line in lines)
     assert not [each for each in world.json("doctor")["findings"] if "out of date" in each["message"]]
+
+
+def test_the_manual_states_how_many_lines_each_host_adds(world):
+    world.kload("init", "--yes", "--hosts", ",".join(registry.NAMES))
+
+    paths = [
+        world.project / edit.path for host in registry.NAMES for edit in wiring_of(host).hooks("project")
+    ]
+    row = " | ".join(str(len(path.read_text().splitlines())) for path in paths)
+    assert f"| {row} |" in (CHECKOUT / "docs/setup.md").read_text("utf-8")
 
 
 def test_a_projects_mcp_entry_is_renewed_to_the_one_for_every_system(world):
