@@ -7,6 +7,10 @@ from tests.world import World
 _PREFIXES = ("KLOAD_", "KNOWLEDGE_", "CLAUDE_", "CODEX_", "XDG_", "GROK_", "COPILOT_", "GEMINI_", "GIT_")
 _OTHERS = ("NO_COLOR", "LOCALAPPDATA")
 
+# Importing readline, as pytest does, exports it, and kload would then wrap what it prints into a pipe.
+os.environ["COLUMNS"] = ""
+del os.environ["COLUMNS"]
+
 
 @pytest.fixture
 def world(tmp_path, monkeypatch):

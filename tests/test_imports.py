@@ -69,7 +69,8 @@ def test_no_other_hosts_silent_tool_call_loads_a_slow_module(project, host):
     hook = Player(project, host).hooks("write", path="a.txt")[0]
     said, ours, others = warm_run(project, hook.payload, host, "--event", hook.event)
     assert "BRAVO" not in said and "engine.commit" in ours
-    assert others - STANDARD_LIBRARY <= {"_sha256", "_sha2"}
+    for_timestamps = {"datetime", "_datetime", "math", "operator"} if host == "vscode" else set()
+    assert others - STANDARD_LIBRARY - for_timestamps <= {"_sha256", "_sha2"}
 
 
 @pytest.mark.parametrize(

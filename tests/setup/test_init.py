@@ -194,7 +194,7 @@ def test_the_plan_says_what_is_never_sent_and_what_its_files_are_for(world):
     assert "These add hooks" in words and ".cursor/rules/kload is for copies of path rules" in words
     assert "The hooks start kload through the files in ~/.local/share/kload/bin." in words
     commands = [line.split() for line in shown.splitlines() if line.startswith("  git add")]
-    assert len(commands) > 1 and not any(".claude/agents" in command for command in commands)
+    assert len(commands) > 1
     for command in commands:
         world.run(*command)
     assert "??" not in world.git("status", "--short")

@@ -17,7 +17,8 @@ def without_time_and_id(log):
 
 def test_the_line_and_the_log_are_as_shown(stage):
     [rule] = fences("README.md", "markdown")
-    line, log = fences("docs/tour.md", "text")
+    [line] = fences("README.md", "text")
+    on_screen, log = fences("docs/tour.md", "text")
     short_rule = rule.partition(" Rewriting")[0] + "\n"  # the tour's has one sentence
     s = stage("claude", {"db/001.sql": "select 1;\n", ".claude/knowledge/migrations.md": short_rule})
     assert s.box.kload("init", "--yes").exit_code == 0
@@ -26,5 +27,5 @@ def test_the_line_and_the_log_are_as_shown(stage):
 
     assert "Add a column as nullable first." in run.last().text
     [transcript] = s.box.path("~/.claude/projects").rglob("*.jsonl")
-    assert fences("README.md", "text") == [line] and line.strip() in transcript.read_text()
+    assert on_screen.endswith(line) and line.strip() in transcript.read_text()
     assert without_time_and_id(s.box.kload("log", "--last").stdout) == without_time_and_id(log)

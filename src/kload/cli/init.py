@@ -1,7 +1,6 @@
 """`kload init`."""
 
 import json
-import os
 import posixpath
 import sys
 from typing import Any
@@ -19,7 +18,6 @@ from kload.rules.inventory import BROAD_TOKENS, BUDGET_TOKENS, Bridgeable, Budge
 from kload.setup import edits, init, presence
 from kload.setup.draft import Change, Draft
 from kload.store.text import counted, first_few, one_line
-from kload.vault.git import Git, GitFailed
 
 _BRIDGING = "kload can bridge them: send them to each host that does not load them itself."
 _OF_PROJECT = "These add hooks: commands by which a host asks kload for the rules that apply."
@@ -259,7 +257,7 @@ def _finish(draft: Draft, setup: init.ProjectSetup, project: Project) -> None:
     click.echo(f"Changed {counted(count, 'file')}." if count else "Nothing to change.")
     paths = init.to_commit(draft)
     if paths:  # commands are not wrapped, so that they can be pasted
-        commands = layout.commands_that_fit("git add", _with_news(paths, draft))
+        commands = layout.commands_that_fit("git add", paths)
         drafts.show_list("Commit, from the project's root", commands)
         drafts.show_list("Teammates run", _teammates_commands())
     steps = [f"{presence.title(host)}: {step}" for host, step in init.steps_for_user(draft, setup).items()]
@@ -268,20 +266,6 @@ def _finish(draft: Draft, setup: init.ProjectSetup, project: Project) -> None:
     has_rules = any(rule.source in setup.sources for rule in setup.rule_files) or inventory.every(project)
     steps += [_ANOTHER_RULE, _REPLAY] if has_rules else [_FIRST_RULE, _REPLAY_LATER]
     layout.show_section("Next", steps)
-
-
-def _with_news(paths: list[str], draft: Draft) -> list[str]:
-    """Without the folders in which git has nothing to add."""
-    try:
-        news = Git(draft.root).names("ls-files", "--modified", "--others", "--exclude-standard")
-    except GitFailed:
-        return paths
-    return [
-        path
-        for path in paths
-        if not os.path.isdir(os.path.join(draft.root, path))
-        or any(f"{name}/".startswith(f"{path}/") for name in news)
-    ]
 
 
 def _teammates_commands() -> list[str]:

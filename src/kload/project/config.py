@@ -266,6 +266,11 @@ class Config:
         every = (preload, *layers) if preload else layers
         self.shared_layers = sorted(every, key=lambda layer: bool(layer.folder))
 
+    @property
+    def asks_for_toasts(self) -> bool:
+        """Those of preload-skills are off unless the key is set."""
+        return self.show_toasts and self.layer_of("showToasts") is not None
+
     def layer_of(self, name: str) -> Layer | None:
         """The layer whose value counts; None where the default does."""
         for layer in reversed(self.shared_layers if KEYS[name].shared else self.layers):

@@ -258,7 +258,7 @@ def _want(hit: Hit, skill: Definition | None, project: Project) -> Want:
         guards=trigger.turns_back or (guards_writes and touch is not None and touch.how == "write"),
         may_guard=guards_writes,
         standing=standing,
-        announce=config.show_toasts and config.layer_of("showToasts") is not None,
+        announce=config.asks_for_toasts,
         is_listed=rule.kind == "listed",
     )
 

@@ -41,4 +41,4 @@ def _config(payload: Payload, project: Project) -> dict[str, object]:
 def _loaded(payload: Payload, project: Project) -> dict[str, object]:
     state = context.read(context.path_of(PROFILE.name, text(payload, "session"), text(payload, "child")))
     listing = loaded.listing(state, project)
-    return {"output": listing, "report": listing if project.config.show_toasts else ""}
+    return {"output": listing, "report": listing if project.config.asks_for_toasts else ""}
