@@ -46,7 +46,7 @@ def at_a_terminal(world, *arguments, typed, columns=80):
     env = world.env | {"COLUMNS": str(columns)}
     shown = b""
     with subprocess.Popen(
-        [BIN / "kload", *arguments], stdin=theirs, stdout=theirs, cwd=world.project, env=env
+        [BIN / "kload", *arguments], stdin=theirs, stdout=theirs, stderr=theirs, cwd=world.project, env=env
     ):
         os.close(theirs)
         with contextlib.suppress(OSError):  # which is how Linux says that the other side has closed

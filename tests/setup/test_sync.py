@@ -1,6 +1,4 @@
 import json
-import os
-import pty
 import tomllib
 
 import pytest
@@ -9,7 +7,7 @@ from kload import registry
 from kload.project import Project
 from kload.setup.sync import drift
 from tests.robustness import forked
-from tests.setup.disk import agent, forget, pretend, snapshot
+from tests.setup.disk import agent, at_a_terminal, forget, pretend, snapshot
 
 
 @pytest.fixture
@@ -181,20 +179,16 @@ def test_an_unwired_project_gives_up_its_links_though_the_users_hooks_stay(world
 
 def test_at_a_terminal_uninstall_asks_before_it_deletes_the_teams_files(world, project):
     def answering(answer):
-        ours, theirs = pty.openpty()
-        os.write(ours, answer)
-        done = forked.command(world, "uninstall", "--all", terminal=True, prepare=lambda: os.dup2(theirs, 0))
-        os.close(ours)
-        os.close(theirs)
-        return done
+        return "\n".join(at_a_terminal(world, "uninstall", "--all", typed=answer))
 
     forked.command(world, "install", "codex", "--project")
-    assert "?" not in answering(b"\n").output and not (project / ".codex").exists()  # nothing was tracked
+    assert "?" not in answering("\n") and not (project / ".codex").exists()  # nothing was tracked
     forked.command(world, "install", "codex", "--project")
     world.git("add", "-A")
     before = snapshot(world)
 
-    declined = answering(b"\n")
+    declined = answering("\n")
 
-    assert declined.code == 1 and "remove .codex/hooks.json" in declined.output and snapshot(world) == before
-    assert answering(b"y\n").code == 0 and not (project / ".codex").exists()
+    assert "remove .codex/hooks.json" in declined and "Nothing was changed" in declined
+    assert snapshot(world) == before
+    assert "tracked files? [y/N]" in answering("y\n") and not (project / ".codex").exists()
